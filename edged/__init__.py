@@ -1,0 +1,1 @@
+"""A biometric gate controller."""

@@ -1,0 +1,9 @@
+"""Errors whose message is meant for the operator."""
+
+
+class BadInput(Exception):
+    """The operator can fix this. The message is one line that names the cause."""
+
+
+class Unusable(BadInput):
+    """A sample shows no usable trait. The message says what is wrong and what to change."""

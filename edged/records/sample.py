@@ -1,0 +1,26 @@
+"""One trait of one visit, as a sensor captured it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from numpy.typing import NDArray
+
+from edged.records.trait import Trait
+from sensors.recording import Medium, Recording
+
+
+@dataclass(frozen=True)
+class Sample:
+    trait: Trait
+    recording: Recording
+    sensor: str = ""  # samples that name one sensor are never counted as independent evidence
+
+    @property
+    def image(self) -> NDArray[Any]:
+        """The frame of a still-image trait."""
+        frame: NDArray[Any] = self.recording.frames[0]
+        return frame
+
+
+def medium_of(trait: Trait) -> Medium:
+    return {Trait.SKELETON: Medium.SKELETON, Trait.GAIT: Medium.VIDEO}.get(trait, Medium.IMAGE)

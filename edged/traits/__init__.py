@@ -1,0 +1,1 @@
+"""One package a trait; its methods are the rows of its `SPEC`."""

@@ -1,0 +1,38 @@
+"""Foreground regions of an image."""
+
+import cv2
+import numpy as np
+
+from edged.vision.arrays import Array, to_bytes
+
+
+def otsu_mask(image: Array) -> Array:
+    """The brighter of the image's two classes of pixels."""
+    return cv2.threshold(to_bytes(image), 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1] > 0
+
+
+def regions_by_size(mask: Array) -> tuple[Array, Array, Array]:
+    """The label image, then the labels and areas of the connected regions, largest first."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
+    areas = stats[1:, cv2.CC_STAT_AREA]
+    order = np.argsort(-areas, kind="stable")
+    return labels, order + 1, areas[order]
+
+
+def largest_region(mask: Array) -> Array:
+    """Empty where the mask is."""
+    labels, ranked, _ = regions_by_size(mask)
+    region: Array = labels == (ranked[0] if len(ranked) else -1)
+    return region
+
+
+def fill_holes(mask: Array) -> Array:
+    outlines, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    filled = np.zeros(mask.shape, np.uint8)
+    cv2.drawContours(filled, outlines, -1, (1,), cv2.FILLED)
+    return filled > 0
+
+
+def disc(radius_px: int) -> Array:
+    """A structuring element."""
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius_px + 1,) * 2)

@@ -1,0 +1,1 @@
+"""Hardware and files in, frames out. Knows no people."""

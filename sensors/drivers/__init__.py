@@ -1,0 +1,1 @@
+"""One file a driver, registered under the `edged.sensors` entry point."""

@@ -1,0 +1,37 @@
+"""Still images, decoded by Pillow."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from sensors.errors import BadRecording
+from sensors.recording import Recording
+
+MAX_PIXELS = 50_000_000
+_DEEP_GREY_MODES = ("I", "F", "I;16", "I;16L", "I;16B")
+
+
+def read_image(path: Path) -> Recording:
+    return Recording(read_pixels(path)[np.newaxis])
+
+
+def read_pixels(path: Path) -> NDArray[Any]:
+    """Upright pixels: grey in the file's own depth, or 8-bit RGB where there really is colour."""
+    try:
+        with Image.open(path) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise BadRecording(f"more than {MAX_PIXELS:,} pixels")
+            upright = ImageOps.exif_transpose(image)
+    except UnidentifiedImageError:
+        raise BadRecording("not an image") from None
+    except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
+        raise BadRecording(f"damaged image ({error})") from None
+    if upright.mode == "L" or upright.mode in _DEEP_GREY_MODES:
+        pixels = np.asarray(upright)
+        return pixels.astype(pixels.dtype.newbyteorder("="))
+    colour = np.array(upright.convert("RGBA"))[..., :3]
+    is_grey = (colour[..., 1:] == colour[..., :1]).all()
+    return np.ascontiguousarray(colour[..., 0] if is_grey else colour)

@@ -1,0 +1,36 @@
+"""The one way from a path to a recording."""
+
+from pathlib import Path
+
+from sensors.errors import BadRecording
+from sensors.recording import Medium, Recording
+
+
+def read_recording(path: Path, medium: Medium) -> Recording:
+    """Raises BadRecording with the cause; the caller knows the path and may add it."""
+    try:
+        if path.is_dir():
+            if medium is not Medium.VIDEO:
+                raise BadRecording("is a folder, not a file")
+        elif path.stat().st_size == 0:
+            raise BadRecording("the file is empty")
+        return _decode(path, medium)
+    except OSError as error:
+        raise BadRecording(error.strerror or str(error)) from None
+
+
+def _decode(path: Path, medium: Medium) -> Recording:
+    # A sensor's process loads only the decoder that it needs.
+    match medium:
+        case Medium.IMAGE:
+            from sensors.formats.image import read_image
+
+            return read_image(path)
+        case Medium.VIDEO:
+            from sensors.formats.video import read_video
+
+            return read_video(path)
+        case Medium.SKELETON:
+            from sensors.formats.skeleton import read_skeleton
+
+            return read_skeleton(path)

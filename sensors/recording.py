@@ -1,0 +1,29 @@
+"""A run of frames from one sensor, however it was stored."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from numpy.typing import NDArray
+
+
+class Medium(StrEnum):
+    """What the frames of a recording are."""
+
+    IMAGE = "image"
+    VIDEO = "video"
+    SKELETON = "skeleton"
+
+
+@dataclass(frozen=True)
+class Recording:
+    """Frames along the first axis.
+
+    Images and video are (n, height, width) in the source's own type and units, or
+    (n, height, width, 3) RGB. Skeletons are (n, joint, 3) float32 in the order of
+    `sensors.joints.Joint`: metres, y up, NaN where a joint was lost.
+    """
+
+    frames: NDArray[Any]
+    times_s: NDArray[Any] | None = None  # from the first frame; None where the source has none
+    focal_px: float | None = None  # of a depth camera, where the source says

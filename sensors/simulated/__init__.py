@@ -1,0 +1,1 @@
+"""Seeded synthetic people, for the demo, tests and benchmarks."""
