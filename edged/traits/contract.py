@@ -84,7 +84,7 @@ class Method(Matcher, Protocol):
 
 @dataclass(frozen=True)
 class Recipe:
-    """A method made of an extractor, which takes a sample of each trait and a trace, and a matcher."""
+    """An extractor, which takes a sample of each trait and a trace, joined to a matcher."""
 
     name: str
     version: int

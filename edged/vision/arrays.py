@@ -23,7 +23,7 @@ def to_bytes(image: Array) -> Array:
         return np.zeros(pixels.shape, np.uint8)
     low, high = pixels[known].min(), pixels[known].max()
     stretched = (np.where(known, pixels, low) - low) * (255 / (high - low) if high > low else 0)
-    return np.rint(stretched).astype(np.uint8)
+    return np.asarray(np.rint(stretched), np.uint8)
 
 
 def unit_length(vectors: Array) -> Array:

@@ -64,7 +64,7 @@ def whitening(rows: Array, labels: Array, *, floor: float, most: int = 256) -> S
 
 
 def flda(rows: Array, labels: Array, *, components: int, shrinkage: float) -> Subspace:
-    """Fisher's discriminants within the first PCA `components`, scaled to unit within-person spread.
+    """Fisher's discriminants within the first PCA `components`, at unit within-person spread.
 
     `shrinkage` is added to the within-person variances, as a share of the mean total variance.
     """

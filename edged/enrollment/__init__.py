@@ -1,0 +1,1 @@
+"""From a person's samples to the features that the gallery holds."""

@@ -1,0 +1,35 @@
+"""A person's features under each chosen method."""
+
+from collections.abc import Sequence
+
+from edged.recognition.gallery import PersonFeatures
+from edged.records.errors import Unusable
+from edged.records.sample import Sample
+from edged.traits.catalog import Catalog
+from edged.traits.contract import Features
+from edged.traits.trace import NO_TRACE
+
+Refusals = dict[int, str]  # why a method could not use the sample at each position
+
+
+def extract_features(
+    catalog: Catalog, samples: Sequence[Sample]
+) -> tuple[PersonFeatures, Refusals]:
+    """A method of two traits takes their samples in pairs, reusing those of the scarcer trait."""
+    features: dict[str, list[Features]] = {}
+    refusals: Refusals = {}
+    for chosen in catalog.methods({sample.trait for sample in samples}):
+        positions = [
+            [at for at, sample in enumerate(samples) if sample.trait is trait]
+            for trait in chosen.method.traits
+        ]
+        for turn in range(max(map(len, positions))):
+            taken = [each[turn % len(each)] for each in positions]
+            by_trait = {samples[at].trait: samples[at] for at in taken}
+            try:
+                extracted = chosen.method.extract(by_trait, NO_TRACE)
+            except Unusable as problem:
+                refusals |= dict.fromkeys(taken, str(problem))
+            else:
+                features.setdefault(chosen.stamp, []).append(extracted)
+    return features, refusals

@@ -1,0 +1,31 @@
+"""Why a visit ended as it did. docs/mqtt.md explains each."""
+
+from enum import StrEnum
+
+
+class Reason(StrEnum):
+    MATCH = "match"
+
+    # Recognition
+    NO_MATCH = "no_match"
+    AMBIGUOUS = "ambiguous"
+    CONFLICT = "conflict"
+    INSUFFICIENT_EVIDENCE = "insufficient_evidence"
+    UNUSABLE_SAMPLE = "unusable_sample"
+    MULTIPLE_PEOPLE = "multiple_people"
+
+    # Rules
+    REVOKED = "revoked"
+
+    # The gate itself
+    TOO_LATE = "too_late"
+    INTERNAL_ERROR = "internal_error"
+
+
+class Absence(StrEnum):
+    """Why a trait gave no evidence."""
+
+    SENSOR_DOWN = "sensor_down"
+    NO_SAMPLE = "no_sample"
+    UNUSABLE = "unusable"
+    NOT_ENROLLED = "not_enrolled"
