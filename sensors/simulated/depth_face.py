@@ -1,0 +1,136 @@
+"""A head and shoulders, as a time-of-flight camera sees them from about a metre.
+
+The head is a stack of ellipses with smooth swellings for its features. Lengths are millimetres
+from the middle of the head: x to the right, y down, z away from the camera.
+"""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from sensors.recording import Recording
+from sensors.simulated.person import SimulatedPerson
+
+FOCAL_PX = 365.0
+_SHAPE = (168, 136)
+_NOISE_MM = 1.3
+_STEP_MM = 4
+_POSE_SPREAD_DEGREES = (6.0, 10.0, 4.0)  # pitch, yaw, roll
+_SKIN_MM = 10  # points this near to a pixel's nearest lie on the same surface
+
+_LEVELS = np.arange(-116, 118, 1.5)
+_ANGLES = np.linspace(-2.2, 2.2, 230)  # around the head, from the middle of the face
+_ARC_MM = 76 * _ANGLES
+
+# Level, half-width, and how far the front stands before the middle of the head.
+_OUTLINE = np.array(
+    [
+        (-116, 8, 10),
+        (-108, 36, 46),
+        (-90, 60, 72),
+        (-60, 74, 89),
+        (-30, 76, 95),
+        (10, 73, 94),
+        (50, 65, 95),
+        (80, 52, 92),
+        (100, 36, 89),
+        (111, 22, 78),
+        (117, 8, 56),
+    ]
+)
+# Arc from the midline, level, spread across and down, height; each is mirrored.
+_FEATURES = np.array(
+    [
+        (0, 28, 9, 10, 8.5),  # tip of the nose
+        (0, 6, 7, 15, 4.0),  # bridge
+        (14, 33, 6, 6, 5.0),  # wings
+        (31, -8, 14, 10, -9.0),  # eye sockets
+        (28, -27, 18, 7, 3.0),  # brows
+        (44, 22, 16, 16, 5.0),  # cheeks
+        (0, 54, 17, 5, 2.8),  # upper lip
+        (0, 68, 15, 4, 2.3),  # lower lip
+        (0, 94, 15, 9, 1.5),  # chin
+        (128, 8, 6, 16, 15.0),  # ears
+    ]
+)
+
+Points = NDArray[Any]
+
+
+def capture(person: SimulatedPerson, visit: int) -> Recording:
+    random = person.during(visit, "depth face")
+    turn = cv2.Rodrigues(np.radians(random.normal(0, _POSE_SPREAD_DEGREES)))[0]
+    place = (random.normal(0, 10), random.normal(-30, 8), random.uniform(860, 1080))
+    return view(person, visit, turn, np.array(place))
+
+
+def view(person: SimulatedPerson, visit: int, turn: Points, place_mm: Points) -> Recording:
+    """The head under a rotation matrix, with its middle at a place before the camera."""
+    random = person.during(visit, "depth face surface")
+    points = np.concatenate([_head(person, random) @ turn.T, _neck_and_shoulders(person)])
+    depth = _photograph(points + place_mm)
+    measured = _STEP_MM * np.rint((depth + random.normal(0, _NOISE_MM, _SHAPE)) / _STEP_MM)
+    measured[(depth == 0) | (random.random(_SHAPE) < 0.003)] = 0
+    return Recording(measured.astype(np.uint16)[np.newaxis], focal_px=FOCAL_PX)
+
+
+def _head(person: SimulatedPerson, today: np.random.Generator) -> Points:
+    own = person.lifelong("depth face")
+    features = _FEATURES * own.normal(1, (0.06, 0.04, 0.1, 0.1, 0.16), _FEATURES.shape)
+    arc, level, across, down, height = features.T
+    sideways = _bells(_ARC_MM, arc, across) + _bells(_ARC_MM, -arc, across)
+    relief = (_bells(_LEVELS, level, down) * height) @ sideways.T
+    relief += _undulation(own, 1.8, mirrored=True) + _undulation(own, 0.6, mirrored=False)
+    mouth = _bells(_LEVELS, np.array([62]), np.array([22]))
+    hair = _LEVELS[:, np.newaxis] < own.normal(-78, 8)
+    relief += _undulation(today, 1, mirrored=False) * (0.5 + 1.2 * mouth + 3 * hair)
+
+    half_width, front = (np.interp(_LEVELS, _OUTLINE[:, 0], _OUTLINE[:, at]) for at in (1, 2))
+    x = (half_width[:, np.newaxis] + relief) * np.sin(_ANGLES)
+    z = -(front[:, np.newaxis] + relief) * np.cos(_ANGLES)
+    y = np.broadcast_to(_LEVELS[:, np.newaxis], x.shape)
+    size = (person.stature_m / 1.72) ** 0.4 * own.normal(1, 0.03, 3)
+    size[0] *= 1 + 0.02 * person.build
+    points: Points = np.stack([x, y, z], axis=-1).reshape(-1, 3) * size
+    return points
+
+
+def _bells(positions: Points, centres: Points, spreads: Points) -> Points:
+    bells: Points = np.exp(-0.5 * ((positions[:, np.newaxis] - centres) / spreads) ** 2)
+    return bells
+
+
+def _undulation(random: np.random.Generator, size_mm: float, mirrored: bool) -> Points:
+    """Smooth random relief, with hills some 35 mm apart."""
+    knots = random.normal(0, size_mm, (13, 19))
+    if mirrored:
+        knots = (knots + knots[:, ::-1]) / np.sqrt(2)
+    return cv2.resize(knots, (len(_ANGLES), len(_LEVELS)), interpolation=cv2.INTER_CUBIC)
+
+
+def _neck_and_shoulders(person: SimulatedPerson) -> Points:
+    x, y = np.meshgrid(np.arange(-210, 210, 2.0), np.arange(60, 290, 2.0))
+    girth = 1 + 0.06 * person.build
+    half_width = girth * np.interp(y, (135, 155, 200, 290), (54, 75, 185, 215))
+    inside = np.abs(x) < half_width
+    x, y, half_width = x[inside], y[inside], half_width[inside]
+    thickness = girth * np.interp(y, (140, 290), (54, 110))
+    return np.stack([x, y, 20 - thickness * np.sqrt(1 - (x / half_width) ** 2)], axis=-1)
+
+
+def _photograph(points: Points) -> Points:
+    """The mean depth of the nearest surface in each pixel; 0 where there is none."""
+    height, width = _SHAPE
+    x, y, z = points.T
+    column = np.floor(FOCAL_PX * x / z + width / 2).astype(int)
+    row = np.floor(FOCAL_PX * y / z + height / 2).astype(int)
+    seen = (column >= 0) & (column < width) & (row >= 0) & (row < height)
+    pixel, z = (row * width + column)[seen], z[seen]
+    nearest = np.full(height * width, np.inf)
+    np.minimum.at(nearest, pixel, z)
+    front = z < nearest[pixel] + _SKIN_MM
+    sums = np.bincount(pixel, z * front, len(nearest))
+    depth: Points = sums / np.maximum(np.bincount(pixel, front, len(nearest)), 1)
+    return depth.reshape(_SHAPE)
