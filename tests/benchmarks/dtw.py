@@ -1,0 +1,49 @@
+"""One outline against a gallery: edged's DTW beside dtaidistance's C code, on one core.
+
+python tests/benchmarks/dtw.py
+"""
+
+import time
+import timeit
+
+import numpy as np
+from dtaidistance import dtw_ndim
+
+from edged.vision.dtw import dtw_distances, pack_sequences
+
+# Entries, points, dimensions, band.
+CASES = [
+    (1024, 100, 2, 10),
+    (512, 400, 2, 40),
+    (64, 400, 2, 40),
+    (64, 2800, 2, 280),
+    (64, 100, 60, 10),
+]
+
+
+def least_ms(work):
+    return 1e3 * min(timeit.repeat(work, timer=time.process_time, repeat=3, number=1))
+
+
+def measure(count, points, dimensions, band):
+    walks = np.random.default_rng(0).normal(size=(count + 1, points, dimensions)).cumsum(axis=1)
+    probe, entries = walks[0], walks[1:]
+    packed = pack_sequences(entries)
+
+    def peer():
+        return [dtw_ndim.distance_fast(probe, entry, window=band) for entry in entries]
+
+    np.testing.assert_allclose(dtw_distances(probe, packed, band), peer(), rtol=1e-4)
+    theirs = least_ms(peer)
+    ours = least_ms(lambda: dtw_distances(probe, packed, band))
+    with_packing = least_ms(lambda: dtw_distances(probe, entries, band))
+    print(
+        f"{count:5} × {points:4} points × {dimensions:2}-D, band {band:3}: "
+        f"dtaidistance {theirs:6.1f} ms, edged {ours:5.2f} ms ({theirs / ours:.0f}×), "
+        f"packing too {with_packing:5.2f} ms ({theirs / with_packing:.0f}×)"
+    )
+
+
+if __name__ == "__main__":
+    for case in CASES:
+        measure(*case)
