@@ -1,0 +1,78 @@
+"""The one face in a frame."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edged.records.errors import Unusable
+from edged.records.sample import Sample
+from edged.traits.thermal_face.head import Head, fit_head
+from edged.traits.thermal_face.likeness import Likeness, likeness
+from edged.traits.thermal_face.ovals import warm_ovals
+from edged.traits.thermal_face.pose import Pose
+from edged.traits.thermal_face.tuning import LEAST_HEAD_PX
+from edged.traits.thermal_face.warmth import warmth_of
+from edged.traits.trace import NO_TRACE, Trace
+from edged.vision.arrays import Array
+from edged.vision.drawing import with_lines
+
+_KEPT_HEAD_WIDTHS = 1.25  # from the middle of the head to each side of an enrolment crop
+
+
+@dataclass(frozen=True)
+class Face:
+    warmth: Array  # the whole frame
+    head: Head
+    likeness: Likeness
+
+    def view(self, head_px: float, size: tuple[int, int]) -> Array:
+        return self.head.view(self.warmth, head_px, size)
+
+
+def find_face(sample: Sample, trace: Trace) -> Face:
+    warmth = warmth_of(sample.image)
+    faces = _faces(warmth)
+    if len(faces) > 1:
+        raise Unusable(f"{len(faces)} faces in the thermal image; one person at a time")
+    if not faces and _faces(warmth.max() - warmth):
+        raise Unusable(
+            "the face is darker than its surroundings; "
+            "this is not a thermal image, or the camera is set to black-hot instead of white-hot"
+        )
+    if not faces:
+        raise Unusable(
+            "no face in the thermal image; "
+            f"look at the camera, near enough for the head to be {LEAST_HEAD_PX} pixels wide"
+        )
+    head = faces[0].head
+    trace.picture(
+        "face found", lambda: with_lines(np.minimum(warmth, 1.2 * head.skin), [head.pose.outline()])
+    )
+    return faces[0]
+
+
+def crop_to_face(sample: Sample) -> Sample:
+    pose = find_face(sample, NO_TRACE).head.pose
+    reach = _KEPT_HEAD_WIDTHS * pose.width
+    rows, columns = (slice(max(int(at - reach), 0), int(at + reach) + 1) for at in (pose.y, pose.x))
+    frames = sample.recording.frames[:1, rows, columns].copy()
+    return replace(sample, recording=replace(sample.recording, frames=frames, times_s=None))
+
+
+def _faces(warmth: Array) -> list[Face]:
+    faces: list[Face] = []
+    for oval in warm_ovals(warmth):
+        if any(_covers(face.head.pose, oval.x, oval.y) for face in faces):
+            continue
+        head = fit_head(warmth, oval)
+        if head is None or head.pose.width < LEAST_HEAD_PX:
+            continue
+        if (alike := likeness(warmth, head)).is_face:
+            faces.append(Face(warmth, head, alike))
+    return faces
+
+
+def _covers(pose: Pose, x: float, y: float) -> bool:
+    """A warm cheek, chin or neck is an oval too."""
+    offset = complex(x - pose.x, y - pose.y) * np.exp(-1j * pose.tilt) / pose.width
+    return bool(abs(offset.real) < 0.55 and -0.8 < offset.imag < 1.4)

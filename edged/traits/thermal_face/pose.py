@@ -1,0 +1,41 @@
+"""Where a head is in a frame, and upright views of it."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import cv2
+import numpy as np
+
+from edged.vision.arrays import Array
+
+
+@dataclass(frozen=True)
+class Pose:
+    x: float
+    y: float
+    width: float  # pixels
+    tilt: float = 0.0  # radians, clockwise on the screen
+
+    def moved(self, right: float, down: float) -> Self:
+        """By head widths along the head's own axes."""
+        step = complex(right, down) * self.width * np.exp(1j * self.tilt)
+        return replace(self, x=self.x + step.real, y=self.y + step.imag)
+
+    def view(self, image: Array, head_px: float, size: tuple[int, int], outside: float) -> Array:
+        """`size` (columns, rows) around the head, upright and `head_px` wide."""
+        step = self.width / head_px
+        # Sampling finely and then averaging keeps a large head's detail from aliasing.
+        fine = min(int(np.ceil(step - 0.25)), 8) or 1
+        columns, rows = size[0] * fine, size[1] * fine
+        cos, sin = np.cos(self.tilt) * step / fine, np.sin(self.tilt) * step / fine
+        turn = np.array([[cos, -sin], [sin, cos]])
+        origin = (self.x, self.y) - turn @ ((columns - 1) / 2, (rows - 1) / 2)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        mapping = np.column_stack([turn, origin])
+        seen = cv2.warpAffine(image, mapping, (columns, rows), flags=flags, borderValue=(outside,))
+        return cv2.resize(seen, size, interpolation=cv2.INTER_AREA)
+
+    def outline(self) -> Array:
+        """A box around the face, to draw."""
+        corners = [(-0.5, -0.6), (0.5, -0.6), (0.5, 0.8), (-0.5, 0.8), (-0.5, -0.6)]
+        return np.array([(at.x, at.y) for at in (self.moved(*corner) for corner in corners)])
