@@ -1,0 +1,25 @@
+"""The links between joints."""
+
+import numpy as np
+
+from edged.vision.arrays import Array
+from sensors.joints import Joint
+
+_BRANCHES = {
+    Joint.SHOULDER_LEFT: Joint.SHOULDER_CENTRE,
+    Joint.SHOULDER_RIGHT: Joint.SHOULDER_CENTRE,
+    Joint.HIP_LEFT: Joint.HIP_CENTRE,
+    Joint.HIP_RIGHT: Joint.HIP_CENTRE,
+}
+# Bone n ends at joint n, and starts one joint nearer the hips. Bone 0 has no length.
+PARENTS = np.array([_BRANCHES.get(joint, max(joint - 1, 0)) for joint in Joint])
+
+
+def lengths(vectors: Array) -> Array:
+    """Along the last axis; several times quicker than `np.linalg.norm` on short vectors."""
+    return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)))
+
+
+def bones(joints: Array) -> Array:
+    """(frame, Joint, 3): from each joint's parent to it."""
+    return np.asarray(joints - joints[:, PARENTS])

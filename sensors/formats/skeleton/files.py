@@ -1,0 +1,58 @@
+"""From a path to a recording of one body, and back."""
+
+import gzip
+import io
+import zlib
+from pathlib import Path
+
+import numpy as np
+
+from sensors.errors import BadRecording
+from sensors.formats.skeleton.frame_rows import parse_frame_rows
+from sensors.formats.skeleton.joint_lines import parse_joint_lines
+from sensors.formats.skeleton.kinectron import parse_kinectron
+from sensors.formats.skeleton.table import parse_table
+from sensors.formats.skeleton.track import to_recording
+from sensors.recording import Recording
+from sensors.trackers import FRAMES_PER_SECOND
+
+MAX_BYTES = 32_000_000  # unpacked: two minutes of the wordiest format, twenty of the others
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+def read_skeleton(path: Path) -> Recording:
+    text = _read_text(path)
+    if text.lstrip().startswith(("[", "{")):
+        return to_recording(parse_kinectron(text))
+    table = parse_table(text)
+    return to_recording(parse_joint_lines(table) if table.labels else parse_frame_rows(table))
+
+
+def write_skeleton(path: Path, recording: Recording) -> None:
+    """A row a frame: seconds, then x, y, z of each joint. A name ending in .gz is gzipped."""
+    count = len(recording.frames)
+    times_s = recording.times_s
+    if times_s is None:
+        times_s = np.arange(count) / FRAMES_PER_SECOND
+    np.savetxt(path, np.column_stack([times_s, recording.frames.reshape(count, -1)]), "%.4f")
+
+
+def _read_text(path: Path) -> str:
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if content.startswith(_GZIP_MAGIC) and len(content) <= MAX_BYTES:
+        try:
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+        except EOFError:
+            raise BadRecording("the gzip file is cut short") from None
+        except (gzip.BadGzipFile, zlib.error) as error:
+            raise BadRecording(f"damaged gzip file ({error})") from None
+    if len(content) > MAX_BYTES:
+        raise BadRecording(f"more than {MAX_BYTES // 1_000_000} MB of skeleton data")
+    try:
+        text = content.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise BadRecording("not a skeleton file: it is not UTF-8 text") from None
+    if not text or text.isspace():
+        raise BadRecording("the file is empty")
+    return text

@@ -1,0 +1,64 @@
+"""Formats with a row a frame: Kinect v1 and v2 by their width, Azure Kinect by its header."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sensors.errors import BadRecording
+from sensors.formats.skeleton.table import Table
+from sensors.formats.skeleton.track import Track
+from sensors.joints import Joint
+from sensors.trackers import AZURE_JOINTS, FRAMES_PER_SECOND, KINECT_V2_JOINT_COUNT, common_joints
+
+_V1_WIDTH = 1 + 3 * len(Joint)  # clock, then x, y, z a joint
+_V2_WIDTH = 1 + 4 * KINECT_V2_JOINT_COUNT  # clock, then index, x, y, z a joint
+_MINUTE_S = 60
+
+
+def parse_frame_rows(table: Table) -> Track:
+    if any(name.upper().startswith(AZURE_JOINTS[0]) for name in table.header):
+        return _azure(table)
+    values = table.values
+    # A delimiter at the end of each line leaves an empty column.
+    if values.shape[1] - 1 in (_V1_WIDTH, _V2_WIDTH) and np.isnan(values[:, -1]).all():
+        values = values[:, :-1]
+    if values.shape[1] == _V1_WIDTH:
+        return Track(values[:, 1:].reshape(len(values), -1, 3), _seconds(values[:, 0]))
+    if values.shape[1] == _V2_WIDTH:
+        joints = values[:, 1:].reshape(len(values), -1, 4)
+        if (abs(joints[..., 0] - np.arange(KINECT_V2_JOINT_COUNT)) > 0).any():
+            raise BadRecording("the joints of a row are not numbered 0 to 24")
+        return Track(common_joints(joints[..., 1:]), _seconds(values[:, 0]))
+    raise BadRecording(
+        f"rows of {values.shape[1]} values are no known skeleton format: expected {_V1_WIDTH} "
+        f"(Kinect v1), {_V2_WIDTH} (Kinect v2) or an Azure Kinect header"
+    )
+
+
+def _azure(table: Table) -> Track:
+    if len(table.header) != table.values.shape[1]:
+        raise BadRecording("the rows and the header differ in length; is the file cut short?")
+    names = [name.lower() for name in table.header]
+
+    def column(name: str) -> NDArray[Any]:
+        if names.count(name.lower()) != 1:
+            raise BadRecording(f"the header should have one column {name!r}")
+        return table.values[:, names.index(name.lower())]
+
+    joints = np.array([[column(f"{joint} ({part})") for part in "cxyz"] for joint in AZURE_JOINTS])
+    joints = joints.transpose(2, 0, 1)
+    positions = common_joints(joints[..., 1:], confidence=joints[..., 0])
+    return Track(positions, column("timestamp") / 1e6, len(np.unique(column("body_idx"))))
+
+
+def _seconds(clock: NDArray[Any]) -> NDArray[Any]:
+    """Whole numbers count frames, in steps of any size; others are seconds."""
+    if not np.isfinite(clock).all():
+        return clock
+    steps = np.diff(clock)
+    if (clock == np.rint(clock)).all() and (steps > 0).any():
+        one_frame = np.quantile(steps[steps > 0], 0.05, method="lower")
+        return np.asarray(clock / one_frame / FRAMES_PER_SECOND)
+    # Some loggers write only the seconds of the wall clock.
+    return np.unwrap(clock, period=_MINUTE_S) if clock.max() <= _MINUTE_S else clock

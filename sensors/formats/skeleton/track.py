@@ -1,0 +1,43 @@
+"""What every format is parsed into, and the checks that make it a recording of one body."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sensors.errors import BadRecording
+from sensors.joints import Joint
+from sensors.recording import Recording
+from sensors.trackers import mark_lost, upright_metres
+
+_OTHER_BODY_M = 0.3  # hips do not move this far in one frame and straight back
+_LEAST_SWAPS = 10  # fewer are glitches of the tracker
+
+
+@dataclass(frozen=True)
+class Track:
+    positions: NDArray[Any]  # (frame, Joint, 3) in the file's own units and axes
+    times_s: NDArray[Any] | None = None
+    bodies: int = 1  # as the file numbers them
+
+
+def to_recording(track: Track) -> Recording:
+    if track.bodies > 1:
+        raise BadRecording(f"{track.bodies} bodies are tracked; record one person at a time")
+    frames = upright_metres(mark_lost(track.positions))
+    if _swaps_between_bodies(frames[:, Joint.HIP_CENTRE]) >= _LEAST_SWAPS:
+        raise BadRecording("the frames alternate between bodies; record one person at a time")
+    if track.times_s is None:
+        return Recording(frames)
+    if not np.isfinite(track.times_s).all():
+        raise BadRecording(f"frame {np.isfinite(track.times_s).argmin() + 1} has no time")
+    steps = np.diff(track.times_s, prepend=-np.inf)
+    if (steps < 0).any():
+        raise BadRecording(f"time runs backwards at frame {(steps < 0).argmax() + 1}")
+    return Recording(frames[steps > 0], track.times_s[steps > 0] - track.times_s[0])
+
+
+def _swaps_between_bodies(hips: NDArray[Any]) -> int:
+    jumps = np.linalg.norm(np.diff(hips, axis=0), axis=1) > _OTHER_BODY_M
+    return int((jumps[:-1] & jumps[1:]).sum())
