@@ -22,7 +22,7 @@ def numbers(recording):
 
 def write(path, frames, codec="mpeg4", rotation=0, **options):
     with av.open(str(path), "w", options=options) as container:
-        stream = container.add_stream(codec, rate=25)
+        stream = container.add_stream(codec, rate=25, options={"g": "1", "qmax": "2"})
         stream.height, stream.width = frames.shape[1:3]
         if rotation:
             stream.set_display_rotation(rotation)
