@@ -12,7 +12,7 @@ from sensors.recording import Recording
 from sensors.trackers import mark_lost, upright_metres
 
 _OTHER_BODY_M = 0.3  # hips do not move this far in one frame and straight back
-_LEAST_SWAPS = 10  # fewer are glitches of the tracker
+_MOST_SHARED = 0.5  # of the frames; trackers do see a body in furniture for a moment
 
 
 @dataclass(frozen=True)
@@ -26,8 +26,10 @@ def to_recording(track: Track) -> Recording:
     if track.bodies > 1:
         raise BadRecording(f"{track.bodies} bodies are tracked; record one person at a time")
     frames = upright_metres(mark_lost(track.positions))
-    if _swaps_between_bodies(frames[:, Joint.HIP_CENTRE]) >= _LEAST_SWAPS:
+    shared = _alternating(frames[:, Joint.HIP_CENTRE])
+    if shared.mean() > _MOST_SHARED:
         raise BadRecording("the frames alternate between bodies; record one person at a time")
+    frames[shared] = np.nan
     if track.times_s is None:
         return Recording(frames)
     if not np.isfinite(track.times_s).all():
@@ -38,6 +40,7 @@ def to_recording(track: Track) -> Recording:
     return Recording(frames[steps > 0], track.times_s[steps > 0] - track.times_s[0])
 
 
-def _swaps_between_bodies(hips: NDArray[Any]) -> int:
+def _alternating(hips: NDArray[Any]) -> NDArray[Any]:
+    """The frames that lie far from both neighbours, as when two bodies are written in turn."""
     jumps = np.linalg.norm(np.diff(hips, axis=0), axis=1) > _OTHER_BODY_M
-    return int((jumps[:-1] & jumps[1:]).sum())
+    return np.asarray(np.append(jumps, False) & np.append(False, jumps))
