@@ -1,5 +1,6 @@
 """The methods that a config or a command line chose. A trait's package loads at first use."""
 
+import functools
 import hashlib
 import importlib
 from collections.abc import Collection, Mapping
@@ -8,12 +9,13 @@ from dataclasses import dataclass
 from pydantic import ValidationError
 
 from edged.records.errors import BadInput
-from edged.records.sample import Sample
+from edged.records.sample import Sample, medium_of
 from edged.records.spelling import suggestion
 from edged.records.trait import Trait
 from edged.traits.contract import AnyTraitSpec, Method
-from edged.traits.settings import TraitChoice
+from edged.traits.settings import OnnxSettings, TraitChoice
 from sensors.explain import explain
+from sensors.recording import Medium
 
 
 @dataclass(frozen=True)
@@ -38,30 +40,73 @@ def spec_of(trait: Trait) -> AnyTraitSpec:
 
 class Catalog:
     def __init__(self, choices: Mapping[Trait, TraitChoice], fusion: str = "default") -> None:
-        self._choices = choices
         self._fusion = fusion
-        self._chosen = {trait: self._choose(trait) for trait in choices}
+        self._chosen = {trait: _choose(trait, choice) for trait, choice in choices.items()}
 
     def methods(self, traits: Collection[Trait]) -> list[Chosen]:
-        """Every chosen method that these traits suffice for."""
-        for trait in set(traits) - self._chosen.keys():
-            self._chosen[trait] = self._choose(trait)
-        return [chosen for trait in Trait if trait in traits for chosen in self._chosen[trait]]
+        """The methods for a visit or person with these traits. No trait is fused twice."""
+        joint = self._joint(traits)[:1]
+        fused = {trait for chosen in joint for trait in chosen.method.traits}
+        return joint + self._own(set(traits) - fused)
+
+    def gallery_methods(self, traits: Collection[Trait]) -> list[Chosen]:
+        """The methods for a gallery whose people each have some of these traits."""
+        return self._joint(traits) + self._own(traits)
 
     def crop(self, sample: Sample) -> Sample:
         return spec_of(sample.trait).crop(sample)
 
-    def _choose(self, trait: Trait) -> list[Chosen]:
-        choice = self._choices.get(trait, TraitChoice())
-        spec = spec_of(trait)
-        try:
-            settings = spec.settings.model_validate(choice.model_extra or {})
-        except ValidationError as error:
-            raise BadInput(explain(error, spec.settings, f"traits.{trait}")) from None
-        changed = settings.model_dump_json(exclude_defaults=True)
-        tuning = "" if changed == "{}" else hashlib.sha256(changed.encode()).hexdigest()[:12]
-        offered = {method.name: method for method in spec.methods(settings)}
-        names = dict.fromkeys(name.strip().lower() for name in choice.method.split("+"))
-        for name in names.keys() - offered.keys():
-            raise BadInput(f"{trait} has no method {name!r}; {suggestion(name, offered)}")
-        return [Chosen(offered[name], tuning) for name in names]
+    def _own(self, traits: Collection[Trait]) -> list[Chosen]:
+        for trait in set(traits) - self._chosen.keys():
+            self._chosen[trait] = _choose(trait, TraitChoice())
+        return [chosen for trait in Trait if trait in traits for chosen in self._chosen[trait]]
+
+    def _joint(self, traits: Collection[Trait]) -> list[Chosen]:
+        if self._fusion != "dswt" or Trait.GAIT not in traits:
+            return []
+        return [_dswt(foot) for foot in (Trait.FOOTPRINT, Trait.FOOT_PRESSURE) if foot in traits]
+
+
+@functools.cache
+def _dswt(foot: Trait) -> Chosen:
+    from edged.traits.dswt import dswt
+
+    return Chosen(dswt(foot))
+
+
+def _choose(trait: Trait, choice: TraitChoice) -> list[Chosen]:
+    spec = spec_of(trait)
+    try:
+        settings = spec.settings.model_validate(choice.model_extra or {})
+    except ValidationError as error:
+        raise BadInput(explain(error, spec.settings, f"traits.{trait}")) from None
+    changed = settings.model_dump_json(exclude_defaults=True)
+    tuning = "" if changed == "{}" else _digest(changed)
+    offered = {method.name: Chosen(method, tuning) for method in spec.methods(settings)}
+    known = [*offered] if medium_of(trait) is Medium.SKELETON else [*offered, "onnx"]
+    names = dict.fromkeys(name.strip().lower() for name in choice.method.split("+"))
+    for name in names:
+        if name not in known:
+            raise BadInput(f"{trait} has no method {name!r}; {suggestion(name, known)}")
+    if "onnx" in names:
+        offered["onnx"] = _onnx(trait, choice.onnx, offered["default"])
+    return [offered[name] for name in names]
+
+
+def _onnx(trait: Trait, settings: OnnxSettings | None, default: Chosen) -> Chosen:
+    from edged.traits.onnx import Embedder, onnx_method
+
+    if settings is None:
+        raise BadInput(
+            f"method 'onnx' needs a config with the model's path in [traits.{trait}.onnx]"
+        )
+    try:
+        embedder = Embedder(settings)
+    except BadInput as problem:
+        raise BadInput(f"traits.{trait}.onnx: {settings.path}: {problem}") from None
+    method = onnx_method(embedder, default.method, spec_of(trait).crop)
+    return Chosen(method, _digest(embedder.digest + default.stamp))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]

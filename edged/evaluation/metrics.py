@@ -1,0 +1,106 @@
+"""How well scores tell people apart, whatever the threshold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from edged.evaluation.rates import Estimate, Rate, rate
+from edged.evaluation.results import FLOOR_SCORE, Results
+from edged.vision.arrays import Array
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One probe against the whole gallery."""
+
+    person: str
+    genuine: float | None  # None for a stranger
+    impostors: Array  # the other people who were scored
+    unscored: int = 0  # the other people who were not; they count at FLOOR_SCORE
+
+    @property
+    def pairs(self) -> int:
+        return len(self.impostors) + self.unscored
+
+    def impostors_reaching(self, threshold: float) -> int:
+        return int((self.impostors >= threshold).sum()) + self.unscored * (threshold <= FLOOR_SCORE)
+
+
+@dataclass(frozen=True)
+class ErrorCurve:
+    """At each rising threshold; a score that equals the threshold is a match."""
+
+    thresholds: Array
+    false_match: Array
+    false_non_match: Array
+
+
+def comparisons_of(results: Results) -> list[Comparison]:
+    positions = {person: at for at, person in enumerate(results.people)}
+    comparisons = []
+    for outcome in results.outcomes:
+        person = outcome.attempt.person
+        own = outcome.candidates == positions.get(person, -1)
+        enrolled = person in positions
+        genuine = float(outcome.scores[own].max(initial=FLOOR_SCORE)) if enrolled else None
+        impostors = outcome.scores[~own]
+        unscored = len(positions) - enrolled - len(impostors)
+        comparisons.append(Comparison(person, genuine, impostors, unscored))
+    return comparisons
+
+
+def ranks(comparisons: Sequence[Comparison]) -> list[tuple[str, float]]:
+    """Of enrolled people's probes. A tie counts against the probe; one not scored has no rank."""
+    return [
+        (each.person, 1 + each.impostors_reaching(score) if score > FLOOR_SCORE else np.inf)
+        for each in comparisons
+        if (score := each.genuine) is not None
+    ]
+
+
+def rank_one(comparisons: Sequence[Comparison]) -> Rate | None:
+    return rate((person, rank == 1, 1) for person, rank in ranks(comparisons))
+
+
+def pooled_scores(comparisons: Sequence[Comparison]) -> tuple[Array, Array]:
+    """Genuine and impostor scores, each sorted."""
+    genuine = [each.genuine for each in comparisons if each.genuine is not None]
+    return np.sort(genuine), np.sort(np.concatenate([each.impostors for each in comparisons]))
+
+
+def error_curve(comparisons: Sequence[Comparison]) -> ErrorCurve | None:
+    """None unless there are both genuine and impostor pairs."""
+    genuine, impostors = pooled_scores(comparisons)
+    pairs = sum(each.pairs for each in comparisons)
+    if not len(genuine) or not pairs:
+        return None
+    thresholds = np.unique(np.concatenate([[FLOOR_SCORE, np.inf], genuine, impostors]))
+    false_match = (len(impostors) - np.searchsorted(impostors, thresholds)) / pairs
+    false_match[thresholds <= FLOOR_SCORE] = 1
+    return ErrorCurve(thresholds, false_match, np.searchsorted(genuine, thresholds) / len(genuine))
+
+
+def equal_error_rate(comparisons: Sequence[Comparison]) -> Estimate | None:
+    """As in FVC2000: the mean of the two errors, on the better side of where they cross.
+
+    The interval is the mean of the two errors' own intervals at that threshold.
+    """
+    curve = error_curve(comparisons)
+    if curve is None:
+        return None
+    gap = curve.false_match - curve.false_non_match
+    crossed = int(np.argmax(gap <= 0))
+    sides = [crossed] if gap[crossed] == 0 else [crossed - 1, crossed]
+    best = min(sides, key=lambda at: curve.false_match[at] + curve.false_non_match[at])
+    threshold = float(curve.thresholds[best])
+    matched = rate((c.person, c.impostors_reaching(threshold), c.pairs) for c in comparisons)
+    missed = rate(
+        (c.person, c.genuine < threshold, 1) for c in comparisons if c.genuine is not None
+    )
+    assert matched and missed  # the curve has pairs of both kinds
+    return Estimate(
+        (matched.value + missed.value) / 2,
+        (matched.low + missed.low) / 2,
+        (matched.high + missed.high) / 2,
+    )

@@ -1,0 +1,111 @@
+"""A protocol file: whom to enrol from which files, and which visits to try."""
+
+import os
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from edged.evaluation.table import Row, read_table
+from edged.records.errors import BadInput
+from edged.records.spelling import parse_trait
+from edged.records.trait import Trait
+
+COLUMNS = ("trait", "person", "role", "attempt", "path")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A sample that has not been read yet."""
+
+    trait: Trait
+    path: Path
+    line: int
+
+
+@dataclass(frozen=True)
+class Attempt:
+    name: str
+    person: str  # empty when the protocol does not say
+    sources: list[Source] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Protocol:
+    path: Path
+    enrolments: Mapping[str, Sequence[Source]]  # by person
+    attempts: Sequence[Attempt]
+
+    @property
+    def traits(self) -> set[Trait]:
+        """Those that somebody enrols with."""
+        return {source.trait for sources in self.enrolments.values() for source in sources}
+
+    @property
+    def labelled(self) -> bool:
+        return all(attempt.person for attempt in self.attempts)
+
+
+def read_protocol(path: Path) -> Protocol:
+    """Every row is checked, and every file looked for, before any work starts."""
+    enrolments: dict[str, list[Source]] = {}
+    attempts: dict[str, Attempt] = {}
+    for row in read_table(path, COLUMNS):
+        try:
+            _add(row, path.parent, enrolments, attempts)
+        except BadInput as problem:
+            raise BadInput(f"{path}, line {row.line}: {problem}") from None
+    for role, rows in (("enroll", enrolments), ("probe", attempts)):
+        if not rows:
+            raise BadInput(f"{path}: no row has the role {role!r}")
+    protocol = Protocol(path, enrolments, list(attempts.values()))
+    _refuse_lookalike_strangers(protocol)
+    return protocol
+
+
+def _add(
+    row: Row, folder: Path, enrolments: dict[str, list[Source]], attempts: dict[str, Attempt]
+) -> None:
+    person, name = row.cells["person"], row.cells["attempt"]
+    source = Source(parse_trait(row.cells["trait"]), _locate(row.cells["path"], folder), row.line)
+    match row.cells["role"].lower():
+        case "enroll" | "enrol":
+            if not person:
+                raise BadInput("an enroll row needs a person")
+            enrolments.setdefault(person, []).append(source)
+        case "probe":
+            if not name:
+                raise BadInput("a probe row needs an attempt")
+            attempt = attempts.setdefault(name, Attempt(name, person))
+            if attempt.person != person:
+                raise BadInput(f"attempt {name!r} is by both {attempt.person!r} and {person!r}")
+            if any(other.trait is source.trait for other in attempt.sources):
+                raise BadInput(f"attempt {name!r} already has a {source.trait} sample")
+            attempt.sources.append(source)
+        case _:
+            raise BadInput(f"the role is {row.cells['role']!r}; it must be enroll or probe")
+
+
+def _locate(typed: str, folder: Path) -> Path:
+    if not typed:
+        raise BadInput("the path is empty")
+    path = folder / typed.replace("\\", "/")
+    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on an overlong name
+        raise BadInput(f"no such file: {str(path)!r}")
+    return path
+
+
+def _refuse_lookalike_strangers(protocol: Protocol) -> None:
+    """A probe by "P01" against an enrolled "p01" would silently count as a stranger's."""
+
+    def folded(person: str) -> str:
+        return unicodedata.normalize("NFKC", person).casefold()
+
+    spellings = {folded(person): person for person in protocol.enrolments}
+    for attempt in protocol.attempts:
+        enrolled = spellings.get(folded(attempt.person))
+        if enrolled and attempt.person not in protocol.enrolments:
+            raise BadInput(
+                f"{protocol.path}, line {attempt.sources[0].line}: {attempt.person!r} is not"
+                f" enrolled but {enrolled!r} is; spell one person one way"
+            )

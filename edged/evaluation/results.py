@@ -1,0 +1,45 @@
+"""What a run of a protocol leaves: scores and verdicts, and no recording."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from edged.evaluation.protocol import Attempt, Protocol, Source
+from edged.records.verdict import Verdict
+from edged.vision.arrays import Array
+
+# For a pair that was not compared. A constant, so that no probe influences another's rows.
+FLOOR_SCORE = -1e30
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A sample that could not be read, or that a method could not use."""
+
+    source: Source
+    reason: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    attempt: Attempt
+    verdict: Verdict  # without its ranking, which the next two hold compactly
+    candidates: Array  # positions in Results.people
+    scores: Array  # one a candidate
+    ms: float  # from opening the files to the verdict
+    stage_ms: Mapping[str, float]
+    failures: Sequence[Failure]
+
+
+@dataclass(frozen=True)
+class Results:
+    protocol: Protocol
+    methods: Sequence[str]
+    fusion: str
+    threshold: float
+    enrolment_failures: Sequence[Failure]
+    outcomes: Sequence[Outcome]
+
+    @property
+    def people(self) -> list[str]:
+        """Everyone listed for enrolment, even with no usable sample: their probes must count."""
+        return list(self.protocol.enrolments)

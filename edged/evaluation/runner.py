@@ -1,0 +1,134 @@
+"""Enrols a protocol's people and tries its visits, holding one person's recordings at a time."""
+
+import math
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edged.enrollment.features import extract_features
+from edged.evaluation.protocol import Attempt, Protocol, Source
+from edged.evaluation.results import Failure, Outcome, Results
+from edged.evaluation.samples import read_sample
+from edged.recognition.gallery import Enrolled, Gallery
+from edged.recognition.recognise import recognise
+from edged.recognition.settings import RecognitionSettings
+from edged.records.errors import BadInput, Unusable
+from edged.records.progress import Progress, silently
+from edged.records.reason import Reason
+from edged.records.sample import Sample
+from edged.records.verdict import Verdict
+from edged.traits.catalog import Catalog
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    enrolled: Enrolled
+    failures: Sequence[Failure]
+
+
+def run_protocol(
+    protocol: Protocol,
+    catalog: Catalog,
+    settings: RecognitionSettings,
+    progress: Progress = silently,
+) -> Results:
+    methods = catalog.gallery_methods(protocol.traits)
+    if settings.fusion == "dswt" and all(len(each.method.traits) == 1 for each in methods):
+        raise BadInput(
+            f"fusion 'dswt' needs gait with footprint or foot_pressure, but {protocol.path}"
+            f" enrols {', '.join(sorted(protocol.traits))}"
+        )
+    enrolment = enrol(protocol, catalog, progress)
+    gallery = Gallery.fit(methods, enrolment.enrolled, progress)
+    _warm_kernels(gallery, settings, protocol, enrolment)
+    positions = {person: at for at, person in enumerate(protocol.enrolments)}
+    outcomes = []
+    for done, attempt in enumerate(protocol.attempts):
+        progress("Probing", done, len(protocol.attempts))
+        outcomes.append(_try(attempt, gallery, settings, positions))
+    progress("Probing", len(outcomes), len(outcomes))
+    used = {stamp for features in enrolment.enrolled.values() for stamp in features}
+    labels = [chosen.label for chosen in methods if chosen.stamp in used]
+    return Results(
+        protocol, labels, settings.fusion, settings.threshold, enrolment.failures, outcomes
+    )
+
+
+def enrol(protocol: Protocol, catalog: Catalog, progress: Progress = silently) -> Enrolment:
+    """Every usable sample as listed, whatever its quality."""
+    enrolled = {}
+    failures = []
+    for done, (person, sources) in enumerate(protocol.enrolments.items()):
+        progress("Enrolling", done, len(protocol.enrolments))
+        kept, samples = [], []
+        for source in sources:
+            try:
+                samples.append(catalog.crop(read_sample(source.trait, source.path)))
+                kept.append(source)
+            except Unusable as problem:
+                failures.append(_failure(source, problem))
+        features, refusals = extract_features(catalog, samples)
+        failures += [Failure(kept[at], reason) for at, reason in sorted(refusals.items())]
+        if features:
+            enrolled[person] = features
+    progress("Enrolling", len(protocol.enrolments), len(protocol.enrolments))
+    if not enrolled:
+        first = failures[0]
+        raise BadInput(
+            f"{protocol.path}: nobody could be enrolled; line {first.source.line}: {first.reason}"
+        )
+    return Enrolment(enrolled, failures)
+
+
+def _warm_kernels(
+    gallery: Gallery, settings: RecognitionSettings, protocol: Protocol, enrolment: Enrolment
+) -> None:
+    """One untimed visit made of enrolment samples, so that no attempt pays for compiling."""
+    failed = {failure.source for failure in enrolment.failures}
+    sources = (source for each in protocol.enrolments.values() for source in each)
+    usable = {source.trait: source for source in sources if source not in failed}
+    recognise(gallery, _read(list(usable.values()))[0], settings)
+
+
+def _try(
+    attempt: Attempt, gallery: Gallery, settings: RecognitionSettings, positions: Mapping[str, int]
+) -> Outcome:
+    opened = time.perf_counter()
+    samples, failures = _read(attempt.sources)
+    read = time.perf_counter()
+    if samples:
+        verdict = recognise(gallery, samples, settings)
+    else:
+        verdict = Verdict(Reason.UNUSABLE_SAMPLE, settings.threshold)
+    decided = time.perf_counter()
+    failures += [
+        Failure(source, verdict.problems[source.trait])
+        for source in attempt.sources
+        if source.trait in verdict.problems
+    ]
+    ranking = {person: score for person, score in verdict.ranking.items() if math.isfinite(score)}
+    return Outcome(
+        attempt,
+        replace(verdict, ranking={}),
+        np.array([positions[person] for person in ranking], np.int32),
+        np.array(list(ranking.values()), np.float64),
+        1000 * (decided - opened),
+        {"read": 1000 * (read - opened), **verdict.stage_ms},
+        failures,
+    )
+
+
+def _read(sources: Sequence[Source]) -> tuple[list[Sample], list[Failure]]:
+    samples, failures = [], []
+    for source in sources:
+        try:
+            samples.append(read_sample(source.trait, source.path))
+        except Unusable as problem:
+            failures.append(_failure(source, problem))
+    return samples, failures
+
+
+def _failure(source: Source, problem: Unusable) -> Failure:
+    return Failure(source, str(problem).removeprefix(f"{source.path}: "))

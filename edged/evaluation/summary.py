@@ -1,0 +1,112 @@
+"""The figures of one run: what is printed, and what summary.json holds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edged.evaluation.metrics import comparisons_of, equal_error_rate, rank_one
+from edged.evaluation.rates import Estimate, Rate, rate
+from edged.evaluation.results import Results
+
+
+@dataclass(frozen=True)
+class Timing:
+    median: float
+    p95: float
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A figure is None where the protocol has no attempt that could measure it."""
+
+    protocol: str
+    methods: Sequence[str]
+    fusion: str
+    threshold: float
+    people: int
+    attempts: int
+    labelled: bool
+    ms: Mapping[str, Timing]  # by stage, and "total"
+    failures_to_enrol: Rate | None
+    failures_to_acquire: Rate | None
+    rank1: Rate | None = None
+    eer: Estimate | None = None
+    strangers_admitted: Rate | None = None
+    genuine_admitted: Rate | None = None
+    wrong_person_admitted: Rate | None = None
+
+    def figures(self) -> list[tuple[str, str, str, str]]:
+        """For people to read: name, value, interval and count."""
+        named = {
+            "Rank-1": self.rank1,
+            "Equal error rate": self.eer,
+            "Strangers admitted": self.strangers_admitted,
+            "Genuine admitted": self.genuine_admitted,
+            "Admitted as someone else": self.wrong_person_admitted,
+            "Failures to acquire": self.failures_to_acquire,
+            "Failures to enrol": self.failures_to_enrol,
+        }
+        return [
+            (
+                name,
+                f"{each.value:.2%}",
+                f"{each.low:.2%} to {each.high:.2%}",
+                f"{each.count} of {each.total}" if isinstance(each, Rate) else "",
+            )
+            for name, each in named.items()
+            if each
+        ]
+
+
+def summarise(results: Results) -> Summary:
+    protocol, outcomes = results.protocol, results.outcomes
+    refused = {failure.source for failure in results.enrolment_failures}
+    summary = Summary(
+        protocol.path.name,
+        results.methods,
+        results.fusion,
+        results.threshold,
+        len(protocol.enrolments),
+        len(outcomes),
+        protocol.labelled,
+        _timings(results),
+        failures_to_enrol=rate(
+            (person, len(refused.intersection(sources)), len(sources))
+            for person, sources in protocol.enrolments.items()
+        ),
+        failures_to_acquire=rate(
+            (
+                each.attempt.person or each.attempt.name,
+                len(each.failures),
+                len(each.attempt.sources),
+            )
+            for each in outcomes
+        ),
+    )
+    if not protocol.labelled:
+        return summary
+    comparisons = comparisons_of(results)
+    visits = [(each.attempt.person, each.verdict.person) for each in outcomes]
+    strangers = [(who, taken) for who, taken in visits if who not in protocol.enrolments]
+    residents = [(who, taken) for who, taken in visits if who in protocol.enrolments]
+    return replace(
+        summary,
+        rank1=rank_one(comparisons),
+        eer=equal_error_rate(comparisons),
+        strangers_admitted=rate((who, taken is not None, 1) for who, taken in strangers),
+        genuine_admitted=rate((who, taken == who, 1) for who, taken in residents),
+        wrong_person_admitted=rate((who, taken not in (who, None), 1) for who, taken in residents),
+    )
+
+
+def _timings(results: Results) -> dict[str, Timing]:
+    times: dict[str, list[float]] = {}
+    for outcome in results.outcomes:
+        for stage, ms in outcome.stage_ms.items():
+            times.setdefault(stage, []).append(ms)
+    times["total"] = [outcome.ms for outcome in results.outcomes]
+    return {
+        stage: Timing(*np.percentile(each, [50, 95]).round(3).tolist())
+        for stage, each in times.items()
+    }
