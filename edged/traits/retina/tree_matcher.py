@@ -1,0 +1,114 @@
+"""Matches whole vessel trees. Nothing is learnt, so scores mean the same in every gallery."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edged.traits.contract import Arrays, Entry, Features, Model, Template
+from edged.traits.retina.centrelines import Centrelines, spread_out
+from edged.traits.retina.field import CENTRE_PX, SIZE_PX
+from edged.traits.retina.tree_code import tree_code
+from edged.traits.retina.voting import ballot, likely_poses
+from edged.traits.retina.warping import closeness, coincidence, fit_warp, nearest_map, pair_up
+from edged.traits.trace import Trace
+from edged.vision.arrays import Array, unit_length
+from edged.vision.drawing import BLUE, GREEN, ORANGE, with_lines, with_points
+
+_STEPS_A_PX = 64  # stored points are 16-bit: x, y and the angle, which is in the same steps
+_VOTERS = 250
+_VOTER_SPACING_PX = 7
+_POSES_TRIED = 2
+_DRAWN_PAIRS = 25
+
+
+def tree_arrays(vessels: Centrelines, disc_xy: Array) -> Arrays:
+    """The voters come first, so that a count is enough to name them."""
+    points = np.column_stack([vessels.xy - CENTRE_PX, vessels.angles])
+    stored = np.rint(points * _STEPS_A_PX).astype(np.int16)
+    voters = np.flatnonzero(spread_out(vessels.xy, _VOTER_SPACING_PX))[:_VOTERS]
+    return {
+        "points": np.concatenate([stored[voters], np.delete(stored, voters, axis=0)]),
+        "counts": np.array([[len(stored), len(voters)]], np.int32),
+        "codes": tree_code(_unpack(stored), disc_xy - CENTRE_PX)[np.newaxis],
+    }
+
+
+class TreeMatcher(Model):
+    """Both the matcher and its model. A person scores as the best of their photographs."""
+
+    def combine(self, features: Sequence[Features]) -> Template:
+        names = features[0].arrays
+        return {name: np.concatenate([each.arrays[name] for each in features]) for name in names}
+
+    def fit(self, people: Sequence[Template]) -> Model:
+        return self
+
+    def restore(self, arrays: Arrays) -> Model:
+        return self
+
+    def arrays(self) -> Arrays:
+        return {}
+
+    def project(self, template: Template) -> Entry:
+        return template
+
+    def code(self, entry: Entry) -> Array:
+        return unit_length(entry["codes"].mean(axis=0))
+
+    def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
+        targets = [_Target(*tree) for tree in _trees(probe)]
+        scores = [
+            max(target.align(*tree)[0] for target in targets for tree in _trees(entry))
+            for entry in entries
+        ]
+        return np.array(scores)
+
+    def explain(self, probe: Entry, entry: Entry, trace: Trace) -> None:
+        trace.picture("Matched pairs: probe, enrolled", lambda: _draw_pairs(probe, entry))
+
+
+class _Target:
+    """A probe's tree, prepared for many others to be laid over it."""
+
+    def __init__(self, points: Array, voters: int) -> None:
+        self.points = points
+        self.nearest = nearest_map(points)
+        self._ballot = ballot(points[:voters])
+
+    def align(self, points: Array, voters: int) -> tuple[float, Array]:
+        """The best score and its warp."""
+        poses = likely_poses(points[:voters], *self._ballot)[:_POSES_TRIED]
+        warps = [fit_warp(points, pose, self.points, self.nearest) for pose in poses]
+        scores = [coincidence(points, warp, self.points, self.nearest) for warp in warps]
+        return max(zip(scores, warps, strict=True), key=lambda tried: tried[0])
+
+
+def _unpack(stored: Array) -> Array:
+    points = np.empty((len(stored), 4), np.float32)
+    points[:, :3] = stored * np.float32(1 / _STEPS_A_PX)
+    points[:, 3] = np.sin(points[:, 2])
+    points[:, 2] = np.cos(points[:, 2])
+    return points
+
+
+def _trees(entry: Entry) -> list[tuple[Array, int]]:
+    """Each photograph's points, and how many of them vote."""
+    points, trees = _unpack(entry["points"]), []
+    for count, voters in entry["counts"].tolist():
+        trees.append((points[:count], voters))
+        points = points[count:]
+    return trees
+
+
+def _draw_pairs(probe: Entry, entry: Entry) -> Array:
+    targets = [_Target(*tree) for tree in _trees(probe)]
+    tried = [(*each.align(*tree), each, tree[0]) for each in targets for tree in _trees(entry)]
+    _, warp, target, points = max(tried, key=lambda attempt: attempt[0])
+    partners, gaps, _ = pair_up(points, warp, target.points, target.nearest)
+    matched = np.flatnonzero((partners >= 0) & (closeness(gaps) > 0))
+    left = target.points[:, :2] + CENTRE_PX
+    right = points[:, :2] + CENTRE_PX + (SIZE_PX, 0)
+    pairs = np.stack([left[partners[matched]], right[matched]], axis=1)
+    picture = with_points(np.zeros((SIZE_PX, 2 * SIZE_PX)), np.concatenate([left, right]), BLUE)
+    picture = with_points(picture, pairs.reshape(-1, 2), ORANGE)
+    return with_lines(picture, pairs[:: len(pairs) // _DRAWN_PAIRS + 1], GREEN)

@@ -1,0 +1,142 @@
+"""Lays one vessel tree exactly over another, and measures how far beyond chance they coincide.
+
+The retina is curved, so a change of gaze is a quadratic warp of the photograph. A warp is two rows
+of coefficients of 1, x, y, x², xy and y², with x and y in field radii, and gives pixels.
+"""
+
+import numpy as np
+
+from edged.traits.retina.field import CENTRE_PX, RADIUS_PX, SIZE_PX
+from edged.vision.arrays import Array
+from edged.vision.jit import kernel
+
+_REACH_PX = 8
+_TOLERANCES_PX = (7.0, 5.0, 3.5, 2.5, 2.0)  # one a round of fitting
+_PARALLEL_COSINE = 0.92
+# How far each coefficient is expected to lie from the voted pose, in pixels at the rim.
+_FREEDOM_PX = (10.0, 5.0, 5.0, 3.0, 3.0, 3.0)
+_COINCIDENT_PX = 1.5
+_LEAST_OVERLAP = 100  # points; keeps a sliver of overlap from scoring by luck
+
+
+@kernel
+def nearest_map(points: Array) -> Array:
+    """For each pixel of the field, the nearest point within reach, or −1."""
+    nearest = np.full((SIZE_PX, SIZE_PX), -1, np.int16)
+    squares = np.full((SIZE_PX, SIZE_PX), _REACH_PX**2 + 1, np.int16)
+    for at in range(len(points)):
+        x, y = int(points[at, 0] + CENTRE_PX + 0.5), int(points[at, 1] + CENTRE_PX + 0.5)
+        for row in range(max(y - _REACH_PX, 0), min(y + _REACH_PX + 1, SIZE_PX)):
+            for column in range(max(x - _REACH_PX, 0), min(x + _REACH_PX + 1, SIZE_PX)):
+                square = (row - y) ** 2 + (column - x) ** 2
+                if square < squares[row, column]:
+                    squares[row, column], nearest[row, column] = square, at
+    return nearest
+
+
+@kernel
+def _terms(points: Array, at: int) -> tuple[float, float, float, float, float, float]:
+    x, y = points[at, 0] / RADIUS_PX, points[at, 1] / RADIUS_PX
+    return 1.0, x, y, x * x, x * y, y * y
+
+
+@kernel
+def pair_up(points: Array, warp: Array, probe: Array, nearest: Array) -> tuple[Array, Array, int]:
+    """Each point's partner on a parallel vessel of the probe (or −1), its signed distance from
+    that vessel, and how many of the points fall in the probe's field."""
+    partners = np.full(len(points), -1, np.int16)
+    gaps = np.zeros(len(points), np.float32)
+    cos, sin = (warp[0, 1] + warp[1, 2]) / 2, (warp[1, 1] - warp[0, 2]) / 2
+    least_along = _PARALLEL_COSINE * np.hypot(cos, sin)
+    overlap = 0
+    for at in range(len(points)):
+        terms = _terms(points, at)
+        x = y = 0.0
+        for term in range(6):
+            x += warp[0, term] * terms[term]
+            y += warp[1, term] * terms[term]
+        if not x * x + y * y < RADIUS_PX**2:
+            continue
+        overlap += 1
+        other = nearest[int(y + CENTRE_PX + 0.5), int(x + CENTRE_PX + 0.5)]
+        if other >= 0:
+            dx, dy, along_x, along_y = (
+                points[at, 2],
+                points[at, 3],
+                probe[other, 2],
+                probe[other, 3],
+            )
+            if abs((cos * dx - sin * dy) * along_x + (sin * dx + cos * dy) * along_y) > least_along:
+                partners[at] = other
+                gaps[at] = (y - probe[other, 1]) * along_x - (x - probe[other, 0]) * along_y
+    return partners, gaps, overlap
+
+
+@kernel
+def fit_warp(points: Array, pose: Array, probe: Array, nearest: Array) -> Array:
+    """Slides the points onto the probe's vessels, from a pose of turn, x and y."""
+    cos, sin = RADIUS_PX * np.cos(pose[0]), RADIUS_PX * np.sin(pose[0])
+    start = np.array([pose[1], cos, -sin, 0, 0, 0, pose[2], sin, cos, 0, 0, 0])
+    warp = start.copy()
+    slopes = np.empty((13, len(points)), np.float32)
+    equations = np.empty((12, 13))
+    for tolerance in _TOLERANCES_PX:
+        partners, gaps, _ = pair_up(points, warp.reshape(2, 6), probe, nearest)
+        count = 0
+        for at in range(len(points)):
+            if partners[at] >= 0 and abs(gaps[at]) < tolerance:
+                weight = (1 - (gaps[at] / tolerance) ** 2) / tolerance  # Tukey's biweight
+                terms = _terms(points, at)
+                for term in range(6):
+                    slopes[term, count] = -weight * probe[partners[at], 3] * terms[term]
+                    slopes[6 + term, count] = weight * probe[partners[at], 2] * terms[term]
+                slopes[12, count] = weight * gaps[at]
+                count += 1
+        for row in range(12):
+            for column in range(row, 13):
+                total = np.float32(0)
+                for at in range(count):
+                    total += slopes[row, at] * slopes[column, at]
+                equations[row, column] = total
+            stiffness = _FREEDOM_PX[row % 6] ** -2
+            equations[row, row] += stiffness
+            equations[row, 12] += stiffness * (warp[row] - start[row])
+        warp -= _solve_symmetric(equations)
+    return warp.reshape(2, 6)
+
+
+@kernel
+def _solve_symmetric(equations: Array) -> Array:
+    """Eliminates in place, reading the upper triangle; LAPACK's call costs more than the work."""
+    size = len(equations)
+    for pivot in range(size):
+        for row in range(pivot + 1, size):
+            factor = equations[pivot, row] / equations[pivot, pivot]
+            for column in range(row, size + 1):
+                equations[row, column] -= factor * equations[pivot, column]
+    solution = equations[:, size].copy()
+    for row in range(size - 1, -1, -1):
+        for column in range(row + 1, size):
+            solution[row] -= equations[row, column] * solution[column]
+        solution[row] /= equations[row, row]
+    return solution
+
+
+@kernel
+def closeness(gaps: Array) -> Array:
+    """1 on the vessel, 0 beside it."""
+    near: Array = np.maximum(1 - (gaps / np.float32(_COINCIDENT_PX)) ** 2, 0)
+    return near
+
+
+@kernel
+def coincidence(points: Array, warp: Array, probe: Array, nearest: Array) -> float:
+    """Points on the probe's vessels, less the number that chance explains, over chance's spread.
+
+    Everyone's vessels run roughly the same way, so chance is counted from this very pair: a
+    parallel vessel that is merely within reach is as likely to be at any distance.
+    """
+    partners, gaps, overlap = pair_up(points, warp, probe, nearest)
+    paired = gaps[partners >= 0]
+    by_chance = len(paired) * (2 / 3) * _COINCIDENT_PX / (_REACH_PX / 2)
+    return float((closeness(paired).sum() - by_chance) / np.sqrt(overlap + _LEAST_OVERLAP))
