@@ -6,16 +6,19 @@ from edged.recognition.gallery import PersonFeatures
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.traits.catalog import Catalog
-from edged.traits.contract import Features
+from edged.traits.contract import POOR_QUALITY, Features
 from edged.traits.trace import NO_TRACE
 
 Refusals = dict[int, str]  # why a method could not use the sample at each position
 
 
 def extract_features(
-    catalog: Catalog, samples: Sequence[Sample]
+    catalog: Catalog, samples: Sequence[Sample], strict_from: int | None = None
 ) -> tuple[PersonFeatures, Refusals]:
-    """A method of two traits takes their samples in pairs, reusing those of the scarcer trait."""
+    """A method of two traits takes their samples in pairs, reusing those of the scarcer trait.
+
+    Samples from position `strict_from` on are refused for poor quality too.
+    """
     features: dict[str, list[Features]] = {}
     refusals: Refusals = {}
     for chosen in catalog.methods({sample.trait for sample in samples}):
@@ -28,6 +31,9 @@ def extract_features(
             by_trait = {samples[at].trait: samples[at] for at in taken}
             try:
                 extracted = chosen.method.extract(by_trait, NO_TRACE)
+                is_strict = strict_from is not None and max(taken) >= strict_from
+                if is_strict and extracted.quality < POOR_QUALITY:
+                    raise Unusable(f"too poor to enrol; {extracted.advice or 'capture it again'}")
             except Unusable as problem:
                 refusals |= dict.fromkeys(taken, str(problem))
             else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -49,6 +49,10 @@ class Index:
 
 @dataclass(frozen=True)
 class Gallery:
+    VERSION: ClassVar[int] = (
+        1  # raised when `fit` learns something else; saved fits are then redone
+    )
+
     indexes: Mapping[str, Index] = field(default_factory=dict)  # by method stamp
 
     @classmethod

@@ -7,3 +7,7 @@ class BadInput(Exception):
 
 class Unusable(BadInput):
     """A sample shows no usable trait. The message says what is wrong and what to change."""
+
+
+class StoreFailed(BadInput):
+    """The database cannot be read or written."""

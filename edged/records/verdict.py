@@ -18,5 +18,6 @@ class Verdict:
     scores: Mapping[Trait, float] = field(default_factory=dict)
     missing: Mapping[Trait, Absence] = field(default_factory=dict)
     problems: Mapping[Trait, str] = field(default_factory=dict)  # why a sample was unusable
+    stage_ms: Mapping[str, float] = field(default_factory=dict)
     # The candidates, higher is more alike. For evaluation; it never leaves the process.
     ranking: Mapping[str, float] = field(default_factory=dict, repr=False)

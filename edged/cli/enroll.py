@@ -1,0 +1,59 @@
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edged.cli.options import ConfigOption, JsonOption, parse_samples
+from edged.cli.output import print_json, progress_bars
+from edged.records.errors import BadInput
+
+
+def enroll(
+    person: Annotated[str | None, typer.Argument(help="An id, such as a staff number.")] = None,
+    samples: Annotated[list[str] | None, typer.Argument(metavar="[TRAIT=PATH]...")] = None,
+    folder: Annotated[
+        Path | None, typer.Option("--from", metavar="DIR", help="Enrol DIR/PERSON/TRAIT/SAMPLE.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="A display name; never published.")] = None,
+    group: Annotated[list[str] | None, typer.Option(help="A group to join.")] = None,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Drop earlier samples of the traits given.")
+    ] = False,
+    force: Annotated[
+        bool, typer.Option("--force", help="Accept samples that look like someone else's.")
+    ] = False,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Enrol a person, or add samples to one. If any sample is refused, nothing is stored."""
+    from edged.cli.recordings import offer, people_in
+    from edged.config.load import load_config
+    from edged.operations import enroll as operation
+    from edged.operations.calls import call
+
+    loaded = load_config(config)
+    if folder and not (person or name):
+        files = people_in(folder)
+    elif person and not folder:
+        files = {person: parse_samples(samples or [])}
+    else:
+        raise BadInput("give either PERSON TRAIT=PATH... or, without --name, --from DIR")
+
+    with progress_bars() as progress:
+
+        def applicants() -> Iterator[operation.Applicant]:
+            for done, (id_, paths) in enumerate(files.items()):
+                progress("Enrolling", done, len(files))
+                offered = [offer(trait, path) for trait, path in paths]
+                yield operation.Applicant(
+                    person=id_, name=name, groups=group or [], samples=offered
+                )
+
+        gained = call(loaded, operation.enroll, applicants(), replace=replace, force=force)
+    if as_json:
+        print_json([{"person": id_, "samples_added": count} for id_, count in gained.items()])
+    else:
+        who = next(iter(gained)) if len(gained) == 1 else f"{len(gained)} people"
+        count = sum(gained.values())
+        print(f"Enrolled {who}: {count} new sample{'s' * (count != 1)}.")

@@ -1,0 +1,45 @@
+from typing import Annotated
+
+import typer
+
+from edged.cli.describe import describe
+from edged.cli.options import ConfigOption, JsonOption
+from edged.cli.output import print_json
+
+_PAGE = 5000
+
+
+def events(
+    last: Annotated[int, typer.Option(min=0, help="How many entries; 0 for all.")] = 100,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Check that no entry was edited or removed.")
+    ] = False,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show the journal of decisions and events, oldest first."""
+    from edged.config.load import load_config
+    from edged.operations.calls import call
+    from edged.operations.events import journal_head, read_journal, verify_journal
+
+    loaded = load_config(config)
+    if verify:
+        verified = call(loaded, verify_journal)
+        if as_json:
+            print_json(verified)
+        elif verified["fault"]:
+            print(f"The journal is broken: {verified['fault']}.")
+        else:
+            print(f"The journal is whole: {verified['entries']} entries.")
+        raise typer.Exit(1 if verified["fault"] else 0)
+    head = call(loaded, journal_head)
+    messages = (
+        message
+        for after in range(max(head - last, 0) if last else 0, head, _PAGE)
+        for message in call(loaded, read_journal, after, min(after + _PAGE, head))
+    )
+    if as_json:
+        print_json(list(messages))
+    else:
+        for message in messages:
+            print(message["time"], describe(message), sep="  ")

@@ -1,0 +1,27 @@
+from importlib import resources
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edged.records.errors import BadInput
+from edged.records.spelling import parse_trait
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    trait: Annotated[str, typer.Option(help="What the files in the inbox show.")] = "mmw_body",
+) -> None:
+    """Write DIR/edged.toml for a gate that watches DIR/inbox."""
+    from edged.config.load import CONFIG_FILE
+
+    starter = resources.files("edged.config").joinpath("starter.toml").read_text()
+    starter = starter.replace("TRAIT", parse_trait(trait))
+    config, inbox = folder / CONFIG_FILE, folder / "inbox"
+    if config.exists():
+        raise BadInput(f"{config} already exists")
+    if inbox.exists() and any(inbox.iterdir()):
+        raise BadInput(f"{inbox} already holds files, and the gate deletes what arrives there")
+    inbox.mkdir(mode=0o700, parents=True, exist_ok=True)
+    config.write_text(starter)
+    print(f"Wrote {config}. Set its [door], enrol someone, then: edged run --config {config}")

@@ -1,0 +1,37 @@
+"""The `edged` command. Exit status: 0 done or accepted, 1 rejected, 2 bad input."""
+
+import os
+import sys
+
+import typer
+
+from edged.cli.demo import demo
+from edged.cli.enroll import enroll
+from edged.cli.evaluate import evaluate
+from edged.cli.events import events
+from edged.cli.identify import identify
+from edged.cli.init import init
+from edged.cli.people import erase, people, reinstate, revoke
+from edged.cli.run import run
+from edged.records.errors import BadInput
+
+app = typer.Typer(
+    help="A biometric gate controller.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (demo, init, enroll, identify, people, revoke, reinstate, erase, run, events):
+    app.command()(command)
+app.command()(evaluate)
+
+
+def main() -> None:
+    # The matrices are small: BLAS threads would only spin against the gate's own.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app(prog_name="edged")
+    except (BadInput, OSError) as error:
+        print("edged:", *str(error).splitlines(), file=sys.stderr)
+        sys.exit(2)

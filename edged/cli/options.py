@@ -1,0 +1,27 @@
+"""Arguments that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edged.records.errors import BadInput
+from edged.records.spelling import parse_trait
+from edged.records.trait import Trait
+
+ConfigOption = Annotated[
+    Path | None,
+    typer.Option("--config", envvar="EDGED_CONFIG", metavar="FILE", help="The edged.toml to use."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+PersonArgument = Annotated[str, typer.Argument(help="An id, such as a staff number.")]
+
+
+def parse_samples(pairs: list[str]) -> list[tuple[Trait, Path]]:
+    samples = []
+    for pair in pairs:
+        trait, equals, path = pair.partition("=")
+        if not (equals and path):
+            raise BadInput(f"{pair!r} should be TRAIT=PATH, as in mmw_body=scan.png")
+        samples.append((parse_trait(trait), Path(path).expanduser()))
+    return samples

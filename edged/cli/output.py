@@ -1,0 +1,38 @@
+"""Tables and progress bars. What users typed is always shown as plain text."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from edged.records.progress import Progress, silently
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, allow_nan=False), flush=True)
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    lines = [[title.upper() for title in header], *rows]
+    widths = [max(len(line[column]) for line in lines) for column in range(len(header))]
+    for line in lines:
+        print("  ".join(map(str.ljust, line, widths)).rstrip())
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """One bar a task, on a terminal only."""
+    if not sys.stderr.isatty():
+        yield silently
+        return
+    from rich import console, progress
+
+    tasks: dict[str, progress.TaskID] = {}
+    with progress.Progress(console=console.Console(stderr=True), transient=True) as bars:
+
+        def advance(task: str, done: int, total: int) -> None:
+            if task not in tasks:
+                tasks[task] = bars.add_task(task)
+            bars.update(tasks[task], completed=done, total=total)
+
+        yield advance

@@ -1,0 +1,39 @@
+"""Reads the files that a command names. The daemon may have no right to read them itself."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from edged.evaluation.samples import read_sample
+from edged.operations.enroll import Offered
+from edged.records.errors import BadInput
+from edged.records.spelling import parse_trait
+from edged.records.trait import Trait
+from sensors.formats.listing import entries_of
+from sensors.packing import pack_recording
+
+Files = list[tuple[Trait, Path]]
+
+
+def offer(trait: Trait, path: Path) -> Offered:
+    recording = pack_recording(read_sample(trait, path).recording)
+    shown = str(path).encode(errors="replace").decode()
+    return Offered(trait=str(trait), source=shown, recording=recording)
+
+
+def people_in(folder: Path) -> dict[str, Files]:
+    """From FOLDER/PERSON/TRAIT/SAMPLE. Notes lying beside the people are passed over."""
+    people = {each.name: list(_files_of(each)) for each in entries_of(folder) if each.is_dir()}
+    if not people:
+        raise BadInput(f"{folder} holds no PERSON/TRAIT/SAMPLE folders")
+    return people
+
+
+def _files_of(person: Path) -> Iterator[tuple[Trait, Path]]:
+    for folder in entries_of(person):
+        if not folder.is_dir():
+            raise BadInput(f"{folder} should be in a trait's folder, as in {person}/mmw_body/")
+        try:
+            trait = parse_trait(folder.name)
+        except BadInput as error:
+            raise BadInput(f"{folder}: {error}") from None
+        yield from ((trait, sample) for sample in entries_of(folder))

@@ -1,0 +1,1 @@
+"""The config file: each package's settings, composed."""

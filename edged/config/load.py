@@ -1,0 +1,51 @@
+"""Reads edged.toml. Any key that nothing would read is an error."""
+
+import tomllib
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from edged.config.model import Config, DriverTable
+from edged.records.errors import BadInput
+from edged.records.spelling import suggestion
+from sensors.explain import explain
+from sensors.plugins import RELAYS, SENSORS, driver_names, load_driver
+from sensors.settings import Settings
+
+CONFIG_FILE = "edged.toml"
+
+
+def load_config(path: Path | None) -> Config:
+    """None means edged.toml in the working folder."""
+    path = path or Path()
+    path = path / CONFIG_FILE if path.is_dir() else path
+    try:
+        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        config = Config.model_validate(tables, context={"folder": path.absolute().parent})
+        for name, sensor in config.sensors.items():
+            driver_settings(config, SENSORS, sensor, f"sensors.{name}")
+        if config.door:
+            driver_settings(config, RELAYS, config.door, "door")
+    except FileNotFoundError:
+        raise BadInput(f"no config at {path}; give --config, or run `edged init DIR`") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path}: save the file as UTF-8") from None
+    except ValidationError as error:
+        raise BadInput(f"{path}: {explain(error, Config)}") from None
+    except (tomllib.TOMLDecodeError, BadInput) as error:
+        raise BadInput(f"{path}: {error}") from None
+    return config
+
+
+def driver_settings(config: Config, group: str, table: DriverTable, title: str) -> Settings:
+    try:
+        model: type[Settings] = load_driver(group, table.driver).settings
+    except KeyError:
+        hint = suggestion(table.driver, driver_names(group))
+        raise BadInput(f"{title}: unknown driver {table.driver!r}; {hint}") from None
+    except ImportError as error:
+        raise BadInput(f"{title}: driver {table.driver!r} needs {error.name} installed") from None
+    try:
+        return model.model_validate(table.driver_keys, context={"folder": config.folder})
+    except ValidationError as error:
+        raise BadInput(f"{title}: {explain(error, model, also=type(table))}") from None

@@ -1,0 +1,73 @@
+"""Wires one lane together and runs it."""
+
+import logging
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from edged.config.model import Config
+from edged.daemon.control import Control
+from edged.daemon.decider import Decider
+from edged.daemon.door_link import DoorLink
+from edged.daemon.monitor import Monitor
+from edged.daemon.sensor_link import sensor_child
+from edged.daemon.threads import Threads
+from edged.daemon.warm_up import warm_up
+from edged.mqtt.connection import Connection
+from edged.mqtt.outbox import Outbox
+from edged.operations.recogniser import Recogniser
+from edged.operations.site import own_site
+from edged.records.errors import StoreFailed
+from edged.records.progress import Progress, silently
+
+_POLL_S = 0.2
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def running_gate(config: Config, threads: Threads, progress: Progress = silently) -> Iterator[None]:
+    """Ready to decide on entry. It runs until `threads.stopping` is set or the block ends."""
+    with ExitStack() as stack:
+        site = stack.enter_context(own_site(config))
+        connection = Connection(config.mqtt, config.gate.id)
+        stack.callback(connection.close)
+        monitor = Monitor(site, connection)
+        door = config.door and DoorLink(config, config.door, monitor, connection)
+        if door:
+            stack.callback(door.show, "unknown")
+        stack.callback(threads.stop)
+        # The door comes first: it may have been left unlocked, and loading can take a while.
+        if door:
+            threads.start("door", door.child.run)
+
+        recogniser = site.recogniser
+        recogniser.is_live = True
+        recogniser.gallery(progress)
+        warm_up(recogniser.catalog, {sensor.trait for sensor in config.sensors.values()})
+
+        decider = Decider(site, monitor, door)
+        sensors = {n: sensor_child(config, n, monitor, decider.deliver) for n in config.sensors}
+        for name, child in sensors.items():
+            threads.start(f"sensor {name}", child.run)
+        for child in [*sensors.values(), *([door.child] if door else [])]:
+            while not (child.tried.wait(_POLL_S) or threads.stopping.is_set()):
+                continue
+        threads.start("decider", decider.run)
+        threads.start("refit", lambda stopping: _refit(recogniser, stopping))
+        threads.start("control", Control(site).run)
+        threads.start("monitor", monitor.run)
+        threads.start("outbox", Outbox(site.journal, connection).run)
+        connection.open()
+        log.info("gate %s is ready", config.gate.id)
+        yield
+
+
+def _refit(recogniser: Recogniser, stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        if recogniser.refit_wanted.wait(_POLL_S):
+            recogniser.refit_wanted.clear()
+            try:
+                recogniser.refit()
+            except StoreFailed as error:
+                log.error("the gallery was not refitted: %s", error)

@@ -1,0 +1,41 @@
+"""An MQTT broker inside this process, on loopback. Good enough for a demo only."""
+
+import asyncio
+import logging
+import socket
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from amqtt.broker import Broker
+
+_WAIT_S = 10
+
+
+@contextmanager
+def embedded_broker() -> Iterator[int]:
+    """Gives its port. It speaks MQTT 3.1.1."""
+    logging.getLogger("amqtt").setLevel(logging.CRITICAL)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    config = {
+        "listeners": {"default": {"type": "tcp", "bind": f"127.0.0.1:{port}"}},
+        "plugins": {"amqtt.plugins.authentication.AnonymousAuthPlugin": {"allow_anonymous": True}},
+    }
+    started, stopping = threading.Event(), threading.Event()
+
+    async def serve() -> None:
+        broker = Broker(config)
+        await broker.start()
+        started.set()
+        await asyncio.to_thread(stopping.wait)
+        await broker.shutdown()
+
+    thread = threading.Thread(target=asyncio.run, args=[serve()], daemon=True)
+    thread.start()
+    try:
+        started.wait(_WAIT_S)
+        yield port
+    finally:
+        stopping.set()
+        thread.join(_WAIT_S)

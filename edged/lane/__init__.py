@@ -1,0 +1,1 @@
+"""From sensors' frames to visits. No I/O and no clock: time is an argument."""

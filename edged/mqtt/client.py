@@ -1,0 +1,35 @@
+"""A paho client made from the [mqtt] table."""
+
+import ssl
+
+from paho.mqtt.client import Client, MQTTv5, MQTTv311
+from paho.mqtt.enums import CallbackAPIVersion
+
+from edged.mqtt.settings import MqttSettings
+from edged.records.errors import BadInput
+
+KEEPALIVE_S = 10
+LONGEST_RETRY_S = 4
+
+
+def make_client(settings: MqttSettings, client_id: str = "") -> Client:
+    """It connects, and keeps reconnecting, once its loop is started."""
+    protocol = MQTTv311 if settings.protocol == "3.1.1" else MQTTv5
+    client = Client(CallbackAPIVersion.VERSION2, client_id, protocol=protocol)
+    # An exception in a callback would end the network thread and leave the client "connected".
+    client.suppress_exceptions = True
+    try:
+        if settings.username:
+            file = settings.password_file
+            password = file.read_text(encoding="utf-8-sig").rstrip("\r\n") if file else None
+            client.username_pw_set(settings.username, password)
+        if settings.uses_tls:
+            context = ssl.create_default_context(cafile=settings.ca_file)
+            if settings.cert_file:
+                context.load_cert_chain(settings.cert_file, settings.key_file)
+            client.tls_set_context(context)
+    except (OSError, UnicodeDecodeError) as error:
+        raise BadInput(f"mqtt: a password, certificate or key file is unusable: {error}") from None
+    client.reconnect_delay_set(1, LONGEST_RETRY_S)
+    client.connect_async(settings.host, settings.port, KEEPALIVE_S)
+    return client

@@ -1,0 +1,92 @@
+"""A gate's connection to the broker. Nothing here waits for the network."""
+
+import json
+import logging
+import threading
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from paho.mqtt.client import Client
+from paho.mqtt.reasoncodes import ReasonCode
+
+from edged.mqtt.client import make_client
+from edged.mqtt.settings import MqttSettings
+
+_GOODBYE_WAIT_S = 1
+
+log = logging.getLogger(__name__)
+
+
+def gate_topic(gate: str, topic: str) -> str:
+    return f"edged/{gate}/{topic}"
+
+
+class Connection:
+    def __init__(self, settings: MqttSettings, gate: str) -> None:
+        # Told the id of each acknowledged message, and whether the broker took it.
+        self.on_acknowledged: Callable[[int, bool], None] = lambda mid, taken: None
+        self._gate = gate
+        self._broker = f"{settings.host}:{settings.port}" + " (TLS)" * settings.uses_tls
+        self._retained: dict[str, str] = {}
+        self._retaining = threading.Lock()
+        self._trouble = ""
+        self._client = client = make_client(settings, f"edged-{gate}")
+        client.will_set(gate_topic(gate, "status"), "offline", qos=1, retain=True)
+        client.on_connect = self._on_connect
+        client.on_connect_fail = lambda *_: self._complain("cannot be reached")
+        client.on_disconnect = lambda _, __, ___, why, ____: self._on_disconnect(why)
+        client.on_publish = lambda _, __, mid, why, ___: self.on_acknowledged(
+            mid, not why.is_failure
+        )
+
+    @property
+    def is_up(self) -> bool:
+        return self._client.is_connected()
+
+    def open(self) -> None:
+        """Call it once the gate can decide: connecting announces `online`."""
+        self.retain("status", "online")
+        self._client.loop_start()
+
+    def retain(self, topic: str, value: str | Mapping[str, Any]) -> None:
+        """A present state: sent when it changes and on each connection, and never queued."""
+        payload = value if isinstance(value, str) else json.dumps(value)
+        with self._retaining:
+            if self._retained.get(topic) != payload:
+                self._retained[topic] = payload
+                self._client.publish(gate_topic(self._gate, topic), payload, retain=True)
+
+    def announce(self, topic: str, message: Mapping[str, Any]) -> None:
+        """Now or never."""
+        self._client.publish(gate_topic(self._gate, topic), json.dumps(message))
+
+    def deliver(self, topic: str, message: Mapping[str, Any]) -> int:
+        """At least once: paho sends it again after reconnecting. Returns its id."""
+        return self._client.publish(gate_topic(self._gate, topic), json.dumps(message), qos=1).mid
+
+    def close(self) -> None:
+        if self.is_up:
+            goodbye = self._client.publish(gate_topic(self._gate, "status"), "offline", 1, True)
+            if not goodbye.rc:
+                goodbye.wait_for_publish(_GOODBYE_WAIT_S)
+        self._client.disconnect()
+        self._client.loop_stop()
+
+    def _on_connect(self, client: Client, _: Any, flags: Any, why: ReasonCode, __: Any) -> None:
+        if why.is_failure:
+            self._complain(f"refused the connection: {why}")
+            return
+        self._trouble = ""
+        log.info("connected to the broker at %s", self._broker)
+        with self._retaining:
+            for topic, payload in self._retained.items():
+                client.publish(gate_topic(self._gate, topic), payload, retain=True)
+
+    def _on_disconnect(self, why: ReasonCode) -> None:
+        if why.is_failure and not self._trouble:
+            self._complain(f"was lost: {why}")
+
+    def _complain(self, trouble: str) -> None:
+        if trouble != self._trouble:
+            log.warning("the broker at %s %s; decisions wait in the journal", self._broker, trouble)
+        self._trouble = trouble

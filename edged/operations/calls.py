@@ -1,0 +1,80 @@
+"""Runs an operation in the daemon if there is one, or else in this process.
+
+An operation is a function of a Site and plain data that returns plain data. An argument that is
+an iterator travels an item at a time, so a bulk enrolment never has to fit in memory twice.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing, suppress
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from edged.config.model import Config
+from edged.operations.site import DaemonRunning, Site, own_site
+from edged.operations.state import connect_to_daemon
+from edged.records.errors import BadInput
+from sensors.link import Link, LinkClosed
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+Operation = Callable[..., Any]
+
+_CALLER_SILENCE_S = 300
+
+
+def call(
+    config: Config,
+    operation: Callable[Concatenate[Site, Arguments], Result],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Result:
+    while (connection := connect_to_daemon(config.gate.state_dir)) is None:
+        with suppress(DaemonRunning), own_site(config) as site:
+            return operation(site, *args, **kwargs)
+        time.sleep(0.01)
+    with closing(Link(connection)) as link:
+        result: Result = _ask(link, operation.__name__, args, kwargs)
+        return result
+
+
+def _ask(link: Link, name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
+    streamed = bool(args) and isinstance(args[0], Iterator)
+    # A daemon that refuses half-way stops reading, and its reply says why.
+    with suppress(LinkClosed):
+        link.send({"name": name, "streamed": streamed, "args": args[streamed:], "kwargs": kwargs})
+        if streamed:
+            for item in args[0]:
+                link.send({"item": item})
+            link.send({})
+    try:
+        reply = link.receive()
+    except LinkClosed:
+        raise BadInput("the daemon stopped before it answered; check what was done") from None
+    if "error" in reply:
+        raise BadInput(reply["error"])
+    return reply["result"]
+
+
+def answer(site: Site, link: Link, operations: Mapping[str, Operation]) -> None:
+    """The daemon's side of one call."""
+    request = _next_message(link)
+    stream = [_items(link)] if request["streamed"] else []
+    try:
+        if request["name"] not in operations:
+            raise BadInput("the running daemon is older than this command; restart it")
+        result = operations[request["name"]](site, *stream, *request["args"], **request["kwargs"])
+    except BadInput as error:
+        link.send({"error": str(error)})
+    else:
+        link.send({"result": result})
+
+
+def _items(link: Link) -> Iterator[Any]:
+    while message := _next_message(link):
+        yield message["item"]
+
+
+def _next_message(link: Link) -> Any:
+    if not link.ready(_CALLER_SILENCE_S):
+        raise LinkClosed
+    return link.receive()

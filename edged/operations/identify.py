@@ -1,0 +1,44 @@
+"""What the gate would decide about some samples. It opens no door and writes no journal entry."""
+
+import time
+from dataclasses import replace
+from typing import TypedDict
+
+from edged.access.rules import judge
+from edged.evaluation.explain import explanation_png
+from edged.operations.enroll import Offered
+from edged.operations.site import Site
+from edged.recognition.recognise import recognise
+from edged.records.errors import BadInput
+from edged.records.message import Message
+from edged.records.sample import Sample
+from edged.records.trait import Trait
+from edged.traits.trace import Trace
+from sensors.packing import unpack_recording
+
+
+class Identified(TypedDict):
+    decision: Message
+    explanation: bytes | None  # a PNG
+
+
+def identify(site: Site, offered: list[Offered], claim: str | None, explain: bool) -> Identified:
+    sources = {Trait(each["trait"]): each["source"] for each in offered}
+    if len(sources) < len(offered):
+        raise BadInput("a visit has one sample of each trait")
+    claimed = site.known_person(claim).id if claim is not None else None
+    gallery = site.recogniser.gallery()
+    started_s = time.monotonic()
+    samples = [
+        Sample(Trait(each["trait"]), unpack_recording(each["recording"])) for each in offered
+    ]
+    trace = Trace(wanted=explain)
+    verdict = recognise(gallery, samples, site.config.recognition, claimed, trace)
+    problems = {trait: f"{sources[trait]}: {why}" for trait, why in verdict.problems.items()}
+    person = site.roster.person(verdict.person) if verdict.person else None
+    latency_ms = 1000 * (time.monotonic() - started_s)
+    decision = judge(replace(verdict, problems=problems), person, latency_ms)
+    return Identified(
+        decision=site.journal.unwritten(decision.body()),
+        explanation=explanation_png(trace.pictures) if trace.pictures else None,
+    )

@@ -1,0 +1,50 @@
+"""Lists, revokes and erases people."""
+
+from dataclasses import replace
+from typing import TypedDict
+
+from edged.operations.site import Site
+from edged.records.change import Change
+
+
+class Listed(TypedDict):
+    person: str
+    name: str
+    groups: list[str]
+    revoked: bool
+    samples: dict[str, int]  # by trait
+
+
+def list_people(site: Site) -> list[Listed]:
+    counts = site.roster.sample_counts()
+    return [
+        Listed(
+            person=person.id,
+            name=person.name,
+            groups=list(person.groups),
+            revoked=person.revoked,
+            samples={str(trait): n for trait, n in counts.get(person.id, {}).items()},
+        )
+        for person in site.roster.people()
+    ]
+
+
+def set_revoked(site: Site, typed: str, revoked: bool) -> str:
+    """A revoked person stays in the gallery, so that they are refused by name."""
+    with site.database.transaction():
+        person = site.known_person(typed)
+        if person.revoked != revoked:
+            action = "revoked" if revoked else "reinstated"
+            changed = replace(person, revoked=revoked)
+            site.roster.apply(Change(site.roster.version + 1, action, (changed,)))
+    return person.id
+
+
+def erase_person(site: Site, typed: str) -> str:
+    with site.enrolling:
+        with site.database.transaction():
+            id_ = site.known_person(typed).id
+            site.roster.apply(Change(site.roster.version + 1, "erased", erased=(id_,)))
+        site.database.scrub()
+        site.recogniser.catch_up({id_: {}})
+    return id_

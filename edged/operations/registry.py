@@ -1,0 +1,19 @@
+"""The operations that a daemon performs for its control socket."""
+
+from edged.operations.calls import Operation
+from edged.operations.enroll import enroll
+from edged.operations.events import journal_head, read_journal, verify_journal
+from edged.operations.identify import identify
+from edged.operations.people import erase_person, list_people, set_revoked
+
+_ALL: list[Operation] = [
+    enroll,
+    erase_person,
+    identify,
+    journal_head,
+    list_people,
+    read_journal,
+    set_revoked,
+    verify_journal,
+]
+OPERATIONS = {operation.__name__: operation for operation in _ALL}

@@ -1,0 +1,67 @@
+"""What an operation works on."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from filelock import Timeout
+
+from edged.config.model import Config
+from edged.operations.state import OWNER_WAIT_S, connect_to_daemon, state_lock
+from edged.records.errors import BadInput
+from edged.records.person import Person, parse_id
+from edged.store.database import Database
+from edged.store.journal import Journal
+from edged.store.roster import Roster
+
+if TYPE_CHECKING:
+    from edged.operations.recogniser import Recogniser
+
+
+class DaemonRunning(BadInput):
+    """The state folder belongs to a daemon, which can be asked instead."""
+
+
+class Site:
+    def __init__(self, config: Config, database: Database) -> None:
+        self.config = config
+        self.database = database
+        self.journal = Journal(database, config.gate.id)
+        self.roster = Roster(database, self.journal)
+        # Held by whatever changes features. Revoking does not take it, so it never has to wait.
+        self.enrolling = threading.Lock()
+
+    @cached_property
+    def recogniser(self) -> "Recogniser":
+        # Commands that recognise nobody should not pay for importing the methods.
+        from edged.operations.recogniser import Recogniser
+
+        return Recogniser(self.config, self.database, self.roster)
+
+    def known_person(self, typed: str) -> Person:
+        person = self.roster.person(parse_id(typed))
+        if person is None:
+            raise BadInput(f"unknown person {typed!r}; `edged people` lists who is enrolled")
+        return person
+
+
+@contextmanager
+def own_site(config: Config) -> Iterator[Site]:
+    """Waits for any other command to finish with the state folder."""
+    state_dir = config.gate.state_dir
+    lock = state_lock(state_dir)
+    deadline_s = time.monotonic() + OWNER_WAIT_S
+    with ExitStack() as stack:
+        while not lock.is_locked:
+            if connection := connect_to_daemon(state_dir):
+                connection.close()
+                raise DaemonRunning(f"a daemon is already running on {state_dir}")
+            try:
+                stack.enter_context(lock.acquire(timeout=0.1))
+            except Timeout:
+                if time.monotonic() > deadline_s:
+                    raise BadInput(f"another edged is still busy with {state_dir}") from None
+        yield Site(config, stack.enter_context(closing(Database(state_dir))))

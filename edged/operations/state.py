@@ -1,0 +1,39 @@
+"""The state folder: one process owns it at a time, and others reach that one by its socket."""
+
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock
+
+SOCKET_FILE = "control.sock"
+OWNER_WAIT_S = 120  # for a command to finish, or for a starting daemon to answer
+
+
+def state_lock(state_dir: Path) -> FileLock:
+    state_dir.mkdir(parents=True, exist_ok=True)
+    state_dir.chmod(0o700)
+    return FileLock(state_dir / "lock", mode=0o600, thread_local=False)
+
+
+@contextmanager
+def socket_address(state_dir: Path) -> Iterator[str]:
+    """A short name for the socket: an address holds only 107 bytes, and a path may be longer."""
+    folder = os.open(state_dir, os.O_PATH)
+    try:
+        yield f"/proc/self/fd/{folder}/{SOCKET_FILE}"
+    finally:
+        os.close(folder)
+
+
+def connect_to_daemon(state_dir: Path) -> socket.socket | None:
+    connection = socket.socket(socket.AF_UNIX)
+    try:
+        with socket_address(state_dir) as address:
+            connection.connect(address)
+    except (FileNotFoundError, ConnectionRefusedError):
+        connection.close()
+        return None
+    return connection

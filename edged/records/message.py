@@ -1,0 +1,20 @@
+"""The fields that every published message begins with."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+SCHEMA = 1
+Message = dict[str, Any]
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def message(
+    gate: str, epoch: str, seq: int | None, moment: datetime, body: Mapping[str, Any]
+) -> Message:
+    """`seq` is None for what is not in the journal."""
+    head = {"schema": SCHEMA, "gate": gate, "epoch": epoch, "seq": seq, "time": timestamp(moment)}
+    return head | dict(body)

@@ -1,0 +1,1 @@
+"""One file a relay, registered under the `edged.relays` entry point."""

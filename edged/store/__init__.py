@@ -1,0 +1,1 @@
+"""The encrypted database: roster, journal and what was learnt from the roster."""

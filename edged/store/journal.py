@@ -1,0 +1,114 @@
+"""Everything the gate decided or noticed, in a hash chain that is also the MQTT outbox.
+
+Each row's hash covers the row before, and the newest hash is kept apart, so an edited, removed
+or cut-off row shows. Rows name people by surrogate; readers get the id while the person exists.
+"""
+
+import hashlib
+import json
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal
+
+from edged.records.message import Message, message
+from edged.store.database import Database
+
+Topic = Literal["decision", "event"]
+_PAGE_ROWS = 1000
+_WITH_PERSON = """
+    SELECT position, topic, message, people.id FROM journal
+    LEFT JOIN people ON people.surrogate = json_extract(message, '$.person')
+"""
+
+
+@dataclass(frozen=True)
+class JournalEntry:
+    position: int
+    topic: Topic
+    message: Message
+
+
+class Journal:
+    def __init__(self, database: Database, gate: str) -> None:
+        self._database = database
+        self._gate = gate
+        self.epoch: str = database.get("epoch")
+        self.grew = threading.Event()
+
+    def append(self, topic: Topic, body: Mapping[str, Any]) -> Message:
+        """Each topic counts its own `seq`, so a subscriber to one of them can see gaps."""
+        database = self._database
+        with database.transaction():
+            seq = database.get(f"{topic}_seq", 0) + 1
+            written = message(self._gate, self.epoch, seq, datetime.now(UTC), body)
+            stored = dict(written)
+            if person := written.get("person"):
+                [(stored["person"],)] = database.run(
+                    "SELECT surrogate FROM people WHERE id = ?", [person]
+                )
+            text = json.dumps(stored, separators=(",", ":"), allow_nan=False)
+            position = self.head + 1
+            chained = _chain(database.get("journal_hash", b""), position, topic, text)
+            database.run(
+                "INSERT INTO journal VALUES (?, ?, ?, ?)", [position, topic, text, chained]
+            )
+            database.put(f"{topic}_seq", seq)
+            database.put("journal_head", position)
+            database.put("journal_hash", chained)
+        self.grew.set()
+        return written
+
+    def event(self, name: str, **details: Any) -> Message:
+        return self.append("event", {"event": name, **details})
+
+    def unwritten(self, body: Mapping[str, Any]) -> Message:
+        """A message like the journal's own, for what is not in it."""
+        return message(self._gate, self.epoch, None, datetime.now(UTC), body)
+
+    @property
+    def head(self) -> int:
+        return int(self._database.get("journal_head", 0))
+
+    @property
+    def published(self) -> int:
+        """The position up to which the broker has acknowledged every entry."""
+        return int(self._database.get("journal_published", 0))
+
+    def mark_published(self, position: int) -> None:
+        self._database.put("journal_published", position)
+
+    def after(self, position: int, most: int) -> list[JournalEntry]:
+        query = f"{_WITH_PERSON} WHERE position > ? ORDER BY position LIMIT ?"
+        return [_entry(*row) for row in self._database.run(query, [position, most])]
+
+    def first_fault(self) -> str | None:
+        """None if the chain is whole."""
+        with self._database.transaction():
+            head, head_hash = self.head, self._database.get("journal_hash", b"")
+            if self._database.run("SELECT 1 FROM journal WHERE position > ? LIMIT 1", [head]):
+                return f"entries were added after entry {head}"
+        reached, chained = 0, b""
+        query = "SELECT * FROM journal WHERE position > ? AND position <= ? ORDER BY 1 LIMIT ?"
+        while rows := self._database.run(query, [reached, head, _PAGE_ROWS]):
+            for position, topic, text, stored_hash in rows:
+                if position != reached + 1:
+                    return f"entry {reached + 1} was removed"
+                reached, chained = position, _chain(chained, position, topic, text)
+                if chained != stored_hash:
+                    return f"entry {position} was altered"
+        if reached != head:
+            return f"entry {reached + 1} was removed"
+        return None if chained == head_hash else "the chain was rewritten"
+
+
+def _chain(previous: bytes, position: int, topic: str, text: str) -> bytes:
+    return hashlib.sha256(previous + f"{position} {topic} {text}".encode()).digest()
+
+
+def _entry(position: int, topic: Topic, text: str, person: str | None) -> JournalEntry:
+    read = json.loads(text)
+    if read.get("person"):
+        read |= {"person": person} if person else {"person": None, "erased": True}
+    return JournalEntry(position, topic, read)

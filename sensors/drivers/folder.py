@@ -1,0 +1,152 @@
+"""Each new file in a folder is one sample.
+
+The kernel says when a writer has closed a file, so a slow writer is waited for however long it
+takes. Only changes seen since start-up count, so files that were already waiting never do.
+"""
+
+import shutil
+import time
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import ClassVar
+
+from inotify_simple import Event, INotify, flags
+
+from sensors.errors import BadRecording, SensorLost
+from sensors.formats.listing import is_litter
+from sensors.formats.read import read_recording
+from sensors.frame import Frame
+from sensors.recording import Medium
+from sensors.settings import ConfigPath, Settings
+
+# Some writers close and reopen a file between chunks. Half an image fails to decode, and is
+# given PATIENCE_S to grow; half a text file or frame folder may decode, so it must settle first.
+PATIENCE_S = 1.5
+SETTLE_S = 0.3
+FOLDER_SETTLE_S = 1.0
+REMEMBERED_FILES = 1000
+
+_GONE = flags.DELETE_SELF | flags.MOVE_SELF | flags.UNMOUNT
+_WATCHED = flags.CREATE | flags.MODIFY | flags.CLOSE_WRITE | flags.DELETE
+_WATCHED |= flags.MOVED_FROM | flags.MOVED_TO | flags.DELETE_SELF | flags.MOVE_SELF
+
+
+class FolderSettings(Settings):
+    path: ConfigPath
+    delete_decided: bool = False  # only for a folder that is edged's own
+
+
+class FolderSensor:
+    settings: ClassVar = FolderSettings
+
+    def __init__(self, settings: FolderSettings, medium: Medium) -> None:
+        self._settings = settings
+        self._medium = medium
+        self._quiet_s: dict[str, float] = {}  # how long each new file must rest; inf while open
+        self._renamed: tuple[int, float | None] = (0, None)  # cookie, and the file's quiet time
+        self._decided: dict[str, tuple[int, int]] = {}  # size and checksum
+        settings.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._inotify = INotify()
+        self._inotify.add_watch(settings.path, _WATCHED)
+
+    def read(self, timeout_s: float) -> Frame | None:
+        deadline_s = time.monotonic() + timeout_s
+        wait_s = 0.0
+        while True:
+            for event in self._inotify.read(timeout=wait_s * 1000):
+                self._note(event)
+            wait_s = deadline_s - time.monotonic()
+            for name in list(self._quiet_s):
+                # If it has gone, the event that says where to is on its way.
+                with suppress(FileNotFoundError):
+                    changed_at = _changed_at(self._settings.path / name)
+                    rested_s = abs(time.time() - changed_at)
+                    is_due = rested_s >= self._quiet_s[name]
+                    if is_due and (frame := self._take(name, changed_at, rested_s)):
+                        return frame
+                    wait_s = min(wait_s, self._quiet_s.get(name, 0) - rested_s)
+            if time.monotonic() >= deadline_s:
+                return None
+            wait_s = max(wait_s, 0.001)
+
+    def close(self) -> None:
+        self._inotify.close()
+
+    def _note(self, event: Event) -> None:
+        name, path = event.name, self._settings.path / event.name
+        if event.mask & _GONE:
+            raise SensorLost(f"{self._settings.path} was removed")
+        if event.mask & (flags.CREATE | flags.DELETE | flags.MOVED_TO):
+            self._decided.pop(name, None)
+        if event.mask & (flags.MOVED_FROM | flags.DELETE):
+            self._renamed = event.cookie, 0.0 if is_litter(name) else self._quiet_s.pop(name, None)
+        elif not name or is_litter(name):
+            return
+        elif event.mask & flags.MOVED_TO:
+            # A file that was decided, or waiting at start-up, stays so under a new name.
+            quiet_s = self._renamed[1] if event.cookie == self._renamed[0] else 0.0
+            if quiet_s is not None:
+                self._quiet_s[name] = quiet_s
+        elif event.mask & flags.ISDIR:
+            self._quiet_s[name] = FOLDER_SETTLE_S
+        elif event.mask & flags.CREATE and _is_link(path):
+            self._quiet_s[name] = 0.0
+        elif event.mask & (flags.CREATE | flags.MODIFY):
+            self._quiet_s[name] = float("inf")
+        elif name in self._quiet_s:
+            self._quiet_s[name] = 0.0 if self._medium is Medium.IMAGE else SETTLE_S
+
+    def _take(self, name: str, changed_at: float, rested_s: float) -> Frame | None:
+        path = self._settings.path / name
+        captured_s = time.monotonic() - rested_s
+        if self._only_grew(path):
+            del self._quiet_s[name]
+            return None
+        try:
+            frame = Frame(captured_s, read_recording(path, self._medium))
+        except BadRecording as error:
+            if rested_s < PATIENCE_S:
+                self._quiet_s[name] = PATIENCE_S
+                return None
+            frame = Frame(captured_s, problem=str(error))
+        if _changed_at(path) != changed_at:
+            return None  # it changed while it was read
+        del self._quiet_s[name]
+        self._finish(path, was_sample=frame.recording is not None)
+        return frame
+
+    def _only_grew(self, path: Path) -> bool:
+        """More of a file that has had its decision, as opposed to a new one under its name."""
+        size, checksum = self._decided.get(path.name, (0, 0))
+        return 0 < size < path.stat().st_size and _checksum(path, size) == checksum
+
+    def _finish(self, path: Path, was_sample: bool) -> None:
+        if not self._settings.delete_decided:
+            if was_sample and path.is_file():
+                size = path.stat().st_size
+                self._decided[path.name] = size, _checksum(path, size)
+                if len(self._decided) > REMEMBERED_FILES:
+                    del self._decided[next(iter(self._decided))]
+        elif path.is_symlink() or not path.is_dir():
+            path.unlink()
+        elif was_sample:
+            shutil.rmtree(path)
+
+
+def _changed_at(path: Path) -> float:
+    """When the entry last changed here. Unlike mtime, a copy or a move cannot backdate ctime."""
+    entries = [path, *path.iterdir()] if path.is_dir() else [path]
+    return max(entry.lstat().st_ctime for entry in entries)
+
+
+def _is_link(path: Path) -> bool:
+    """A link is whole as soon as it exists, and nothing will close it."""
+    with suppress(FileNotFoundError):
+        return path.is_symlink() or path.stat().st_nlink > 1
+    return False
+
+
+def _checksum(path: Path, size: int) -> int:
+    with path.open("rb") as file:
+        return zlib.crc32(file.read(size))

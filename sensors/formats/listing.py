@@ -1,0 +1,19 @@
+"""Which entries of a folder are recordings."""
+
+from pathlib import Path
+
+from natsort import natsorted, ns
+
+_LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
+_UNFINISHED = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", "~")
+
+
+def is_litter(name: str) -> bool:
+    """Hidden, left by a desktop, or named as still being written."""
+    return name.startswith(".") or name.lower() in _LITTER or name.lower().endswith(_UNFINISHED)
+
+
+def entries_of(folder: Path) -> list[Path]:
+    """In natural order: frame2 before frame10."""
+    entries = (entry for entry in folder.iterdir() if not is_litter(entry.name))
+    return natsorted(entries, alg=ns.PATH | ns.IGNORECASE)

@@ -1,0 +1,57 @@
+"""Messages between two local processes: plain data in msgpack, never pickle."""
+
+import math
+import select
+import socket
+import struct
+import sys
+from multiprocessing.connection import Connection
+from typing import Any, Self
+
+import msgpack
+
+MAX_MESSAGE_BYTES = 1 << 30
+
+
+class LinkClosed(Exception):
+    """The other process has gone."""
+
+
+class Link:
+    def __init__(self, connected: socket.socket, stall_s: float = 0) -> None:
+        """A peer that stalls for `stall_s` in the middle of a message counts as gone."""
+        stall = struct.pack("ll", math.ceil(stall_s), 0)
+        connected.setsockopt(socket.SOL_SOCKET, socket.SO_RCVTIMEO, stall)
+        self._connection: Connection[bytes, bytes] = Connection(connected.detach())
+
+    @classmethod
+    def to_parent(cls) -> Self:
+        """In a child, whose standard input is its end of the link."""
+        return cls(socket.socket(fileno=sys.stdin.fileno()))
+
+    def send(self, message: Any) -> None:
+        try:
+            self._connection.send_bytes(msgpack.packb(message))
+        except OSError as error:
+            raise LinkClosed from error
+
+    def offer(self, message: Any) -> bool:
+        """Sends a small message only if that cannot block."""
+        room = select.poll()
+        room.register(self._connection, select.POLLOUT)
+        if has_room := bool(room.poll(0)):
+            self.send(message)
+        return has_room
+
+    def ready(self, timeout_s: float) -> bool:
+        """Whether `receive` has something to return or raise."""
+        return self._connection.poll(timeout_s)
+
+    def receive(self) -> Any:
+        try:
+            return msgpack.unpackb(self._connection.recv_bytes(MAX_MESSAGE_BYTES))
+        except (EOFError, OSError) as error:
+            raise LinkClosed from error
+
+    def close(self) -> None:
+        self._connection.close()

@@ -1,0 +1,42 @@
+"""Arrays and recordings as bytes, for pipes and for storage."""
+
+from typing import Any
+
+import msgpack
+import numpy as np
+
+from sensors.recording import Recording
+
+_ARRAY = 1  # the msgpack extension type
+
+
+def pack(value: Any) -> bytes:
+    """Plain data, with numeric arrays anywhere in it."""
+    packed: bytes = msgpack.packb(value, default=_pack_array)
+    return packed
+
+
+def unpack(packed: bytes) -> Any:
+    return msgpack.unpackb(packed, ext_hook=_unpack_array)
+
+
+def pack_recording(recording: Recording) -> bytes:
+    return pack(vars(recording))
+
+
+def unpack_recording(packed: bytes) -> Recording:
+    return Recording(**unpack(packed))
+
+
+def _pack_array(value: Any) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    if not isinstance(value, np.ndarray) or value.dtype.hasobject:
+        raise TypeError(f"cannot pack {type(value).__name__}")
+    return msgpack.ExtType(_ARRAY, msgpack.packb([value.dtype.str, value.shape, value.tobytes()]))
+
+
+def _unpack_array(code: int, packed: bytes) -> Any:
+    dtype, shape, raw = msgpack.unpackb(packed)
+    # A copy is aligned and writable, so compiled kernels see the same type as for a new array.
+    return np.frombuffer(raw, dtype).reshape(shape).copy()

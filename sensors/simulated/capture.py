@@ -1,0 +1,12 @@
+"""Any simulated sensor, by the name of the trait that it sees."""
+
+import importlib
+
+from sensors.recording import Recording
+from sensors.simulated.person import SimulatedPerson
+
+
+def capture(trait: str, person: SimulatedPerson, visit: int) -> Recording:
+    """The same arguments always give the same recording."""
+    recording: Recording = importlib.import_module(f"{__package__}.{trait}").capture(person, visit)
+    return recording
