@@ -1,0 +1,79 @@
+"""The default method, and the thesis's four descriptions under each of its two distances."""
+
+from collections.abc import Callable
+from functools import partial
+
+from pydantic import Field
+
+from edged.records.sample import Sample
+from edged.records.trait import Trait
+from edged.traits.contract import Features, Method, Recipe
+from edged.traits.matchers.sequence import SequenceMatcher, sequence_features
+from edged.traits.matchers.vector import VectorMatcher, vector_features
+from edged.traits.mmw_body.body import Body, find_body
+from edged.traits.mmw_body.figure import figure_vector
+from edged.traits.mmw_body.landmarks import find_landmarks
+from edged.traits.mmw_body.outline import (
+    body_outline,
+    contour_coordinates,
+    fourier_descriptors,
+    true_to_size,
+)
+from edged.traits.mmw_body.pictures import draw_outline, draw_points
+from edged.traits.mmw_body.posture import judge_posture
+from edged.traits.mmw_body.shape_contexts import shape_contexts
+from edged.traits.trace import Trace
+from edged.vision.arrays import Array
+from edged.vision.subspace import whitening
+from sensors.settings import Settings
+
+_TRAITS = (Trait.MMW_BODY,)
+_WARP = 0.1  # share of the contour by which a point may slide: the customary Sakoe-Chiba band
+
+Description = Callable[[Body, Trace], Array]
+
+
+class MmwSettings(Settings):
+    contour_points: int = Field(400, ge=100, le=2800)
+
+
+def methods(settings: MmwSettings) -> list[Method]:
+    contour = partial(contour_coordinates, count=settings.contour_points)
+    descriptions: dict[str, Description] = {
+        "cc": lambda body, trace: contour(body),
+        "sc": lambda body, trace: shape_contexts(contour(body)),
+        "fd": lambda body, trace: fourier_descriptors(contour(body)),
+        "lm": _landmarks,
+    }
+    distances = {"dtw": SequenceMatcher(_WARP), "ed": SequenceMatcher(0)}
+    thesis = [
+        Recipe(f"{description}-{distance}", 1, _TRAITS, partial(_sequence, describe), matcher)
+        for description, describe in descriptions.items()
+        for distance, matcher in distances.items()
+    ]
+    return [
+        Recipe("default", 1, _TRAITS, _figure, VectorMatcher(partial(whitening, floor=0.003))),
+        *thesis,
+    ]
+
+
+def _judged_body(sample: Sample, trace: Trace) -> tuple[Body, float, str]:
+    body = find_body(sample.image)
+    trace.picture("outline, upright", lambda: draw_outline(body))
+    return body, *judge_posture(body)
+
+
+def _figure(sample: Sample, trace: Trace) -> Features:
+    body, quality, advice = _judged_body(sample, trace)
+    return vector_features(figure_vector(body), quality, advice)
+
+
+def _sequence(describe: Description, sample: Sample, trace: Trace) -> Features:
+    body, quality, advice = _judged_body(sample, trace)
+    return sequence_features(describe(body, trace), quality, advice)
+
+
+def _landmarks(body: Body, trace: Trace) -> Array:
+    landmarks = find_landmarks(body_outline(body))
+    trace.picture("landmarks", lambda: draw_points(body, landmarks))
+    return true_to_size(landmarks, body)

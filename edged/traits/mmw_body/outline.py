@@ -1,0 +1,28 @@
+"""The body's contour, and the thesis's two plain descriptions of it."""
+
+import numpy as np
+
+from edged.traits.mmw_body.body import CROWN, MIDLINE, STATURE, Body
+from edged.vision.arrays import Array
+from edged.vision.contours import resample_outline, starting_near, trace_outline
+
+
+def body_outline(body: Body) -> Array:
+    """In the body frame, clockwise from the crown."""
+    return starting_near(trace_outline(body.mask), np.array([MIDLINE, CROWN]))
+
+
+def true_to_size(points: Array, body: Body) -> Array:
+    """From the body frame to pixels of the scan about the points' centre: size tells people apart."""
+    scaled: Array = (points - points.mean(axis=0)) * (body.stature_px / STATURE)
+    return scaled
+
+
+def contour_coordinates(body: Body, count: int) -> Array:
+    return true_to_size(resample_outline(body_outline(body), count), body)
+
+
+def fourier_descriptors(contour: Array) -> Array:
+    """Magnitudes in order of frequency. Without phases, rotation and start do not matter."""
+    spectrum = np.fft.fftshift(np.fft.fft(contour[:, 0] + 1j * contour[:, 1], norm="forward"))
+    return np.abs(spectrum)[:, np.newaxis]

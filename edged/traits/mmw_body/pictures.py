@@ -1,0 +1,23 @@
+"""What an explanation shows. A scan sees through clothes, so only lines and points are drawn."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from edged.traits.mmw_body.body import Body
+from edged.traits.mmw_body.outline import body_outline
+from edged.vision.arrays import Array
+from edged.vision.drawing import BLUE, with_lines, with_points
+
+
+def draw_outline(body: Body) -> Array:
+    outline = body_outline(body)
+    return with_lines(np.zeros(body.mask.shape), [np.vstack([outline, outline[:1]])])
+
+
+def draw_points(body: Body, points: Array) -> Array:
+    return with_points(draw_outline(body), points)
+
+
+def draw_lines(body: Body, lines: Iterable[Array]) -> Array:
+    return with_lines(draw_outline(body), lines, BLUE)
