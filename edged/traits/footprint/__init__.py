@@ -1,0 +1,19 @@
+"""A bare sole seen by a camera: its ridges, and without them its shape and texture."""
+
+from edged.records.trait import Trait
+from edged.traits.contract import Method, Recipe, TraitSpec
+from edged.traits.footprint.extract import crop, extract_all, extract_minutiae
+from edged.traits.footprint.matcher import RIDGE_LIMITS, FootMatcher
+from edged.traits.matchers.points import PointMatcher
+from sensors.settings import Settings
+
+
+def _methods(_: Settings) -> list[Method]:
+    traits = (Trait.FOOTPRINT,)
+    return [
+        Recipe("default", 1, traits, extract_all, FootMatcher()),
+        Recipe("minutiae", 1, traits, extract_minutiae, PointMatcher(RIDGE_LIMITS)),
+    ]
+
+
+SPEC = TraitSpec(Settings, _methods, crop)

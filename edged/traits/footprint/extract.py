@@ -1,0 +1,121 @@
+"""From a picture of a whole foot, or a close-up of its ridges, to features."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from edged.records.errors import Unusable
+from edged.records.sample import Sample
+from edged.traits.contract import Features
+from edged.traits.footprint.descriptors import neighbours, neighbours_and_flow
+from edged.traits.footprint.foot import LENGTH_PX, MARGIN_PX, WIDTH_PX, Foot, find_foot
+from edged.traits.footprint.phase import phase_field
+from edged.traits.footprint.ridge_points import ridge_points
+from edged.traits.footprint.ridges import Ridges, enhance
+from edged.traits.footprint.sole import foot_shape, sole_texture
+from edged.traits.footprint.square import Square, ball_square, valley_square
+from edged.traits.matchers.points import point_arrays
+from edged.traits.trace import Trace
+from edged.vision.arrays import Array, to_grey
+from edged.vision.drawing import with_lines, with_points
+
+_LEAST_POINTS = 5  # a grating or a ribbed mat has ridges but no minutiae
+_FULL_AREA = 900  # clear square periods for a quality of 1; a fingertip has about 600
+_FULL_LENGTH_PX = 600  # a foot this long shows its creases
+_BEST_WITHOUT_RIDGES = 0.6
+
+_NOTHING = (
+    "neither a whole bare foot nor skin ridges are in view: show the sole with all its toes "
+    "against a plain ground, or a sharp close-up of it"
+)
+_NO_RIDGES = (
+    "the foot shows no ridges, which the minutiae method needs: use a sharp picture of at least "
+    "6 pixels a millimetre, or the default method"
+)
+_RIDGE_ADVICE = "press more of the sole flat on a clean plate, and hold it still"
+_FOOT_ADVICE = "bring the camera closer or raise its resolution"
+
+
+def extract_minutiae(sample: Sample, trace: Trace) -> Features:
+    """The paper's: minutiae of the square under the toes."""
+    foot, region = _foot_and_region(sample, valley_square, trace)
+    found = _ridges_and_points(region, trace)
+    if found is None:
+        raise Unusable(_NO_RIDGES if foot else _NOTHING)
+    ridges, points = found
+    return Features(point_arrays(points, neighbours(points)), _quality(ridges), _RIDGE_ADVICE)
+
+
+def extract_all(sample: Sample, trace: Trace) -> Features:
+    """Whichever of shape, texture and ridges the picture shows."""
+    foot, region = _foot_and_region(sample, ball_square, trace)
+    arrays: dict[str, Array] = {}
+    qualities = []
+    if foot:
+        arrays |= {"shape": foot_shape(foot), "texture": sole_texture(foot)}
+        trace.picture("Sole texture", lambda: arrays["texture"])
+        length_px = float(np.linalg.norm(foot.to_image[:, 1])) * LENGTH_PX
+        qualities.append((min(length_px / _FULL_LENGTH_PX, _BEST_WITHOUT_RIDGES), _FOOT_ADVICE))
+    if found := _ridges_and_points(region, trace):
+        ridges, points = found
+        arrays |= point_arrays(points, neighbours_and_flow(points, ridges))
+        arrays["field"] = phase_field(ridges)
+        qualities.append((_quality(ridges), _RIDGE_ADVICE))
+    if not arrays:
+        raise Unusable(_NOTHING)
+    return Features(arrays, *max(qualities))
+
+
+def crop(sample: Sample) -> Sample:
+    """The box around a whole foot; all of a close-up."""
+    foot = find_foot(_grey(sample))
+    frames = sample.recording.frames[:1]
+    if foot:
+        height = LENGTH_PX + 2 * MARGIN_PX
+        corners = foot.in_image(np.array([[0, 0], [0, height], [WIDTH_PX, 0], [WIDTH_PX, height]]))
+        left, top = np.maximum(corners.min(axis=0), 0).astype(int)
+        right, bottom = corners.max(axis=0).astype(int)
+        frames = frames[:, top:bottom, left:right]
+    return replace(sample, recording=replace(sample.recording, frames=frames.copy(), times_s=None))
+
+
+def _grey(sample: Sample) -> Array:
+    if not sample.image.size:
+        raise Unusable(_NOTHING)
+    if sample.image.dtype.kind != "f":
+        return to_grey(sample.image)
+    if not np.isfinite(sample.image).all():
+        raise Unusable("the picture has pixels that are not numbers")
+    # Float pictures come in any unit, and squares of it must stay in range.
+    return to_grey(sample.image / (np.abs(sample.image).max() or 1))
+
+
+def _foot_and_region(
+    sample: Sample, place: Callable[[Foot], Square], trace: Trace
+) -> tuple[Foot | None, Array]:
+    """A close-up is its own region."""
+    grey = _grey(sample)
+    foot = find_foot(grey)
+    if foot is None:
+        return None, grey
+    square = place(foot)
+    outline = square.corners[[0, 1, 2, 3, 0]]
+    trace.picture(
+        "Upright foot, valleys and square",
+        lambda: with_lines(with_points(foot.grey * foot.cover, foot.valleys), [outline]),
+    )
+    return foot, square.cut(grey, foot)
+
+
+def _ridges_and_points(region: Array, trace: Trace) -> tuple[Ridges, Array] | None:
+    trace.picture("Region", lambda: region)
+    ridges = enhance(region)
+    if ridges is None:
+        return None
+    points = ridge_points(ridges, trace)
+    return (ridges, points) if len(points) >= _LEAST_POINTS else None
+
+
+def _quality(ridges: Ridges) -> float:
+    return min(ridges.clear_area / _FULL_AREA, 1.0)

@@ -1,0 +1,112 @@
+"""Finds a whole foot, and turns it toes up with the big toe on the left."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from edged.traits.footprint.valleys import toe_valleys
+from edged.vision.arrays import Array, to_bytes
+from edged.vision.regions import fill_holes, otsu_mask, regions_by_size
+
+# The upright picture.
+LENGTH_PX = 264
+MARGIN_PX = 12
+WIDTH_PX = 144
+
+_WORKING_SIDE_PX = 640
+_LEAST_LENGTH_PX = 120  # under this the toes blur together
+_TOE_GAP = 0.1  # radius that joins a print's loose toes to it, in roots of the sole's area
+_BREADTH = (0.27, 0.5)  # of the length; ANSUR II gives 0.376 ± 0.017
+_WIDEST_HEEL = 0.92  # of the ball's breadth; ANSUR II gives 0.72 ± 0.05
+_LEAST_FILL = 0.65  # of the convex hull
+
+
+@dataclass(frozen=True)
+class Foot:
+    grey: Array
+    cover: Array  # 0 to 1: the mask, with soft edges
+    valleys: Array  # (n, 2), n ≥ 2, from the big toe outwards
+    to_image: Array  # (2, 3), from the upright picture
+
+    @property
+    def mirrored(self) -> bool:
+        return bool(np.linalg.det(self.to_image[:, :2]) < 0)
+
+    def in_image(self, points_xy: Array) -> Array:
+        return np.asarray(points_xy @ self.to_image[:, :2].T + self.to_image[:, 2])
+
+
+def find_foot(grey: Array) -> Foot | None:
+    """Of two feet side by side, always the same one."""
+    step = -(-max(grey.shape) // _WORKING_SIDE_PX)
+    if min(grey.shape) < step * _LEAST_LENGTH_PX * _BREADTH[0]:
+        return None
+    small = cv2.resize(grey, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+    mask = otsu_mask(cv2.medianBlur(to_bytes(small), 3))
+    if _border(mask).mean() > 0.5:  # a dark print on a light ground
+        mask = ~mask
+    feet = [foot for region in _soles(mask) if (foot := _upright(small, region, step))]
+    return min(feet, key=lambda foot: foot.mirrored, default=None)
+
+
+def _border(mask: Array) -> Array:
+    return np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
+
+
+def _soles(mask: Array) -> list[Array]:
+    """The one or two large regions, each with the loose pieces beside it."""
+    labels, ranked, areas = regions_by_size(mask)
+    soles = []
+    for label, area in zip(ranked[:2], areas, strict=False):
+        if area < 0.6 * areas[0]:
+            break
+        sole = labels == label
+        pieces = ranked[(areas > 0.003 * area) & (areas < 0.6 * area)]
+        if len(pieces):
+            away = cv2.distanceTransform((~sole).astype(np.uint8), cv2.DIST_L2, 3)
+            near = np.intersect1d(pieces, labels[away < 2 * _TOE_GAP * np.sqrt(area)])
+            sole |= np.isin(labels, near)
+        if not _border(sole).any():
+            soles.append(fill_holes(sole))
+    return soles
+
+
+def _upright(small: Array, sole: Array, step: int) -> Foot | None:
+    to_small = _frame(sole, _LEAST_LENGTH_PX / step)
+    if to_small is None:
+        return None
+    size = WIDTH_PX, LENGTH_PX + 2 * MARGIN_PX
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    cover = cv2.warpAffine(sole.astype(np.float32), to_small, size, flags=flags)
+    valleys = toe_valleys(cover > 0.5)
+    if len(valleys) < 2:
+        return None
+    grey = cv2.warpAffine(small, to_small, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    to_image = to_small * step + np.array([0, 0, (step - 1) / 2])
+    return Foot(grey, cover, valleys, to_image)
+
+
+def _frame(sole: Array, least_length_px: float) -> Array | None:
+    """From the upright picture to the mask, if the region has a foot's proportions."""
+    pixels = cv2.findNonZero(sole.astype(np.uint8)).reshape(-1, 2)
+    centre = pixels.mean(axis=0)
+    axes = np.linalg.eigh((pixels - centre).T @ (pixels - centre))[1]
+    across, along = axes.T @ (pixels - centre).T
+    length = np.ptp(along)
+    if length < least_length_px or not _BREADTH[0] < np.ptp(across) / length < _BREADTH[1]:
+        return None
+    if len(pixels) < _LEAST_FILL * cv2.contourArea(cv2.convexHull(pixels)):
+        return None
+    back = (along - along.min()) / length
+    ends = [np.count_nonzero(np.abs(back - at) < 0.06) for at in (0.27, 0.73)]
+    if min(ends) > _WIDEST_HEEL * max(ends):
+        return None
+    if ends[0] < ends[1]:
+        axes[:, 1], along, back = -axes[:, 1], -along, 1 - back
+    # The longest toes are on the inner side, and the arch leaves the midfoot on the outer.
+    if across[back < 0.08].mean() > across[np.abs(back - 0.5) < 0.15].mean():
+        axes[:, 0] *= -1
+    linear = axes * length / LENGTH_PX
+    tip = centre + axes[:, 1] * along.min()
+    return np.column_stack([linear, tip - linear @ [WIDTH_PX / 2, MARGIN_PX]])

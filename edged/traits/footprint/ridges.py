@@ -1,0 +1,130 @@
+"""Ridge enhancement: a Gabor filter steered by the ridges' own direction.
+
+The picture is first scaled to one ridge period, so every length from here on is in periods and
+holds for any camera.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from edged.traits.footprint.period import ridge_period
+from edged.vision.arrays import Array
+from edged.vision.jit import kernel
+from edged.vision.regions import disc, fill_holes, regions_by_size
+
+PERIOD_PX = 6
+
+# Lengths in periods.
+_LARGEST_SIDE = 80  # bounds time and memory; it holds about 200 minutiae
+_FLOW_SIGMA = 1.1  # bridges a crease, and still follows a core
+_ALONG_SIGMA = 0.65
+_ACROSS_SIGMA = 0.45
+_LEAST_AREA = 100  # square periods; less holds too few minutiae to tell people apart
+
+_FAINTEST = 0.15  # of the contrast of the clearest ridges
+_LEAST_CLARITY = 0.3
+_CLEAR = 0.3  # clarity times agreement of direction; blurred noise stays under it, at about 0.05
+
+
+@dataclass(frozen=True)
+class Ridges:
+    wave: Array  # complex; the real part is the enhanced picture, the angle is the ridges' phase
+    normals: Array  # radians, 0 to π: across the ridges, the way in which the phase grows
+    clarity: Array  # 0 to 1: how much of the picture the filter passes
+    mask: Array
+
+    @property
+    def clear_area(self) -> float:
+        """In square periods."""
+        return float(self.clarity[self.mask].sum()) / PERIOD_PX**2
+
+
+def enhance(grey: Array) -> Ridges | None:
+    """None where the picture shows no ridges."""
+    period = ridge_period(grey)
+    if period is None:
+        return None
+    scaled = _rescale(grey, period)
+    detail = _blur(scaled, 0.1) - _blur(scaled, 0.5)
+    contrast = np.sqrt(_blur(np.square(detail), 1))
+    floor = _FAINTEST * np.percentile(contrast[::4, ::4], 95) + 1e-12
+    even = detail / np.maximum(contrast, floor)
+    normals, coherence = _flow(even)
+    wave = _gabor(even, normals, contrast > floor)
+    clarity = np.minimum(_blur(np.abs(wave), 0.5) / np.float32(np.sqrt(2)), 1)
+    mask = _patch((contrast > floor) & (clarity > _LEAST_CLARITY))
+    if np.count_nonzero(mask & (coherence * clarity > _CLEAR)) < _LEAST_AREA * PERIOD_PX**2 / 3:
+        return None
+    ridges = Ridges(wave, normals, clarity, mask)
+    return ridges if ridges.clear_area >= _LEAST_AREA else None
+
+
+def _rescale(grey: Array, period_px: float) -> Array:
+    side = round(_LARGEST_SIDE * period_px)
+    top, left = (max(0, each - side) // 2 for each in grey.shape)
+    factor = PERIOD_PX / period_px
+    method = cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC
+    middle = grey[top : top + side, left : left + side]
+    return cv2.resize(middle, None, fx=factor, fy=factor, interpolation=method)
+
+
+def _blur(image: Array, sigma_periods: float) -> Array:
+    sigma = sigma_periods * PERIOD_PX
+    side = 2 * round(2.5 * sigma) + 1
+    return cv2.GaussianBlur(image, (side, side), sigma)
+
+
+def _flow(image: Array) -> tuple[Array, Array]:
+    """The direction across the ridges, and how well the gradients around agree on it."""
+    dx, dy = cv2.Scharr(image, cv2.CV_32F, 1, 0), cv2.Scharr(image, cv2.CV_32F, 0, 1)
+    products = (dx * dx - dy * dy, 2 * dx * dy, dx * dx + dy * dy)
+    cosine, sine, energy = (_blur(each, _FLOW_SIGMA) for each in products)
+    agreed, doubled = cv2.cartToPolar(cosine, sine)
+    return doubled / 2, agreed / np.maximum(energy, 1e-12)
+
+
+def _gabor(image: Array, normals: Array, wanted: Array) -> Array:
+    """Smooths along the ridges, then takes the wave across them; a unit wave stays one."""
+    x, y = np.cos(normals), np.sin(normals)
+    along = np.linspace(-2, 2, 9) * _ALONG_SIGMA
+    weights = np.exp(-0.5 * np.square(along / _ALONG_SIGMA)).astype(complex)
+    smooth = _steered(image, -y, x, wanted, along * PERIOD_PX, weights / weights.sum()).real
+    across = np.linspace(-1, 1, 9)
+    bell = np.exp(-0.5 * np.square(across / _ACROSS_SIGMA))
+    weights = 2 * bell / bell.sum() * np.exp(-2j * np.pi * across)
+    return _steered(smooth.copy(), x, y, wanted, across * PERIOD_PX, weights)
+
+
+@kernel
+def _steered(
+    image: Array, dx: Array, dy: Array, wanted: Array, offsets: Array, weights: Array
+) -> Array:
+    """A one-dimensional filter that runs in each pixel's own direction."""
+    height, width = image.shape
+    filtered = np.zeros((height, width), np.complex64)
+    for row in range(height):
+        for column in range(width):
+            if not wanted[row, column]:
+                continue
+            total = 0j
+            for tap in range(len(offsets)):
+                x = column + offsets[tap] * dx[row, column]
+                y = row + offsets[tap] * dy[row, column]
+                if 0 <= x < width - 1 and 0 <= y < height - 1:
+                    i, j = int(y), int(x)
+                    upper = image[i, j] + (x - j) * (image[i, j + 1] - image[i, j])
+                    lower = image[i + 1, j] + (x - j) * (image[i + 1, j + 1] - image[i + 1, j])
+                    total += weights[tap] * (upper + (y - i) * (lower - upper))
+            filtered[row, column] = total
+    return filtered
+
+
+def _patch(ridged: Array) -> Array:
+    """The large pieces, without their holes and without the halo that blurring gave them."""
+    closed = cv2.morphologyEx(ridged.astype(np.uint8), cv2.MORPH_CLOSE, disc(PERIOD_PX))
+    solid = fill_holes(closed).astype(np.uint8)
+    inner = cv2.erode(solid, disc(PERIOD_PX), borderValue=(0,))
+    labels, ranked, areas = regions_by_size(inner)
+    return np.isin(labels, ranked[areas >= _LEAST_AREA * PERIOD_PX**2 / 2])
