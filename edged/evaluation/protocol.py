@@ -67,6 +67,9 @@ def _add(
     row: Row, folder: Path, enrolments: dict[str, list[Source]], attempts: dict[str, Attempt]
 ) -> None:
     person, name = row.cells["person"], row.cells["attempt"]
+    for text in (person, name):
+        if any(unicodedata.category(character) == "Cc" for character in text):
+            raise BadInput(f"{text!r} holds a control character")
     source = Source(parse_trait(row.cells["trait"]), _locate(row.cells["path"], folder), row.line)
     match row.cells["role"].lower():
         case "enroll" | "enrol":
@@ -89,10 +92,12 @@ def _add(
 def _locate(typed: str, folder: Path) -> Path:
     if not typed:
         raise BadInput("the path is empty")
-    path = folder / typed.replace("\\", "/")
-    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on an overlong name
-        raise BadInput(f"no such file: {str(path)!r}")
-    return path
+    written = typed.replace("\\", "/")
+    # macOS spells an accent as two characters and other systems as one; both look the same.
+    for spelling in (written, *(unicodedata.normalize(form, written) for form in ("NFC", "NFD"))):
+        if os.path.exists(folder / spelling):  # noqa: PTH110 - Path.exists raises on a long name
+            return folder / spelling
+    raise BadInput(f"no such file: {str(folder / written)!r}")
 
 
 def _refuse_lookalike_strangers(protocol: Protocol) -> None:

@@ -29,12 +29,13 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
         if header.count(name) > 1:
             raise BadInput(f"{path}, line {start + 1}: two columns are named {name!r}")
     reader = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
+    width = 1 + max(at for at, name in enumerate(header) if name)
     rows = []
     line = start + 2
     try:
         for cells in reader:
             cells = [cell.strip() for cell in cells]
-            if any(cells[len(header) :]):
+            if any(cells[width:]):
                 raise csv.Error(f"more cells than columns; quote a cell that holds {delimiter!r}")
             named = dict(zip(header, cells, strict=False))
             if any(cells) and [cell.lower() for cell in cells] != header:

@@ -1,0 +1,116 @@
+"""report.html: one page that loads nothing and runs nothing."""
+
+import importlib.util
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from edged.evaluation.rates import CONFIDENCE
+from edged.evaluation.results import Results
+from edged.evaluation.summary import Summary
+
+_MOST_ROWS = 200
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2329; background: white;
+       max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+h2 { margin-top: 2.2rem; font-size: 1.2rem }
+h3 { margin: 0; font-size: 1rem }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; display: block;
+        overflow-x: auto }
+th, td { text-align: left; padding: .3rem 1.6rem .3rem 0; border-bottom: 1px solid #dde2e6 }
+.charts { display: grid; gap: 1.5rem;
+          grid-template-columns: repeat(auto-fill, minmax(min(24rem, 100%), 1fr)) }
+figure { margin: 0 }
+svg { width: 100%; height: auto }
+figcaption, .note { color: #55616b; font-size: .9rem }
+"""
+
+
+def report_html(results: Results, summary: Summary) -> str:
+    title = escape(f"Evaluation of {summary.protocol}")
+    setup = (
+        f"{summary.people} people enrolled, {summary.attempts} attempts."
+        f" Methods: {', '.join(summary.methods)}. Fusion: {summary.fusion}."
+        f" Stranger rate set to 1 visit in {10**summary.threshold:,.0f}."
+    )
+    times = [(stage, f"{ms.median:.1f}", f"{ms.p95:.1f}") for stage, ms in summary.ms.items()]
+    reasons = Counter(outcome.verdict.reason for outcome in results.outcomes)
+    return f"""<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{title}</title>
+<style>{_STYLE}</style>
+<h1>{title}</h1>
+<p>{escape(setup)}</p>
+{_table(("Figure", "Value", f"{CONFIDENCE:.0%} confidence interval", "Count"), summary.figures())}
+{_stranger_note(summary)}
+<h2>Curves</h2>
+{_charts(results, summary)}
+<h2>Time per stage</h2>
+{_table(("Stage", "Median, ms", "95th percentile, ms"), times)}
+<h2>Verdicts</h2>
+{_table(("Reason", "Attempts"), reasons.most_common())}
+<h2>Wrong admissions</h2>
+{_wrong_admissions(results)}
+<h2>Failures to acquire or enrol</h2>
+{_failures(results)}
+</html>
+"""
+
+
+def _stranger_note(summary: Summary) -> str:
+    # No admission in n independent attempts bounds the rate by about 3/n.
+    needed = round(-math.log(1 - CONFIDENCE) * 10**summary.threshold, -1)
+    tried = summary.strangers_admitted.total if summary.strangers_admitted else 0
+    if tried >= needed:
+        return ""
+    return (
+        f'<p class="note">Confirming the stranger rate takes about {needed:,.0f} attempts by'
+        f" strangers, none admitted. This protocol has {tried:,}.</p>"
+    )
+
+
+def _charts(results: Results, summary: Summary) -> str:
+    if importlib.util.find_spec("matplotlib") is None:
+        return "<p>The curves need matplotlib: <code>pip install 'edged[report]'</code></p>"
+    from edged.evaluation.charts import charts
+
+    figures = (
+        f"<figure><h3>{title}</h3>{svg}<figcaption>{caption}</figcaption></figure>"
+        for title, caption, svg in charts(results, summary)
+    )
+    return f'<div class="charts">{"".join(figures)}</div>'
+
+
+def _wrong_admissions(results: Results) -> str:
+    rows = [
+        (each.attempt.name, each.attempt.person, taken, f"{each.verdict.fused_score:.2f}")
+        for each in results.outcomes
+        if (taken := each.verdict.person) not in (None, each.attempt.person)
+    ]
+    return _table(("Attempt", "Person", "Admitted as", "Fused score"), rows)
+
+
+def _failures(results: Results) -> str:
+    failures = [("enroll", failure) for failure in results.enrolment_failures]
+    failures += [("probe", failure) for outcome in results.outcomes for failure in outcome.failures]
+    folder = results.protocol.path.parent
+    rows = [
+        (each.source.line, role, str(each.source.path).removeprefix(f"{folder}/"), each.reason)
+        for role, each in failures
+    ]
+    return _table(("Line", "Role", "File", "Why"), rows)
+
+
+def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:
+    def line(tag: str, cells: Iterable[object]) -> str:
+        return f"<tr>{''.join(f'<{tag}>{escape(str(cell))}</{tag}>' for cell in cells)}</tr>\n"
+
+    if not rows:
+        return "<p>None.</p>"
+    body = "".join(line("td", row) for row in rows[:_MOST_ROWS])
+    more = f"<p>And {len(rows) - _MOST_ROWS:,} more.</p>" if len(rows) > _MOST_ROWS else ""
+    return f"<table>{line('th', header)}{body}</table>{more}"
