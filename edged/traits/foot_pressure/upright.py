@@ -1,0 +1,98 @@
+"""A step brought to one place, direction, length and side."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from edged.records.errors import Unusable
+from edged.traits.foot_pressure.contact import NO_FOOT, contact_pressures
+from edged.traits.trace import Trace
+from edged.vision.arrays import Array
+
+SHAPE = (48, 24)
+LENGTH_PX = 42
+_LEAST_LENGTH_CELLS = 16  # cells of about 15 mm
+_BLUR_PX = 0.65  # about a cell of a 5 mm mat, so that where the cells fall does not matter
+_KNEE = 3.0  # per mean pressure: above a third of it, differences count as ratios
+
+# What a bare foot looks like, with room to spare.
+_WIDTHS = (0.2, 0.52)  # of the length
+_HEEL_WIDTHS = (0.1, 0.34)
+_LEAST_CONTRAST = 2.2  # ninth decile of pressure over first; a photograph or an outline is flat
+_GREATEST_CUT = 0.17  # of the length: more along the mat's edge, and part of the foot is missing
+
+
+@dataclass(frozen=True)
+class Step:
+    image: Array  # compressed pressures of SHAPE, toes up and the big toe on the left
+    mirrored: bool
+    length_cells: float
+    toe_share: float  # of the force, on the foremost sixth
+
+
+def upright_step(image: Array, cell_aspect: float, trace: Trace) -> Step:
+    pressures = contact_pressures(image)
+    trace.picture("pressures under the foot", lambda: pressures)
+    rows, columns = np.nonzero(pressures)
+    forces = pressures[rows, columns]
+    cells = np.column_stack([columns, rows * cell_aspect]).astype(np.float32)
+    middle, forward, length = _long_axis(cells)
+    if length < _LEAST_LENGTH_CELLS:
+        raise Unusable(f"{NO_FOOT}, whose cells must be under 15 mm")
+    axes = np.array([[-forward[1], forward[0]], forward])
+    across, along = axes @ (cells - middle).T / length
+    # The ball is wider than the heel, and the toes slope back from the big one.
+    turn = 1 if _width(across, along > 0.05) > _width(across, along < -0.05) else -1
+    across, along = turn * across, turn * along
+    _check_is_foot(across, along, forces)
+    _check_is_whole(pressures, length)
+    ahead = along > 0.05
+    mirrored = np.cov(across[ahead], along[ahead], aweights=np.sqrt(forces[ahead]))[0, 1] > 0
+
+    cells_per_px = length / LENGTH_PX
+    to_cells = turn * axes.T * (-1 if mirrored else 1, -1) * cells_per_px
+    origin = middle - to_cells @ ((np.array(SHAPE[::-1]) - 1) / 2)
+    placing = np.column_stack([to_cells, origin]) / [[1], [cell_aspect]]
+    sigma = _BLUR_PX * cells_per_px
+    smooth = cv2.GaussianBlur(
+        np.log1p(_KNEE * pressures), (0, 0), sigma, None, sigma / cell_aspect, cv2.BORDER_CONSTANT
+    )
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    upright = cv2.warpAffine(smooth, placing, SHAPE[::-1], flags=flags)
+    trace.picture("upright", lambda: upright)
+    return Step(upright, bool(mirrored), length, float(forces[along > 1 / 3].sum() / forces.sum()))
+
+
+def _long_axis(cells: Array) -> tuple[Array, Array, float]:
+    """Middle, direction and length of the hull, which stays put whether or not the arch touches."""
+    moments = cv2.moments(cv2.convexHull(cells))
+    if not moments["m00"]:
+        raise Unusable(NO_FOOT)
+    centre = np.array([moments["m10"], moments["m01"]]) / moments["m00"]
+    angle = np.arctan2(2 * moments["mu11"], moments["mu20"] - moments["mu02"]) / 2
+    direction = np.array([np.cos(angle), np.sin(angle)])
+    along = (cells - centre) @ direction
+    return centre + direction * (along.max() + along.min()) / 2, direction, float(np.ptp(along)) + 1
+
+
+def _width(across: Array, chosen: Array) -> float:
+    return float(np.ptp(across[chosen]))
+
+
+def _check_is_foot(across: Array, along: Array, forces: Array) -> None:
+    light, heavy = np.percentile(forces, [10, 90])
+    if heavy < _LEAST_CONTRAST * light:
+        raise Unusable("the image is too even to be pressures; give the mat's own readings")
+    heel = along < -0.25
+    if not (
+        _WIDTHS[0] < np.ptp(across) < _WIDTHS[1]
+        and _HEEL_WIDTHS[0] < _width(across, heel) < _HEEL_WIDTHS[1]
+    ):
+        raise Unusable("not the shape of one foot; put one whole bare foot on the mat, heel to toe")
+
+
+def _check_is_whole(pressures: Array, length: float) -> None:
+    edges = (pressures[0], pressures[-1], pressures[:, 0], pressures[:, -1])
+    if max(np.count_nonzero(edge > 0.7) for edge in edges) > _GREATEST_CUT * length:
+        raise Unusable("the foot is partly off the mat; step on its middle")

@@ -1,0 +1,53 @@
+"""Gait cycles and their energy images."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edged.records.errors import Unusable
+from edged.traits.gait.walk import SHAPE, Walk
+from edged.vision.arrays import Array
+
+_BLOCK_PX = 4
+_SHORTEST_PERIOD = 3.5  # frames; a step at 7 frames a second
+_TRIED_PERIODS = 128
+_LEAST_SWING = 0.015  # root mean square change of the legs' blocks, as a share of full cover
+_LEAST_REGULARITY = 0.1
+_LEAST_STEPS = 1.5
+
+
+@dataclass(frozen=True)
+class Rhythm:
+    step_frames: float
+    steps: float  # in the whole walk
+    regularity: float  # the share of the legs' movement that has this rhythm
+
+
+def find_rhythm(walk: Walk) -> Rhythm:
+    """The strongest period in the legs: a step in profile, two from the front."""
+    count = len(walk.frames)
+    legs = walk.silhouettes[:, SHAPE[0] // 2 :]
+    bands = legs.reshape(count, -1, _BLOCK_PX, SHAPE[1]).sum(axis=2).reshape(count, -1)
+    blocks = sum(bands[:, column::_BLOCK_PX] for column in range(_BLOCK_PX)) / _BLOCK_PX**2
+    span = int(np.ptp(walk.frames)) + 1
+    drift = np.linalg.qr(np.vander((walk.frames - walk.frames.mean()) / span, 3))[0]
+    swing = blocks - drift @ (drift.T @ blocks)
+    if np.sqrt(np.mean(swing**2)) < _LEAST_SWING:
+        raise Unusable("the legs do not move; walk past the camera")
+    frequencies = np.geomspace(1 / span, 1 / _SHORTEST_PERIOD, _TRIED_PERIODS)
+    phases = 2 * np.pi * frequencies[:, np.newaxis] * walk.frames
+    power = ((np.cos(phases) @ swing) ** 2 + (np.sin(phases) @ swing) ** 2).sum(axis=1)
+    # Faults of segmentation come and go slowly, and so low frequencies count for less.
+    best = np.argmax(power * np.sqrt(frequencies))
+    regularity = float(2 * power[best] / count / np.sum(swing**2))
+    step_frames = float((1 if walk.in_profile else 0.5) / frequencies[best])
+    if regularity < _LEAST_REGULARITY or count < _LEAST_STEPS * step_frames:
+        raise Unusable("no steady steps found; walk at an even pace for at least two full steps")
+    return Rhythm(step_frames, count / step_frames, regularity)
+
+
+def energy_images(walk: Walk, frames_each: float, count: int) -> Array:
+    """The mean silhouettes of `count` evenly spaced stretches of the walk, which may overlap."""
+    length = min(round(frames_each), len(walk.frames))
+    starts = np.linspace(0, len(walk.frames) - length, count).round().astype(int)
+    return np.stack([walk.silhouettes[start : start + length].mean(axis=0) for start in starts])

@@ -1,0 +1,42 @@
+"""The default method: the directions of the edges in energy images."""
+
+import cv2
+import numpy as np
+
+from edged.records.sample import Sample
+from edged.traits.contract import Features
+from edged.traits.gait.cycles import energy_images
+from edged.traits.gait.observe import observe
+from edged.traits.matchers.centred import CentredMatcher, centred_features
+from edged.traits.trace import Trace
+from edged.vision.arrays import Array, unit_length
+from edged.vision.gradients import gradient_histograms
+
+_STRETCHES = 6  # of one walk; their differences teach the matcher what to overlook
+_BLUR_PX = 0.7
+_CELL_PX = 4
+_DIRECTIONS = 8
+_IGNORED_MARGIN_PX = 4  # at each side, where only a long stride's toes reach
+
+MATCHER = CentredMatcher(floor=1e-4, spreads=(0.03, 0.03))
+
+
+def extract_edges(sample: Sample, trace: Trace) -> Features:
+    seen = observe(sample, trace)
+    walk = seen.walk
+    # In profile every step looks much the same; from the front it takes two.
+    period = seen.rhythm.step_frames * (1 if walk.in_profile else 2)
+    images = energy_images(walk, period, _STRETCHES)
+    trace.picture("energy images", lambda: np.hstack(list(images)))
+    rows = np.stack([_edge_directions(image) for image in images])
+    return centred_features(
+        rows, seen.quality, seen.advice, view=walk.in_profile, side=walk.reversed
+    )
+
+
+def _edge_directions(image: Array) -> Array:
+    smooth = cv2.GaussianBlur(image, (0, 0), _BLUR_PX)[:, _IGNORED_MARGIN_PX:-_IGNORED_MARGIN_PX]
+    fine = gradient_histograms(smooth, 1, _DIRECTIONS, signed=True)
+    cells = cv2.GaussianBlur(fine, (0, 0), _CELL_PX / 2)
+    first = _CELL_PX // 2
+    return unit_length(np.sqrt(cells[first::_CELL_PX, first::_CELL_PX].ravel()))

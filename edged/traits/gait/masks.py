@@ -1,0 +1,35 @@
+"""What moves in each frame, from camera video or from ready silhouettes."""
+
+import cv2
+import numpy as np
+
+from edged.records.errors import Unusable
+from edged.traits.gait.background import foreground
+from edged.vision.arrays import Array, to_bytes
+
+LEAST_FRAMES = 10
+LEAST_HEIGHT_PX = 32
+_TWO_TONE_SHARE = 0.93  # of the pixels of ready silhouettes, even after JPEG or resizing
+_TONE_SPREAD = 0.04  # of the range of greys
+_PROBED_PIXELS = 20_000
+
+
+def moving_masks(frames: Array) -> Array:
+    """8-bit masks, zero on the background."""
+    if len(frames) < LEAST_FRAMES:
+        raise Unusable(f"only {len(frames)} frames; record at least two full steps")
+    if frames.shape[1] < LEAST_HEIGHT_PX or frames.shape[2] < LEAST_HEIGHT_PX // 2:
+        raise Unusable("the frames are too small to show a walker")
+    if frames.dtype != np.uint8:
+        frames = to_bytes(frames)
+    grey = frames if frames.ndim == 3 else frames[..., 1]
+    probed = np.linspace(0, grey.size - 1, _PROBED_PIXELS).astype(int)
+    tones = grey[np.unravel_index(probed, grey.shape)]
+    low, high = int(tones.min()), int(tones.max())
+    dark = np.mean(tones <= low + _TONE_SPREAD * (high - low))
+    bright = np.mean(tones >= high - _TONE_SPREAD * (high - low))
+    if dark + bright < _TWO_TONE_SHARE:
+        return np.stack([cv2.medianBlur(mask, 3) for mask in foreground(frames)])
+    middle = (low + high) // 2
+    masks: Array = grey > middle if dark >= bright else grey <= middle
+    return masks.view(np.uint8)

@@ -1,0 +1,76 @@
+"""From frames to a walk: the steps that every gait method shares."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from edged.records.sample import Sample
+from edged.traits.gait.cycles import Rhythm, energy_images, find_rhythm
+from edged.traits.gait.masks import moving_masks
+from edged.traits.gait.track import track_walker
+from edged.traits.gait.walk import Walk, normalise
+from edged.traits.trace import Trace
+from edged.vision.arrays import Array
+
+_AMPLE_STEPS = 4.0
+_AMPLE_HEIGHT_PX = 100.0
+_AMPLE_COVER = 0.75  # the mean of the energy image, weighted by itself; holes and jitter lower it
+_HOPELESS_COVER = 0.3
+_PICTURED_FRAMES = 6
+
+
+@dataclass(frozen=True)
+class Observation:
+    walk: Walk
+    rhythm: Rhythm
+    quality: float
+    advice: str
+
+    def cycle_images(self) -> Array:
+        """An energy image of each gait cycle (two steps), one starting at every step."""
+        count = max(1, round(self.rhythm.steps) - 1)
+        return energy_images(self.walk, 2 * self.rhythm.step_frames, count)
+
+
+def observe(sample: Sample, trace: Trace) -> Observation:
+    masks = moving_masks(sample.recording.frames)
+    trace.picture("foreground", lambda: _strip(masks))
+    walk = normalise(track_walker(masks))
+    trace.picture("silhouettes", lambda: _strip(walk.silhouettes))
+    rhythm = find_rhythm(walk)
+    energy = walk.silhouettes.mean(axis=0)
+    solidity = (np.average(energy, weights=energy) - _HOPELESS_COVER) / (
+        _AMPLE_COVER - _HOPELESS_COVER
+    )
+    quality, advice = min(
+        (1.0, ""),
+        ((rhythm.steps - 1) / (_AMPLE_STEPS - 1), "stay in view for at least four steps"),
+        (walk.height_px / _AMPLE_HEIGHT_PX, "move the camera closer, or raise its resolution"),
+        (max(float(solidity), 0), "give more light, or a background unlike the clothes"),
+    )
+    return Observation(walk, rhythm, quality, advice)
+
+
+def walker_only(sample: Sample) -> Sample:
+    """Silhouettes in the part of the frame that the walk covers: no face, clothes or scene."""
+    recording = sample.recording
+    figures = track_walker(moving_masks(recording.frames))
+    first, last = figures[0].frame, figures[-1].frame
+    # The margin keeps the walker clear of the edges, and the background the greater part.
+    margin = max(len(each.mask) for each in figures) // 8
+    left = min(each.left for each in figures) - margin
+    top = min(each.top for each in figures) - margin
+    width = max(each.left + each.mask.shape[1] for each in figures) + margin - left
+    height = max(each.top + len(each.mask) for each in figures) + margin - top
+    frames = np.zeros((last + 1 - first, height, width), np.uint8)
+    for each in figures:
+        corner = frames[each.frame - first, each.top - top :, each.left - left :]
+        corner[: len(each.mask), : each.mask.shape[1]] = 255 * each.mask
+    times_s = recording.times_s
+    if times_s is not None:
+        times_s = times_s[first : last + 1] - times_s[first]
+    return replace(sample, recording=replace(recording, frames=frames, times_s=times_s))
+
+
+def _strip(frames: Array) -> Array:
+    return np.hstack(list(frames[np.linspace(0, len(frames) - 1, _PICTURED_FRAMES).astype(int)]))

@@ -1,0 +1,84 @@
+"""The one walker in a run of masks."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edged.records.errors import Unusable
+from edged.traits.gait.masks import LEAST_FRAMES
+from edged.traits.gait.pieces import Box, pieces_of
+from edged.traits.gait.trend import trend
+from edged.vision.arrays import Array
+
+# Lengths are shares of the walker's height.
+_REACH = 0.4  # of hands and feet, from the middle
+_JITTER = 0.04  # of the head and feet about their course
+_GREATEST_STRAY = 0.3  # from the course; further off is something else
+_TREND_FRAMES = 8.0  # half a step or more, so that bobbing is not taken for a change of distance
+_RIVAL_FRAMES = 5  # fewer can be a flash of noise
+
+MORE_THAN_ONE = "more than one person is in view; walk past alone"
+NO_WALKER = "no walking person found; one person must walk past a fixed camera"
+
+
+@dataclass(frozen=True)
+class Figure:
+    """The walker in one frame, in pixels. `crown` and `height` follow the course of the walk."""
+
+    frame: int
+    mask: Array  # 0 or 1
+    left: int
+    top: int
+    crown: float
+    height: float
+
+
+def track_walker(masks: Array) -> list[Figure]:
+    """The walker in each frame that shows all of them."""
+    seen = {
+        frame: (pieces, box)
+        for frame, mask in enumerate(masks)
+        if (pieces := pieces_of(mask)) and (box := pieces.body_box())
+    }
+    if len(seen) < LEAST_FRAMES:
+        raise Unusable(NO_WALKER)
+    if sum(pieces.has_person_beside(box) for pieces, box in seen.values()) >= _RIVAL_FRAMES:
+        raise Unusable(MORE_THAN_ONE)
+    boxes = np.array([box for _, box in seen.values()])
+    whole = _clear_of_the_edges(boxes, *masks.shape[1:])
+    if whole.sum() < LEAST_FRAMES:
+        raise Unusable("the walker is cut off; the camera must see them from head to feet")
+    frames = np.array(list(seen))[whole]
+    figures = []
+    for frame, box in zip(frames.tolist(), _course(frames, boxes[whole]), strict=True):
+        pieces = seen[frame][0]
+        chosen = pieces.within(box)
+        if chosen[0]:
+            figures.append(Figure(frame, *pieces.mask_of(chosen), box.top, box.bottom - box.top))
+    if len(figures) < LEAST_FRAMES:
+        raise Unusable(NO_WALKER)
+    return figures
+
+
+def _clear_of_the_edges(boxes: Array, height: int, width: int) -> Array:
+    left, top, right, bottom = boxes.T
+    # Ready silhouettes are often cut to the walker's own height, and so touch the edges.
+    if np.median(bottom - top) >= height - 1 and width <= height:
+        return np.ones(len(boxes), bool)
+    clear: Array = (left > 0) & (top > 0) & (right < width) & (bottom < height)
+    return clear
+
+
+def _course(frames: Array, boxes: Array) -> list[Box]:
+    """Where the walker is in each frame, though a frame may have lost the head or the legs."""
+    left, top, right, bottom = boxes.T
+    jitter = _JITTER * np.median(bottom - top)
+    middle, crown, sole = (
+        trend(frames, values, _TREND_FRAMES, jitter) for values in ((left + right) / 2, top, bottom)
+    )
+    height = np.maximum(sole - crown, 1)
+    if np.mean(np.abs((left + right) / 2 - middle) > _GREATEST_STRAY * height) > 0.25:
+        raise Unusable("the walker jumps about; the frames are out of order or show several people")
+    reach = _REACH * height
+    sides = np.column_stack([middle - reach, crown, middle + reach, crown + height])
+    return [Box(*each) for each in sides.tolist()]

@@ -1,0 +1,94 @@
+"""Silhouettes of one size and place, facing one way."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from edged.records.errors import Unusable
+from edged.traits.gait.track import MORE_THAN_ONE, NO_WALKER, Figure
+from edged.traits.gait.trend import trend
+from edged.vision.arrays import Array
+
+SHAPE = (64, 48)
+HEIGHT_PX = 60
+_MARGIN_PX = (SHAPE[0] - HEIGHT_PX) // 2
+_OVERSAMPLING = 2
+_STEADYING_FRAMES = 4.0  # the centroid jumps when a piece of the body is lost; the body does not
+_CLEAR_TRAVEL = 0.9  # body heights across the frame; less is frontal, a treadmill or a crop
+_PROFILE_SWING = 1.3  # the shins' spread over the chest's: 2 in profile, 0.5 from the front
+
+# Rows of a silhouette.
+_HEAD, _CHEST, _THIGHS, _SHINS = slice(3, 9), slice(14, 28), slice(36, 46), slice(48, 58)
+_WIDEST_CHEST_PX = {True: 22, False: 30}  # in profile, and from the front; more is two people
+
+
+@dataclass(frozen=True)
+class Walk:
+    silhouettes: Array  # (n, *SHAPE), 0 to 1; a profile faces right
+    frames: Array  # where each lay in the recording
+    in_profile: bool
+    reversed: bool  # walking to the left, or away
+    height_px: float  # in the recording
+
+
+def normalise(figures: list[Figure]) -> Walk:
+    frames = np.array([figure.frame for figure in figures])
+    heights = np.array([figure.height for figure in figures])
+    centroids = np.array([_centroid_x(figure) for figure in figures])
+    middles = trend(frames, centroids, _STEADYING_FRAMES, 0.03 * heights)
+    placed = np.stack([_place(*each) for each in zip(figures, middles, strict=True)])
+    silhouettes = placed * np.float32(1 / 255)
+    energy = silhouettes.mean(axis=0)
+    travel = float(np.sum(np.diff(middles) / heights[1:]))
+    crosses = abs(travel) > _CLEAR_TRAVEL
+    in_profile = crosses or _spread_x(energy[_SHINS]) > _PROFILE_SWING * _spread_x(energy[_CHEST])
+    _check_is_one_person(energy, in_profile)
+
+    if not in_profile:
+        backwards = heights[-1] < heights[0]
+    elif crosses:
+        backwards = travel < 0
+    else:  # knees bend one way, so on average the shins trail the thighs
+        backwards = _mean_x(energy[_SHINS]) > _mean_x(energy[_THIGHS])
+    if in_profile and backwards:
+        silhouettes = silhouettes[..., ::-1]
+    return Walk(silhouettes, frames, in_profile, bool(backwards), float(np.median(heights)))
+
+
+def _centroid_x(figure: Figure) -> float:
+    return figure.left + _mean_x(figure.mask)
+
+
+def _place(figure: Figure, middle: float) -> Array:
+    rows, columns = SHAPE
+    step = figure.height / (HEIGHT_PX * _OVERSAMPLING)
+    left = middle - figure.left - step * (columns * _OVERSAMPLING - 1) / 2
+    top = figure.crown - figure.top - 0.5 - step * (_MARGIN_PX * _OVERSAMPLING - 0.5)
+    large = cv2.warpAffine(
+        figure.mask * np.uint8(255),
+        np.array([[step, 0, left], [0, step, top]]),
+        (columns * _OVERSAMPLING, rows * _OVERSAMPLING),
+        flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
+    )
+    return cv2.resize(large, (columns, rows), interpolation=cv2.INTER_AREA)
+
+
+def _check_is_one_person(energy: Array, in_profile: bool) -> None:
+    # A uniform band has a spread of its width over √12.
+    if _spread_x(energy[_CHEST] ** 2) * np.sqrt(12) > _WIDEST_CHEST_PX[in_profile]:
+        raise Unusable(f"the figure is too wide: a large load, or {MORE_THAN_ONE}")
+    widths = energy.sum(axis=1)
+    if not 0 < widths[_HEAD].mean() < 0.8 * widths.max():
+        raise Unusable(NO_WALKER)
+
+
+def _mean_x(image: Array) -> float:
+    columns = image.sum(axis=0, dtype=np.float32)
+    return float(columns @ np.arange(len(columns)) / max(columns.sum(), 1e-6))
+
+
+def _spread_x(image: Array) -> float:
+    columns = image.sum(axis=0)
+    offsets = np.arange(len(columns)) - _mean_x(image)
+    return float(np.sqrt(columns @ offsets**2 / max(columns.sum(), 1e-6)))

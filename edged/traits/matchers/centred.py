@@ -1,0 +1,132 @@
+"""Matches vectors by the direction in which they depart from the gallery's average person.
+
+Unusual people vary more from visit to visit, and average people resemble many strangers, so
+directions separate far better than distances do. A gallery of one has no average, however. The
+scale therefore moves from a shipped constant to each vector's own length as people are added, and
+strangers stay about √2 apart throughout.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from edged.traits.contract import Arrays, Entry, Features, Model, Template
+from edged.traits.matchers.vector import CODE_DIMENSIONS
+from edged.vision.arrays import Array
+from edged.vision.subspace import Subspace, principal_axes, whitening
+
+_PRIOR_PEOPLE = 2  # what the shipped spread weighs against the gallery's own
+_LONGEST = 3.0  # times the shipped spread; two freak samples must not match for being freaks
+_STRANGERS_SQUARE = 2.0  # what two views score: no evidence either way
+_LEAST_DISTANCE = 1e-3  # keeps the score of a repeated sample finite
+
+
+def centred_features(
+    rows: Array, quality: float, advice: str, *, view: int = 0, side: int = 0
+) -> Features:
+    """Views (frontal, from the side) never match each other. Sides (left, right) may.
+
+    The rows of one sample show how a person varies; they are averaged for matching.
+    """
+    kinds = np.tile(np.array([view, side], np.int8), (len(rows), 1))
+    return Features({"rows": rows.astype(np.float16), "kinds": kinds}, quality, advice)
+
+
+@dataclass(frozen=True)
+class CentredMatcher:
+    floor: float  # the variance within a person that `whitening` assumes in every direction
+    spreads: tuple[float, ...]  # for each view, people's mean squared distance from the average
+
+    def combine(self, features: Sequence[Features]) -> Template:
+        return {
+            name: np.concatenate([each.arrays[name] for each in features])
+            for name in ("rows", "kinds")
+        }
+
+    def fit(self, people: Sequence[Template]) -> Model:
+        views = range(len(self.spreads))
+        seen = [
+            (view, person["rows"][chosen].astype(np.float32))
+            for person in people
+            for view in views
+            if (chosen := person["kinds"][:, 0] == view).any()
+        ]
+        labels = np.repeat(np.arange(len(seen)), [len(rows) for _, rows in seen])
+        space = whitening(np.concatenate([rows for _, rows in seen]), labels, floor=self.floor)
+        means = space.project(np.stack([rows.mean(axis=0) for _, rows in seen]))
+        view_of = np.array([view for view, _ in seen])
+        counts = np.bincount(view_of, minlength=len(views))
+        centres = np.stack([means[view_of == view].sum(axis=0) for view in views])
+        centres /= np.maximum(counts, 1)[:, np.newaxis]
+        code_axes, _ = principal_axes(means - centres[view_of], CODE_DIMENSIONS)
+        # Small galleries span too few axes to place a newcomer; fixed ones make up the number.
+        spare = np.random.default_rng(0).normal(size=(means.shape[1], CODE_DIMENSIONS))
+        code_axes = np.linalg.qr(np.hstack([code_axes, spare])[:, :CODE_DIMENSIONS])[0]
+        learnt = {"mean": space.mean, "axes": space.axes, "damping": np.asarray(space.damping)}
+        return self.restore(
+            learnt | {"centres": centres, "counts": counts, "code_axes": code_axes.astype("f4")}
+        )
+
+    def restore(self, arrays: Arrays) -> Model:
+        return CentredModel(self.spreads, arrays)
+
+
+@dataclass(frozen=True)
+class CentredModel(Model):
+    spreads: tuple[float, ...]
+    learnt: Arrays
+
+    @property
+    def space(self) -> Subspace:
+        return Subspace(self.learnt["mean"], self.learnt["axes"], self.learnt["damping"])
+
+    def project(self, template: Template) -> Entry:
+        means, views = means_by_kind(template)
+        return {"rows": self.scaled(self.departures(means, views), views), "views": views}
+
+    def departures(self, means: Array, views: Array) -> Array:
+        centred: Array = self.space.project(means) - self.learnt["centres"][views]
+        return centred
+
+    def scaled(self, departures: Array, views: Array) -> Array:
+        people, spread = self.learnt["counts"][views], np.array(self.spreads)[views]
+        others = np.maximum(people - 1, 0)
+        trust = others / (others + _PRIOR_PEOPLE)
+        # An average of few people is itself astray, which lengthens every departure from it.
+        own = np.einsum("ij,ij->i", departures, departures) * people / (people + 1)
+        squares = trust * np.minimum(own, _LONGEST * spread) + (1 - trust) * spread
+        scaled: Array = departures / np.sqrt(squares, dtype=np.float32)[:, np.newaxis]
+        return scaled
+
+    def code(self, entry: Entry) -> Array:
+        code: Array = entry["rows"].mean(axis=0) @ self.learnt["code_axes"]
+        return code
+
+    def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
+        rows, views = (np.concatenate([each[key] for each in entries]) for key in ("rows", "views"))
+        squares = []
+        for at, view in enumerate(probe["views"]):
+            gaps = rows - self.facing(probe, at, rows)
+            square = np.einsum("ij,ij->i", gaps, gaps)
+            squares.append(np.where(views == view, square, _STRANGERS_SQUARE))
+        counts = np.array([len(entry["views"]) for entry in entries])
+        nearest = np.minimum.reduceat(np.min(squares, axis=0), np.cumsum(counts) - counts)
+        scores: Array = -np.log(np.maximum(np.sqrt(nearest), _LEAST_DISTANCE))
+        return scores
+
+    def facing(self, probe: Entry, at: int, rows: Array) -> Array:
+        """The probe's row `at`, as it is to be compared with each of `rows`."""
+        row: Array = probe["rows"][at]
+        return row
+
+    def arrays(self) -> Arrays:
+        return self.learnt
+
+
+def means_by_kind(template: Template) -> tuple[Array, Array]:
+    """A mean row for each view and side that the template has, and the view of each."""
+    rows, kinds = template["rows"], template["kinds"]
+    present = np.array(sorted(set(map(tuple, kinds.tolist()))), np.int8)
+    means = [rows[(kinds == kind).all(axis=1)].mean(axis=0, dtype=np.float32) for kind in present]
+    return np.stack(means), present[:, 0]
