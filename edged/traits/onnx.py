@@ -103,7 +103,8 @@ def _extract(
     judged = default.extract({sample.trait: sample}, NO_TRACE)
     frames = crop(sample).recording.frames
     taken = np.linspace(0, len(frames) - 1, min(len(frames), MOST_FRAMES)).round().astype(int)
-    prepared = (embedder.prepare(frames[at]) for at in taken)
+    views = map(_around_walker, frames[taken]) if sample.trait is Trait.GAIT else frames[taken]
+    prepared = (embedder.prepare(view) for view in views)
     images = [image for image in prepared if np.ptp(image, axis=(0, 1)).max() > 1e-4]
     if not images:
         raise Unusable("the image is blank as the model would get it; check pixel_range")
@@ -114,6 +115,16 @@ def _extract(
         raise Unusable("the model gave an embedding that is zero or not a number")
     mean = unit_length(unit_length(embeddings.astype(np.float64)).mean(axis=0))
     return vector_features(mean, judged.quality, judged.advice)
+
+
+def _around_walker(silhouette: Array) -> Array:
+    """A gait crop spans the whole path; this is the square of one frame that the walker fills."""
+    left, top, width, height = cv2.boundingRect((silhouette > 0).astype(np.uint8))
+    if not width:
+        return silhouette
+    side = max(width, height)
+    margins = [((side - size) // 2, (side - size + 1) // 2) for size in (height, width)]
+    return np.pad(silhouette[top : top + height, left : left + width], margins)
 
 
 def _picture(prepared: Array) -> Array:

@@ -11,7 +11,7 @@ from edged.records.trait import Trait
 from edged.traits.catalog import Catalog
 from edged.traits.onnx import Embedder
 from edged.traits.settings import OnnxSettings, TraitChoice
-from edged.traits.trace import NO_TRACE
+from edged.traits.trace import NO_TRACE, Trace
 from sensors.recording import Recording
 from sensors.simulated.person import SimulatedPerson
 
@@ -61,6 +61,15 @@ def test_a_cropped_enrolment_matches_its_own_whole_recording(path, trait):
     entries = [model.project(each) for each in enrolled]
     best = [model.compare(model.project(template(whole)), entries).argmax() for whole in wholes]
     assert best == [0, 1, 2]
+
+
+def test_a_gait_model_sees_the_walker_and_not_the_whole_path(path):
+    trace = Trace(wanted=True)
+    method = choose(save_model(path), Trait.GAIT).method
+    method.extract({Trait.GAIT: sample(Trait.GAIT, 0, 0)}, trace)
+    ((_, given),) = trace.pictures
+    assert given.any(axis=1).all()
+    assert given.any(axis=0).sum() >= 5
 
 
 @pytest.mark.parametrize(
