@@ -69,7 +69,7 @@ def test_a_gait_model_sees_the_walker_and_not_the_whole_path(path):
     method.extract({Trait.GAIT: sample(Trait.GAIT, 0, 0)}, trace)
     ((_, given),) = trace.pictures
     assert given.any(axis=1).all()
-    assert given.any(axis=0).sum() >= 5
+    assert 5 <= given.any(axis=0).sum() < len(given)
 
 
 @pytest.mark.parametrize(
