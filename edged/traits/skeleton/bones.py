@@ -13,6 +13,7 @@ _BRANCHES = {
 }
 # Bone n ends at joint n, and starts one joint nearer the hips. Bone 0 has no length.
 PARENTS = np.array([_BRANCHES.get(joint, max(joint - 1, 0)) for joint in Joint])
+ANKLES = [Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]
 
 
 def lengths(vectors: Array) -> Array:
@@ -23,3 +24,7 @@ def lengths(vectors: Array) -> Array:
 def bones(joints: Array) -> Array:
     """(frame, Joint, 3): from each joint's parent to it."""
     return np.asarray(joints - joints[:, PARENTS])
+
+
+def ankle_gap(joints: Array) -> Array:
+    return lengths(joints[:, Joint.ANKLE_LEFT] - joints[:, Joint.ANKLE_RIGHT])

@@ -1,20 +1,52 @@
-"""Joint distances and heights, averaged over sliding windows."""
+"""`default`: every distance between two joints and every joint's height, over sliding windows."""
 
 import numpy as np
 
 from edged.records.sample import Sample
 from edged.traits.contract import Features
 from edged.traits.matchers.vector import vector_features
-from edged.traits.skeleton.bones import lengths
-from edged.traits.skeleton.walk import tracked_walk
+from edged.traits.skeleton.bones import ANKLES, lengths
+from edged.traits.skeleton.walk import Walk, tracked_walk
 from edged.traits.trace import Trace
+from edged.vision.arrays import Array
+from sensors.joints import Joint
+
+_WINDOW_S = 1.0  # about one stride
+_MOST_WINDOWS = 40  # bounds the size of a template
+_PAIRS = np.triu_indices(len(Joint), 1)
 
 
 def extract_posture(sample: Sample, trace: Trace) -> Features:
-    joints = tracked_walk(sample).joints
-    first, second = np.triu_indices(joints.shape[1], 1)
-    heights = joints[..., 1] - joints[..., 1].min(axis=1, keepdims=True)
-    measures = np.hstack([lengths(joints[:, first] - joints[:, second]), heights])
-    trace.picture("measures", lambda: measures)
-    windows = np.array_split(measures, max(len(measures) // 30, 1))
-    return vector_features(np.stack([window.mean(axis=0) for window in windows]), 1.0)
+    """A row a window: each measure's mean over its lower half of values, then over its upper.
+
+    The two halves tell how far a limb swings as well as where it is.
+    """
+    walk = tracked_walk(sample, trace)
+    windows = _windows(walk)
+    measures = _measures(walk.joints)
+    trace.picture(
+        "distances and heights over time", lambda: measures - measures.mean(axis=1, keepdims=True)
+    )
+    ordered = np.sort(np.take(measures, windows, axis=1))
+    size = windows.shape[1]
+    lower = np.arange(size) < size // 2
+    halves = np.stack([lower / lower.sum(), ~lower / (~lower).sum()], axis=1).astype(np.float32)
+    means = (ordered.reshape(-1, size) @ halves).reshape(len(measures), len(windows), 2)
+    rows = means.transpose(1, 2, 0).reshape(len(windows), -1)
+    return vector_features(rows, walk.quality, walk.advice)
+
+
+def _windows(walk: Walk) -> Array:
+    """(window, frame numbers), overlapping by half."""
+    frames = len(walk.joints)
+    size = min(max(round(_WINDOW_S * walk.frames_per_s), 2), frames)
+    count = min(round(2 * frames / size) - 1, _MOST_WINDOWS)
+    return np.linspace(0, frames - size, count).astype(int)[:, np.newaxis] + np.arange(size)
+
+
+def _measures(joints: Array) -> Array:
+    """(measure, frame) in metres."""
+    by_joint = np.ascontiguousarray(joints.transpose(1, 2, 0))
+    gaps = by_joint[_PAIRS[0]] - by_joint[_PAIRS[1]]
+    heights = by_joint[:, 1] - by_joint[ANKLES, 1].min(axis=0)
+    return np.vstack([lengths(gaps.transpose(0, 2, 1)), heights])

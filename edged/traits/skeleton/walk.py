@@ -1,4 +1,4 @@
-"""The frames of a sample that show one whole, steadily tracked person."""
+"""The frames of a sample that show one whole person, and how good they are."""
 
 from dataclasses import dataclass
 
@@ -6,29 +6,110 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
-from edged.traits.skeleton.bones import bones, lengths
+from edged.traits.skeleton.bones import ANKLES, bones, lengths
+from edged.traits.skeleton.pictures import stick_figures
+from edged.traits.skeleton.viewpoint import levelled, near_side_left
+from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from sensors.joints import Joint
 from sensors.trackers import FRAMES_PER_SECOND
 
-LEAST_FRAMES = 15
+_LEAST_FRAMES = 8
+_LEAST_S = 0.5
+_GOOD_S = 3.0  # quality rises up to here, and is poor under one stride
+_LONGEST_BRIDGE_S = 0.3  # a joint lost for longer is not interpolated
+_FARTHEST_M = 1000
+_ALL_BONES_M = (2.0, 7.0)  # their sum is about 4.4 m in an adult
+# Wobble is the summed error of a frame's bones, as a share of their summed length.
+_FAIR_WOBBLE = 0.1  # a Kinect v1 that sees a walker from the side stays under this
+_MOST_WOBBLE = 0.25
 
 
 @dataclass(frozen=True)
 class Walk:
-    joints: Array
+    joints: Array  # (frame, Joint, 3), all known; levelled, and seen from the front or the left
     times_s: Array
+    frames_per_s: float
+    quality: float
+    advice: str
 
 
-def tracked_walk(sample: Sample) -> Walk:
-    joints = sample.recording.frames
-    if joints.ndim != 3 or joints.shape[1:] != (len(Joint), 3):
+def tracked_walk(sample: Sample, trace: Trace) -> Walk:
+    joints, times_s = _joints_and_times(sample)
+    frames_per_s = 1 / float(np.median(np.diff(times_s)))
+    joints = _bridged(joints, times_s)
+    known = np.isfinite(joints[..., 0])
+    whole = known.all(axis=1)
+    least_frames = max(_LEAST_FRAMES, _LEAST_S * frames_per_s)
+    if whole.sum() < least_frames:
+        raise Unusable(_why_too_few(known))
+    joints, times_s = joints[whole], times_s[whole]
+    wobble = _wobble(joints)
+    steady = wobble < _MOST_WOBBLE
+    if steady.sum() < max(least_frames, len(steady) / 2) or not _is_human(joints[steady]):
+        raise Unusable("the joints do not form an upright human body")
+    joints = near_side_left(levelled(joints[steady]), frames_per_s)
+    trace.picture("tracked joints, from the front and the side", lambda: stick_figures(joints))
+    quality, advice = _quality(len(joints) / frames_per_s, float(np.median(wobble)))
+    return Walk(joints, times_s[steady], frames_per_s, quality, advice)
+
+
+def _joints_and_times(sample: Sample) -> tuple[Array, Array]:
+    frames, times_s = sample.recording.frames, sample.recording.times_s
+    if frames.shape[1:] != (len(Joint), 3):
         raise Unusable("not a skeleton recording")
-    joints = joints[np.isfinite(joints).all(axis=(1, 2))].astype(np.float32)
-    if len(joints) < LEAST_FRAMES:
-        raise Unusable("the whole body is tracked for under half a second")
+    if len(frames) < _LEAST_FRAMES:
+        raise Unusable(f"fewer than {_LEAST_FRAMES} frames; stay in view for three seconds")
+    if times_s is None:
+        times_s = np.arange(len(frames)) / FRAMES_PER_SECOND
+    if len(times_s) != len(frames) or not np.isfinite(times_s).all() or min(np.diff(times_s)) < 0:
+        raise Unusable("the frames' times are missing or out of order")
+    fresh = np.diff(times_s, prepend=-np.inf) > 0
+    if fresh.sum() < _LEAST_FRAMES:
+        raise Unusable("the frames' times do not advance")
+    known = (abs(frames) < _FARTHEST_M).all(axis=2, keepdims=True)
+    return np.where(known, frames, np.nan).astype(np.float32)[fresh], times_s[fresh]
+
+
+def _bridged(joints: Array, times_s: Array) -> Array:
+    """Joints that were lost for a moment, interpolated relative to the hips."""
+    from_hips = joints - joints[:, [Joint.HIP_CENTRE]]
+    known = np.isfinite(from_hips[..., 0])
+    bridged = joints.copy()
+    for joint in np.flatnonzero(known.any(axis=0) & ~known.all(axis=0)):
+        seen_s = times_s[known[:, joint]]
+        gaps_s = np.diff(seen_s, prepend=-np.inf, append=np.inf)[np.searchsorted(seen_s, times_s)]
+        brief = ~known[:, joint] & (gaps_s <= _LONGEST_BRIDGE_S)
+        path = [np.interp(times_s[brief], seen_s, x) for x in from_hips[known[:, joint], joint].T]
+        bridged[brief, joint] = joints[brief, Joint.HIP_CENTRE] + np.transpose(path)
+    return bridged
+
+
+def _why_too_few(known: Array) -> str:
+    seen = known.sum(axis=0)
+    if seen.min() == seen.max():
+        return "a body is tracked for under half a second; stay in view for three seconds"
+    name = Joint(int(seen.argmin())).name.lower().replace("_", " ")
+    return f"the joint '{name}' is not tracked; keep the whole body in view"
+
+
+def _wobble(joints: Array) -> Array:
     sizes = lengths(bones(joints))
     usual = np.median(sizes, axis=0)
-    if not 2 < usual.sum() < 7 or np.median(abs(sizes - usual).sum(axis=1)) > 0.2 * usual.sum():
-        raise Unusable("the joints do not form a human body")
-    return Walk(joints, np.arange(len(joints)) / FRAMES_PER_SECOND)
+    return np.asarray(abs(sizes - usual).sum(axis=1) / max(usual.sum(), _ALL_BONES_M[0]))
+
+
+def _is_human(joints: Array) -> bool:
+    heights = joints[..., 1].mean(axis=0)
+    upright = heights[Joint.HEAD] > heights[Joint.HIP_CENTRE] > heights[ANKLES].max()
+    all_bones_m = lengths(bones(joints)).sum(axis=1).mean()
+    return bool(upright and _ALL_BONES_M[0] < all_bones_m < _ALL_BONES_M[1])
+
+
+def _quality(seconds: float, wobble: float) -> tuple[float, str]:
+    length = min((seconds - _LEAST_S) / (_GOOD_S - _LEAST_S), 1)
+    steadiness = min((_MOST_WOBBLE - wobble) / (_MOST_WOBBLE - _FAIR_WOBBLE), 1)
+    if length < steadiness:
+        return length * steadiness, "stay wholly in view for three seconds or more"
+    advice = "limbs are tracked unsteadily; face the sensor and carry nothing"
+    return length * steadiness, advice if steadiness < 1 else ""
