@@ -3,6 +3,21 @@ from pathlib import Path
 
 import pytest
 
+from tests.rig.broker import Mosquitto
+from tests.rig.gate import Gate
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--fail-on-skip", action="store_true", help="every test must run")
+
+
+def pytest_sessionfinish(session):
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if session.config.option.fail_on_skip and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
 
 @pytest.fixture(scope="session")
 def recordings():
@@ -11,3 +26,15 @@ def recordings():
     if not folder or not Path(folder, "protocols").is_dir():
         pytest.skip("the recordings are absent: set EDGED_DATA")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def broker(tmp_path):
+    with Mosquitto(tmp_path / "broker") as running:
+        yield running
+
+
+@pytest.fixture
+def gate(tmp_path, broker):
+    with Gate(tmp_path / "gate", broker) as made:
+        yield made

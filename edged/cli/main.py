@@ -18,7 +18,6 @@ from edged.records.errors import BadInput
 app = typer.Typer(
     help="A biometric gate controller.",
     add_completion=False,
-    no_args_is_help=True,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
@@ -31,7 +30,10 @@ def main() -> None:
     # The matrices are small: BLAS threads would only spin against the gate's own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
-        app(prog_name="edged")
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="edged", standalone_mode=False))
+    except typer.TyperException as error:
+        cause = error.format_message()
     except (BadInput, OSError) as error:
-        print("edged:", *str(error).splitlines(), file=sys.stderr)
-        sys.exit(2)
+        cause = str(error)
+    print("edged:", *cause.splitlines(), file=sys.stderr)
+    sys.exit(2)

@@ -69,7 +69,7 @@ class Child:
         with theirs:
             # Its own session keeps a terminal's Ctrl-C and Ctrl-Z for the daemon alone.
             command = [sys.executable, "-P", "-m", self._module]
-            process = subprocess.Popen(command, stdin=theirs, start_new_session=True)
+            process = subprocess.Popen(command, stdin=theirs.fileno(), start_new_session=True)
         link = Link(ours, self._silence_s)
         try:
             link.send(self._job)

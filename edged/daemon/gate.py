@@ -33,7 +33,7 @@ def running_gate(config: Config, threads: Threads, progress: Progress = silently
         connection = Connection(config.mqtt, config.gate.id)
         stack.callback(connection.close)
         monitor = Monitor(site, connection)
-        door = config.door and DoorLink(config, config.door, monitor, connection)
+        door = DoorLink(config, config.door, monitor, connection) if config.door else None
         if door:
             stack.callback(door.show, "unknown")
         stack.callback(threads.stop)

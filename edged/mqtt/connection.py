@@ -52,13 +52,15 @@ class Connection:
         """A present state: sent when it changes and on each connection, and never queued."""
         payload = value if isinstance(value, str) else json.dumps(value)
         with self._retaining:
-            if self._retained.get(topic) != payload:
-                self._retained[topic] = payload
+            is_news = self._retained.get(topic) != payload
+            self._retained[topic] = payload
+            if is_news and self.is_up:
                 self._client.publish(gate_topic(self._gate, topic), payload, retain=True)
 
     def announce(self, topic: str, message: Mapping[str, Any]) -> None:
         """Now or never."""
-        self._client.publish(gate_topic(self._gate, topic), json.dumps(message))
+        if self.is_up:
+            self._client.publish(gate_topic(self._gate, topic), json.dumps(message))
 
     def deliver(self, topic: str, message: Mapping[str, Any]) -> int:
         """At least once: paho sends it again after reconnecting. Returns its id."""

@@ -41,4 +41,4 @@ class Listener:
         self._client.loop_stop()
 
     def _on_message(self, client: Client, _: Any, message: MQTTMessage) -> None:
-        self.heard.put(Heard(message.topic, message.payload, message.retain))
+        self.heard.put(Heard(message.topic, bytes(message.payload), message.retain))

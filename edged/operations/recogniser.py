@@ -86,9 +86,8 @@ class Recogniser:
             self._snapshot = _Snapshot(gallery, sizes)
 
     def _methods(self) -> list[Chosen]:
-        mixes = {frozenset(counts) for counts in self._roster.sample_counts().values()}
-        chosen = {each.stamp: each for traits in mixes for each in self.catalog.methods(traits)}
-        return [chosen[stamp] for stamp in sorted(chosen)]
+        counts = self._roster.sample_counts().values()
+        return self.catalog.gallery_methods({trait for each in counts for trait in each})
 
     def _rebuild_stale_features(self, progress: Progress) -> None:
         """After an upgrade or a change of method, from the kept samples."""

@@ -68,5 +68,5 @@ def recognise(
         {trait: score(deviates[best]) for trait, deviates in traits.items()},
         {trait: why for trait, why in missing.items() if trait not in traits},
         problems,
-        dict(zip(people, fused.tolist(), strict=True)),
+        ranking=dict(zip(people, fused.tolist(), strict=True)),
     )

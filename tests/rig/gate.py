@@ -1,0 +1,117 @@
+"""A real daemon in its own process, with a broker, a relay and folders to drop samples in."""
+
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.rig import people
+from tests.rig.broker import Subscriber
+from tests.rig.commands import edged
+from tests.rig.relay import PtyRelay
+from tests.rig.waiting import eventually
+
+START_PATIENCE_S = 200  # the first start compiles the kernels
+
+
+class Gate:
+    def __init__(self, folder, broker, name="north"):
+        folder.mkdir()
+        self.folder, self.broker, self.name = folder, broker, name
+        self.config = folder / "edged.toml"
+        self.relay = PtyRelay(folder / "relay")
+        self.subscriber = Subscriber(broker, name=f"test-{name}")
+        self.process = None
+        self.configure()
+
+    def configure(self, traits=("mmw_body",), unlock_seconds=0.3, mqtt="", door="", extra=""):
+        """Each trait gets a folder sensor named after it."""
+        sensors = "".join(
+            f'[sensors.{trait}]\ndriver = "folder"\ntrait = "{trait}"\npath = "{trait}"\n'
+            for trait in traits
+        )
+        self.config.write_text(
+            f'[gate]\nid = "{self.name}"\nstate_dir = "state"\n'
+            f'[mqtt]\nhost = "127.0.0.1"\nport = {self.broker.port}\n{mqtt}\n{sensors}'
+            f'[door]\ndriver = "lcus"\nport = "relay"\nunlock_seconds = {unlock_seconds}\n{door}\n'
+            f"{extra}\n"
+        )
+
+    def edged(self, *words):
+        return edged(*words, "--config", self.config)
+
+    def enroll_residents(self, traits=("mmw_body",), **more):
+        ran = self.edged(
+            "enroll", "--from", people.save_residents(self.folder / "p", traits, **more)
+        )
+        assert ran.status == 0, ran
+        shutil.rmtree(self.folder / "p")
+
+    def launch(self):
+        command = [sys.executable, "-m", "edged", "run", "--config", self.config]
+        with (self.folder / "log").open("a") as log:
+            self.process = subprocess.Popen(command, stderr=log)
+
+    def start(self):
+        before = self.statuses.count("online")
+        self.launch()
+
+        def is_online():
+            assert self.process.poll() is None, self.log
+            return self.statuses.count("online") > before
+
+        eventually(is_online, START_PATIENCE_S)
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        return self.process.wait(30)
+
+    def children(self, module):
+        tasks = Path(f"/proc/{self.process.pid}/task").glob("*/children")
+        pids = [int(pid) for task in tasks for pid in task.read_text().split()]
+        return [pid for pid in pids if module in Path(f"/proc/{pid}/cmdline").read_text()]
+
+    def drop(self, seed, visit=people.PROBE, trait="mmw_body"):
+        made = people.save(self.folder / "staging", seed, visit, trait)
+        made.rename(self.folder / trait / made.name)
+
+    def decide(self, act):
+        """The decision that follows an action."""
+        before = len(self.decisions)
+        act()
+        return eventually(lambda: self.decisions[before:])[0]
+
+    def visit(self, seed, traits=("mmw_body",)):
+        for trait in traits:
+            people.recording(trait, seed, people.PROBE)
+        return self.decide(lambda: [self.drop(seed, trait=trait) for trait in traits])
+
+    def messages(self, topic):
+        return self.subscriber.messages(f"edged/{self.name}/{topic}")
+
+    def events(self, name):
+        return [each for each in self.messages("event") if each["event"] == name]
+
+    @property
+    def decisions(self):
+        return self.messages("decision")
+
+    @property
+    def statuses(self):
+        return self.subscriber.texts(f"edged/{self.name}/status")
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process:
+            self.process.kill()
+            self.process.wait()
+            print(self.log)
+        self.subscriber.close()
+        self.relay.unplug()

@@ -1,0 +1,114 @@
+import os
+import shutil
+import time
+from contextlib import closing
+
+import numpy as np
+import pytest
+
+from sensors.drivers import folder
+from sensors.drivers.folder import FolderSensor, FolderSettings
+from sensors.errors import SensorLost
+from sensors.recording import Medium
+from tests.rig import people
+
+
+@pytest.fixture
+def scan(tmp_path):
+    return people.save(tmp_path, 0)
+
+
+@pytest.fixture
+def inbox(tmp_path):
+    (tmp_path / "inbox").mkdir()
+    return tmp_path / "inbox"
+
+
+def watch(inbox, medium=Medium.IMAGE, **keys):
+    return closing(FolderSensor(FolderSettings(path=inbox, **keys), medium))
+
+
+def is_the_scan(frame):
+    return np.array_equal(frame.recording.frames, people.recording("mmw_body", 0, 10).frames)
+
+
+@pytest.mark.parametrize("put", [shutil.copy, shutil.copy2, shutil.move, os.link, os.symlink])
+def test_a_file_is_read_once_however_it_arrives(inbox, scan, put):
+    with watch(inbox) as sensor:
+        put(scan, inbox / "SCAN.PNG")
+        assert is_the_scan(sensor.read(5))
+        assert sensor.read(0.05) is None
+    assert (inbox / "SCAN.PNG").exists()
+
+
+def test_files_waiting_at_start_up_are_left_alone_even_if_touched_or_renamed(inbox, scan):
+    shutil.copy(scan, inbox / "old.png")
+    with watch(inbox, delete_decided=True) as sensor:
+        (inbox / "old.png").open("ab").close()
+        (inbox / "old.png").touch()
+        (inbox / "old.png").rename(inbox / "new.png")
+        assert sensor.read(0.1) is None
+    assert (inbox / "new.png").exists()
+
+
+def test_a_file_still_open_for_writing_is_not_read(inbox, scan, monkeypatch):
+    monkeypatch.setattr(folder, "PATIENCE_S", 0.01)
+    with watch(inbox) as sensor:
+        with (inbox / "slow.png").open("wb", buffering=0) as file:
+            file.write(scan.read_bytes()[:999])
+            assert sensor.read(0.2) is None
+            file.write(scan.read_bytes()[999:])
+        assert is_the_scan(sensor.read(5))
+
+
+def test_a_file_written_in_several_sittings_is_read_once_whole(inbox, scan, monkeypatch):
+    monkeypatch.setattr(folder, "PATIENCE_S", 60)
+    with watch(inbox) as sensor:
+        (inbox / "slow.png").write_bytes(scan.read_bytes()[:999])
+        assert sensor.read(0.1) is None
+        with (inbox / "slow.png").open("ab") as file:
+            file.write(scan.read_bytes()[999:])
+        assert is_the_scan(sensor.read(5))
+        with (inbox / "slow.png").open("ab") as file:
+            file.write(b"trailer")
+        assert sensor.read(0.1) is None
+
+
+def test_a_temporary_name_counts_only_once_renamed(inbox, scan):
+    with watch(inbox) as sensor:
+        shutil.copy(scan, inbox / "scan.png.part")
+        shutil.copy(scan, inbox / "Thumbs.db")
+        assert sensor.read(0.1) is None
+        (inbox / "scan.png.part").rename(inbox / "scan.png")
+        assert is_the_scan(sensor.read(5))
+
+
+def test_a_scanner_may_reuse_one_name(inbox, scan):
+    with watch(inbox) as sensor:
+        for _ in range(2):
+            shutil.copy2(scan, inbox / "latest.png")
+            assert is_the_scan(sensor.read(5))
+
+
+def test_decided_files_are_deleted_from_a_folder_that_is_edgeds_own(inbox, scan):
+    with watch(inbox, delete_decided=True) as sensor:
+        (inbox / "a.png").symlink_to(scan)
+        shutil.copy(scan, inbox / "b.png")
+        assert sensor.read(5)
+        assert sensor.read(5)
+    assert not list(inbox.iterdir())
+    assert scan.exists()
+
+
+def test_a_frame_carries_the_time_of_its_arrival_not_of_its_reading(inbox, scan):
+    with watch(inbox) as sensor:
+        shutil.copy2(scan, inbox)
+        arrived_s = time.monotonic()
+        time.sleep(0.3)
+        assert sensor.read(5).captured_s < arrived_s + 0.1
+
+
+def test_a_removed_folder_is_a_lost_sensor(inbox):
+    with watch(inbox) as sensor, pytest.raises(SensorLost):
+        inbox.rmdir()
+        sensor.read(5)
