@@ -1,0 +1,82 @@
+"""A face turned to the front, as heights above the generic face."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edged.records.sample import Sample
+from edged.traits.depth_face import generic_face
+from edged.traits.depth_face.locate import Located, locate_face
+from edged.traits.depth_face.settings import DepthFaceSettings
+from edged.traits.trace import Trace
+from edged.vision.arrays import Array
+from edged.vision.drawing import with_lines, with_points
+from edged.vision.icp import moved
+from edged.vision.relief import local_means
+
+_BLUR_CELLS = 0.75
+_CELL_MM = 3.0
+_LEAST_WEIGHT = 0.15
+_MIDDLE = generic_face.oval(55, -80, 60)
+
+
+@dataclass(frozen=True)
+class Face:
+    heights_mm: Array  # a relief map; 0 where the weight is
+    weights: Array  # 0 for a cell unseen, 1 for one seen squarely
+    quality: float
+    advice: str
+
+
+def read_face(sample: Sample, settings: DepthFaceSettings, trace: Trace) -> Face:
+    located = locate_face(sample.recording, settings)
+    surface = located.surface
+    points = moved(surface.points[~surface.shadowed], located.pose.to_face)
+    heights_mm, weights = mapped(points, (surface.pixel_mm / _CELL_MM) ** 2)
+    trace.picture("head, nose and midline", lambda: _head_picture(located))
+    trace.picture("face from the front", lambda: shaded(heights_mm, weights))
+    return Face(heights_mm, weights, *_quality(located, weights))
+
+
+def mapped(points: Array, cells_a_point: float) -> tuple[Array, Array]:
+    """Heights and weights, from points in the face's axes."""
+    heights, count = local_means(
+        points, generic_face.heights(points), generic_face.CELLS, _BLUR_CELLS
+    )
+    weights = np.minimum(count * cells_a_point, 1)
+    known = (weights >= _LEAST_WEIGHT) & np.isfinite(generic_face.RELIEF)
+    return np.where(known, heights, np.float32(0)), weights * known
+
+
+def _quality(located: Located, weights: Array) -> tuple[float, str]:
+    """The worst of four marks, each running from 1 down to 0 between the values given."""
+    pose = located.pose
+    marks = (
+        (pose.turned_degrees, (20, 55), "face the camera squarely"),
+        (located.surface.pixel_mm, (3, 6), "come closer to the camera"),
+        (1 - (weights[_MIDDLE] > 0).mean(), (0.15, 0.6), "keep the whole face in view"),
+        (pose.misfit, (0.3, 0.45), "uncover the face"),
+    )
+    quality, advice = min((np.interp(value, ends, (1, 0)), text) for value, ends, text in marks)
+    # A profile still tells much about who it is not.
+    return max(float(quality), 0.1), advice if quality < 1 else ""
+
+
+def shaded(heights_mm: Array, weights: Array) -> Array:
+    """The relief, lit from the upper left."""
+    relief = np.where(weights > 0, generic_face.RELIEF + heights_mm, np.nan)
+    lit: Array = np.clip(sum(np.gradient(relief)), -4, 4)
+    return lit
+
+
+def _head_picture(located: Located) -> Array:
+    surface, pose = located.surface, located.pose.to_face
+
+    def pixels(points: Array) -> Array:
+        seen = (points - pose[:, 3]) @ pose[:, :3] + surface.front_mm
+        return surface.frame.pixels(seen[np.isfinite(seen).all(axis=1)])
+
+    depth_mm = surface.frame.depth_mm
+    nearness = np.where(depth_mm > 0, -depth_mm, np.nan)
+    picture = with_lines(nearness, [pixels(generic_face.POINTS[:, generic_face.CELLS // 2])])
+    return with_points(picture, pixels(generic_face.NOSE_TIP[np.newaxis]))

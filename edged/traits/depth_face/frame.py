@@ -1,0 +1,41 @@
+"""A depth frame and the camera that took it. Camera axes: x right, y down, z away."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from edged.records.errors import Unusable
+from edged.vision.arrays import Array
+
+_FARTHEST_MM = 20_000  # beyond any depth camera: a code for "no reading"
+_LEAST_SIDE_PX = 24
+
+
+@dataclass(frozen=True)
+class DepthFrame:
+    depth_mm: Array  # float32; 0 is no reading
+    focal_px: float
+    centre_xy: tuple[float, float]  # of the optical axis
+
+    def points(self) -> Array:
+        """(rows, columns, 3) millimetres."""
+        height, width = self.depth_mm.shape
+        across = (np.arange(width, dtype=np.float32) - self.centre_xy[0]) / self.focal_px
+        down = (np.arange(height, dtype=np.float32) - self.centre_xy[1]) / self.focal_px
+        depth = self.depth_mm
+        return np.dstack([across * depth, down[:, np.newaxis] * depth, depth])
+
+    def pixels(self, points: Array) -> Array:
+        pixels_xy: Array = points[..., :2] / points[..., 2:] * self.focal_px + self.centre_xy
+        return pixels_xy
+
+
+def millimetres(image: Array) -> Array:
+    if image.ndim != 2 or image.dtype.itemsize == 1:
+        raise Unusable("a colour or 8-bit picture is not a depth frame; give 16-bit millimetres")
+    if min(image.shape) < _LEAST_SIDE_PX:
+        raise Unusable("the depth frame is too small to hold a face")
+    depth_mm = np.where((image > 0) & (image < _FARTHEST_MM), image, 0).astype(np.float32)
+    if not depth_mm.any():
+        raise Unusable("the depth frame has no readings")
+    return depth_mm

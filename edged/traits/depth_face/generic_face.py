@@ -1,0 +1,72 @@
+"""A face of ordinary adult proportions, drawn from a formula; no recording went into it.
+
+It defines the face's own axes: x right, y down, z backwards, in millimetres from a point inside
+the head, behind the bridge of the nose.
+"""
+
+import numpy as np
+
+from edged.vision.arrays import Array
+from edged.vision.relief import directions, heights_above, local_means
+
+CELLS = 72  # across a relief map; 3 mm each at the front of the face
+NOSE_TIP = np.array([0, 20, -125], np.float32)
+
+# Millimetres below the tip of the nose: half the head's width there, and how far the midline lies
+# behind the tip with the nose left out.
+_SECTIONS = {
+    -125: (50, 55),
+    -110: (60, 40),
+    -90: (66, 29),  # forehead
+    -55: (70, 21),  # brows
+    -35: (70, 23),  # eyes
+    0: (70, 24),
+    30: (64, 25),  # mouth
+    64: (52, 26),  # chin
+    78: (38, 38),
+}
+_SECTION_DEPTH_MM = 90  # from the midline back to the widest part
+_FARTHEST_MM = 30
+
+
+def _points() -> Array:
+    y, angle = np.mgrid[-125:78:1.0, -1.57:1.57:0.01]
+    half_width, midline = (
+        np.interp(y, list(_SECTIONS), column) for column in zip(*_SECTIONS.values(), strict=True)
+    )
+    x = half_width * np.sin(angle)
+
+    def swelling(aside: float, down: float, width: float, height: float) -> Array:
+        bell: Array = np.exp(-0.5 * (((abs(x) - aside) / width) ** 2 + ((y - down) / height) ** 2))
+        return bell
+
+    nose_height = np.interp(y, (-48, -36, -4, 3, 14), (0, 2, 23, 22, 0))
+    nose = nose_height * np.exp(-0.5 * (x / np.interp(y, (-36, 6), (6, 10))) ** 2)
+    lips, sockets = 6 * swelling(0, 29, 20, 10), 9 * swelling(25, -34, 15, 11)
+    z = midline + _SECTION_DEPTH_MM * (1 - np.cos(angle)) - nose - lips + sockets
+    points: Array = np.stack([x, y, z], axis=-1).reshape(-1, 3) + NOSE_TIP
+    return points
+
+
+def _relief() -> Array:
+    points = _points()
+    return local_means(points, np.linalg.norm(points, axis=1), CELLS, blur_cells=0.6)[0]
+
+
+DIRECTIONS = directions(CELLS)
+RELIEF = np.where(np.isnan(DIRECTIONS[..., 2]), np.float32(np.nan), _relief())
+POINTS = DIRECTIONS * RELIEF[..., np.newaxis]
+FROM_NOSE = POINTS - NOSE_TIP
+
+
+def oval(half_width_mm: float, top_mm: float, bottom_mm: float) -> Array:
+    """The cells within an upright ellipse, whose ends are measured down from the nose's tip."""
+    down = (2 * FROM_NOSE[..., 1] - top_mm - bottom_mm) / (bottom_mm - top_mm)
+    inside: Array = np.hypot(FROM_NOSE[..., 0] / half_width_mm, down) < 1
+    return inside
+
+
+def heights(points: Array) -> Array:
+    """Of points above this face; NaN for those too far off to be part of anyone's."""
+    above = heights_above(RELIEF, points)
+    return np.where(np.abs(above) < _FARTHEST_MM, above, np.float32(np.nan))

@@ -1,0 +1,99 @@
+"""Heads in a depth frame: solid patches of a head's size, with free space beside and above."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from edged.traits.depth_face.frame import DepthFrame
+from edged.vision.arrays import Array
+from edged.vision.jit import kernel
+
+NEAREST_MM = 300
+_SEARCH_STEP = 0.011  # radians between the places tried: 11 mm at a metre
+_SAME_HEAD_MM = 200
+_SOLID_MM = 75  # the face's surface stays this near to its middle in depth
+_FREE_MM = 160  # and whatever is this far behind it is not the head
+_BODY_MM = 250
+
+
+def _ring(half_width_mm: float, half_height_mm: float, degrees: range) -> Array:
+    angles = np.radians(degrees)
+    return np.stack([half_width_mm * np.cos(angles), -half_height_mm * np.sin(angles)], axis=1)
+
+
+_WITHIN = _ring(52, 68, range(0, 360, 30))  # smaller than a child's head, larger than a fist
+_AROUND = _ring(145, 175, range(0, 181, 30))
+_CHEST = np.array([(-100.0, 340.0), (0.0, 340.0), (100.0, 340.0)])
+_MOST_GAPS = 1  # of the places within
+_MOST_BLOCKED = 2  # of the places around: long hair, or a raised hand
+
+
+@dataclass(frozen=True)
+class Head:
+    front_mm: Array  # the middle of the side that the camera sees
+    on_a_body: bool  # stands quite free, above a chest: a person, whichever way they face
+
+
+def find_heads(frame: DepthFrame, range_mm: float) -> list[Head]:
+    """The likeliest first."""
+    step = max(1, round(_SEARCH_STEP * frame.focal_px))
+    likeness, bodies = _head_likeness(frame.depth_mm, frame.focal_px, step, range_mm)
+    # The middle of a patch of head-like places is the middle of the head.
+    support = cv2.GaussianBlur(likeness, (0, 0), 1.5)
+    rows, columns = np.nonzero(likeness)
+    order = np.argsort(-(likeness + support)[rows, columns], kind="stable")
+    rows, columns = rows[order], columns[order]
+    depths = frame.depth_mm[rows * step, columns * step]
+    rays = (np.stack([columns, rows], axis=1) * step - frame.centre_xy) / frame.focal_px
+    places = np.column_stack([rays * depths[:, np.newaxis], depths])
+    on_a_body = bodies[rows, columns]
+    heads = []
+    while len(places):
+        same = np.linalg.norm(places - places[0], axis=1) < _SAME_HEAD_MM
+        heads.append(Head(places[0], bool(on_a_body[same].any())))
+        places, on_a_body = places[~same], on_a_body[~same]
+    return sorted(heads, key=lambda head: not head.on_a_body)
+
+
+@kernel
+def _head_likeness(
+    depth_mm: Array, focal_px: float, step: int, range_mm: float
+) -> tuple[Array, Array]:
+    shape = (depth_mm.shape[0] // step, depth_mm.shape[1] // step)
+    likeness, bodies = np.zeros(shape, np.float32), np.zeros(shape, np.bool_)
+    for row in range(shape[0]):
+        for column in range(shape[1]):
+            x, y = column * step, row * step
+            if not NEAREST_MM <= depth_mm[y, x] <= range_mm:
+                continue
+            blocked, unseen = _count(depth_mm, focal_px, x, y, _AROUND, -np.inf, _FREE_MM)
+            if blocked > _MOST_BLOCKED:
+                continue
+            solid, _ = _count(depth_mm, focal_px, x, y, _WITHIN, -_SOLID_MM, _SOLID_MM)
+            gaps = len(_WITHIN) - solid
+            if gaps > _MOST_GAPS:
+                continue
+            likeness[row, column] = 0.5 ** (blocked + gaps)
+            chest, below = _count(depth_mm, focal_px, x, y, _CHEST, -_BODY_MM, _BODY_MM)
+            free = blocked == 0 and unseen <= len(_AROUND) // 2
+            bodies[row, column] = free and chest + below == len(_CHEST)
+    return likeness, bodies
+
+
+@kernel
+def _count(
+    depth_mm: Array, focal_px: float, x: int, y: int, offsets_mm: Array, least: float, most: float
+) -> tuple[int, int]:
+    """How many offsets lie between `least` and `most` behind the pixel, and how many off frame."""
+    here = depth_mm[y, x]
+    scale = focal_px / here
+    between = outside = 0
+    for at in range(len(offsets_mm)):
+        column, row = x + offsets_mm[at, 0] * scale + 0.5, y + offsets_mm[at, 1] * scale + 0.5
+        if 0 <= row < depth_mm.shape[0] and 0 <= column < depth_mm.shape[1]:
+            there = depth_mm[int(row), int(column)]
+            between += there > 0 and least < there - here < most
+        else:
+            outside += 1
+    return between, outside

@@ -1,0 +1,43 @@
+"""Places that might be the tip of a nose."""
+
+import numpy as np
+
+from edged.traits.depth_face.surface import Surface
+from edged.vision.arrays import Array
+from edged.vision.jit import kernel
+
+_MOST = 10
+_SPACING_MM = 18
+_RADIUS_MM = 15  # at which the ground around a tip has fallen away
+_DEEPEST_MM = 20.0  # a greater fall, or none of the head at all, counts as this
+
+
+def nose_candidates(surface: Surface) -> Array:
+    """The sharpest peaks. In profile the nose is a cape of the outline, which counts as one."""
+    angles = np.radians([0, 45, 90, 135])
+    offsets = np.stack([np.sin(angles), np.cos(angles)], axis=1) * _RADIUS_MM / surface.pixel_mm
+    peaks = _sharpness(surface.frame.depth_mm, surface.trusted, np.rint(offsets).astype(np.int64))
+    points = surface.points[np.argsort(-peaks, kind="stable")[: len(peaks) // 6]]
+    noses: list[Array] = []
+    while len(points) and len(noses) < _MOST:
+        noses.append(points[0])
+        points = points[np.linalg.norm(points - points[0], axis=1) > _SPACING_MM]
+    return np.array(noses)
+
+
+@kernel
+def _sharpness(depth_mm: Array, trusted: Array, offsets: Array) -> Array:
+    """For each trusted pixel, how much the ground falls along the line where it falls least."""
+    rows, columns = np.nonzero(trusted)
+    peaks = np.full(len(rows), np.inf)
+    for at in range(len(rows)):
+        here = depth_mm[rows[at], columns[at]]
+        for line in range(len(offsets)):
+            fall = 0.0
+            for way in (-1, 1):
+                y, x = rows[at] + way * offsets[line, 0], columns[at] + way * offsets[line, 1]
+                seen = 0 <= y < depth_mm.shape[0] and 0 <= x < depth_mm.shape[1]
+                there = depth_mm[y, x] if seen else 0
+                fall += min(there - here, _DEEPEST_MM) if there > 0 else _DEEPEST_MM
+            peaks[at] = min(peaks[at], fall)
+    return peaks

@@ -1,0 +1,114 @@
+"""Which way a head faces: the generic face is fitted from many starts, and the best fit wins."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from edged.traits.depth_face import generic_face
+from edged.traits.depth_face.likeness import likeness
+from edged.traits.depth_face.misfit import misfits
+from edged.traits.depth_face.noses import nose_candidates
+from edged.traits.depth_face.surface import Surface
+from edged.vision.arrays import Array
+from edged.vision.icp import align, apply, moved
+from edged.vision.jit import kernel
+
+# Each round: poses kept, points used, and the tolerance of each ICP step in millimetres.
+_ROUNDS = (
+    (24, 300, np.array([14.0, 10, 7, 6])),
+    (5, 900, np.array([6.0, 5, 5, 4, 4])),
+)
+_LAST_STEPS_MM = np.full(4, 4.0)
+_MISFIT_MM = 7.0
+_LEAN_COST = 0.3  # of misfit, for a head lying on its side; tells an ear from a nose
+_NOSE_MM = 30  # points this near to the nose hold the face from sliding over the head
+_NOSE_WEIGHT = 4
+_SAME_TURN = 0.2  # length of the difference of two rotation matrices: 8 degrees
+_SAME_PLACE_MM = 8
+_FACE = np.where(generic_face.oval(68, -90, 75), generic_face.RELIEF, np.float32(np.nan))
+_NOSE_TIP = generic_face.NOSE_TIP
+
+
+def _turn(*degrees: float) -> Array:
+    return cv2.Rodrigues(np.radians(degrees))[0]
+
+
+_TURNS = np.array(
+    [
+        _turn(pitch, 0, 0) @ _turn(0, yaw, 0) @ _turn(0, 0, roll)
+        for pitch in (-25, 0, 25)
+        for yaw in range(-75, 76, 25)
+        for roll in (-28, 0, 28)
+    ]
+)
+
+
+@dataclass(frozen=True)
+class Pose:
+    to_face: Array  # 3×4, from the axes of the surface's points to the face's
+    misfit: float
+    likeness: float
+
+    @property
+    def turned_degrees(self) -> float:
+        return float(np.degrees(np.arccos(np.clip(self.to_face[2, 2], -1, 1))))
+
+
+def find_pose(surface: Surface) -> Pose:
+    points, noses = surface.points, nose_candidates(surface)
+    if not len(noses):
+        return Pose(np.eye(3, 4), misfit=1, likeness=0)
+    turns = np.tile(_TURNS, (len(noses), 1, 1))
+    shifts = _NOSE_TIP - np.einsum("nij,nj->ni", turns, noses.repeat(len(_TURNS), axis=0))
+    poses = np.dstack([turns, shifts])
+    costs = misfits(surface, poses, 2 * _MISFIT_MM, every=3) + _lean_costs(poses)
+    for kept, count, tolerances in _ROUNDS:
+        poses = _distinct(poses[np.argsort(costs, kind="stable")], kept)
+        some = points[np.linspace(0, len(points) - 1, min(count, len(points))).astype(int)]
+        _refine(some, _FACE, poses, tolerances)
+        costs = misfits(surface, poses, _MISFIT_MM) + _lean_costs(poses)
+    likenesses = np.array([likeness(moved(some, pose)) for pose in poses])
+    best = poses[[np.argmax(likenesses - 2 * costs)]]
+    _refine(points, _FACE, best, _LAST_STEPS_MM)
+    misfit = float(misfits(surface, best, _MISFIT_MM)[0])
+    return Pose(best[0], misfit, likeness(moved(points, best[0])))
+
+
+def _lean_costs(poses: Array) -> Array:
+    costs: Array = _LEAN_COST * (1 - poses[:, 1, 1])
+    return costs
+
+
+@kernel
+def _refine(points: Array, face: Array, poses: Array, tolerances: Array) -> None:
+    weights = np.empty(len(points), np.float32)
+    for pose in poses:
+        for at in range(len(points)):
+            x, y, z = apply(pose, points[at, 0], points[at, 1], points[at, 2])
+            square = (x - _NOSE_TIP[0]) ** 2 + (y - _NOSE_TIP[1]) ** 2 + (z - _NOSE_TIP[2]) ** 2
+            weights[at] = 1 + _NOSE_WEIGHT / (1 + (square / _NOSE_MM**2) ** 2)
+        align(points, weights, face, pose, tolerances)
+
+
+@kernel
+def _distinct(poses: Array, most: int) -> Array:
+    """The first poses that differ from all before them."""
+    kept = np.empty(most, np.int64)
+    count = 0
+    for at in range(len(poses)):
+        repeats = False
+        for other in kept[:count]:
+            turn = shift = 0.0
+            for axis in range(3):
+                shift += (poses[at, axis, 3] - poses[other, axis, 3]) ** 2
+                for column in range(3):
+                    turn += (poses[at, axis, column] - poses[other, axis, column]) ** 2
+            repeats |= turn < _SAME_TURN**2 and shift < _SAME_PLACE_MM**2
+        if not repeats:
+            kept[count] = at
+            count += 1
+            if count == most:
+                break
+    distinct: Array = poses[kept[:count]]
+    return distinct

@@ -1,0 +1,84 @@
+"""The surface of one head: cut out of the frame, its holes filled and its speckle removed."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from edged.traits.depth_face.frame import DepthFrame
+from edged.vision.arrays import Array
+from edged.vision.regions import disc
+
+_REACH_MM = 190  # from the front of the head, in each direction
+_HEAD_MM = 145  # no part of the face is farther from there
+_FINEST_PIXEL_MM = 1.5  # a finer camera is thinned to about this
+_SPECKLE_MM = 12  # a reading this far from the median of its neighbours is wrong
+_HOLE_MM = 14  # wider holes stay unknown
+_SHADOW_WIDTH_MM = 15
+_SHADOW_DEPTH_MM = 6
+_STEEPEST = 3.5  # depth over width; readings on steeper ground mix foreground with background
+
+
+@dataclass(frozen=True)
+class Surface:
+    frame: DepthFrame  # of the head alone
+    front_mm: Array
+    trusted: Array  # mask
+    points: Array  # (n, 3), of the trusted pixels, measured from `front_mm`
+    shadowed: Array  # of each point
+    pixel_mm: float
+
+
+def head_window(frame: DepthFrame, front_mm: Array) -> tuple[slice, slice]:
+    x, y = frame.pixels(front_mm)
+    reach = _REACH_MM * frame.focal_px / front_mm[2]
+    rows, columns = (slice(max(int(at - reach), 0), int(at + reach) + 1) for at in (y, x))
+    return rows, columns
+
+
+def near_head(depth_mm: Array, front_mm: Array) -> Array:
+    return np.where(np.abs(depth_mm - float(front_mm[2])) < _REACH_MM, depth_mm, np.float32(0))
+
+
+def head_surface(frame: DepthFrame, front_mm: Array) -> Surface:
+    rows, columns = head_window(frame, front_mm)
+    step = max(1, int(_FINEST_PIXEL_MM * frame.focal_px / front_mm[2]))
+    focal_px = frame.focal_px / step
+    pixel_mm = float(front_mm[2] / focal_px)
+    x, y = frame.centre_xy
+    depth_mm = _mended(near_head(frame.depth_mm[rows, columns][::step, ::step], front_mm), pixel_mm)
+    head = DepthFrame(depth_mm, focal_px, ((x - columns.start) / step, (y - rows.start) / step))
+
+    across, down = (cv2.Sobel(depth_mm, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
+    trusted = (depth_mm > 0) & (cv2.magnitude(across, down) < _STEEPEST * pixel_mm)
+    points = head.points() - front_mm.astype(np.float32)
+    trusted &= np.einsum("ijk,ijk->ij", points, points) < _HEAD_MM**2
+    # Stray readings in the air around a head are never three pixels thick.
+    trusted = cv2.morphologyEx(trusted.astype(np.uint8), cv2.MORPH_OPEN, disc(1)) > 0
+    return Surface(
+        head, front_mm, trusted, points[trusted], _shadows(depth_mm, pixel_mm)[trusted], pixel_mm
+    )
+
+
+def _mended(depth_mm: Array, pixel_mm: float) -> Array:
+    known = (depth_mm > 0) & (np.abs(depth_mm - cv2.medianBlur(depth_mm, 3)) < _SPECKLE_MM)
+    width = 2 * round(_HOLE_MM / pixel_mm / 2) + 1
+    closed = cv2.morphologyEx(known.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((width, width)))
+    return np.where(known, depth_mm, closed * _blurred(depth_mm * known, width / 5))
+
+
+def _shadows(depth_mm: Array, pixel_mm: float) -> Array:
+    """Narrow upright trenches. The camera's light stands to one side of its lens, and readings in
+    the shadow of the nose come out too deep.
+    """
+    far = np.where(depth_mm > 0, depth_mm, depth_mm.max())
+    span = np.ones((1, 2 * round(_SHADOW_WIDTH_MM / pixel_mm / 2) + 1))
+    trenches = cv2.morphologyEx(far, cv2.MORPH_TOPHAT, span) > _SHADOW_DEPTH_MM
+    return cv2.dilate(trenches.astype(np.uint8), np.ones((1, 3))) > 0
+
+
+def _blurred(depth_mm: Array, sigma_px: float) -> Array:
+    """Averages the readings alone."""
+    share = cv2.GaussianBlur((depth_mm > 0).astype(np.float32), (0, 0), sigma_px)
+    blurred: Array = cv2.GaussianBlur(depth_mm, (0, 0), sigma_px) / np.maximum(share, 1e-9)
+    return blurred
