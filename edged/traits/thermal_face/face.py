@@ -62,17 +62,22 @@ def crop_to_face(sample: Sample) -> Sample:
 def _faces(warmth: Array) -> list[Face]:
     faces: list[Face] = []
     for oval in warm_ovals(warmth):
-        if any(_covers(face.head.pose, oval.x, oval.y) for face in faces):
+        if any(face.likeness.is_clear and _overlap(face.head.pose, oval.pose) for face in faces):
             continue
-        head = fit_head(warmth, oval)
+        head = fit_head(warmth, oval.pose)
         if head is None or head.pose.width < LEAST_HEAD_PX:
             continue
-        if (alike := likeness(warmth, head)).is_face:
+        if (alike := likeness(warmth, head, oval.agreement)).is_face:
             faces.append(Face(warmth, head, alike))
-    return faces
+    apart: list[Face] = []
+    for face in sorted(faces, key=lambda face: -face.likeness.overall):
+        if not any(_overlap(face.head.pose, other.head.pose) for other in apart):
+            apart.append(face)
+    return apart
 
 
-def _covers(pose: Pose, x: float, y: float) -> bool:
+def _overlap(one: Pose, other: Pose) -> bool:
     """A warm cheek, chin or neck is an oval too."""
-    offset = complex(x - pose.x, y - pose.y) * np.exp(-1j * pose.tilt) / pose.width
-    return bool(abs(offset.real) < 0.55 and -0.8 < offset.imag < 1.4)
+    narrow, wide = sorted((one, other), key=lambda pose: pose.width)
+    offset = complex(narrow.x - wide.x, narrow.y - wide.y) * np.exp(-1j * wide.tilt) / wide.width
+    return bool(abs(offset.real) < 0.7 and abs(offset.imag) < 1.3)

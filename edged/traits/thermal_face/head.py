@@ -5,16 +5,19 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
-from edged.traits.thermal_face.ovals import Oval
+from edged.traits.thermal_face.mirror import mirror_line
 from edged.traits.thermal_face.pose import Pose
+from edged.traits.thermal_face.tuning import HEAD_HEIGHT
 from edged.vision.arrays import Array
 from edged.vision.regions import disc, fill_holes, largest_region
 
 _HEAD_PX = 40
 _SIZE = (64, 80)
-_TILTS = np.radians(np.arange(-40, 41, 8))
+_TILTS = np.radians(np.arange(-35, 36, 7))
 _TILT_HEAD_PX = 20
-_CROWN_TO_MIDDLE = 0.68  # head widths
+_CROWN_TO_MIDDLE = HEAD_HEIGHT / 2
+_OUTLINE_SPREAD = 0.1  # how far real outlines stray from the typical one, as a share of its radius
+_HOTTER_THAN_SKIN = 1.45  # in a view
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ def head_radius(head_px: float, size: tuple[int, int]) -> Array:
 def silhouette(view: Array, head_px: float) -> Array:
     """The head in a view, with cold glasses, nose and beard filled in."""
     reach = head_radius(head_px, view.shape[::-1]) < 1.4
-    warm = ((view > 0.5) & reach).astype(np.uint8)
+    warm = ((view > 0.5) & (view < _HOTTER_THAN_SKIN) & reach).astype(np.uint8)
     warm = cv2.morphologyEx(warm, cv2.MORPH_OPEN, disc(1))
     # Glasses can cut a face in two; closing only vertically leaves things beside the head apart.
     column = np.ones((round(0.35 * head_px) | 1, 1), np.uint8)
@@ -48,65 +51,62 @@ def silhouette(view: Array, head_px: float) -> Array:
 
 _RADIUS = head_radius(_HEAD_PX, _SIZE)
 _INSIDE = _RADIUS < 0.8
-_BESIDE = (_RADIUS > 1.2) & (_RADIUS < 1.5) & (np.arange(_SIZE[1]) < 0.65 * _SIZE[1])[:, None]
+_BESIDE = (_RADIUS > 1.15) & (_RADIUS < 1.5) & (np.arange(_SIZE[1]) < 0.65 * _SIZE[1])[:, None]
 
 
-def fit_head(warmth: Array, oval: Oval) -> Head | None:
-    head = _with_levels(warmth, Pose(oval.x, oval.y, oval.width))
+def fit_head(warmth: Array, oval: Pose) -> Head | None:
+    head = _with_levels(warmth, oval)
     if head is None:
         return None
-    head = replace(head, pose=replace(head.pose, tilt=_tilt(warmth, head)))
-    for _ in range(2):
+    for first in (True, False):
         pose = _centred(head.pose, silhouette(head.view(warmth, _HEAD_PX, _SIZE), _HEAD_PX))
         if pose is None or not 0.7 < pose.width / oval.width < 1.4:
             return None
         head = replace(head, pose=pose)
-    return head
+        if first:
+            head = replace(head, pose=replace(pose, tilt=_tilt(warmth, head)))
+    return _with_levels(warmth, head.pose)
 
 
 def _with_levels(warmth: Array, pose: Pose) -> Head | None:
     seen = pose.view(warmth, _HEAD_PX, _SIZE, np.nan)
     inside, beside = (np.sort(seen[part & np.isfinite(seen)]) for part in (_INSIDE, _BESIDE))
-    if len(inside) < 0.8 * _INSIDE.sum():
+    if len(inside) < 0.8 * _INSIDE.sum() or len(beside) < 0.03 * _BESIDE.sum():
         return None
     skin = float(inside[int(0.7 * len(inside))])
-    cropped = len(beside) < 0.2 * _BESIDE.sum()
-    surround = float(warmth.min() if cropped else beside[len(beside) // 2])
+    surround = float(beside[int(0.3 * len(beside))])
     return Head(pose, surround, skin) if skin > surround else None
 
 
 def _tilt(warmth: Array, head: Head) -> float:
     """The lean at which the head best matches its mirror image."""
     side = 2 * _TILT_HEAD_PX
-    seen = np.clip(head.view(warmth, _TILT_HEAD_PX, (side, side)), 0.3, 1.3)
+    seen = head.view(warmth, _TILT_HEAD_PX, (side, side))
+    seen = np.where(seen < _HOTTER_THAN_SKIN, seen, np.float32(0)).clip(0.3)
     detail = seen - cv2.GaussianBlur(seen, (0, 0), 2)
     detail = detail / np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), 2) + 1e-4)
-    y, x = np.indices((side, side), np.float32) - (side - 1) / 2
-    detail *= np.clip(4 * (0.95 - np.hypot(x, y) / _TILT_HEAD_PX), 0, 1)
+    detail *= np.clip(3 * (1.35 - head_radius(_TILT_HEAD_PX, (side, side))), 0, 1)
     detail = cv2.GaussianBlur(detail, (0, 0), 0.8)
-    matches = []
-    for tilt in _TILTS:
-        pose = Pose((side - 1) / 2, (side - 1) / 2, _TILT_HEAD_PX, tilt)
-        upright = pose.view(detail, _TILT_HEAD_PX, (side, side), 0)
-        # Entry (i, j) pairs column i with column j, so each anti-diagonal is one mirror line.
-        pairs = (upright.T @ upright)[::-1]
-        matches.append(max(pairs.trace(offset) for offset in range(-4, 5)))
-    best = int(np.clip(np.argmax(matches), 1, len(_TILTS) - 2))
-    before, peak, after = matches[best - 1 : best + 2]
-    offset = np.clip((after - before) / max(2 * (2 * peak - before - after), 1e-9), -1, 1)
-    return float(_TILTS[best] + offset * (_TILTS[1] - _TILTS[0]))
+    rows, columns = np.indices(detail.shape) - (side - 1) / 2
+    lean, _ = mirror_line(detail, columns + 1j * rows, _TILTS - head.pose.tilt, reach=2)
+    return head.pose.tilt + lean
 
 
 def _centred(pose: Pose, mask: Array) -> Pose | None:
-    """Width and midline from temples to cheeks, which ears, neck and hair disturb least."""
-    widths = mask.sum(axis=1)
-    rows = np.flatnonzero(widths > 0.4 * _HEAD_PX)
-    if len(rows) < 0.8 * _HEAD_PX:
+    """Fits the typical outline, past ears, a tuft of hair or something warm behind the head."""
+    rows, columns = np.nonzero(cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_GRADIENT, disc(1)))
+    x, y = (columns - (_SIZE[0] - 1) / 2) / _HEAD_PX, (rows - (_SIZE[1] - 1) / 2) / _HEAD_PX
+    radius = _RADIUS[rows, columns]
+    above_jaw = (y < 0.35) & (radius > 0.5) & (radius < 1.3)
+    if above_jaw.sum() < 2 * _HEAD_PX:
         return None
-    band = slice(rows[0] + round(0.2 * _HEAD_PX), rows[0] + round(1.0 * _HEAD_PX))
-    width = float(widths[band].mean()) / 0.94
-    middle = float(np.nonzero(mask[band])[1].mean())
-    crown = rows[0] - widths[: rows[0]].sum() / (0.4 * _HEAD_PX) / 2
-    right = (middle - (_SIZE[0] - 1) / 2) / _HEAD_PX
-    down = (crown + _CROWN_TO_MIDDLE * width - _SIZE[1] / 2) / _HEAD_PX
-    return replace(pose.moved(right, down), width=pose.width * width / _HEAD_PX)
+    x, y, radius = x[above_jaw], y[above_jaw], radius[above_jaw]
+    slopes = np.column_stack(
+        [x / 0.5**2 / radius, y / _CROWN_TO_MIDDLE**2 / radius, radius / radius]
+    )
+    change = np.zeros(3)
+    for _ in range(4):
+        weighted = slopes.T / (1 + ((radius - 1 - slopes @ change) / _OUTLINE_SPREAD) ** 2)
+        change = np.linalg.solve(weighted @ slopes + np.eye(3), weighted @ (radius - 1))
+    right, down, growth = change.tolist()
+    return replace(pose.moved(right, down), width=pose.width * (1 + growth))

@@ -1,7 +1,7 @@
 """Where a frame has warm ovals of a head's proportions.
 
-Only the direction of the edges counts, so no threshold has to separate a head from its neck or
-from a warm wall, and a hot lamp weighs no more than skin.
+Clear edges count by their direction alone, so no threshold has to separate a head from its neck
+or from a warm wall, and a hot lamp weighs no more than skin.
 """
 
 from dataclasses import dataclass
@@ -9,86 +9,107 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edged.traits.thermal_face.tuning import LEAST_HEAD_PX
+from edged.traits.thermal_face.pose import Pose
+from edged.traits.thermal_face.tuning import HEAD_HEIGHT, LEAST_HEAD_PX
 from edged.vision.arrays import Array
+from edged.vision.jit import kernel
 
-_OVAL_WIDTH_PX = 12  # the frame is shrunk until a head would be this wide
-_HEIGHT_TO_WIDTH = 1.35
+_OVAL_PX = 12  # the frame is shrunk until a head would be this wide
 _SIZE_STEP = 1.17
+_TILTS = np.radians([0, -20, 20])
 _LEAST_SHARE_OF_FRAME = 1 / 12  # of the shorter side; bounds the work in a large frame
-_LEAST_AGREEMENT = 0.5  # 1 where every edge around the oval points straight at its middle
-_MOST_OVALS = 5
-_MARGIN_PX = 4
+_FAINT_EDGE = 0.15  # as a share of the frame's strong edges; such an edge counts half
+_LEAST_AGREEMENT = 0.42  # 1 where every edge around the oval is clear and points inwards
+_MOST_OVALS = 8
+_MARGIN_PX = 9  # an oval's reach from its middle
+_AROUND = np.ones((3, 3), np.uint8)
+_OVER_GLASSES = np.ones((5, 1), np.uint8)  # or the face below them is an oval of its own
 
 
 @dataclass(frozen=True)
 class Oval:
-    x: float
-    y: float
-    width: float
+    pose: Pose
     agreement: float
 
 
 def warm_ovals(warmth: Array) -> list[Oval]:
-    """The clearest first; none has its middle inside another."""
+    """The clearest first."""
     shorter = min(warmth.shape)
-    width = max(LEAST_HEAD_PX, shorter * _LEAST_SHARE_OF_FRAME)
-    shrunk = shrink(warmth, min(1.5 * _OVAL_WIDTH_PX / width, 1))
-    coldest = float(shrunk.min())
+    width = max(1.1 * LEAST_HEAD_PX, shorter * _LEAST_SHARE_OF_FRAME)
+    level = _shrunk(warmth, warmth.shape, width)
+    edges = cv2.magnitude(*_slopes(level))
+    faint = _FAINT_EDGE * float((edges**2).sum() / (edges.sum() + 1e-20)) + 1e-20
     found: list[Oval] = []
     while width < 1.2 * shorter:
-        scale = _OVAL_WIDTH_PX / width
-        size = (round(warmth.shape[1] * scale), round(warmth.shape[0] * scale))
-        level = cv2.resize(shrunk, size, interpolation=cv2.INTER_AREA)
-        # A face cropped tightly has lost its outline to the border, so the border stands in.
-        border = cv2.BORDER_CONSTANT if width > 0.7 * shorter else cv2.BORDER_REPLICATE
-        margins = (_MARGIN_PX,) * 4
-        agreement = _agreement(cv2.copyMakeBorder(level, *margins, border, value=(coldest,)))
-        peaks = (agreement > _LEAST_AGREEMENT) & (agreement == cv2.dilate(agreement, _AROUND))
+        smaller = _shrunk(level, warmth.shape, width)
+        step_y, step_x = np.divide(warmth.shape, smaller.shape).tolist()
+        by_tilt = _agreement(smaller, faint, cropped=width > 0.75 * warmth.shape[1])
+        best = by_tilt.max(axis=0)
+        peaks = (best > _LEAST_AGREEMENT) & (best == cv2.dilate(best, _AROUND))
         for row, column in np.argwhere(peaks).tolist():
-            x = (column - _MARGIN_PX + 0.5) * warmth.shape[1] / size[0] - 0.5
-            y = (row - _MARGIN_PX + 0.5) * warmth.shape[0] / size[1] - 0.5
-            found.append(Oval(x, y, width, float(agreement[row, column])))
+            x, y = (column + 0.5) * step_x - 0.5, (row + 0.5) * step_y - 0.5
+            tilt = float(_TILTS[by_tilt[:, row, column].argmax()])
+            found.append(Oval(Pose(x, y, width, tilt), float(best[row, column])))
         width *= _SIZE_STEP
     return _distinct(found)
 
 
-def shrink(image: Array, scale: float) -> Array:
-    return cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
+def _shrunk(image: Array, frame_shape: tuple[int, ...], head_px: float) -> Array:
+    size = [round(side * _OVAL_PX / head_px) for side in frame_shape[::-1]]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA)
 
 
-def _agreement(level: Array) -> Array:
-    across, down = cv2.Sobel(level, cv2.CV_32F, 1, 0), cv2.Sobel(level, cv2.CV_32F, 0, 1)
-    strength = cv2.magnitude(across, down)
-    # An edge counts by its strength against the strongest beside it, which keeps outlines thin.
-    nearby = cv2.dilate(strength, _AROUND) + np.float32(0.1 * strength.mean() + 1e-20)
-    agreement: Array = cv2.filter2D(across / nearby, -1, _INWARD[0])
-    agreement += cv2.filter2D(down / nearby, -1, _INWARD[1])
+def _slopes(image: Array) -> tuple[Array, Array]:
+    return cv2.Sobel(image, cv2.CV_32F, 1, 0), cv2.Sobel(image, cv2.CV_32F, 0, 1)
+
+
+def _agreement(level: Array, faint: float, cropped: bool) -> Array:
+    # A face cropped tightly has lost its outline to the border, so the border stands in.
+    border = cv2.BORDER_CONSTANT if cropped else cv2.BORDER_REPLICATE
+    closed = cv2.morphologyEx(level, cv2.MORPH_CLOSE, _OVER_GLASSES)
+    framed = cv2.copyMakeBorder(closed, *(_MARGIN_PX,) * 4, border, value=(float(level.min()),))
+    across, down = _slopes(framed)
+    # Measuring an edge against the strongest beside it keeps outlines thin.
+    nearby = cv2.dilate(cv2.magnitude(across, down), _AROUND) + np.float32(faint)
+    agreement = np.zeros((len(_TILTS), *level.shape), np.float32)
+    for into, (places, normals) in zip(agreement, _OUTLINES, strict=True):
+        _add_votes(across / nearby, down / nearby, places, normals, into)
     return agreement
+
+
+@kernel
+def _add_votes(across: Array, down: Array, places: Array, normals: Array, votes: Array) -> None:
+    for point in range(len(places)):
+        top, left = places[point]
+        inward_x, inward_y = normals[point]
+        for row in range(votes.shape[0]):
+            into, xs, ys = votes[row], across[top + row, left:], down[top + row, left:]
+            for column in range(len(into)):
+                into[column] += inward_x * xs[column] + inward_y * ys[column]
 
 
 def _distinct(ovals: list[Oval]) -> list[Oval]:
     kept: list[Oval] = []
     for oval in sorted(ovals, key=lambda oval: -oval.agreement):
-        if len(kept) < _MOST_OVALS and not any(_same(oval, other) for other in kept):
+        if len(kept) < _MOST_OVALS and not any(_same(oval.pose, other.pose) for other in kept):
             kept.append(oval)
     return kept
 
 
-def _same(one: Oval, other: Oval) -> bool:
+def _same(one: Pose, other: Pose) -> bool:
     narrow, wide = sorted((one.width, other.width))
-    return bool(np.hypot(one.x - other.x, one.y - other.y) < wide / 2) and wide < 1.8 * narrow
+    return abs(complex(one.x - other.x, one.y - other.y)) < 0.35 * wide and wide < 1.5 * narrow
 
 
-def _inward_normals() -> Array:
-    """Along the outline, but for the bottom, where the neck hides it."""
-    y, x = np.mgrid[-9:10, -7:8] / (_OVAL_WIDTH_PX / 2)
-    radius = np.hypot(x, y / _HEIGHT_TO_WIDTH)
-    weights = (np.abs(radius - 1) < 0.1) * (y < 0.7 * _HEIGHT_TO_WIDTH)
-    normals = -np.stack([x, y / _HEIGHT_TO_WIDTH**2])
-    normals *= weights / weights.sum() / np.maximum(np.hypot(*normals), 1e-9)
-    return np.asarray(normals, np.float32)
+def _outline(tilt: float) -> tuple[Array, Array]:
+    """Pixels and inward normals along an oval, but for the bottom, where the neck hides it."""
+    rows, columns = np.indices((2 * _MARGIN_PX + 1,) * 2) - _MARGIN_PX
+    upright = (columns + 1j * rows) * np.exp(-1j * tilt) / (_OVAL_PX / 2)
+    x, y = upright.real, upright.imag / HEAD_HEIGHT
+    on = (np.abs(np.hypot(x, y) - 1) < 0.08) & (y < 0.7)
+    inward = -(x + 1j * y / HEAD_HEIGHT)[on] * np.exp(1j * tilt)
+    inward /= np.abs(inward) * on.sum()
+    return np.argwhere(on), np.column_stack([inward.real, inward.imag]).astype(np.float32)
 
 
-_INWARD = _inward_normals()
-_AROUND = np.ones((5, 5), np.uint8)
+_OUTLINES = [_outline(tilt) for tilt in _TILTS]

@@ -1,0 +1,54 @@
+"""A face as a grid of cells, each holding how the warmth slopes and bends there."""
+
+import cv2
+import numpy as np
+
+from edged.traits.thermal_face.skin import SIZE, Skin
+from edged.traits.thermal_face.smoothing import blur_within
+from edged.vision.arrays import Array
+from edged.vision.gradients import gradient_histograms
+
+CELLS = (SIZE[0] // 4, SIZE[1] // 4)  # columns, rows; a head is 16 cells wide
+_HALF_SIZE = (SIZE[0] // 2, SIZE[1] // 2)
+_BLUR_PX = 1.6  # of a 64-pixel head: what a sharp and a soft camera both resolve
+_BINS = 6
+_POOLING_PX = 0.6
+_CONTRAST_PX = 2.5  # the neighbourhood whose contrast is evened out
+_CONTRAST_FLOOR = 0.25  # as a share of the face's mean energy, so that flat skin stays faint
+_OUTLINE_WEIGHT = 1.2
+LEVELS = 32  # to a unit in the stored bytes
+
+
+def warmth_field(skin: Skin) -> Array:
+    """Int8 (rows, columns, channels). Neither the camera's gain nor its offset changes it."""
+    smooth = _halved(blur_within(skin.warmth, skin.bare, _BLUR_PX))
+    bare = _halved(skin.bare)
+    votes = gradient_histograms(smooth, 1, _BINS, signed=True, weights=bare)
+    slopes = np.sqrt(cv2.GaussianBlur(votes, (0, 0), _POOLING_PX))
+    slopes -= slopes.mean(axis=2, keepdims=True)
+    across, down = _differences(smooth)
+    (bend_x, twist), (_, bend_y) = _differences(across), _differences(down)
+    bends = np.dstack([bend_x, np.float32(np.sqrt(2)) * twist, bend_y])
+    outline = np.dstack(_differences(cv2.GaussianBlur(_halved(skin.head), (0, 0), 1.2)))
+    outline *= _OUTLINE_WEIGHT * (1 - _halved(skin.covered))[..., np.newaxis]
+    field = np.dstack([_evened(slopes, bare), _evened(bends, bare), outline])
+    cells = cv2.resize(field, CELLS, interpolation=cv2.INTER_LINEAR)
+    return np.asarray(np.rint(cells * LEVELS).clip(-127, 127), np.int8)
+
+
+def _halved(image: Array) -> Array:
+    return cv2.resize(image.astype(np.float32), _HALF_SIZE, interpolation=cv2.INTER_AREA)
+
+
+def _differences(image: Array) -> tuple[Array, Array]:
+    return cv2.Sobel(image, cv2.CV_32F, 1, 0, ksize=1), cv2.Sobel(image, cv2.CV_32F, 0, 1, ksize=1)
+
+
+def _evened(channels: Array, bare: Array) -> Array:
+    channels = channels * bare[..., np.newaxis]
+    energy = np.einsum("ijk,ijk->ij", channels, channels)
+    floor = _CONTRAST_FLOOR * energy.sum() / (bare.sum() + 1e-6) + 1e-20
+    nearby = cv2.GaussianBlur(energy, (0, 0), _CONTRAST_PX)
+    nearby /= cv2.GaussianBlur(bare, (0, 0), _CONTRAST_PX) + 1e-3
+    evened: Array = channels / np.sqrt(nearby + floor)[..., np.newaxis]
+    return evened

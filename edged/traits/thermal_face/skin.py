@@ -1,0 +1,68 @@
+"""The bare skin of a face, seen from the front."""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from edged.traits.thermal_face.face import Face
+from edged.traits.thermal_face.head import head_radius, silhouette
+from edged.traits.thermal_face.mirror import mirror_line
+from edged.traits.thermal_face.smoothing import blur_within
+from edged.vision.arrays import Array
+from edged.vision.regions import disc
+
+HEAD_PX = 64
+SIZE = (80, 96)
+_COVERED_WARMTH = 0.58  # a lens is nearer the room's warmth than skin ever is
+_LENS_RADIUS_PX = 3  # cold patches smaller than this are nostrils and brows
+_RADIUS = head_radius(HEAD_PX, SIZE)
+
+_MIDLINE_HEAD_PX = 32
+_ARC_STEP = np.radians(4)
+_MOST_TURN_STEPS = 6
+_MIDLINE_TILTS = np.radians(np.arange(-12, 13, 3))
+
+
+@dataclass(frozen=True)
+class Skin:
+    warmth: Array  # surroundings 0, typical skin 1
+    head: Array  # the silhouette
+    covered: Array  # by glasses, a mask or a scarf
+    bare: Array
+    turn: float  # radians
+
+
+def frontal_skin(face: Face) -> Skin:
+    tilt, turn = _midline(face)
+    pose = replace(face.head.pose, tilt=face.head.pose.tilt + tilt)
+    warmth = _turned_back(replace(face.head, pose=pose).view(face.warmth, HEAD_PX, SIZE), turn)
+    head = silhouette(warmth, HEAD_PX)
+    cold = ((warmth < _COVERED_WARMTH) & head).astype(np.uint8)
+    lenses = cv2.morphologyEx(cold, cv2.MORPH_OPEN, disc(_LENS_RADIUS_PX))
+    covered = cv2.dilate(lenses, disc(_LENS_RADIUS_PX)) > 0
+    within = cv2.erode(head.astype(np.uint8), disc(2)) > 0
+    return Skin(warmth, head, covered, within & ~covered & (warmth > 0.5) & (_RADIUS < 1.2), turn)
+
+
+def _midline(face: Face) -> tuple[float, float]:
+    """Tilt and turn from the features alone, unrolled as if the head were a cylinder."""
+    size = (40, 48)
+    view = face.view(_MIDLINE_HEAD_PX, size)
+    inner = cv2.erode(silhouette(view, _MIDLINE_HEAD_PX).astype(np.uint8), disc(2)) > 0
+    inner &= head_radius(_MIDLINE_HEAD_PX, size) < 0.9
+    detail = (blur_within(view, inner, 0.7) - blur_within(view, inner, 2)) * inner
+    usual = (detail**2).sum() / max(inner.sum(), 1)
+    detail /= np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), 2) + 0.3 * usual + 1e-12)
+    across = _MIDLINE_HEAD_PX / 2 * np.sin(np.arange(-15, 16) * _ARC_STEP)
+    places = across + 1j * np.arange(-18, 16)[:, np.newaxis]
+    tilt, steps = mirror_line(detail, places, _MIDLINE_TILTS, _MOST_TURN_STEPS)
+    return tilt, float(steps * _ARC_STEP)
+
+
+def _turned_back(view: Array, turn: float) -> Array:
+    """Moves the midline to the middle and leaves the outline where it is."""
+    rows, columns = np.indices(view.shape, np.float32)
+    sideways = (columns - (SIZE[0] - 1) / 2) / (0.53 * HEAD_PX)
+    columns += np.float32(np.sin(turn) * HEAD_PX / 2) * np.maximum(1 - sideways**2, 0)
+    return cv2.remap(view, columns, rows, cv2.INTER_LINEAR)
