@@ -67,7 +67,7 @@ def capture(person: SimulatedPerson, visit: int, *, ridges: bool = True) -> Reco
 
 def _grid_mm() -> tuple[Array, Array]:
     """From the middle of the plate."""
-    x, y = (np.arange(-mm / 2, mm / 2, 1 / _WEBCAM_PX_PER_MM, np.float32) for mm in _PLATE_MM)
+    x, y = (np.arange(-mm / 2, mm / 2, 1 / _WEBCAM_PX_PER_MM, dtype=np.float32) for mm in _PLATE_MM)
     return x[np.newaxis], y[:, np.newaxis]
 
 
@@ -80,7 +80,8 @@ def _smooth_noise(random: np.random.Generator, grain_mm: float) -> Array:
     width, height = (_PLATE_MM / grain_mm).astype(int) + 2
     noise = cv2.GaussianBlur(random.standard_normal((height, width), np.float32), (0, 0), 1)
     size = (_PLATE_MM * _WEBCAM_PX_PER_MM).astype(int).tolist()
-    return cv2.resize(noise / noise.std(), size, interpolation=cv2.INTER_CUBIC)
+    unit: Array = noise / noise.std()
+    return cv2.resize(unit, size, interpolation=cv2.INTER_CUBIC)
 
 
 def _draw_sole(person: SimulatedPerson, today: np.random.Generator) -> _Sole:

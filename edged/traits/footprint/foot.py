@@ -16,7 +16,7 @@ WIDTH_PX = 144
 
 _WORKING_SIDE_PX = 640
 _LEAST_LENGTH_PX = 120  # under this the toes blur together
-_TOE_GAP = 0.1  # radius that joins a print's loose toes to it, in roots of the sole's area
+_TOE_GAP = 0.2  # between a contact print and its loose toes, in roots of the sole's area
 _BREADTH = (0.27, 0.5)  # of the length; ANSUR II gives 0.376 ± 0.017
 _WIDEST_HEEL = 0.92  # of the ball's breadth; ANSUR II gives 0.72 ± 0.05
 _LEAST_FILL = 0.65  # of the convex hull
@@ -63,9 +63,9 @@ def _soles(mask: Array) -> list[Array]:
             break
         sole = labels == label
         pieces = ranked[(areas > 0.003 * area) & (areas < 0.6 * area)]
-        if len(pieces):
+        if len(pieces) and not _border(sole).any():
             away = cv2.distanceTransform((~sole).astype(np.uint8), cv2.DIST_L2, 3)
-            near = np.intersect1d(pieces, labels[away < 2 * _TOE_GAP * np.sqrt(area)])
+            near = np.intersect1d(pieces, labels[away < _TOE_GAP * np.sqrt(area)])
             sole |= np.isin(labels, near)
         if not _border(sole).any():
             soles.append(fill_holes(sole))
@@ -90,13 +90,18 @@ def _upright(small: Array, sole: Array, step: int) -> Foot | None:
 def _frame(sole: Array, least_length_px: float) -> Array | None:
     """From the upright picture to the mask, if the region has a foot's proportions."""
     pixels = cv2.findNonZero(sole.astype(np.uint8)).reshape(-1, 2)
-    centre = pixels.mean(axis=0)
-    axes = np.linalg.eigh((pixels - centre).T @ (pixels - centre))[1]
-    across, along = axes.T @ (pixels - centre).T
+    places = np.ascontiguousarray(pixels.T, float)
+    centre = places.mean(axis=1)
+    places -= centre[:, np.newaxis]
+    axes = np.linalg.eigh(places @ places.T)[1]
+    across, along = axes.T @ places
     length = np.ptp(along)
     if length < least_length_px or not _BREADTH[0] < np.ptp(across) / length < _BREADTH[1]:
         return None
-    if len(pixels) < _LEAST_FILL * cv2.contourArea(cv2.convexHull(pixels)):
+    outlines, _ = cv2.findContours(
+        sole.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
+    )
+    if len(pixels) < _LEAST_FILL * cv2.contourArea(cv2.convexHull(np.concatenate(outlines))):
         return None
     back = (along - along.min()) / length
     ends = [np.count_nonzero(np.abs(back - at) < 0.06) for at in (0.27, 0.73)]

@@ -31,7 +31,7 @@ _SIMILARITIES = {"shape": shape_similarities, "texture": texture_similarities}
 
 # Strangers' mean and deviation. Those of ridges are from fingers; the others are simulated, so
 # a site's own people soon outweigh them.
-_RIDGE_STRANGERS = (0.16, 0.03)
+_RIDGE_STRANGERS = (0.166, 0.03)
 _SOLE_STRANGERS = {"shape": (4.3, 0.42), "texture": (0.13, 0.05)}
 _SHIPPED_WEIGHT = 4  # people
 _MOST_FITTED = 100  # people
@@ -102,7 +102,7 @@ class FootModel(Model):
         else:
             scores = _SIMILARITIES[part](probe[part], np.stack([each[part] for each in samples]))
             mean, deviation = self.strangers[part]
-        return (scores - mean) / deviation
+        return np.asarray((scores - mean) / deviation)
 
 
 def _soles(samples: Sequence[Arrays]) -> list[Arrays]:

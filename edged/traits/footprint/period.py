@@ -4,10 +4,11 @@ import cv2
 import numpy as np
 from scipy.fft import rfft2
 
+from edged.traits.footprint.window import busiest_window
 from edged.vision.arrays import Array
 
 _PERIODS_PX = np.geomspace(40, 3, 48)  # under 3 a camera's ridges are mostly aliasing
-_LARGEST_SIDE_PX = 768  # the middle of a larger picture tells as much
+_LARGEST_SIDE_PX = 768  # more tells no more
 _BAND = 0.15  # half the width of the ridges' peak, in ln frequency
 _FLANK = 1.6  # times the frequency: outside the peak, and short of its harmonic
 _LEAST_PROMINENCE = 1.8  # over the flanks' power; noise and edges give about 1
@@ -16,12 +17,11 @@ _LEAST_RIDGES = 12  # across the picture
 
 def ridge_period(grey: Array) -> float | None:
     """In pixels, from the ring that ridges make in the power spectrum."""
-    top, left = (max(0, side - _LARGEST_SIDE_PX) // 2 for side in grey.shape)
-    middle = grey[top : top + _LARGEST_SIDE_PX, left : left + _LARGEST_SIDE_PX]
-    periods = _PERIODS_PX[min(middle.shape) >= _PERIODS_PX * _LEAST_RIDGES]
+    part = busiest_window(grey, _LARGEST_SIDE_PX)
+    periods = _PERIODS_PX[min(part.shape) >= _PERIODS_PX * _LEAST_RIDGES]
     if not len(periods):
         return None
-    frequencies, power = _radial_power(middle)
+    frequencies, power = _radial_power(part)
 
     def band(around: Array) -> Array:
         weights = np.exp(-0.5 * np.square(np.log(np.outer(around, frequencies)) / _BAND))
@@ -57,4 +57,4 @@ def _radial_power(grey: Array) -> tuple[Array, Array]:
 def _taper(length: int) -> Array:
     """Flat but for the outer tenths, since a print may lie off centre."""
     from_edge = 1 - np.abs(np.linspace(-1, 1, length, dtype=np.float32))
-    return np.square(np.sin(np.minimum(from_edge * 5, 1) * np.float32(np.pi / 2)))
+    return np.asarray(np.sin(np.minimum(from_edge * 5, 1) * np.float32(np.pi / 2)) ** 2)

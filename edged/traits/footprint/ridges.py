@@ -10,6 +10,7 @@ import cv2
 import numpy as np
 
 from edged.traits.footprint.period import ridge_period
+from edged.traits.footprint.window import busiest_window
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 from edged.vision.regions import disc, fill_holes, regions_by_size
@@ -25,7 +26,7 @@ _LEAST_AREA = 100  # square periods; less holds too few minutiae to tell people 
 
 _FAINTEST = 0.15  # of the contrast of the clearest ridges
 _LEAST_CLARITY = 0.3
-_CLEAR = 0.3  # clarity times agreement of direction; blurred noise stays under it, at about 0.05
+_CLEAR = 0.3  # clarity times agreement of direction; noise gives about 0.05
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,11 @@ def enhance(grey: Array) -> Ridges | None:
 
 
 def _rescale(grey: Array, period_px: float) -> Array:
-    side = round(_LARGEST_SIDE * period_px)
-    top, left = (max(0, each - side) // 2 for each in grey.shape)
     factor = PERIOD_PX / period_px
     method = cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC
-    middle = grey[top : top + side, left : left + side]
-    return cv2.resize(middle, None, fx=factor, fy=factor, interpolation=method)
+    part = busiest_window(grey, round(_LARGEST_SIDE * period_px))
+    centred: Array = part - part.mean()
+    return cv2.resize(centred, None, fx=factor, fy=factor, interpolation=method)
 
 
 def _blur(image: Array, sigma_periods: float) -> Array:
@@ -88,37 +88,62 @@ def _flow(image: Array) -> tuple[Array, Array]:
 def _gabor(image: Array, normals: Array, wanted: Array) -> Array:
     """Smooths along the ridges, then takes the wave across them; a unit wave stays one."""
     x, y = np.cos(normals), np.sin(normals)
-    along = np.linspace(-2, 2, 9) * _ALONG_SIGMA
-    weights = np.exp(-0.5 * np.square(along / _ALONG_SIGMA)).astype(complex)
-    smooth = _steered(image, -y, x, wanted, along * PERIOD_PX, weights / weights.sum()).real
-    across = np.linspace(-1, 1, 9)
-    bell = np.exp(-0.5 * np.square(across / _ACROSS_SIGMA))
-    weights = 2 * bell / bell.sum() * np.exp(-2j * np.pi * across)
-    return _steered(smooth.copy(), x, y, wanted, across * PERIOD_PX, weights)
+    along = np.linspace(0, 2 * _ALONG_SIGMA, 5)
+    smooth = _steered(image, -y, x, wanted, along, _bell(along, _ALONG_SIGMA)).real
+    across = np.linspace(0, 1, 5)
+    weights = 2 * _bell(across, _ACROSS_SIGMA) * np.exp(-2j * np.pi * across)
+    return _steered(smooth, x, y, wanted, across, weights)
 
 
-@kernel
+def _bell(offsets: Array, sigma: float) -> Array:
+    """One side of a Gaussian. Its middle is halved, since both sides count it."""
+    weights = np.exp(-0.5 * np.square(offsets / sigma))
+    weights[0] /= 2
+    return np.asarray(weights / (2 * weights.sum()))
+
+
 def _steered(
     image: Array, dx: Array, dy: Array, wanted: Array, offsets: Array, weights: Array
 ) -> Array:
-    """A one-dimensional filter that runs in each pixel's own direction."""
-    height, width = image.shape
+    """A filter that runs in each pixel's own direction, with conjugate weights behind it."""
+    offsets_px = (offsets * PERIOD_PX).astype(np.float32)
+    padded = np.pad(image, int(offsets_px.max()) + 2)
+    return _sum_taps(padded, dx, dy, wanted, offsets_px, weights.astype(np.complex64))
+
+
+@kernel
+def _sum_taps(
+    padded: Array, dx: Array, dy: Array, wanted: Array, offsets: Array, weights: Array
+) -> Array:
+    height, width = wanted.shape
+    pad = (len(padded) - height) // 2
     filtered = np.zeros((height, width), np.complex64)
     for row in range(height):
         for column in range(width):
             if not wanted[row, column]:
                 continue
-            total = 0j
-            for tap in range(len(offsets)):
-                x = column + offsets[tap] * dx[row, column]
-                y = row + offsets[tap] * dy[row, column]
-                if 0 <= x < width - 1 and 0 <= y < height - 1:
-                    i, j = int(y), int(x)
-                    upper = image[i, j] + (x - j) * (image[i, j + 1] - image[i, j])
-                    lower = image[i + 1, j] + (x - j) * (image[i + 1, j + 1] - image[i + 1, j])
-                    total += weights[tap] * (upper + (y - i) * (lower - upper))
-            filtered[row, column] = total
+            x, y = np.float32(column + pad), np.float32(row + pad)
+            even, odd = weights[0].real * 2 * padded[row + pad, column + pad], 0.0
+            for tap in range(1, len(offsets)):
+                across, down = offsets[tap] * dx[row, column], offsets[tap] * dy[row, column]
+                ahead = _between(padded, x + across, y + down)
+                behind = _between(padded, x - across, y - down)
+                even += weights[tap].real * (ahead + behind)
+                odd += weights[tap].imag * (ahead - behind)
+            filtered[row, column] = complex(even, odd)
     return filtered
+
+
+@kernel
+def _between(image: Array, x: float, y: float) -> float:
+    """Bilinear. Unsigned indices spare the check for negative ones."""
+    left, top = np.uint32(x), np.uint32(y)
+    right, bottom = left + np.uint32(1), top + np.uint32(1)
+    across, down = x - np.float32(left), y - np.float32(top)
+    upper = image[top, left] + across * (image[top, right] - image[top, left])
+    lower = image[bottom, left] + across * (image[bottom, right] - image[bottom, left])
+    value: float = upper + down * (lower - upper)
+    return value
 
 
 def _patch(ridged: Array) -> Array:
@@ -127,4 +152,6 @@ def _patch(ridged: Array) -> Array:
     solid = fill_holes(closed).astype(np.uint8)
     inner = cv2.erode(solid, disc(PERIOD_PX), borderValue=(0,))
     labels, ranked, areas = regions_by_size(inner)
-    return np.isin(labels, ranked[areas >= _LEAST_AREA * PERIOD_PX**2 / 2])
+    large = np.zeros(len(ranked) + 1, bool)
+    large[ranked] = areas >= _LEAST_AREA * PERIOD_PX**2 / 2
+    return np.asarray(large.take(labels))

@@ -14,11 +14,13 @@ _LEAST_DISTANCE = 1e-3  # foot lengths: a quarter of a millimetre, under any cam
 
 # In pixels of the upright picture, which are about a millimetre.
 _DETAIL_PX = (1.5, 5.0)  # keeps creases and marks; drops noise, and the light's slow changes
+_FAINTEST = 0.01  # of the picture's range; a bare silhouette must not gain a texture
 _RIM_PX = 5  # the rim's shading only repeats the shape
 _CELL_PX = 3
 _SHIFT_CELLS = 1
 _PARTS = 3  # forefoot, arch and heel shift separately
 _CODE_WAVES = (14, 6)  # along and across
+_CODE_SHAPE_WEIGHT = 30  # beside a texture of unit length; chosen on simulated feet
 
 CODE_LENGTH = 2 * _EDGE_BANDS + _TOE_BANDS + _CODE_WAVES[0] * _CODE_WAVES[1]
 
@@ -45,8 +47,9 @@ def sole_texture(foot: Foot) -> Array:
     fine, coarse = (mean_around(foot.grey, sigma) for sigma in _DETAIL_PX)
     shrink = 1 / _CELL_PX
     detail = cv2.resize((fine - coarse) * inner, None, None, shrink, shrink, cv2.INTER_AREA)
+    contrast = max(2 * float(detail.std()), _FAINTEST * float(np.ptp(foot.grey)))
     # Saturating, so that one deep fold, which every foot has, does not outweigh the rest.
-    return np.asarray(np.rint(127 * np.tanh(detail / (2 * detail.std() + 1e-12))), np.int8)
+    return np.asarray(np.rint(127 * np.tanh(detail / contrast)), np.int8)
 
 
 def shape_similarities(probe: Array, shapes: Array) -> Array:
@@ -67,9 +70,9 @@ def texture_similarities(probe: Array, textures: Array) -> Array:
 
 
 def sole_code(shape: Array, texture: Array) -> Array:
-    """Shape and coarse texture, scaled so that strangers differ about equally in each."""
+    """Shape, and the texture's long waves, which a small shift leaves alone."""
     waves = cv2.dct(texture.astype(np.float32))[4:, 1:][: _CODE_WAVES[0], : _CODE_WAVES[1]]
-    return np.concatenate([15 * shape, unit_length(waves.ravel())])
+    return np.concatenate([_CODE_SHAPE_WEIGHT * shape, unit_length(waves.ravel())])
 
 
 def _gaps(cover: Array) -> Array:

@@ -1,4 +1,4 @@
-"""The square of the sole whose ridges are read: centre and side in the upright picture."""
+"""The square of the sole whose ridges are read, placed in the upright picture."""
 
 from dataclasses import dataclass
 
