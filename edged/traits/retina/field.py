@@ -24,7 +24,7 @@ _MOST_STRETCH = 1.55  # a 3:2 photograph resized to a square
 _LEAST_FILLED = 0.6  # of the circle
 _MOST_SPILT = 0.03  # of the circle, lit outside it: enough for the camera's orientation notch
 _TRIALS = 96
-_RIM_PX = 5  # left out, as the edge itself looks like a vessel
+_RIM_PX = 3  # left out, as the edge itself looks like a vessel
 _DARK_OFFSET = 0.15  # of the mean brightness; keeps the logarithm from amplifying noise in shadow
 
 _NO_FIELD = "no round fundus field is visible; give the camera's whole, uncropped photograph"
@@ -34,6 +34,9 @@ _NO_FIELD = "no round fundus field is visible; give the camera's whole, uncroppe
 class Field:
     shade: Array  # log brightness, in which a vessel's contrast does not depend on the lighting
     inside: Array
+
+    def picture(self) -> Array:
+        return np.where(self.inside, self.shade, np.nan)
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,8 @@ def find_field(image: Array) -> Field:
     level = cv2.mean(straight, inside)[0]
     if level <= 0:
         raise Unusable("the photograph has no green light, in which vessels show")
-    return Field(np.log(np.maximum(straight / np.float32(level), 0) + _DARK_OFFSET), inside > 0)
+    shade = np.log(np.maximum(straight / np.float32(level), 0) + _DARK_OFFSET)
+    return Field(cv2.copyTo(shade, inside, _continued(shade, inside)), inside > 0)
 
 
 def crop(sample: Sample) -> Sample:
@@ -116,7 +120,7 @@ def _fit_ellipse(edge: Array, hull: Array) -> tuple[Array, Array]:
         return np.concatenate([scaled**2, scaled], axis=-1)
 
     corners = terms(hull)[np.random.default_rng(0).integers(len(hull), size=(_TRIALS, 4))]
-    conics = np.linalg.solve(corners + 1e-9 * np.eye(4), np.ones((_TRIALS, 4, 1)))[..., 0]
+    conics = np.linalg.pinv(corners).sum(axis=2)
     rows = terms(edge)
     on_edge = np.abs(conics @ rows.T - 1) < 2 * _EDGE_TOLERANCE
     kept = on_edge[on_edge.sum(axis=1).argmax()]
@@ -150,3 +154,13 @@ def _lit_part(aperture: _Aperture) -> Array:
     cv2.circle(circle, (SIZE_PX // 2,) * 2, RADIUS_PX, (1,), cv2.FILLED)
     both: Array = lit & circle
     return both
+
+
+def _continued(shade: Array, inside: Array) -> Array:
+    """The field's brightness carried on past its edge, so that filters meet no step there."""
+    weights = inside.astype(np.float32)
+    total, weight = (
+        cv2.GaussianBlur(cv2.resize(each, None, None, 0.25, 0.25, cv2.INTER_AREA), (0, 0), 1)
+        for each in (shade * weights, weights)
+    )
+    return cv2.resize(total / (weight + np.float32(1e-9)), (SIZE_PX, SIZE_PX))

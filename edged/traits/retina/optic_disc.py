@@ -1,7 +1,10 @@
 """The optic disc: the bright spot on which the vessels converge."""
 
+import functools
+
 import cv2
 import numpy as np
+from scipy import fft
 
 from edged.traits.retina.centrelines import Centrelines
 from edged.traits.retina.field import SIZE_PX, Field
@@ -10,37 +13,47 @@ from edged.vision.arrays import Array
 DISC_RADIUS_PX = 24  # in a 45° field
 
 _CELL_PX = 4
-_VOTERS = 400
-_REACH_PX = 100  # farther from the disc, vessels have curved away from it
-_BRIGHTNESS_FLOOR = 0.1  # log brightness; lets convergence alone find a disc that is washed out
+_CELLS = SIZE_PX // _CELL_PX
+_SPECTRUM = 150  # cells: the field and the reach of the flow, so that nothing wraps round
+_MACULA_PX = 130  # from the disc
+_MACULA_PULL = 0.4  # of the disc's push
+_REACH_PX = 80  # farther from the disc, a vessel's direction says little of where the disc is
+_BRIGHTNESS_FLOOR = 0.25  # log brightness; lets the vessels alone find a disc that is washed out
 
 
 def find_optic_disc(field: Field, vessels: Centrelines) -> Array:
     """Its centre, as x and y."""
-    cells = SIZE_PX // _CELL_PX
-    likelihood = _convergence(vessels, cells) * (_brightness(field, cells) + _BRIGHTNESS_FLOOR)
-    peak = np.array(cv2.minMaxLoc(likelihood)[3])
-    centre: Array = (peak + 0.5) * _CELL_PX - 0.5
-    return centre
+    likelihood = _convergence(vessels) * (_brightness(field) + _BRIGHTNESS_FLOOR)
+    likelihood = cv2.resize(likelihood, (SIZE_PX, SIZE_PX), interpolation=cv2.INTER_CUBIC)
+    return np.array(cv2.minMaxLoc(likelihood)[3], np.float32)
 
 
-def _convergence(vessels: Centrelines, cells: int) -> Array:
-    """Vessels leave the disc both upwards and downwards, so votes must come from both sides."""
-    xy, angles = vessels.xy[:_VOTERS], vessels.angles[:_VOTERS]
-    reach = np.arange(0, _REACH_PX, _CELL_PX)
-    weights = np.repeat(np.sqrt(vessels.salience[:_VOTERS]), len(reach))
-    rays = np.stack([np.cos(angles), np.sin(angles)], axis=1)[:, np.newaxis] * reach[:, np.newaxis]
-    product = np.ones((cells, cells), np.float32)
-    for side in (-1, 1):
-        x, y = ((xy[:, np.newaxis] + side * rays) / _CELL_PX).reshape(-1, 2).T.astype(int)
-        seen = (np.minimum(x, y) >= 0) & (np.maximum(x, y) < cells)
-        votes = np.bincount((y * cells + x)[seen], weights[seen], cells * cells)
-        product *= _blur(votes.reshape(cells, cells), DISC_RADIUS_PX / 2)
-    return product
+def _convergence(vessels: Centrelines) -> Array:
+    """For each cell, how well the vessels follow the flow from a disc there, in either eye."""
+    x, y = (vessels.xy.T / _CELL_PX).astype(int)
+    directions = np.zeros((_SPECTRUM, _SPECTRUM), np.complex64)
+    np.add.at(directions, (y, x), vessels.salience * np.exp(2j * vessels.angles))
+    agreement = fft.ifft2(fft.fft2(directions) * _flow_spectra()).real
+    best: Array = agreement[:, :_CELLS, :_CELLS].max(axis=0)
+    return best
 
 
-def _brightness(field: Field, cells: int) -> Array:
-    shade = cv2.resize(field.shade, (cells, cells), interpolation=cv2.INTER_AREA)
+@functools.cache
+def _flow_spectra() -> Array:
+    """Vessels run like a flow out of the disc and round to the macula, on its left or its right."""
+    steps = fft.fftfreq(_SPECTRUM) * _SPECTRUM * _CELL_PX
+    places = steps + 1j * steps[:, np.newaxis]
+    maculae = np.array([-_MACULA_PX, _MACULA_PX]).reshape(2, 1, 1)
+    # The angle of 1/z* − k/(z − m)*, without the divisions.
+    flow = places * np.abs(places - maculae) ** 2
+    flow -= _MACULA_PULL * (places - maculae) * np.abs(places) ** 2
+    weights = np.exp(-0.5 * (np.abs(places) / _REACH_PX) ** 2) * (places != 0)
+    spectra: Array = fft.fft2(weights * np.exp(2j * np.angle(flow))).conj().astype(np.complex64)
+    return spectra
+
+
+def _brightness(field: Field) -> Array:
+    shade = cv2.resize(field.shade, (_CELLS, _CELLS), interpolation=cv2.INTER_AREA)
     inside = field.inside[_CELL_PX // 2 :: _CELL_PX, _CELL_PX // 2 :: _CELL_PX]
     spot, around = (
         _blur(shade * inside, scale) / (_blur(inside, scale) + 1e-3)

@@ -2,27 +2,29 @@
 
 import numpy as np
 
+from edged.traits.retina.centrelines import Centrelines
 from edged.vision.arrays import Array, unit_length
 
-_RINGS_PX = np.array([28, 50, 76, 106], np.float32)
-_RING_WIDTH_PX = 14
+_RINGS_PX = np.array([35, 62, 92, 128], np.float32)
+_RING_WIDTH_PX = 16
 _SECTORS = 32
-_SECTOR_WIDTH = 0.13  # radians: the roll between visits, and the error of the disc's centre
+_SECTOR_WIDTH = 0.12  # radians: the roll between visits, and the error of the disc's centre
 _TREND_WIDTH = 0.35  # radians: broader structure is much the same in every eye
-_HALF_WEIGHT_RANK = 300  # the surest points are the ones that repeat
+_HALF_WEIGHT_RANK = 400  # the surest points are the ones that repeat
 
 
-def tree_code(points: Array, disc_xy: Array) -> Array:
-    offsets = (points[:, :2] - disc_xy) @ np.array([1, 1j])
+def tree_code(vessels: Centrelines, disc_xy: Array) -> Array:
+    offsets = (vessels.xy - disc_xy) @ np.array([1, 1j])
     bearings = np.angle(offsets)
-    slant = np.sin(2 * (np.arctan2(points[:, 3], points[:, 2]) - bearings))
-    weights = 1 / (1 + (np.arange(len(points)) / _HALF_WEIGHT_RANK) ** 2)
+    slant = np.sin(2 * (vessels.angles - bearings))
+    weights = 1 / (1 + (np.arange(len(offsets)) / _HALF_WEIGHT_RANK) ** 2)
     rings = weights * _bell(np.abs(offsets) - _RINGS_PX[:, np.newaxis], _RING_WIDTH_PX)
     apart = (bearings[:, np.newaxis] - np.arange(_SECTORS) * 2 * np.pi / _SECTORS) % (2 * np.pi)
     apart = np.minimum(apart, 2 * np.pi - apart)
     sectors = _bell(apart, _SECTOR_WIDTH) - _bell(apart, _TREND_WIDTH)
     code = np.concatenate([rings, rings * slant]) @ sectors
-    return unit_length(code.ravel()).astype(np.float32)
+    # Saturates at about the typical value, so that no single trunk decides.
+    return unit_length(np.tanh(unit_length(code.ravel()) * np.sqrt(code.size))).astype(np.float32)
 
 
 def _bell(offsets: Array, width: float) -> Array:

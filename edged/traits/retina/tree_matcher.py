@@ -29,7 +29,7 @@ def tree_arrays(vessels: Centrelines, disc_xy: Array) -> Arrays:
     return {
         "points": np.concatenate([stored[voters], np.delete(stored, voters, axis=0)]),
         "counts": np.array([[len(stored), len(voters)]], np.int32),
-        "codes": tree_code(_unpack(stored), disc_xy - CENTRE_PX)[np.newaxis],
+        "codes": tree_code(vessels, disc_xy)[np.newaxis],
     }
 
 

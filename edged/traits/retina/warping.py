@@ -15,7 +15,11 @@ _TOLERANCES_PX = (7.0, 5.0, 3.5, 2.5, 2.0)  # one a round of fitting
 _PARALLEL_COSINE = 0.92
 # How far each coefficient is expected to lie from the voted pose, in pixels at the rim.
 _FREEDOM_PX = (10.0, 5.0, 5.0, 3.0, 3.0, 3.0)
+_CURVATURE = 0.04  # the share of a shift that is lost a radius from the middle, in a 45° field
+_MEAN_SQUARE_RADIUS = 0.3  # of a typical overlap, in field radii
 _COINCIDENT_PX = 1.5
+_UNMOVED_PX = 5  # a point this near its partner in the camera's frame may be on the lens
+_LENS_ALLOWANCE = 100  # such points that count for nothing: 400 px of hairs and scratches
 _LEAST_OVERLAP = 100  # points; keeps a sliver of overlap from scoring by luck
 
 
@@ -77,6 +81,11 @@ def fit_warp(points: Array, pose: Array, probe: Array, nearest: Array) -> Array:
     """Slides the points onto the probe's vessels, from a pose of turn, x and y."""
     cos, sin = RADIUS_PX * np.cos(pose[0]), RADIUS_PX * np.sin(pose[0])
     start = np.array([pose[1], cos, -sin, 0, 0, 0, pose[2], sin, cos, 0, 0, 0])
+    # The vote measured the shift in the middle of the overlap; it shrinks away from there.
+    x, y = -pose[1] / (2 * RADIUS_PX), -pose[2] / (2 * RADIUS_PX)
+    bow = -_CURVATURE * np.array([x * x + y * y - _MEAN_SQUARE_RADIUS, -2 * x, -2 * y, 1, 0, 1])
+    start[:6] += pose[1] * bow
+    start[6:] += pose[2] * bow
     warp = start.copy()
     slopes = np.empty((13, len(points)), np.float32)
     equations = np.empty((12, 13))
@@ -137,6 +146,15 @@ def coincidence(points: Array, warp: Array, probe: Array, nearest: Array) -> flo
     parallel vessel that is merely within reach is as likely to be at any distance.
     """
     partners, gaps, overlap = pair_up(points, warp, probe, nearest)
-    paired = gaps[partners >= 0]
-    by_chance = len(paired) * (2 / 3) * _COINCIDENT_PX / (_REACH_PX / 2)
-    return float((closeness(paired).sum() - by_chance) / np.sqrt(overlap + _LEAST_OVERLAP))
+    by_chance = (2 / 3) * _COINCIDENT_PX / (_REACH_PX / 2)
+    moved = unmoved = 0.0
+    for at, close in enumerate(closeness(gaps)):
+        other = partners[at]
+        if other >= 0:
+            dx, dy = probe[other, 0] - points[at, 0], probe[other, 1] - points[at, 1]
+            if dx * dx + dy * dy < _UNMOVED_PX**2:
+                unmoved += close - by_chance
+            else:
+                moved += close - by_chance
+    beyond_chance = moved + max(unmoved - _LENS_ALLOWANCE * (1 - by_chance), 0)
+    return float(beyond_chance / np.sqrt(overlap + _LEAST_OVERLAP))

@@ -1,0 +1,12 @@
+"""The keys of [traits.retina]. They all concern `vessel-points`."""
+
+from pydantic import Field
+
+from edged.traits.retina.similarity import Similarity
+from sensors.settings import Settings
+
+
+class RetinaSettings(Settings):
+    similarity: Similarity = "gamma"
+    gamma: float = Field(default=1.12, ge=1, le=2)
+    least_points: int = Field(default=5, ge=3, le=100)  # any two points match any other two

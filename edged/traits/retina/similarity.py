@@ -1,0 +1,18 @@
+"""The paper's similarities of two patterns of M and N points, of which C are matched."""
+
+import math
+from typing import Literal
+
+Similarity = Literal["min", "geometric-mean", "gamma"]
+
+_SIGMOID_SLOPE = 6  # the paper's s
+
+
+def similarity(matched: int, ours: int, theirs: int, kind: Similarity, gamma: float) -> float:
+    if kind == "min":
+        return matched / min(ours, theirs)
+    if kind == "geometric-mean":
+        return matched / math.sqrt(ours * theirs)
+    corrected = matched**gamma / math.sqrt(ours * theirs)
+    # The paper prints the exponent without its minus sign, which would favour strangers.
+    return 1 / (1 + math.exp(-_SIGMOID_SLOPE * (corrected - 0.5)))

@@ -1,0 +1,66 @@
+"""`vessel-points`: the method of "Retinal Vessel Tree as Biometric Pattern"."""
+
+from functools import partial
+
+import cv2
+import numpy as np
+
+from edged.records.errors import Unusable
+from edged.records.sample import Sample
+from edged.records.trait import Trait
+from edged.traits.contract import Arrays, Entry, Features, Method, Recipe
+from edged.traits.matchers.points import PointMatcher, point_arrays, split_samples
+from edged.traits.retina.creases import crease_lines, creaseness
+from edged.traits.retina.photograph import ADVICE, examine
+from edged.traits.retina.settings import RetinaSettings
+from edged.traits.retina.similarity import similarity
+from edged.traits.retina.tracking import feature_points, join_segments, track_from_disc
+from edged.traits.retina.tree_code import tree_code
+from edged.traits.trace import Trace
+from edged.vision.arrays import Array, unit_length
+from edged.vision.drawing import BLUE, with_points
+from edged.vision.point_match import Limits, PointMatch
+
+_LIMITS = Limits(distance=4.0, rotation=0.5, scale=1.15)
+_PATCH_SIDE = 9  # samples of the creases around a point, which propose its partners
+_PATCH_STEP_PX = 5
+
+
+def vessel_points(settings: RetinaSettings) -> Method:
+    def score(probe: Arrays, enrolled: Arrays, match: PointMatch) -> float:
+        sizes = len(probe["points"]), len(enrolled["points"])
+        return similarity(len(match.pairs), *sizes, settings.similarity, settings.gamma)
+
+    extractor = partial(_extract, least_points=settings.least_points)
+    return Recipe("vessel-points", 1, (Trait.RETINA,), extractor, _Matcher(_LIMITS, score))
+
+
+class _Matcher(PointMatcher):
+    def code(self, entry: Entry) -> Array:
+        return unit_length(np.mean([sample["code"] for sample in split_samples(entry)], axis=0))
+
+
+def _extract(sample: Sample, trace: Trace, least_points: int) -> Features:
+    photograph = examine(sample, trace)
+    creases = creaseness(photograph.field)
+    trace.picture("Creaseness", lambda: creases)
+    tree = track_from_disc(join_segments(crease_lines(creases)), photograph.disc_xy)
+    forks, crossings = feature_points(tree)
+    trace.picture(
+        "Tracked vessels, bifurcations (orange) and crossings (blue)",
+        lambda: with_points(with_points(tree, forks), crossings, BLUE),
+    )
+    points = np.concatenate([forks, crossings])
+    if len(points) < least_points:
+        raise Unusable(f"{len(points)} branch points, where {least_points} are needed: {ADVICE}")
+    code = tree_code(photograph.vessels, photograph.disc_xy)
+    return photograph.features(point_arrays(points, _patches(creases, points)) | {"code": code})
+
+
+def _patches(creases: Array, points: Array) -> Array:
+    offsets = (np.indices((_PATCH_SIDE,) * 2).reshape(2, -1).T - _PATCH_SIDE // 2) * _PATCH_STEP_PX
+    places = (points[:, np.newaxis] + offsets).astype(np.float32)
+    blurred = cv2.GaussianBlur(creases, (0, 0), _PATCH_STEP_PX / 2)
+    patches = cv2.remap(blurred, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
+    centred: Array = patches - patches.mean(axis=1, keepdims=True)
+    return centred
