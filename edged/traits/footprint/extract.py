@@ -21,6 +21,7 @@ from edged.vision.arrays import Array, to_grey
 from edged.vision.drawing import with_lines, with_points
 
 _LEAST_POINTS = 5  # a grating or a ribbed mat has ridges but no minutiae
+_FLAT = 0.002  # of the picture's range: half a grey level
 _FULL_AREA = 900  # clear square periods for a quality of 1; a fingertip has about 600
 _FULL_LENGTH_PX = 600  # a foot this long shows its creases
 _BEST_WITHOUT_RIDGES = 0.6
@@ -99,6 +100,8 @@ def _foot_and_region(
     foot = find_foot(grey)
     if foot is None:
         return None, grey
+    if np.ptp(np.percentile(foot.grey[foot.cover > 0.5], [25, 75])) < _FLAT * np.ptp(foot.grey):
+        raise Unusable("the picture shows an outline but no skin: lower the camera's exposure")
     square = place(foot)
     outline = square.corners[[0, 1, 2, 3, 0]]
     trace.picture(

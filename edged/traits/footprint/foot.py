@@ -19,6 +19,7 @@ _LEAST_LENGTH_PX = 120  # under this the toes blur together
 _TOE_GAP = 0.2  # between a contact print and its loose toes, in roots of the sole's area
 _BREADTH = (0.27, 0.5)  # of the length; ANSUR II gives 0.376 ± 0.017
 _WIDEST_HEEL = 0.92  # of the ball's breadth; ANSUR II gives 0.72 ± 0.05
+_NARROWEST_END = 0.4  # of the ball's breadth; a standing person's head is narrower
 _LEAST_FILL = 0.65  # of the convex hull
 
 
@@ -80,7 +81,9 @@ def _upright(small: Array, sole: Array, step: int) -> Foot | None:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     cover = cv2.warpAffine(sole.astype(np.float32), to_small, size, flags=flags)
     valleys = toe_valleys(cover > 0.5)
-    if len(valleys) < 2:
+    breadths = cover.sum(axis=1)
+    toes_and_heel = breadths[[MARGIN_PX + round(back * LENGTH_PX) for back in (0.1, 0.88)]]
+    if len(valleys) < 2 or toes_and_heel.min() < _NARROWEST_END * breadths.max():
         return None
     grey = cv2.warpAffine(small, to_small, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
     to_image = to_small * step + np.array([0, 0, (step - 1) / 2])

@@ -167,6 +167,7 @@ NOT_FEET = {
         np.random.default_rng(0).random((300, 300)), (0, 0), 2
     ),
     "shoe": lambda: cv2.ellipse(np.zeros((400, 300), np.uint8), ((150, 200), (110, 300), 0), 9, -1),
+    "silhouette": lambda: (picture(0, 0) > 70).astype(np.uint8),
     "toes out of view": lambda: picture(0, 0)[170:],
     "not a number": lambda: np.where(picture(0, 0) > 150, np.nan, 1.0),
     "one row": lambda: np.arange(5000, dtype=np.uint16)[np.newaxis],
