@@ -6,7 +6,7 @@ their direction from the gallery's mean, which noise in a probe cannot bring nea
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import linalg
@@ -22,9 +22,14 @@ _PRIOR_SWING_SHARE = 0.2  # and this share of its swing within a window
 _PRIOR_WINDOWS = 20  # the weight of those two
 _PRIOR_BETWEEN = 0.02  # variance between people along an unseen axis, in a gallery of one
 _MEAN_DOUBT = 3.0  # how far the mean of a gallery of one is from the mean of everyone
+_ODD = 1.5  # times the median distance from the mean
+# Set so that one pair of strangers in 1,000 scores about 3, from 1 to 70 people.
+_UNSEEN_DIMENSIONS = 35
+_MOST_DIMENSIONS = 50
 
+_CENTRING_ROUNDS = 4
 _MOST_PEOPLE = 1000  # more change the fit little
-_LEAST_DISTANCE = 1e-3  # keeps the score of a repeated sample finite
+_MOST_COSINE = 0.9999  # keeps the score of a repeated sample finite
 
 
 class DiscriminantMatcher:
@@ -40,19 +45,22 @@ class DiscriminantMatcher:
             _trust((rows - mean) @ whiten, 1) for rows, mean in zip(windows, means, strict=True)
         ]
         means, whiten = _within_person(windows, trust)
-        mean = means.mean(axis=0)
-        spread = ((means - mean) @ whiten).astype(np.float64)
+        mean, spread = _between_people(means, whiten)
         between, axes = np.linalg.eigh(spread.T @ spread / len(means))
-        return DiscriminantModel(
+        model = DiscriminantModel(
             mean,
             (whiten @ axes[:, ::-1]).astype(np.float32),
             (between[::-1].clip(0) + _PRIOR_BETWEEN / len(means)).astype(np.float32),
             len(means),
         )
+        usual_length = np.median(np.linalg.norm(model.place(means), axis=1))
+        return replace(model, odd_length=_ODD * float(usual_length))
 
     def restore(self, arrays: Arrays) -> Model:
-        people = int(arrays["people"][0])
-        return DiscriminantModel(arrays["mean"], arrays["axes"], arrays["between"], people)
+        people, odd_length = arrays["scale"].tolist()
+        return DiscriminantModel(
+            arrays["mean"], arrays["axes"], arrays["between"], int(people), odd_length
+        )
 
 
 @dataclass(frozen=True)
@@ -61,29 +69,52 @@ class DiscriminantModel(Model):
     axes: Array  # along each, one person's windows have unit variance
     between: Array  # the variance between people along each, largest first
     people: int
+    odd_length: float = np.inf
 
-    def project(self, template: Template) -> Entry:
-        windows = (template["rows"] - self.mean) @ self.axes
-        total = 1 + self.between
-        centre = np.average(windows, axis=0, weights=_trust(windows, 1 / total))
-        # Unit total variance along each axis, times the root of the share that tells people apart.
-        weighted = centre * np.sqrt(self.between) / total
+    def place(self, rows: Array) -> Array:
+        """Unit total variance along each axis, times the root of the share that is personal."""
+        weighted = (rows - self.mean) @ self.axes * (np.sqrt(self.between) / (1 + self.between))
         # Directions from a mean of few people say little. Seen from a point off to one side,
         # they turn into distances.
-        doubt = _MEAN_DOUBT / np.sqrt(self.people)
-        return {"direction": unit_length(np.append(weighted, doubt)).astype(np.float32)}
+        aside = np.full((len(rows), 1), _MEAN_DOUBT / np.sqrt(self.people), np.float32)
+        return np.hstack([weighted, aside])
+
+    def project(self, template: Template) -> Entry:
+        rows = template["rows"]
+        trust = _trust((rows - self.mean) @ self.axes, 1 / (1 + self.between))
+        centre = np.average(rows, axis=0, weights=trust).astype(np.float32)
+        return {"place": self.place(centre[np.newaxis])[0]}
 
     def code(self, entry: Entry) -> Array:
-        return unit_length(entry["direction"][:CODE_DIMENSIONS])
+        return unit_length(entry["place"][:CODE_DIMENSIONS])
 
     def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
-        gaps = np.array([entry["direction"] for entry in entries]) - probe["direction"]
-        scores: Array = -np.log(np.maximum(np.linalg.norm(gaps, axis=1), _LEAST_DISTANCE))
+        """About a standard normal deviate for a stranger, whatever the size of the gallery."""
+        places = np.array([entry["place"] for entry in entries])
+        length, lengths = np.linalg.norm(probe["place"]), np.linalg.norm(places, axis=1)
+        cosines = (places @ probe["place"] / (length * lengths)).clip(-_MOST_COSINE, _MOST_COSINE)
+        # The chance of this angle between random directions in so many dimensions, as a deviate.
+        dimensions = min(self.people / 2, _MOST_DIMENSIONS) + _UNSEEN_DIMENSIONS / self.people
+        deviates = np.sign(cosines) * np.sqrt(-dimensions * np.log1p(-(cosines**2)))
+        # Two samples far outside the gallery point the same way for a reason that is not the
+        # person: both stand where all others walk, or come from another make of tracker.
+        scores: Array = deviates / np.maximum(np.minimum(length, lengths) / self.odd_length, 1)
         return scores
 
     def arrays(self) -> Arrays:
-        people = np.array([self.people])
-        return {"mean": self.mean, "axes": self.axes, "between": self.between, "people": people}
+        scale = np.array([self.people, self.odd_length])
+        return {"mean": self.mean, "axes": self.axes, "between": self.between, "scale": scale}
+
+
+def _between_people(means: Array, whiten: Array) -> tuple[Array, Array]:
+    """The gallery's mean and each person's whitened offset from it, with odd people drawn in."""
+    whitened = ((means - means[0]) @ whiten).astype(np.float64)
+    offsets = whitened - np.median(whitened, axis=0)
+    for _ in range(_CENTRING_ROUNDS):
+        distances = np.linalg.norm(offsets, axis=1) + 1e-6
+        weights = np.minimum(_ODD * np.median(distances) / distances, 1)
+        offsets = whitened - np.average(whitened, 0, weights)
+    return np.average(means, 0, weights).astype(np.float32), offsets * weights[:, np.newaxis]
 
 
 def _trust(whitened: Array, noise_share: Array | float) -> Array:
