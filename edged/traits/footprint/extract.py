@@ -21,6 +21,7 @@ from edged.vision.arrays import Array, to_grey
 from edged.vision.drawing import with_lines, with_points
 
 _LEAST_POINTS = 5  # a grating or a ribbed mat has ridges but no minutiae
+_MOST_POINTS_AN_AREA = 0.3  # a clear square period; prints have up to 0.1, edges and text more
 _FLAT = 0.002  # of the picture's range: half a grey level
 _FULL_AREA = 900  # clear square periods for a quality of 1; a fingertip has about 600
 _FULL_LENGTH_PX = 600  # a foot this long shows its creases
@@ -117,7 +118,8 @@ def _ridges_and_points(region: Array, trace: Trace) -> tuple[Ridges, Array] | No
     if ridges is None:
         return None
     points = ridge_points(ridges, trace)
-    return (ridges, points) if len(points) >= _LEAST_POINTS else None
+    skin = _LEAST_POINTS <= len(points) <= _MOST_POINTS_AN_AREA * ridges.clear_area
+    return (ridges, points) if skin else None
 
 
 def _quality(ridges: Ridges) -> float:
