@@ -56,10 +56,12 @@ def dtw_distances(
         raise ValueError("the band must be at least 1")
     paired = np.zeros((len(points), _even(points.shape[1])), np.float32)
     paired[:, : points.shape[1]] = points
+    first_two = paired[:, :2].copy()
+    further = paired[:, 2:].copy() if points.shape[1] > 2 else None
     squares = np.empty(packed.count, np.float32)
     for positions, blocks in packed.groups:
         reach = band or max(len(points), blocks.shape[1])
-        squares[positions] = _warp(paired, blocks, reach).ravel()[: len(positions)]
+        squares[positions] = _warp(first_two, further, blocks, reach).ravel()[: len(positions)]
     return np.sqrt(squares)
 
 
@@ -85,9 +87,10 @@ def _across_lanes(sequences: Sequence[Array]) -> Array:
 
 
 @kernel
-def _warp(probe: Array, blocks: Array, band: int) -> Array:
-    rows, dimensions = probe.shape
-    columns = blocks.shape[1]
+def _warp(probe: Array, further: Array | None, blocks: Array, band: int) -> Array:
+    """`probe` has the first two dimensions. With None for the others, their code compiles away."""
+    rows = len(probe)
+    _, columns, dimensions, _ = blocks.shape
     behind, ahead = band - 1 + max(rows - columns, 0), band + max(columns - rows, 0)
     totals = np.empty((len(blocks), _LANES), np.float32)
     # One row of the table is overwritten in place. It shares a buffer with the current cell's
@@ -109,23 +112,26 @@ def _warp(probe: Array, blocks: Array, band: int) -> Array:
             for j in range(first, end):
                 point = np.uint64(j * dimensions * _LANES)
                 here = np.uint64(row + j * _LANES)
-                for k in range(2, dimensions, 2):
-                    u, v = probe[i, k], probe[i, k + 1]
-                    pair = point + np.uint64(k * _LANES)
-                    for lane in range(_LANES):
-                        du = block[pair + np.uint64(lane)] - u
-                        dv = block[pair + np.uint64(_LANES + lane)] - v
-                        cells[cost + lane] += du * du + dv * dv
+                if further is not None:
+                    for k in range(2, dimensions, 2):
+                        u, v = further[i, k - 2], further[i, k - 1]
+                        pair = point + np.uint64(k * _LANES)
+                        for lane in range(_LANES):
+                            du = block[pair + np.uint64(lane)] - u
+                            dv = block[pair + np.uint64(_LANES + lane)] - v
+                            cells[cost + lane] += du * du + dv * dv
                 for lane in range(_LANES):
                     dx = block[point + np.uint64(lane)] - x
                     dy = block[point + np.uint64(_LANES + lane)] - y
                     up = cells[here + np.uint64(lane)]
-                    best = cells[diagonal + lane] if cells[diagonal + lane] < up else up
-                    best = best if best < cells[left + lane] else cells[left + lane]
-                    total = best + dx * dx + dy * dy
-                    if dimensions > 2:
-                        total += cells[cost + lane]
+                    step = dx * dx + dy * dy
+                    if further is not None:
+                        step += cells[cost + lane]
                         cells[cost + lane] = 0
+                    corner = cells[diagonal + lane]
+                    # The left neighbour has only just been computed, so it is needed last.
+                    down, along = step + (corner if corner < up else up), step + cells[left + lane]
+                    total = down if down < along else along
                     cells[diagonal + lane] = up
                     cells[left + lane] = total
                     cells[here + np.uint64(lane)] = total

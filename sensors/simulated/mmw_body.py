@@ -98,7 +98,7 @@ def _silhouette(person: SimulatedPerson, visit: int, arms_raised: bool) -> Array
     flank = np.column_stack([halves, depths])
     parts = [np.vstack([flank, flank[::-1] * (-1, 1)]), _oval(np.array([0, head[1]]), head)]
     for side in (-1, 1):
-        lift, bend = (128, 48) if arms_raised else (32, 0)
+        lift, bend = (128.0, 48.0) if arms_raised else (32.0, 0.0)
         lift, bend = lift + pose.normal(0, 3), bend + pose.normal(0, 2)
         arm_degrees = lift + bend * (np.arange(len(arm)) >= _ELBOW)
         leg_degrees = np.full(len(leg), pose.normal(4.5, 1))

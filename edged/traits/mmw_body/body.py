@@ -7,8 +7,9 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.traits.mmw_body.contrast import Contrast, measure_contrast
-from edged.traits.mmw_body.silhouette import join_fragments
+from edged.traits.mmw_body.silhouette import find_silhouette
 from edged.vision.arrays import Array
+from edged.vision.regions import largest_region
 
 # The body frame, in its own pixels. It has room for arms that are raised or held straight out.
 STATURE = 256
@@ -19,10 +20,10 @@ _FRAME = (2 * MIDLINE + 1, CROWN + STATURE + 16)
 # As shares of stature.
 _HEAD = (0.02, 0.11)  # depths under the crown
 _HIPS = (0.36, 0.52)
-_HEAD_REACH, _HIP_REACH = 0.07, 0.15  # from the midline; arms stay outside these
+_HEAD_REACH, _HIP_REACH = 0.07, 0.15  # from the midline
 _MIDLINE_REACH = 0.015  # raised hands do not come this close
 _NECK_GAP = 0.07  # the longest dark stretch between chest and crown
-_MARGIN = 0.12
+_MARGIN = 0.12  # of background kept around a cropped body
 _MOST_LEAN = 0.2  # radians
 _LEAST_STATURE_PX = 48
 
@@ -72,7 +73,7 @@ def rows_between(top: float, bottom: float) -> slice:
 
 def _segment(scan: Array) -> tuple[Contrast, Array]:
     contrast = measure_contrast(scan)
-    return contrast, join_fragments(contrast.smooth > contrast.edge)
+    return contrast, find_silhouette(contrast)
 
 
 def _box(contrast: Contrast, mask: Array) -> tuple[slice, slice]:
@@ -89,12 +90,12 @@ def _axis(contrast: Contrast, mask: Array) -> tuple[Array, Array, float]:
     # The feet of a turned body are at different distances, so one is drawn lower than the other.
     lit = contrast.smooth * mask
     sole = (_last_row(lit[:, : middle + 1]) + _last_row(lit[:, middle:])) / 2
+    if sole - top < _LEAST_STATURE_PX:
+        raise Unusable(NO_BODY)
     head = np.array([middle, top])
     hips = np.array([head[0], (top + sole) / 2])
     weights = np.clip(lit, 0, 1)
     for _ in range(3):
-        if sole - top < _LEAST_STATURE_PX:
-            raise Unusable(NO_BODY)
         slope = (hips[0] - head[0]) / (hips[1] - head[1])
         columns = head[0] + slope * (np.arange(len(mask)) - head[1])
         top = _crown_row(contrast.smooth, columns, round(hips[1]), sole - top)
@@ -140,9 +141,10 @@ def _crown_row(smooth: Array, midline: Array, hip_row: int, height: float) -> fl
 
 
 def _centre(weights: Array, column: float, rows: Array, reach: float) -> Array:
-    """The centre of mass across a box, at its middle row."""
+    """The centre of mass across a box, at its middle row, without an arm that passes through."""
     left = max(round(column - reach), 0)
-    profile = weights[round(rows[0]) : round(rows[1]), left : round(column + reach) + 1].sum(axis=0)
-    if not profile.any():
+    box = weights[max(round(rows[0]), 0) : round(rows[1]), left : round(column + reach) + 1]
+    if not box.any():
         raise Unusable(NO_BODY)
+    profile = (box * largest_region(box > 0)).sum(axis=0)
     return np.array([left + profile @ np.arange(len(profile)) / profile.sum(), rows.mean()])

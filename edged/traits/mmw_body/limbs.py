@@ -19,8 +19,8 @@ class Limb:
     half_width: float
 
 
-ARM = Limb(joint=(0.10, 0.20), degrees=(16, 185), reach=(0.10, 0.48), half_width=0.04)
-LEG = Limb(joint=(0.05, 0.50), degrees=(-8, 22), reach=(0.06, 0.52), half_width=0.06)
+ARM = Limb(joint=(0.10, 0.20), degrees=(16, 192), reach=(0.10, 0.48), half_width=0.04)
+LEG = Limb(joint=(0.05, 0.50), degrees=(-25, 32), reach=(0.06, 0.52), half_width=0.06)
 
 _RAYS = 96
 
@@ -33,8 +33,9 @@ def centre_line(mask: Array, limb: Limb) -> Array:
     inside = _sample(mask.astype(np.float32), fan) * (fan[..., 0] > MIDLINE)
     seen = inside.sum(axis=1) + 1e-6  # a missing limb is given the middle of its fan
     centres = (inside @ bearings + 1e-6 * bearings.mean()) / seen
-    fitted = np.polyval(np.polyfit(radii, centres, 2, w=np.sqrt(seen * radii)), radii)
-    return _from_joint(limb, radii, fitted)
+    parabola = np.polyfit(radii, centres, 2, w=np.sqrt(seen * radii))
+    tip = radii[seen >= min(seen.max(), 1)][-1]
+    return _from_joint(limb, radii, np.polyval(parabola, np.minimum(radii, tip)))
 
 
 def straightened(image: Array, line: Array, limb: Limb) -> Array:

@@ -13,6 +13,7 @@ from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.mmw_body.body import Body, find_body
 from edged.traits.mmw_body.figure import figure_vector
 from edged.traits.mmw_body.landmarks import find_landmarks
+from edged.traits.mmw_body.metric import learn_metric
 from edged.traits.mmw_body.outline import (
     body_outline,
     contour_coordinates,
@@ -24,7 +25,6 @@ from edged.traits.mmw_body.posture import judge_posture
 from edged.traits.mmw_body.shape_contexts import shape_contexts
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
-from edged.vision.subspace import whitening
 from sensors.settings import Settings
 
 _TRAITS = (Trait.MMW_BODY,)
@@ -51,10 +51,7 @@ def methods(settings: MmwSettings) -> list[Method]:
         for description, describe in descriptions.items()
         for distance, matcher in distances.items()
     ]
-    return [
-        Recipe("default", 1, _TRAITS, _figure, VectorMatcher(partial(whitening, floor=0.003))),
-        *thesis,
-    ]
+    return [Recipe("default", 2, _TRAITS, _figure, VectorMatcher(learn_metric)), *thesis]
 
 
 def _judged_body(sample: Sample, trace: Trace) -> tuple[Body, float, str]:
@@ -65,7 +62,7 @@ def _judged_body(sample: Sample, trace: Trace) -> tuple[Body, float, str]:
 
 def _figure(sample: Sample, trace: Trace) -> Features:
     body, quality, advice = _judged_body(sample, trace)
-    return vector_features(figure_vector(body), quality, advice)
+    return vector_features(figure_vector(body, trace), quality, advice)
 
 
 def _sequence(describe: Description, sample: Sample, trace: Trace) -> Features:

@@ -13,7 +13,7 @@ def body_outline(body: Body) -> Array:
 
 
 def true_to_size(points: Array, body: Body) -> Array:
-    """From the body frame to pixels of the scan about the points' centre: size tells people apart."""
+    """In pixels of the scan, about the points' centre: size tells people apart."""
     scaled: Array = (points - points.mean(axis=0)) * (body.stature_px / STATURE)
     return scaled
 

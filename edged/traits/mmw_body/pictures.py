@@ -1,10 +1,8 @@
 """What an explanation shows. A scan sees through clothes, so only lines and points are drawn."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
-from edged.traits.mmw_body.body import Body
+from edged.traits.mmw_body.body import MIDLINE, Body
 from edged.traits.mmw_body.outline import body_outline
 from edged.vision.arrays import Array
 from edged.vision.drawing import BLUE, with_lines, with_points
@@ -19,5 +17,6 @@ def draw_points(body: Body, points: Array) -> Array:
     return with_points(draw_outline(body), points)
 
 
-def draw_lines(body: Body, lines: Iterable[Array]) -> Array:
-    return with_lines(draw_outline(body), lines, BLUE)
+def draw_limbs(body: Body, right: list[Array], mirrored_left: list[Array]) -> Array:
+    left = [(2 * MIDLINE, 0) + line * (-1, 1) for line in mirrored_left]
+    return with_lines(draw_outline(body), right + left, BLUE)

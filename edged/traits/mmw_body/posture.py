@@ -4,14 +4,14 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.traits.mmw_body.body import MIDLINE, NO_BODY, STATURE, Body, rows_between
-from edged.traits.mmw_body.silhouette import SEVERAL_PEOPLE
+from edged.traits.mmw_body.silhouette import SHINS, count_legs
 from edged.vision.arrays import Array
 
 # Depths under the crown, then the least and most width there, all as shares of stature. The
 # least allow for active scans, which show only the part that faces the scanner.
 _HEAD = (0.03, 0.10), (0.025, 0.17)
 _BELLY = (0.34, 0.50), (0.05, 0.45)
-_SHINS = (0.76, 0.90), (0.015, 0.24)
+_SHINS = SHINS, (0.015, 0.24)
 _HEAD_TO_BELLY = 0.9
 _LEAST_SYMMETRY = 0.5  # overlap of the trunk with its mirror image
 _TRUNK_REACH = round(0.17 * STATURE)
@@ -21,15 +21,12 @@ _MOST_AREA = 0.42  # of stature squared; a very heavy body covers 0.3
 _SIGNAL = (4, 16)  # the body's level over the noise
 _STATURE_PX = (60, 200)
 _SYMMETRY = (0.55, 0.85)
-_ARM_REACH = (0.14, 0.22)  # furthest from the midline, as a share of stature, on the worse side
+_ARM_REACH = (0.16, 0.21)  # furthest from the midline, as a share of stature, on the worse side
 _LEGS_APART = (0.0, 0.8)  # share of the shins' rows that show two legs
 
 
 def judge_posture(body: Body) -> tuple[float, str]:
     """Quality and advice. Raises Unusable for anything but one whole body."""
-    legs = _runs(body.mask[rows_between(*_SHINS[0])])
-    if np.median(legs) > 2:
-        raise Unusable(SEVERAL_PEOPLE)
     symmetry = _symmetry(body.mask)
     if symmetry < _LEAST_SYMMETRY or not _has_human_proportions(body.mask):
         raise Unusable(NO_BODY)
@@ -37,6 +34,9 @@ def judge_posture(body: Body) -> tuple[float, str]:
         raise Unusable("the head is cut off by the edge of the scan")
     columns = np.flatnonzero(body.mask[: rows_between(0, 0.6).stop].any(axis=0))
     arm_reach = min(MIDLINE - columns[0], columns[-1] - MIDLINE) / STATURE
+    if arm_reach < _ARM_REACH[0]:
+        raise Unusable("no arms stand out in the scan; hold both away from the body")
+    legs = count_legs(body.mask[rows_between(*SHINS)])
     grades = [
         (1 / max(body.noise, 1e-3), _SIGNAL, "the scan is noisy; let the scanner dwell longer"),
         (body.stature_px, _STATURE_PX, "the body is small; export scans at full resolution"),
@@ -65,11 +65,6 @@ def _central_width(rows: Array) -> float:
     halves = rows[:, MIDLINE:], rows[:, MIDLINE - 1 :: -1]
     widths = sum(np.logical_and.accumulate(half, axis=1).sum(axis=1) for half in halves)
     return float(np.percentile(widths, 75)) / STATURE
-
-
-def _runs(rows: Array) -> Array:
-    counts: Array = (rows[:, 1:] & ~rows[:, :-1]).sum(axis=1)
-    return counts
 
 
 def _symmetry(mask: Array) -> float:

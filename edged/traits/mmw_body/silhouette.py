@@ -5,21 +5,41 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from edged.records.errors import Unusable
+from edged.traits.mmw_body.contrast import Contrast
 from edged.vision.arrays import Array
-
-SEVERAL_PEOPLE = "the scan shows more than one person; go through one at a time"
+from edged.vision.regions import disc
 
 # As shares of the height of all that was found.
 _SPECK = 0.015  # the side of a square too small to be part of a body
 _WIDEST_GAP = 0.07  # shoulders and knees mirror the beam away over up to 12 cm
 _BRIDGE = 0.02  # the width of a wrist
+_NOTCH = 0.02  # radius, for the faintest edges
+SHINS = (0.76, 0.90)  # from the top
 # What is left over is somebody else when it has this share of the body's area.
-_OTHER_PERSON = 0.2
+_OTHER_PERSON = 0.08
 _MOST_FRAGMENTS = 80
 _REMOTENESS = 0.2  # pixels of gap that count as one pixel further from the trunk
 
 
-def join_fragments(mask: Array) -> Array:
+def find_silhouette(contrast: Contrast) -> Array:
+    """The fainter a scan's edges, the more ragged they are, and the wider the notches filled."""
+    silhouette = _join_fragments(contrast.smooth > contrast.edge)
+    notch = round(_NOTCH * (1 - 2 * contrast.edge) * silhouette.any(axis=1).sum())
+    mask = cv2.morphologyEx(silhouette, cv2.MORPH_CLOSE, disc(notch)) > 0
+    # People who touch make one silhouette.
+    top, bottom = np.quantile(np.flatnonzero(mask.any(axis=1)), SHINS).astype(int)
+    if np.median(count_legs(mask[top : bottom + 1])) > 2:
+        raise Unusable("the scan shows more than one person, or is not of a whole body")
+    return mask
+
+
+def count_legs(rows: Array) -> Array:
+    """The separate runs of pixels in each row."""
+    counts: Array = (rows[:, 1:] & ~rows[:, :-1]).sum(axis=1) + rows[:, 0]
+    return counts
+
+
+def _join_fragments(mask: Array) -> Array:
     """The largest fragment and all within reach of it, bridged by their shortest gaps."""
     outlines, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     height = int(mask.any(axis=1).sum())
@@ -38,7 +58,7 @@ def join_fragments(mask: Array) -> Array:
     if sum(map(cv2.contourArea, apart)) > _OTHER_PERSON * sum(map(cv2.contourArea, joined)):
         raise Unusable("the scan shows more than one person, or a large object beside one")
     cv2.drawContours(silhouette, joined, -1, (1,), cv2.FILLED)
-    return silhouette > 0
+    return silhouette
 
 
 def _shortest_gap(

@@ -1,0 +1,39 @@
+"""What the default method learns from a site's gallery: which differences tell people apart."""
+
+import numpy as np
+
+from edged.vision.arrays import Array
+from edged.vision.subspace import Subspace, principal_axes, whitening
+
+# Variances are in the units of the figure vector. All were chosen with people held out.
+_WITHIN_FLOOR = 0.0006
+_BETWEEN_CEILING = 0.06  # else size and girth decide alone, and similar builds pass for each other
+_SHAPE_AXES = 40
+_BEYOND_SHAPE = 0.25  # the weight of all other directions, which hold mostly speckle
+_HALF_TRUSTED_PEOPLE = 10
+
+
+def learn_metric(rows: Array, labels: Array) -> Subspace:
+    """Damps what varies within a person, then evens out what varies between people."""
+    within = whitening(rows, labels, floor=_WITHIN_FLOOR)
+    counts = np.bincount(labels)
+    others, repeats = len(counts) - 1, len(rows) - len(counts)
+    centres = np.zeros((len(counts), rows.shape[1]))
+    np.add.at(centres, labels, rows / counts[labels, np.newaxis])
+    whitened = within.project(centres)
+    axes, squares = principal_axes(whitened, _SHAPE_AXES)
+    # Without repeated scans, differences of pose would be learnt as differences between people.
+    evidence = min(others, repeats)
+    if not evidence or not squares.size:
+        return within
+
+    trust = evidence / (evidence + _HALF_TRUSTED_PEOPLE)
+    along = 1 - trust * (1 - np.sqrt(_BETWEEN_CEILING / (_BETWEEN_CEILING + squares / others)))
+    beyond = 1 - trust * (1 - _BEYOND_SHAPE)
+    first = within.project(within.mean + np.eye(rows.shape[1]))
+    both = beyond * first + (first @ axes * (along - beyond)) @ axes.T
+
+    # People stay as far apart as before, so strangers score alike at every size of gallery.
+    spread = centres - within.mean
+    both *= np.linalg.norm(spread) / np.linalg.norm(spread @ both)
+    return Subspace(within.mean, both.astype(np.float32))

@@ -1,0 +1,40 @@
+import math
+
+import numpy as np
+import pytest
+
+from edged.traits.mmw_body.body import CROWN, MIDLINE, STATURE, find_body
+from edged.traits.mmw_body.landmarks import find_landmarks
+from edged.traits.mmw_body.outline import body_outline, fourier_descriptors
+from edged.traits.mmw_body.shape_contexts import shape_contexts
+from sensors.simulated.mmw_body import passive_scan
+from sensors.simulated.person import SimulatedPerson
+
+POINTS = np.random.default_rng(0).normal(size=(40, 2))
+
+
+def test_shape_contexts_equal_a_plain_count():
+    mean = np.mean([math.dist(point, other) for point in POINTS for other in POINTS])
+    expected = np.zeros((len(POINTS), 5, 12))
+    for at, point in enumerate(POINTS):
+        for dx, dy in np.delete(POINTS, at, axis=0) - point:
+            ring = min(max(math.ceil(math.log2(math.hypot(dx, dy) / mean)) + 3, 0), 4)
+            expected[at, ring, int(math.degrees(math.atan2(dy, dx)) % 360 // 30)] += 1 / 39
+    np.testing.assert_allclose(shape_contexts(POINTS), expected.reshape(-1, 60))
+
+
+def test_fourier_descriptors_ignore_rotation_and_start_but_keep_size():
+    turned = np.roll(POINTS, 7, axis=0) @ np.array([[0.6, 0.8], [-0.8, 0.6]])
+    np.testing.assert_allclose(fourier_descriptors(2 * turned), 2 * fourier_descriptors(POINTS))
+
+
+@pytest.mark.parametrize(
+    ("arms_raised", "hand", "underarm"),
+    [(False, (0.33, 0.57), (0.09, 0.29)), (True, (0.24, -0.14), (0.10, 0.24))],
+)
+def test_landmarks_lie_on_their_parts_of_the_body(arms_raised, hand, underarm):
+    body = find_body(passive_scan(SimulatedPerson(1, True, 1.7, 0), 0, arms_raised))
+    found = (find_landmarks(body_outline(body)) - (MIDLINE, CROWN)) / STATURE
+    side = np.array([(0.03, 0.13), hand, underarm, (0.08, 0.36), (0.11, 0.51), (0.09, 1)])
+    expected = np.vstack([(0, 0), side, (0, 0.55), side[::-1] * (-1, 1)])
+    np.testing.assert_allclose(found, expected, atol=0.05)
