@@ -1,19 +1,45 @@
 """What every sensor driver promises. Each runs in a process of its own, and may hang or crash."""
 
-from typing import ClassVar, Protocol
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
-from sensors.frame import Frame
-from sensors.recording import Medium
+from sensors.broker import Connect
+from sensors.reader import Credential, Prompt
 from sensors.settings import Settings
+
+if TYPE_CHECKING:
+    from sensors.frame import Frame, LiveFrame
+    from sensors.recording import Medium
+
+
+class Output(StrEnum):
+    SAMPLES = "samples"  # Frame
+    STREAM = "stream"  # LiveFrame
+    CREDENTIALS = "credentials"  # Credential
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    medium: "Medium | None"  # of the sensor's first trait; a reader has none
+    connect: Connect
 
 
 class Sensor(Protocol):
     settings: ClassVar[type[Settings]]  # the driver's keys in [sensors.NAME]
 
-    def __init__(self, settings: Settings, medium: Medium) -> None:
-        """Opens the device, or raises SensorLost or OSError."""
+    @classmethod
+    def output(cls, settings: Any) -> Output: ...
 
-    def read(self, timeout_s: float) -> Frame | None:
-        """The next frame, or None if none came in time. Raises SensorLost or OSError."""
+    def __init__(self, settings: Any, surroundings: Surroundings) -> None:
+        """Opens the device, or raises SensorLost or OSError with a message that names the fix."""
 
-    def close(self) -> None: ...
+    def read(self, timeout_s: float) -> "Frame | LiveFrame | Credential | None":
+        """None if nothing came in time. Raises SensorLost or OSError."""
+
+    def show(self, prompt: Prompt) -> None:
+        """For a device with a light or a buzzer."""
+        return
+
+    def close(self) -> None:
+        return

@@ -1,6 +1,11 @@
-"""What a sensor hands over."""
+"""What a sensor hands over. Times are on the monotonic clock, which all processes share."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+from numpy.typing import NDArray
 
 from sensors.recording import Recording
 
@@ -9,6 +14,24 @@ from sensors.recording import Recording
 class Frame:
     """A whole sample, or the reason why one that arrived could not be read."""
 
-    captured_s: float  # on the monotonic clock, which all processes share
+    captured_s: float
     recording: Recording | None = None
     problem: str = ""
+
+
+class Plane(StrEnum):
+    """What a live sensor may see at one instant."""
+
+    IMAGE = "image"  # grey of any depth, or 8-bit RGB; beside DEPTH, aligned with it
+    CENTIKELVIN = "centikelvin"  # uint16, from a radiometric thermal camera
+    DEPTH = "depth"  # uint16 millimetres; 0 is no reading
+    BODIES = "bodies"  # (people, joint, 3), as the frames of a skeleton Recording
+
+
+@dataclass(frozen=True)
+class LiveFrame:
+    """One instant of a stream. It may show nobody, and only the newest matters."""
+
+    captured_s: float
+    planes: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # none: a shutter freeze
+    pinhole_px: tuple[float, float, float, float] | None = None  # fx, fy, cx, cy of DEPTH

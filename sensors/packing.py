@@ -5,8 +5,12 @@ from typing import Any
 import msgpack
 import numpy as np
 
+from sensors.frame import Frame, LiveFrame
+from sensors.reader import Credential
 from sensors.recording import Recording
 
+Reading = Frame | LiveFrame | Credential
+_READINGS = (Frame, LiveFrame, Credential)
 _ARRAY = 1  # the msgpack extension type
 
 
@@ -26,6 +30,19 @@ def pack_recording(recording: Recording) -> bytes:
 
 def unpack_recording(packed: bytes) -> Recording:
     return Recording(**unpack(packed))
+
+
+def pack_reading(reading: Reading) -> bytes:
+    fields = {k: vars(v) if isinstance(v, Recording) else v for k, v in vars(reading).items()}
+    return pack([_READINGS.index(type(reading)), fields])
+
+
+def unpack_reading(packed: bytes) -> Reading:
+    kind, fields = unpack(packed)
+    if fields.get("recording"):
+        fields["recording"] = Recording(**fields["recording"])
+    reading: Reading = _READINGS[kind](**fields)
+    return reading
 
 
 def _pack_array(value: Any) -> Any:

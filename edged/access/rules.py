@@ -1,16 +1,52 @@
-"""Whether someone who was recognised may enter."""
+"""Whether someone whose identity is settled may enter here and now."""
 
-from edged.records.decision import Decision
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from datetime import date, datetime
+
+from edged.access.schedule import is_within
+from edged.records.group import EVERYWHERE, Group
 from edged.records.person import Person
 from edged.records.reason import Reason
-from edged.records.verdict import Verdict
 
 
-def judge(verdict: Verdict, person: Person | None, latency_ms: float) -> Decision:
-    """`person` is the roster's record at this moment, which may be newer than the gallery."""
-    if verdict.reason is not Reason.MATCH:
-        return Decision(verdict, verdict.reason, None, latency_ms)
-    if person is None:
-        return Decision(verdict, Reason.NO_MATCH, None, latency_ms)
-    reason = Reason.REVOKED if person.revoked else Reason.MATCH
-    return Decision(verdict, reason, person.id, latency_ms)
+@dataclass(frozen=True)
+class Situation:
+    gate: str
+    local: datetime | None  # the site's wall clock; None while it cannot be trusted
+    groups: Mapping[str, Group] = field(default_factory=dict)
+    holidays: Collection[date] = ()
+    lockdown: bool = False
+    in_fleet: bool = False
+
+
+def refusal(person: Person, situation: Situation) -> Reason | None:
+    if person.revoked:
+        return Reason.REVOKED
+    if situation.lockdown:
+        return Reason.LOCKDOWN
+    groups = groups_at_gate(person, situation)
+    if not groups:
+        return Reason.NO_ACCESS
+    is_scheduled = all(group.hours for group in groups)
+    if not (is_scheduled or person.valid_from or person.valid_until):
+        return None
+    if (local := situation.local) is None:
+        return Reason.CLOCK_UNTRUSTED
+    if person.valid_from and local < person.valid_from:
+        return Reason.NOT_YET_VALID
+    if person.valid_until and local >= person.valid_until:
+        return Reason.EXPIRED
+    hours = (span for group in groups for span in group.hours)
+    if is_scheduled and not is_within(hours, local, situation.holidays):
+        return Reason.OUTSIDE_SCHEDULE
+    return None
+
+
+def groups_at_gate(person: Person, situation: Situation) -> list[Group]:
+    """On a lone gate, someone in no defined group may enter at any time."""
+    defined = {**situation.groups, EVERYWHERE: Group(EVERYWHERE)}
+    groups = [defined[name] for name in person.groups if name in defined]
+    if not groups and not situation.in_fleet:
+        return [defined[EVERYWHERE]]
+    return [group for group in groups if not group.gates or situation.gate in group.gates]

@@ -17,7 +17,8 @@ def describe(message: Message) -> str:
     parts = [
         f"{message['decision']} {person}".strip(),
         message["reason"],
-        f"score {message['fused_score']:.2f}, needs {message['threshold']:.2f}",
+        f"by {message['presented']}" if "presented" in message else "",
+        f"score {message['fused_score']:.2f}, needs {message['threshold']:.2f}" if traits else "",
         f"({', '.join(traits)})" if traits else "",
     ]
     return "  ".join(filter(None, parts))

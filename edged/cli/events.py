@@ -1,4 +1,5 @@
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
 import typer
 
@@ -14,15 +15,27 @@ def events(
     verify: Annotated[
         bool, typer.Option("--verify", help="Check that no entry was edited or removed.")
     ] = False,
+    summary: Annotated[
+        bool, typer.Option("--summary", help="Count rejects by reason, and agreement with cards.")
+    ] = False,
+    since: Annotated[str | None, typer.Option(metavar="DATE", help="Start of the summary.")] = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Show the journal of decisions and events, oldest first."""
     from edged.config.load import load_config
     from edged.operations.calls import call
-    from edged.operations.events import journal_head, read_journal, verify_journal
+    from edged.operations.events import (
+        journal_head,
+        read_journal,
+        summarise_journal,
+        verify_journal,
+    )
 
     loaded = load_config(config)
+    if summary or since:
+        _print_summary(call(loaded, summarise_journal, since), as_json)
+        return
     if verify:
         verified = call(loaded, verify_journal)
         if as_json:
@@ -43,3 +56,15 @@ def events(
     else:
         for message in messages:
             print(message["time"], describe(message), sep="  ")
+
+
+def _print_summary(summary: Mapping[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_json(summary)
+        return
+    print(f"{summary['accepted']} accepted, {sum(summary['rejected'].values())} rejected")
+    for reason, count in summary["rejected"].items():
+        print(f"{count:>8}  {reason}")
+    if checked := summary["cards_checked"]:
+        agreed = summary["biometrics_agreed"]
+        print(f"The biometrics agreed with {agreed} of {checked} cards ({agreed / checked:.0%}).")

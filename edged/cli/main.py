@@ -2,16 +2,20 @@
 
 import os
 import sys
+from collections.abc import Callable
 
 import typer
 
 from edged.cli.demo import demo
+from edged.cli.door import hold_open, key, lockdown, normal, unlock
 from edged.cli.enroll import enroll
 from edged.cli.evaluate import evaluate
 from edged.cli.events import events
+from edged.cli.group import group_app, holidays
 from edged.cli.identify import identify
 from edged.cli.init import init
 from edged.cli.people import erase, people, reinstate, revoke
+from edged.cli.person import person_app, reset_passback
 from edged.cli.run import run
 from edged.records.errors import BadInput
 
@@ -21,9 +25,15 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (demo, init, enroll, identify, people, revoke, reinstate, erase, run, events):
+_COMMANDS: list[Callable[..., None]] = [
+    *(demo, init, run, events, evaluate),
+    *(enroll, identify, people, revoke, reinstate, erase, holidays, reset_passback),
+    *(unlock, lockdown, hold_open, normal, key),
+]
+for command in _COMMANDS:
     app.command()(command)
-app.command()(evaluate)
+app.add_typer(person_app, name="person")
+app.add_typer(group_app, name="group")
 
 
 def main() -> None:

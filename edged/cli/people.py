@@ -18,11 +18,13 @@ def people(config: ConfigOption = None, as_json: JsonOption = False) -> None:
             each["name"],
             "revoked" if each["revoked"] else "active",
             ", ".join(each["groups"]),
+            each["valid_until"] or "",
+            ", ".join(each["cards"] + ["PIN"] * each["has_pin"]),
             ", ".join(f"{trait} ×{count}" for trait, count in each["samples"].items()),
         ]
         for each in listed
     ]
-    print_table(["person", "name", "status", "groups", "samples"], rows)
+    print_table(["person", "name", "status", "groups", "until", "cards", "samples"], rows)
 
 
 def revoke(person: PersonArgument, config: ConfigOption = None) -> None:

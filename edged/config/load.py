@@ -2,12 +2,14 @@
 
 import tomllib
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 
 from edged.config.model import Config, DriverTable
 from edged.records.errors import BadInput
 from edged.records.spelling import suggestion
+from sensors.contract import Output
 from sensors.explain import explain
 from sensors.plugins import RELAYS, SENSORS, driver_names, load_driver
 from sensors.settings import Settings
@@ -23,9 +25,14 @@ def load_config(path: Path | None) -> Config:
         tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
         config = Config.model_validate(tables, context={"folder": path.absolute().parent})
         for name, sensor in config.sensors.items():
-            driver_settings(config, SENSORS, sensor, f"sensors.{name}")
+            driver, settings = open_driver(config, SENSORS, sensor, f"sensors.{name}")
+            if (driver.output(settings) is Output.CREDENTIALS) == bool(sensor.traits):
+                problem = "a reader has no trait" if sensor.traits else "trait is missing"
+                raise BadInput(f"sensors.{name}: {problem}")
         if config.door:
-            driver_settings(config, RELAYS, config.door, "door")
+            driver, _ = open_driver(config, RELAYS, config.door, "door")
+            if config.door.board_inputs and not driver.has_inputs:
+                raise BadInput(f"door.inputs: {config.door.driver} has no inputs; use gpio")
     except FileNotFoundError:
         raise BadInput(f"no config at {path}; give --config, or run `edged init DIR`") from None
     except UnicodeDecodeError:
@@ -37,15 +44,19 @@ def load_config(path: Path | None) -> Config:
     return config
 
 
-def driver_settings(config: Config, group: str, table: DriverTable, title: str) -> Settings:
+def open_driver(
+    config: Config, group: str, table: DriverTable, title: str = ""
+) -> tuple[Any, Settings]:
+    """The driver's class and its checked settings. The device is not touched."""
     try:
-        model: type[Settings] = load_driver(group, table.driver).settings
+        driver = load_driver(group, table.driver)
     except KeyError:
         hint = suggestion(table.driver, driver_names(group))
         raise BadInput(f"{title}: unknown driver {table.driver!r}; {hint}") from None
     except ImportError as error:
         raise BadInput(f"{title}: driver {table.driver!r} needs {error.name} installed") from None
+    model: type[Settings] = driver.settings
     try:
-        return model.model_validate(table.driver_keys, context={"folder": config.folder})
+        return driver, model.model_validate(table.driver_keys, context={"folder": config.folder})
     except ValidationError as error:
         raise BadInput(f"{title}: {explain(error, model, also=type(table))}") from None

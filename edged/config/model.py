@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 from pydantic import (
+    AfterValidator,
     BeforeValidator,
     ConfigDict,
     Field,
@@ -13,12 +14,16 @@ from pydantic import (
     model_validator,
 )
 
+from edged.access.settings import AccessSettings, DoorSettings
 from edged.lane.settings import LaneSettings
 from edged.mqtt.settings import MqttSettings
 from edged.recognition.settings import RecognitionSettings
 from edged.records.errors import BadInput
 from edged.records.spelling import parse_trait
+from edged.records.topics import parse_gate_id
 from edged.records.trait import Trait
+from edged.relays.settings import WiringSettings
+from edged.signing.settings import CommandSettings
 from edged.traits.settings import TraitChoice
 from sensors.settings import ConfigPath, Settings
 
@@ -34,15 +39,8 @@ TraitName = Annotated[Trait, BeforeValidator(_trait)]
 
 
 class GateSettings(Settings):
-    id: str
+    id: Annotated[str, AfterValidator(parse_gate_id)]
     state_dir: ConfigPath = Field(default=Path("state"), validate_default=True)
-
-    @field_validator("id")
-    @classmethod
-    def _fits_in_a_topic(cls, id_: str) -> str:
-        if not 0 < len(id_) <= 64 or not all(c.isalnum() or c in "-_." for c in id_):
-            raise ValueError("use 1 to 64 letters, digits, dots, dashes or underscores")
-        return id_
 
 
 class DriverTable(Settings):
@@ -58,11 +56,20 @@ class DriverTable(Settings):
 
 
 class SensorTable(DriverTable):
-    trait: TraitName
+    trait: Trait | list[Trait] = Field(default_factory=list)  # a reader has none
+
+    @field_validator("trait", mode="before")
+    @classmethod
+    def _named_well(cls, typed: Any) -> Any:
+        return [_trait(each) for each in typed] if isinstance(typed, list) else _trait(typed)
+
+    @property
+    def traits(self) -> list[Trait]:
+        return self.trait if isinstance(self.trait, list) else [self.trait]
 
 
-class DoorTable(DriverTable):
-    unlock_seconds: float = Field(default=3, ge=0.1, le=60)
+class DoorTable(DriverTable, DoorSettings, WiringSettings):
+    model_config = ConfigDict(extra="allow")
 
 
 class Config(Settings):
@@ -70,6 +77,8 @@ class Config(Settings):
     mqtt: MqttSettings = MqttSettings()
     sensors: dict[str, SensorTable] = Field(default_factory=dict)
     door: DoorTable | None = None
+    access: AccessSettings = AccessSettings()
+    commands: CommandSettings = CommandSettings()
     lane: LaneSettings = LaneSettings()
     recognition: RecognitionSettings = RecognitionSettings()
     traits: dict[TraitName, TraitChoice] = Field(default_factory=dict)
@@ -78,6 +87,12 @@ class Config(Settings):
     @model_validator(mode="after")
     def _remember_folder(self, info: ValidationInfo) -> Self:
         self._folder = (info.context or {}).get("folder", Path())
+        return self
+
+    @model_validator(mode="after")
+    def _passages_can_be_confirmed(self) -> Self:
+        if self.access.passback and not (self.door and "contact" in self.door.inputs):
+            raise ValueError("access.passback needs door.inputs.contact, to confirm each entry")
         return self
 
     @property

@@ -27,7 +27,7 @@ class Child:
     def __init__(
         self,
         module: str,
-        job: Mapping[str, Any],
+        job: Callable[[], Mapping[str, Any]],
         on_message: Callable[[dict[str, Any]], None],
         on_fault: Callable[[str | None], None],
         *,
@@ -72,7 +72,7 @@ class Child:
             process = subprocess.Popen(command, stdin=theirs.fileno(), start_new_session=True)
         link = Link(ours, self._silence_s)
         try:
-            link.send(self._job)
+            link.send(self._job())
             return self._listen(link, stopping)
         except LinkClosed:
             return "its process stopped"

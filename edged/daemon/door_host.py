@@ -1,58 +1,113 @@
-"""The door process. It owns the relay and the relock timer, whatever the daemon is doing.
+"""The door process. It owns the relay, the inputs and the relock timer, whatever the daemon does.
 
 It locks when it starts, when the time is up, when it is told to stop and when the daemon's end of
 the link closes. On a relay fault it exits, and its successor starts by locking.
 """
 
-import signal
-import sys
 import time
-from contextlib import closing, suppress
-from pathlib import Path
+from collections import deque
+from contextlib import ExitStack, closing
+from typing import Any
 
-from edged.access.door import Door
-from edged.relays.contract import Relay
-from sensors.link import Link, LinkClosed
-from sensors.plugins import RELAYS, load_driver
+from edged.access.door import Door, Grant, Mode
+from edged.config.load import open_driver
+from edged.config.model import Config
+from edged.daemon.hosting import connector, host
+from edged.relays.contract import Relay, Surroundings
+from edged.relays.wiring import Wiring
+from sensors.link import Link
+from sensors.plugins import RELAYS
+from sensors.reader import Prompt
 
 HEARTBEAT_S = 0.25
+INPUT_POLL_S = 0.02
+MAX_UNSENT = 1000
 
 
-def serve(link: Link) -> None:
-    job = link.receive()
-    driver = load_driver(RELAYS, job["driver"])
-    settings = driver.settings.model_validate(job["keys"], context={"folder": Path(job["folder"])})
-    try:
-        with closing(driver(settings)) as relay:
-            door = Door(job["unlock_seconds"])
-            try:
-                relay.lock()
-                _keep(door, relay, link)
-            finally:
-                relay.lock()
-    except OSError as error:
-        link.send({"lost": str(error)})
+class DoorHost:
+    def __init__(self, link: Link, door: Door, relay: Relay, wiring: Wiring) -> None:
+        self._link = link
+        self._door = door
+        self._relay = relay
+        self._wiring = wiring
+        self._driven_until_s: float | None = None
+        # A frozen daemon stops reading; its messages wait here, so that the timer never has to.
+        self._unsent: deque[dict[str, Any]] = deque(maxlen=MAX_UNSENT)
+        self._told: tuple[float, dict[str, Any]] = (0.0, {})
+
+    def run(self, poll_s: float) -> None:
+        door = self._door
+        self._show(Prompt.READY)
+        while True:
+            self._report()
+            wait_s = (door.released_until_s or float("inf")) - time.monotonic()
+            if self._link.ready(min(max(wait_s, 0), poll_s)):
+                self._obey(self._link.receive())
+            door.tick(time.monotonic())
+            self._drive()
+            polled = self._relay.poll()
+            self._unsent.extend({"credential": vars(each)} for each in polled.credentials)
+            door.sense(self._wiring.levels(polled.inputs), time.monotonic())
+            self._drive()
+
+    def _obey(self, order: dict[str, Any]) -> None:
+        if "show" in order:
+            self._show(Prompt(order["show"]))
+        elif "mode" in order:
+            self._door.set_mode(Mode(order["mode"]), order["made_s"], time.monotonic())
+        elif self._relay.takes_cards and not order["grant"]["card"]:
+            cause = {**order["grant"]["cause"], "cause": "the panel needs a card number"}
+            self._unsent.append({"event": "unlock_failed", **cause})
+        else:
+            self._door.grant(Grant(**order["grant"]), time.monotonic())
+
+    def _show(self, prompt: Prompt) -> None:
+        self._relay.show(prompt)
+        self._wiring.show(prompt)
+
+    def _drive(self) -> None:
+        until_s, grant = self._door.released_until_s, self._door.released_for
+        if until_s == self._driven_until_s:
+            return
+        if until_s is None:
+            self._relay.lock()
+        elif (seconds := until_s - time.monotonic()) > 0:
+            self._relay.unlock(seconds, grant.card if grant else None)
+        self._driven_until_s = until_s
+
+    def _report(self) -> None:
+        """After `_drive`, so that "unlocked" is said only once the relay has taken the command."""
+        door, unsent = self._door, self._unsent
+        unsent.extend(door.events)
+        door.events.clear()
+        state = {
+            "state": "locked" if door.released_until_s is None else "unlocked",
+            "mode": str(door.mode),
+            "open": door.is_open,
+            "alarms": sorted(door.alarms),
+        }
+        told_s, told = self._told
+        if state != told or (not unsent and time.monotonic() - told_s >= HEARTBEAT_S):
+            unsent.append({"state": state, "has_reader": self._relay.has_reader()})
+            self._told = time.monotonic(), state
+        while unsent and self._link.offer(unsent[0]):
+            unsent.popleft()
 
 
-def _keep(door: Door, relay: Relay, link: Link) -> None:
-    while True:
-        # A frozen daemon stops reading; reports are then dropped, so that the timer never waits.
-        link.offer({"state": "locked" if door.relock_s is None else "unlocked"})
-        wait_s = HEARTBEAT_S if door.relock_s is None else door.relock_s - time.monotonic()
-        if link.ready(min(max(wait_s, 0), HEARTBEAT_S)):
-            grant = link.receive()
-            if door.grant(grant["made_s"], time.monotonic()):
-                relay.unlock(door.unlock_seconds)
-            else:
-                link.offer({"expired": grant["seq"]})
-        if door.is_due_to_lock(time.monotonic()):
-            relay.lock()
-            door.lock()
-        relay.check()
+def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
+    table = config.door
+    assert table is not None
+    driver, settings = open_driver(config, RELAYS, table)
+    surroundings = Surroundings(connector(config), config.gate.state_dir, table.board_inputs)
+    with ExitStack() as stack:
+        relay: Relay = stack.enter_context(closing(driver(settings, surroundings)))
+        stack.callback(relay.lock)
+        relay.lock()
+        wiring = stack.enter_context(closing(Wiring(table)))
+        is_watchful = table.inputs or relay.has_reader() or table.kind == "turnstile"
+        door = Door(table, Mode(job["mode"]))
+        DoorHost(link, door, relay, wiring).run(INPUT_POLL_S if is_watchful else HEARTBEAT_S)
 
 
 if __name__ == "__main__":
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda *_: sys.exit())
-    with suppress(LinkClosed):
-        serve(Link.to_parent())
+    host(serve)

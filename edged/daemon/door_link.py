@@ -1,55 +1,120 @@
-"""The daemon's end of the door process."""
+"""The daemon's end of the door process, and the `door/state` topic."""
 
+import queue
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import asdict
 from typing import Any
 
-from edged.config.model import Config, DoorTable
+from edged.access.door import Grant, Mode
 from edged.daemon.child import Child
+from edged.daemon.hosting import job_for
 from edged.daemon.monitor import Monitor
 from edged.mqtt.connection import Connection
+from edged.operations.site import Site
 from edged.records.message import SCHEMA
+from sensors.plugins import RELAYS, load_driver
+from sensors.reader import Credential
 
-SILENCE_S = 1.5
+SILENCE_S = 2.5
 LONGEST_RETRY_S = 2  # a relay that comes back may still be on
+REMEMBERED_GRANTS = 64
+_UNKNOWN: dict[str, Any] = {"state": "unknown", "open": None, "alarms": []}
 
 
 class DoorLink:
-    def __init__(
-        self, config: Config, door: DoorTable, monitor: Monitor, connection: Connection
-    ) -> None:
-        self._gate = config.gate.id
+    """Without a [door], or while only observing, there is no process and nothing is granted."""
+
+    def __init__(self, site: Site, monitor: Monitor, connection: Connection) -> None:
+        self.on_credential: Callable[[str, Credential], None] = lambda source, credential: None
+        self.has_reader = False
+        self.child: Child | None = None
+        self._site = site
         self._monitor = monitor
         self._connection = connection
-        job = {
-            "driver": door.driver,
-            "keys": door.driver_keys,
-            "folder": str(config.folder),
-            "unlock_seconds": door.unlock_seconds,
-        }
-        self.child = Child(
-            "edged.daemon.door_host",
-            job,
-            self._on_message,
-            self._on_fault,
-            silence_s=SILENCE_S,
-            longest_retry_s=LONGEST_RETRY_S,
-        )
+        self._is_locked_down = site.facts.lockdown
+        self._granted: OrderedDict[int, str] = OrderedDict()  # people, by their decision's seq
+        self._awaited = ""  # the id of the command that waits for its outcome
+        self._outcome: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._showing = threading.Lock()
+        self._shown: dict[str, Any] = {"schema": SCHEMA, "gate": site.config.gate.id}
+        self.show(**_UNKNOWN, mode=str(self._resting_mode))
+        if site.config.door and not site.config.access.observe:
+            self.child = Child(
+                "edged.daemon.door_host",
+                lambda: job_for(site.config, mode=str(self._resting_mode)),
+                self._on_message,
+                self._on_fault,
+                silence_s=SILENCE_S,
+                longest_retry_s=LONGEST_RETRY_S,
+            )
 
-    def grant(self, seq: int, made_s: float) -> None:
-        if not self.child.offer({"seq": seq, "made_s": made_s}):
+    @property
+    def can_open(self) -> bool:
+        """By itself: a panel opens only for a card number."""
+        door = self._site.config.door
+        return bool(self.child and door and not load_driver(RELAYS, door.driver).takes_cards)
+
+    def admit(self, person: str, seq: int, made_s: float, card: str | None) -> None:
+        self._granted[seq] = person
+        if len(self._granted) > REMEMBERED_GRANTS:
+            self._granted.popitem(last=False)
+        if self.child and not self._grant(Grant(made_s, {"decision_seq": seq}, card)):
             self._monitor.event("unlock_failed", decision_seq=seq, cause="the relay is down")
 
-    def show(self, state: str) -> None:
-        self._connection.retain(
-            "door/state", {"schema": SCHEMA, "gate": self._gate, "state": state}
-        )
+    def unlock(self, grant: Grant) -> str | None:
+        """For a command, one at a time. Waits for the relay; returns why it did not switch."""
+        self._outcome = queue.SimpleQueue()
+        self._awaited = grant.cause["command"]
+        try:
+            return self._outcome.get(timeout=SILENCE_S) if self._grant(grant) else "relay_down"
+        except queue.Empty:
+            return "relay_down"
+
+    def _grant(self, grant: Grant) -> bool:
+        return self.child is not None and self.child.offer({"grant": asdict(grant)})
+
+    def set_mode(self, mode: Mode, made_s: float) -> bool:
+        self._is_locked_down = mode is Mode.LOCKDOWN
+        order = {"mode": str(mode), "made_s": made_s}
+        if self.child and self.child.offer(order):
+            return True
+        self.show(mode=str(self._resting_mode))
+        return False
+
+    def show(self, **changed: Any) -> None:
+        with self._showing:
+            self._shown |= changed
+            self._connection.retain("door/state", self._shown)
+
+    def close(self) -> None:
+        self.show(**_UNKNOWN, challenge=None)
+
+    @property
+    def _resting_mode(self) -> Mode:
+        return Mode.LOCKDOWN if self._is_locked_down else Mode.NORMAL
 
     def _on_message(self, message: dict[str, Any]) -> None:
-        if "state" in message:
-            self.show(message["state"])
-        if seq := message.get("expired"):
-            self._monitor.event("unlock_failed", decision_seq=seq, cause="the accept had expired")
+        if "credential" in message:
+            self.on_credential("door", Credential(**message["credential"]))
+        elif "event" in message:
+            if message.get("command") == self._awaited and message["event"] != "passed":
+                self._outcome.put(message.get("cause"))
+            person = self._granted.get(message.get("decision_seq", 0))
+            if person and message["event"] == "passed":
+                self._monitor.passed(person, message["decision_seq"])
+            else:
+                self._monitor.event(message.pop("event"), **message)
+        else:
+            self.has_reader = message["has_reader"]
+            self.show(**message["state"])
 
     def _on_fault(self, fault: str | None) -> None:
         self._monitor.report("door", fault)
         if fault:
-            self.show("unknown")
+            self.show(**_UNKNOWN, mode=str(self._resting_mode))
+        else:
+            # The mode may have changed while the process was starting.
+            self.set_mode(self._resting_mode, time.monotonic())

@@ -3,12 +3,14 @@
 import logging
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 
 from edged.config.model import Config
+from edged.daemon.commands import Commands
 from edged.daemon.control import Control
 from edged.daemon.decider import Decider
 from edged.daemon.door_link import DoorLink
+from edged.daemon.entrance import Entrance
 from edged.daemon.monitor import Monitor
 from edged.daemon.sensor_link import sensor_child
 from edged.daemon.threads import Threads
@@ -33,27 +35,34 @@ def running_gate(config: Config, threads: Threads, progress: Progress = silently
         connection = Connection(config.mqtt, config.gate.id)
         stack.callback(connection.close)
         monitor = Monitor(site, connection)
-        door = DoorLink(config, config.door, monitor, connection) if config.door else None
-        if door:
-            stack.callback(door.show, "unknown")
+        door = stack.enter_context(closing(DoorLink(site, monitor, connection)))
+        commands = Commands(site, monitor, connection, door)
         stack.callback(threads.stop)
         # The door comes first: it may have been left unlocked, and loading can take a while.
-        if door:
-            threads.start("door", door.child.run)
+        children = [door.child] if door.child else []
+        for child in children:
+            threads.start("door", child.run)
 
         recogniser = site.recogniser
         recogniser.is_live = True
         recogniser.gallery(progress)
-        warm_up(recogniser.catalog, {sensor.trait for sensor in config.sensors.values()})
+        warm_up(
+            recogniser.catalog, {t for sensor in config.sensors.values() for t in sensor.traits}
+        )
 
-        decider = Decider(site, monitor, door)
-        sensors = {n: sensor_child(config, n, monitor, decider.deliver) for n in config.sensors}
-        for name, child in sensors.items():
-            threads.start(f"sensor {name}", child.run)
-        for child in [*sensors.values(), *([door.child] if door else [])]:
+        entrance = Entrance(site, monitor, door)
+        decider = Decider(site, monitor, entrance)
+        door.on_credential = decider.deliver
+        for name, table in config.sensors.items():
+            children.append(sensor_child(config, name, monitor, decider.deliver))
+            threads.start(f"sensor {name}", children[-1].run)
+            if not table.traits:
+                entrance.readers.append(children[-1])
+        for child in children:
             while not (child.tried.wait(_POLL_S) or threads.stopping.is_set()):
                 continue
         threads.start("decider", decider.run)
+        threads.start("commands", commands.run)
         threads.start("refit", lambda stopping: _refit(recogniser, stopping))
         threads.start("control", Control(site).run)
         threads.start("monitor", monitor.run)

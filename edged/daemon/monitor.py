@@ -27,11 +27,18 @@ class Monitor:
         self._stored: dict[str, int] = {}
 
     def event(self, name: str, **details: Any) -> None:
-        log.warning("%s %s", name, details or "")
+        routine = name in ("unlocked", "passed")
+        shown = {key: value for key, value in details.items() if key != "person"}
+        log.log(logging.INFO if routine else logging.WARNING, "%s %s", name, shown or "")
         try:
             self._events.put_nowait({"event": name, **details})
         except queue.Full:
             log.error("too many events are waiting for the disk; %s is not journalled", name)
+
+    def passed(self, person: str, decision_seq: int) -> None:
+        passback = self._site.config.access.passback
+        where = {"zone": passback.zone, "direction": passback.direction} if passback else {}
+        self.event("passed", person=person, decision_seq=decision_seq, **where)
 
     def report(self, part: str, fault: str | None, name: str = "") -> None:
         """`part` is "sensor", "door" or "journal"; `fault` is None while it works."""
@@ -52,7 +59,8 @@ class Monitor:
             self._connection.retain("health", self.health())
             try:
                 body = self._events.get(timeout=HEALTH_EVERY_S)
-                self._site.journal.append("event", body)
+                with self._site.database.transaction():
+                    self._site.facts.note_passage(self._site.journal.append("event", body))
             except queue.Empty:
                 continue
             except StoreFailed:
@@ -72,5 +80,6 @@ class Monitor:
             "epoch": site.journal.epoch,
             "sensors": {name: "up" if name in working else "down" for name in site.config.sensors},
             "faults": {".".join(filter(None, key)): why for key, why in faults.items() if why},
+            "clock_trusted": site.clock.is_trusted(),
             **self._stored,
         }

@@ -1,7 +1,6 @@
 """A lane with three sensors, a few residents, and people to send through it."""
 
 import json
-import queue
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -15,13 +14,13 @@ from edged.daemon.gate import running_gate
 from edged.daemon.threads import Threads
 from edged.demo.broker import embedded_broker
 from edged.demo.relay import SimulatedRelay
-from edged.mqtt.connection import gate_topic
-from edged.mqtt.listener import Listener
+from edged.mqtt.line import BrokerLine
 from edged.operations.calls import call
 from edged.operations.enroll import Applicant, Offered, enroll
 from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.records.progress import Progress
+from edged.records.topics import gate_topic
 from edged.records.trait import Trait
 from sensors.formats.skeleton import write_skeleton
 from sensors.packing import pack_recording
@@ -49,7 +48,7 @@ class Visitor:
 @dataclass(frozen=True)
 class Scene:
     folder: Path
-    listener: Listener
+    listener: BrokerLine
     relay: SimulatedRelay
 
     def visitors(self, count: int) -> Iterator[Visitor]:
@@ -71,10 +70,9 @@ class Scene:
             files[trait] = path
         for trait, path in files.items():
             path.rename(self.folder / trait / path.name)
-        try:
-            decision: Message = json.loads(self.listener.heard.get(timeout=DECISION_WAIT_S).payload)
-        except queue.Empty:
-            raise BadInput("the demo's gate published no decision") from None
+        if not (heard := self.listener.receive(DECISION_WAIT_S)):
+            raise BadInput("the demo's gate published no decision")
+        decision: Message = json.loads(heard.payload)
         return decision
 
 
@@ -84,7 +82,8 @@ def demo_scene(progress: Progress) -> Iterator[Scene]:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="edged-demo-")))
         relay = stack.enter_context(closing(SimulatedRelay()))
         config = _config(folder, stack.enter_context(embedded_broker()), relay.port)
-        listener = stack.enter_context(Listener(config.mqtt, gate_topic("demo", "decision")))
+        listener = stack.enter_context(closing(BrokerLine(config.mqtt)))
+        listener.subscribe(gate_topic("demo", "decision"))
         stack.enter_context(running_gate(config, Threads()))
         call(config, enroll, _residents(progress))
         yield Scene(folder, listener, relay)

@@ -1,6 +1,8 @@
 """A paho client made from the [mqtt] table."""
 
+import socket
 import ssl
+from typing import cast
 
 from paho.mqtt.client import Client, MQTTv5, MQTTv311
 from paho.mqtt.enums import CallbackAPIVersion
@@ -12,10 +14,12 @@ KEEPALIVE_S = 10
 LONGEST_RETRY_S = 4
 
 
-def make_client(settings: MqttSettings, client_id: str = "") -> Client:
-    """It connects, and keeps reconnecting, once its loop is started."""
+def make_client(settings: MqttSettings, client_id: str = "", reconnects: bool = True) -> Client:
+    """It connects once its loop is started."""
     protocol = MQTTv311 if settings.protocol == "3.1.1" else MQTTv5
-    client = Client(CallbackAPIVersion.VERSION2, client_id, protocol=protocol)
+    client = Client(
+        CallbackAPIVersion.VERSION2, client_id, protocol=protocol, reconnect_on_failure=reconnects
+    )
     # An exception in a callback would end the network thread and leave the client "connected".
     client.suppress_exceptions = True
     try:
@@ -30,6 +34,10 @@ def make_client(settings: MqttSettings, client_id: str = "") -> Client:
             client.tls_set_context(context)
     except (OSError, UnicodeDecodeError) as error:
         raise BadInput(f"mqtt: a password, certificate or key file is unusable: {error}") from None
+    # Nagle's algorithm would hold a decision back behind an unacknowledged packet.
+    client.on_socket_open = lambda _, __, opened: cast(socket.socket, opened).setsockopt(
+        socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
+    )
     client.reconnect_delay_set(1, LONGEST_RETRY_S)
     client.connect_async(settings.host, settings.port, KEEPALIVE_S)
     return client

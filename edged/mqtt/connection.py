@@ -7,18 +7,19 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from paho.mqtt.client import Client
+from paho.mqtt.enums import MQTTProtocolVersion
 from paho.mqtt.reasoncodes import ReasonCode
+from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from edged.mqtt.client import make_client
+from edged.mqtt.line import heard
 from edged.mqtt.settings import MqttSettings
+from edged.records.topics import gate_topic
+from sensors.broker import Heard
 
 _GOODBYE_WAIT_S = 1
 
 log = logging.getLogger(__name__)
-
-
-def gate_topic(gate: str, topic: str) -> str:
-    return f"edged/{gate}/{topic}"
 
 
 class Connection:
@@ -30,6 +31,7 @@ class Connection:
         self._retained: dict[str, str] = {}
         self._retaining = threading.Lock()
         self._trouble = ""
+        self._listened: list[str] = []
         self._client = client = make_client(settings, f"edged-{gate}")
         client.will_set(gate_topic(gate, "status"), "offline", qos=1, retain=True)
         client.on_connect = self._on_connect
@@ -42,6 +44,12 @@ class Connection:
     @property
     def is_up(self) -> bool:
         return self._client.is_connected()
+
+    def listen(self, topic: str, enqueue: Callable[[Heard], None]) -> None:
+        """Call it before `open`. What was sent while the gate was away is never delivered."""
+        whole = gate_topic(self._gate, topic)
+        self._listened.append(whole)
+        self._client.message_callback_add(whole, lambda _, __, message: enqueue(heard(message)))
 
     def open(self) -> None:
         """Call it once the gate can decide: connecting announces `online`."""
@@ -80,6 +88,12 @@ class Connection:
             return
         self._trouble = ""
         log.info("connected to the broker at %s", self._broker)
+        for topic in self._listened:
+            # Only MQTT 5 can tell a present subscriber that a message was published as retained.
+            is_five = client.protocol is MQTTProtocolVersion.MQTTv5
+            client.subscribe(
+                topic, options=SubscribeOptions(retainAsPublished=True) if is_five else None
+            )
         with self._retaining:
             for topic, payload in self._retained.items():
                 client.publish(gate_topic(self._gate, topic), payload, retain=True)

@@ -52,7 +52,7 @@ def enroll(
             if id_ in details:
                 raise BadInput(f"{id_} is listed twice")
             name = applicant["name"] and parse_name(applicant["name"])
-            details[id_] = name, [parse_id(group, "group") for group in applicant["groups"]]
+            details[id_] = name, [site.known_group(group) for group in applicant["groups"]]
             try:
                 kept[id_], gained[id_], candidates[id_] = _take(site, id_, applicant, replace)
             except Unusable as problem:

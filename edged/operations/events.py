@@ -1,14 +1,39 @@
 """Reads and checks the journal."""
 
+from collections import Counter
 from typing import TypedDict
 
 from edged.operations.site import Site
-from edged.records.message import Message
+from edged.records.dates import parse_moment
+from edged.records.message import Message, timestamp
 
 
 class Verified(TypedDict):
     entries: int
     fault: str | None
+
+
+class Summary(TypedDict):
+    accepted: int
+    rejected: dict[str, int]  # by reason, commonest first
+    cards_checked: int  # visits with both a card and biometrics
+    biometrics_agreed: int
+
+
+def summarise_journal(site: Site, since: str | None) -> Summary:
+    zone = site.config.access.time_zone
+    start = timestamp(parse_moment(since).replace(tzinfo=zone)) if since else ""
+    rejected: Counter[str] = Counter()
+    summary = Summary(accepted=0, rejected={}, cards_checked=0, biometrics_agreed=0)
+    for decision, reason, agreed, count in site.journal.decision_counts(start):
+        if decision == "accept":
+            summary["accepted"] += count
+        else:
+            rejected[reason] += count
+        summary["cards_checked"] += count * (agreed is not None)
+        summary["biometrics_agreed"] += count * bool(agreed)
+    summary["rejected"] = dict(rejected.most_common())
+    return summary
 
 
 def journal_head(site: Site) -> int:

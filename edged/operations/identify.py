@@ -4,11 +4,12 @@ import time
 from dataclasses import replace
 from typing import TypedDict
 
-from edged.access.rules import judge
+from edged.access.keeper import admit
 from edged.evaluation.explain import explanation_png
 from edged.operations.enroll import Offered
 from edged.operations.site import Site
 from edged.recognition.recognise import recognise
+from edged.records.decision import Decision
 from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.records.sample import Sample
@@ -35,9 +36,11 @@ def identify(site: Site, offered: list[Offered], claim: str | None, explain: boo
     trace = Trace(wanted=explain)
     verdict = recognise(gallery, samples, site.config.recognition, claimed, trace)
     problems = {trait: f"{sources[trait]}: {why}" for trait, why in verdict.problems.items()}
-    person = site.roster.person(verdict.person) if verdict.person else None
     latency_ms = 1000 * (time.monotonic() - started_s)
-    decision = judge(replace(verdict, problems=problems), person, latency_ms)
+    decision = admit(
+        Decision(replace(verdict, problems=problems), verdict.reason, verdict.person, latency_ms),
+        site.facts,
+    )
     return Identified(
         decision=site.journal.unwritten(decision.body()),
         explanation=explanation_png(trace.pictures) if trace.pictures else None,

@@ -13,6 +13,11 @@ class Listed(TypedDict):
     groups: list[str]
     revoked: bool
     samples: dict[str, int]  # by trait
+    cards: list[str]
+    has_pin: bool
+    factors: str | None
+    valid_from: str | None
+    valid_until: str | None
 
 
 def list_people(site: Site) -> list[Listed]:
@@ -24,6 +29,13 @@ def list_people(site: Site) -> list[Listed]:
             groups=list(person.groups),
             revoked=person.revoked,
             samples={str(trait): n for trait, n in counts.get(person.id, {}).items()},
+            cards=list(person.cards),
+            has_pin=person.pin is not None,
+            factors=str(person.factors) if person.factors else None,
+            valid_from=person.valid_from.isoformat(" ", "minutes") if person.valid_from else None,
+            valid_until=person.valid_until.isoformat(" ", "minutes")
+            if person.valid_until
+            else None,
         )
         for person in site.roster.people()
     ]

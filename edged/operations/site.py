@@ -10,9 +10,13 @@ from typing import TYPE_CHECKING
 from filelock import Timeout
 
 from edged.config.model import Config
+from edged.operations.clock import Clock
+from edged.operations.facts import GateFacts
 from edged.operations.state import OWNER_WAIT_S, connect_to_daemon, state_lock
 from edged.records.errors import BadInput
+from edged.records.group import EVERYWHERE
 from edged.records.person import Person, parse_id
+from edged.records.spelling import suggestion
 from edged.store.database import Database
 from edged.store.journal import Journal
 from edged.store.roster import Roster
@@ -31,6 +35,8 @@ class Site:
         self.database = database
         self.journal = Journal(database, config.gate.id)
         self.roster = Roster(database, self.journal)
+        self.clock = Clock(config.access, self.journal)
+        self.facts = GateFacts(config, database, self.roster, self.clock)
         # Held by whatever changes features. Revoking does not take it, so it never has to wait.
         self.enrolling = threading.Lock()
 
@@ -46,6 +52,13 @@ class Site:
         if person is None:
             raise BadInput(f"unknown person {typed!r}; `edged people` lists who is enrolled")
         return person
+
+    def known_group(self, typed: str) -> str:
+        """Until a lone gate defines a group, any name will do as a label."""
+        name, defined = parse_id(typed, "group"), self.roster.groups()
+        if name != EVERYWHERE and name not in defined and (defined or self.facts.in_fleet):
+            raise BadInput(f"unknown group {name!r}; {suggestion(name, [*defined, EVERYWHERE])}")
+        return name
 
 
 @contextmanager

@@ -12,9 +12,13 @@ SOCKET_FILE = "control.sock"
 OWNER_WAIT_S = 120  # for a command to finish, or for a starting daemon to answer
 
 
-def state_lock(state_dir: Path) -> FileLock:
+def make_state_dir(state_dir: Path) -> None:
     state_dir.mkdir(parents=True, exist_ok=True)
     state_dir.chmod(0o700)
+
+
+def state_lock(state_dir: Path) -> FileLock:
+    make_state_dir(state_dir)
     return FileLock(state_dir / "lock", mode=0o600, thread_local=False)
 
 

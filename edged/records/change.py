@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 
+from edged.records.group import Group
 from edged.records.person import Person
 
 
@@ -16,3 +18,5 @@ class Change:
     # Packed features by person, then by method stamp. They replace all that the person had.
     features: Mapping[str, Mapping[str, bytes]] = field(default_factory=dict)
     erased: tuple[str, ...] = ()
+    groups: tuple[Group, ...] | None = None  # all of them, if any changed
+    holidays: tuple[date, ...] | None = None  # likewise

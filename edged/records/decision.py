@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
+from edged.records.person import Factors
 from edged.records.reason import Reason
 from edged.records.verdict import Verdict
 
@@ -13,7 +14,11 @@ class Decision:
     verdict: Verdict
     reason: Reason
     person: str | None  # who was recognised, even if a rule then refused them
-    latency_ms: float
+    latency_ms: float = 0
+    presented: Factors = Factors.BIOMETRIC
+    card_holder: str | None = None  # whose card was shown
+    passback_suspected: bool = False  # by a state too stale to refuse them on
+    observed: bool = False  # the door is not driven
 
     @property
     def accepted(self) -> bool:
@@ -32,9 +37,16 @@ class Decision:
             "missing": {str(trait): str(why) for trait, why in verdict.missing.items()},
             "latency_ms": round(self.latency_ms),
         }
-        if verdict.problems:
-            body["problems"] = {str(trait): why for trait, why in verdict.problems.items()}
-        return body
+        unusual = {
+            "problems": {str(trait): why for trait, why in verdict.problems.items()},
+            "presented": self.presented is not Factors.BIOMETRIC and str(self.presented),
+            "card_holder": self.card_holder,
+            "passback_suspected": self.passback_suspected,
+            "observed": self.observed,
+        }
+        if self.card_holder and self.presented is Factors.CARD_AND_BIOMETRIC:
+            body["biometrics_agreed"] = verdict.person == self.card_holder
+        return body | {key: value for key, value in unusual.items() if value}
 
 
 def _shown(score: float) -> float:

@@ -1,7 +1,11 @@
 """Someone on the roster."""
 
+import hashlib
+import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
 
 from edged.records.errors import BadInput
 
@@ -10,12 +14,33 @@ MAX_NAME_LENGTH = 200
 _UNSHOWABLE = {"Cc", "Cs", "Zl", "Zp"}  # Unicode's controls, stray bytes and line breaks
 
 
+class Factors(StrEnum):
+    """What someone must present."""
+
+    BIOMETRIC = "biometric"
+    CARD_AND_BIOMETRIC = "card+biometric"
+    CARD_AND_PIN = "card+pin"
+    CARD = "card"
+    PIN = "pin"
+
+
 @dataclass(frozen=True)
 class Person:
     id: str
     name: str = ""  # for operators only: never published
     groups: tuple[str, ...] = ()
     revoked: bool = False
+    cards: tuple[str, ...] = field(default=(), repr=False)
+    pin: str | None = field(default=None, repr=False)  # see pin_digest
+    factors: Factors | None = None  # in place of the gate's own
+    # On the wall clock of each gate's site, without a zone; the end is not included.
+    valid_from: datetime | None = None
+    valid_until: datetime | None = None
+
+    @property
+    def credentials(self) -> tuple[str, ...]:
+        """What identifies this person by itself, and so must be theirs alone."""
+        return (*self.cards, self.pin) if self.pin and self.factors is Factors.PIN else self.cards
 
 
 def parse_id(typed: str, of: str = "person id") -> str:
@@ -33,3 +58,18 @@ def parse_name(typed: str, of: str = "name") -> str:
     if len(text) > MAX_NAME_LENGTH or any(unicodedata.category(c) in _UNSHOWABLE for c in text):
         raise BadInput(f"{of} should be one line of at most {MAX_NAME_LENGTH} characters")
     return text
+
+
+def parse_card(typed: str) -> str:
+    """One spelling for what is printed on a card and what a reader sends."""
+    text = typed.strip().upper()
+    if re.fullmatch(r"[0-9A-F]{2}([ :-][0-9A-F]{2}){3,15}", text):  # a serial, byte by byte
+        text = re.sub("[ :-]", "", text)
+    if not re.fullmatch(r"[0-9]{1,10} *[ :,/-] *[0-9]{1,20}|[0-9A-F]{1,64}", text):
+        raise BadInput(f"card {typed!r} should be FACILITY:NUMBER, a number or a hex serial")
+    return ":".join(part.lstrip("0") or "0" for part in re.split("[ :,/-]+", text))
+
+
+def pin_digest(pin: str) -> str:
+    """Keeps a PIN out of sight. A PIN is too short for any hash to protect; encryption does."""
+    return "pin " + hashlib.sha256(f"edged pin {pin}".encode()).hexdigest()

@@ -13,9 +13,24 @@ class Reason(StrEnum):
     INSUFFICIENT_EVIDENCE = "insufficient_evidence"
     UNUSABLE_SAMPLE = "unusable_sample"
     MULTIPLE_PEOPLE = "multiple_people"
+    NOT_LIVE = "not_live"
+
+    # Cards and PINs
+    UNKNOWN_CARD = "unknown_card"
+    WRONG_PIN = "wrong_pin"
+    CARD_REQUIRED = "card_required"
+    INCOMPLETE = "incomplete"
+    SLOW_DOWN = "slow_down"
 
     # Rules
     REVOKED = "revoked"
+    LOCKDOWN = "lockdown"
+    NOT_YET_VALID = "not_yet_valid"
+    EXPIRED = "expired"
+    NO_ACCESS = "no_access"
+    OUTSIDE_SCHEDULE = "outside_schedule"
+    CLOCK_UNTRUSTED = "clock_untrusted"
+    PASSBACK = "passback"
 
     # The gate itself
     TOO_LATE = "too_late"

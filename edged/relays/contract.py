@@ -1,23 +1,55 @@
 """What every relay driver promises. It runs in the door process, which does nothing else."""
 
-from typing import ClassVar, Protocol
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Protocol
 
+from sensors.broker import Connect
+from sensors.reader import Credential, Prompt
 from sensors.settings import Settings
 
 
+@dataclass(frozen=True)
+class Surroundings:
+    connect: Connect
+    state_dir: Path
+    inputs: Sequence[int] = ()  # the board's own inputs that are wired to something
+
+
+@dataclass(frozen=True)
+class Polled:
+    inputs: Mapping[int, bool] = field(default_factory=dict)  # those whose level is known
+    credentials: Sequence[Credential] = ()  # from a reader on the relay's bus
+
+
 class Relay(Protocol):
-    """Every method returns quickly or raises OSError. A command goes out now or never."""
+    """A command goes out now or never.
+
+    Once open, each method returns within a second. On any fault it raises OSError with a message
+    that names the fix; the process then ends, and its successor starts by locking.
+    """
 
     settings: ClassVar[type[Settings]]  # the driver's keys in [door]
+    has_inputs: ClassVar[bool] = False
+    takes_cards: ClassVar[bool] = False  # a panel, which is handed a card number and decides itself
 
-    def __init__(self, settings: Settings) -> None: ...
+    def __init__(self, settings: Any, surroundings: Surroundings) -> None: ...
 
-    def unlock(self, seconds: float) -> None:
+    def unlock(self, seconds: float, card: str | None) -> None:
         """A relay with a timer of its own sets it; `lock` is called on time regardless."""
 
     def lock(self) -> None: ...
 
-    def check(self) -> None:
-        """Raises if the relay has gone."""
+    def poll(self) -> Polled:
+        """Called often. Raises if the relay has gone."""
 
-    def close(self) -> None: ...
+    def has_reader(self) -> bool:
+        return False
+
+    def show(self, prompt: Prompt) -> None:
+        """For a device with a light or a buzzer."""
+        return
+
+    def close(self) -> None:
+        return

@@ -7,6 +7,7 @@ from typing import ClassVar
 import serial
 from pydantic import Field
 
+from edged.relays.contract import Polled, Relay, Surroundings
 from sensors.settings import ConfigPath, Settings
 
 _START = 0xA0
@@ -18,21 +19,22 @@ class LcusSettings(Settings):
     channel: int = Field(default=1, ge=1, le=8)
 
 
-class LcusRelay:
+class LcusRelay(Relay):
     settings: ClassVar = LcusSettings
 
-    def __init__(self, settings: LcusSettings) -> None:
+    def __init__(self, settings: LcusSettings, surroundings: Surroundings) -> None:
         self._channel = settings.channel
         self._port = serial.Serial(str(settings.port), 9600, write_timeout=_WRITE_TIMEOUT_S)
 
-    def unlock(self, seconds: float) -> None:
+    def unlock(self, seconds: float, card: str | None) -> None:
         self._switch(1)
 
     def lock(self) -> None:
         self._switch(0)
 
-    def check(self) -> None:
+    def poll(self) -> Polled:
         self._port.read(self._port.in_waiting)
+        return Polled()
 
     def close(self) -> None:
         self._port.close()

@@ -17,9 +17,12 @@ from edged.store.database import Database
 
 Topic = Literal["decision", "event"]
 _PAGE_ROWS = 1000
-_WITH_PERSON = """
-    SELECT position, topic, message, people.id FROM journal
-    LEFT JOIN people ON people.surrogate = json_extract(message, '$.person')
+_NAMING = ("person", "card_holder")
+_WITH_PEOPLE = """
+    SELECT position, topic, message,
+        (SELECT id FROM people WHERE surrogate = json_extract(message, '$.person')),
+        (SELECT id FROM people WHERE surrogate = json_extract(message, '$.card_holder'))
+    FROM journal
 """
 
 
@@ -44,10 +47,9 @@ class Journal:
             seq = database.get(f"{topic}_seq", 0) + 1
             written = message(self._gate, self.epoch, seq, datetime.now(UTC), body)
             stored = dict(written)
-            if person := written.get("person"):
-                [(stored["person"],)] = database.run(
-                    "SELECT surrogate FROM people WHERE id = ?", [person]
-                )
+            for key in filter(written.get, _NAMING):
+                rows = database.run("SELECT surrogate FROM people WHERE id = ?", [written[key]])
+                stored[key] = rows[0][0] if rows else "erased"
             text = json.dumps(stored, separators=(",", ":"), allow_nan=False)
             position = self.head + 1
             chained = _chain(database.get("journal_hash", b""), position, topic, text)
@@ -80,8 +82,22 @@ class Journal:
         self._database.put("journal_published", position)
 
     def after(self, position: int, most: int) -> list[JournalEntry]:
-        query = f"{_WITH_PERSON} WHERE position > ? ORDER BY position LIMIT ?"
+        query = f"{_WITH_PEOPLE} WHERE position > ? ORDER BY position LIMIT ?"
         return [_entry(*row) for row in self._database.run(query, [position, most])]
+
+    def decision_counts(self, since: str) -> list[tuple[str, str, bool | None, int]]:
+        """By decision, reason, and whether the biometrics agreed with a card."""
+        query = """
+            SELECT json_extract(message, '$.decision'), json_extract(message, '$.reason'),
+                json_extract(message, '$.biometrics_agreed'), count(*)
+            FROM journal WHERE position > ? AND position <= ? AND topic = 'decision'
+                AND json_extract(message, '$.time') >= ?
+            GROUP BY 1, 2, 3
+        """
+        pages = range(0, self.head, _PAGE_ROWS)
+        return [
+            row for at in pages for row in self._database.run(query, [at, at + _PAGE_ROWS, since])
+        ]
 
     def first_fault(self) -> str | None:
         """None if the chain is whole."""
@@ -107,8 +123,9 @@ def _chain(previous: bytes, position: int, topic: str, text: str) -> bytes:
     return hashlib.sha256(previous + f"{position} {topic} {text}".encode()).digest()
 
 
-def _entry(position: int, topic: Topic, text: str, person: str | None) -> JournalEntry:
+def _entry(position: int, topic: Topic, text: str, *people: str | None) -> JournalEntry:
     read = json.loads(text)
-    if read.get("person"):
-        read |= {"person": person} if person else {"person": None, "erased": True}
+    for key, person in zip(_NAMING, people, strict=True):
+        if read.get(key):
+            read |= {key: person} if person else {key: None, "erased": True}
     return JournalEntry(position, topic, read)

@@ -1,12 +1,14 @@
 """People, their features and, on the machine that enrols, their samples."""
 
-import json
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
+from datetime import date
+
+from pydantic import TypeAdapter
 
 from edged.records.change import Change
 from edged.records.errors import BadInput
+from edged.records.group import Group
 from edged.records.person import Person
 from edged.records.trait import Trait
 from edged.store.database import Database
@@ -14,6 +16,9 @@ from edged.store.journal import Journal
 
 StoredSample = tuple[Trait, bytes]
 _PAGE_ROWS = 200
+_PERSON = TypeAdapter(Person)
+_GROUPS = TypeAdapter(tuple[Group, ...])
+_DATES = TypeAdapter(tuple[date, ...])
 
 
 class Roster:
@@ -42,8 +47,15 @@ class Roster:
                 run(
                     "INSERT INTO people VALUES (?, ?, ?)"
                     " ON CONFLICT (id) DO UPDATE SET record = excluded.record",
-                    [person.id, secrets.token_hex(12), json.dumps(asdict(person))],
+                    [person.id, secrets.token_hex(12), _PERSON.dump_json(person).decode()],
                 )
+                run("DELETE FROM credentials WHERE person = ?", [person.id])
+            if change.groups is not None:
+                self._database.put("groups", _GROUPS.dump_json(change.groups))
+            if change.holidays is not None:
+                self._database.put("holidays", _DATES.dump_json(change.holidays))
+            if change.groups is not None or change.holidays is not None:
+                self._journal.event(change.action, roster_version=change.version)
             for id_, kept in (samples or {}).items():
                 run("DELETE FROM samples WHERE person = ?", [id_])
                 for trait, recording in kept:
@@ -56,6 +68,8 @@ class Roster:
                 self._journal.event(change.action, person=id_, roster_version=change.version)
             for id_ in change.erased:
                 run("DELETE FROM people WHERE id = ?", [id_])
+            for person in change.people:
+                self._claim_credentials(person)
             if change.features or change.erased:
                 # What was fitted holds traces of everyone it was fitted to.
                 run("DELETE FROM generation")
@@ -64,10 +78,23 @@ class Roster:
 
     def person(self, id_: str) -> Person | None:
         rows = self._database.run("SELECT record FROM people WHERE id = ?", [id_])
-        return _person(rows[0][0]) if rows else None
+        return _PERSON.validate_json(rows[0][0]) if rows else None
 
     def people(self) -> list[Person]:
-        return [_person(row) for (row,) in self._database.run("SELECT record FROM people")]
+        rows = self._database.run("SELECT record FROM people")
+        return [_PERSON.validate_json(record) for (record,) in rows]
+
+    def holder(self, credential: str) -> Person | None:
+        query = "SELECT person FROM credentials WHERE credential = ?"
+        rows = self._database.run(query, [credential])
+        return self.person(rows[0][0]) if rows else None
+
+    def groups(self) -> dict[str, Group]:
+        stored = _GROUPS.validate_json(self._database.get("groups", "[]"))
+        return {group.name: group for group in stored}
+
+    def holidays(self) -> frozenset[date]:
+        return frozenset(_DATES.validate_json(self._database.get("holidays", "[]")))
 
     def sample_counts(self) -> dict[str, dict[Trait, int]]:
         counts: dict[str, dict[Trait, int]] = {}
@@ -102,7 +129,9 @@ class Roster:
             self._database.run("DELETE FROM generation")
             self._database.run("INSERT INTO generation VALUES (?, ?)", [fitted_to, learnt])
 
-
-def _person(record: str) -> Person:
-    fields = json.loads(record)
-    return Person(**fields | {"groups": tuple(fields["groups"])})
+    def _claim_credentials(self, person: Person) -> None:
+        for credential in person.credentials:
+            if holder := self.holder(credential):
+                what = f"card {credential}" if credential in person.cards else "that PIN"
+                raise BadInput(f"{what} already belongs to {holder.id}")
+            self._database.run("INSERT INTO credentials VALUES (?, ?)", [credential, person.id])

@@ -12,6 +12,17 @@ MIGRATIONS = [
     CREATE TABLE people (
         id TEXT PRIMARY KEY, surrogate TEXT NOT NULL UNIQUE, record TEXT NOT NULL
     ) WITHOUT ROWID;
+    CREATE TABLE credentials (
+        credential TEXT PRIMARY KEY, person TEXT NOT NULL REFERENCES people ON DELETE CASCADE
+    ) WITHOUT ROWID;
+    CREATE INDEX credentials_by_person ON credentials (person);
+    CREATE TABLE passages (
+        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+        zone TEXT NOT NULL,
+        direction TEXT NOT NULL,
+        time TEXT NOT NULL,
+        PRIMARY KEY (person, zone)
+    ) WITHOUT ROWID;
     CREATE TABLE samples (
         person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
         trait TEXT NOT NULL,

@@ -13,6 +13,7 @@ from typing import ClassVar
 
 from inotify_simple import Event, INotify, flags
 
+from sensors.contract import Output, Sensor, Surroundings
 from sensors.errors import BadRecording, SensorLost
 from sensors.formats.listing import is_litter
 from sensors.formats.read import read_recording
@@ -37,12 +38,16 @@ class FolderSettings(Settings):
     delete_decided: bool = False  # only for a folder that is edged's own
 
 
-class FolderSensor:
+class FolderSensor(Sensor):
     settings: ClassVar = FolderSettings
 
-    def __init__(self, settings: FolderSettings, medium: Medium) -> None:
+    @classmethod
+    def output(cls, settings: FolderSettings) -> Output:
+        return Output.SAMPLES
+
+    def __init__(self, settings: FolderSettings, surroundings: Surroundings) -> None:
         self._settings = settings
-        self._medium = medium
+        self._medium = surroundings.medium or Medium.IMAGE
         self._quiet_s: dict[str, float] = {}  # how long each new file must rest; inf while open
         self._renamed: tuple[int, float | None] = (0, None)  # cookie, and the file's quiet time
         self._decided: dict[str, tuple[int, int]] = {}  # size and checksum

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
+from sensors.contract import Output, Sensor, Surroundings
 from sensors.errors import BadRecording
 from sensors.formats.read import read_recording
 from sensors.frame import Frame
@@ -21,13 +22,17 @@ class ReplaySettings(Settings):
     loop: bool = False
 
 
-class ReplaySensor:
+class ReplaySensor(Sensor):
     settings: ClassVar = ReplaySettings
 
-    def __init__(self, settings: ReplaySettings, medium: Medium) -> None:
+    @classmethod
+    def output(cls, settings: ReplaySettings) -> Output:
+        return Output.SAMPLES
+
+    def __init__(self, settings: ReplaySettings, surroundings: Surroundings) -> None:
         for path in settings.paths:
             path.stat()
-        self._frames = _timetable(settings, medium, time.monotonic())
+        self._frames = _timetable(settings, surroundings.medium or Medium.IMAGE, time.monotonic())
         self._next = next(self._frames)
 
     def read(self, timeout_s: float) -> Frame | None:
@@ -37,9 +42,6 @@ class ReplaySensor:
             return None
         due, self._next = self._next, next(self._frames, Frame(float("inf")))
         return due
-
-    def close(self) -> None:
-        """Nothing stays open."""
 
 
 def _timetable(settings: ReplaySettings, medium: Medium, clock_s: float) -> Iterator[Frame]:

@@ -1,6 +1,8 @@
+import io
 import json
 import subprocess
 import sys
+from datetime import date, timedelta
 
 import pytest
 from PIL import Image
@@ -130,3 +132,38 @@ def test_the_demo_decides_through_its_broker():
     decisions = [json.loads(line) for line in ran.stdout.splitlines()]
     assert [each["person"] for each in decisions] == ["sim01", "sim02", None]
     assert "simulated" in ran.stderr
+
+
+def test_groups_dates_and_holidays_limit_a_person(enrolled, tmp_path):
+    enrolled.config.write_text(f"{enrolled.config.read_text()}\n[access]\ntrust_clock = true")
+
+    def reason():
+        return enrolled("identify", scan(tmp_path, 3), "--json").json()["reason"]
+
+    enrolled("group", "set", "festive", "--hours", "holiday 00:00-24:00")
+    assert enrolled("person", "set", "p3", "--group", "festiv").refused("did you mean 'festive'")
+    enrolled("person", "set", "p3", "--group", "festive")
+    assert reason() == "outside_schedule"
+    for day in (date.today(), date.today() + timedelta(days=1)):
+        enrolled("holidays", "--add", day)
+    assert reason() == "match"
+    enrolled("person", "set", "p3", "--until", "2020-01-01")
+    assert reason() == "expired"
+    assert enrolled("group", "remove", "festive").refused("members")
+    assert enrolled("person", "set", "p3", "--leave", "festive").refused("any time")
+    assert enrolled("group", "list", "--json").json()[0]["hours"] == ["holiday 00:00-24:00"]
+
+
+def test_a_card_or_a_lone_pin_has_one_holder(run, monkeypatch):
+    def add_visitor(id_, pin):
+        monkeypatch.setattr(sys, "stdin", io.StringIO(f"{pin}\n"))
+        return run("person", "add", id_, "--pin", "--factors", "pin", "--until", "2027-05-01")
+
+    assert run("person", "add", "v1", "--card", "012:345").status == 0
+    assert run("person", "add", "v2", "--card", "12:0345").refused("belongs to v1")
+    assert add_visitor("v3", "1234").refused("6 digits")
+    assert add_visitor("v3", "987654").status == 0
+    assert add_visitor("v4", "987654").refused("belongs to v3")
+    listed = run("people", "--json")
+    assert [each["person"] for each in listed.json()] == ["v1", "v3"]
+    assert "987654" not in listed.out + run("events").out

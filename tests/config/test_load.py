@@ -41,7 +41,7 @@ def test_a_file_from_notepad_loads_and_its_paths_start_beside_it(tmp_path):
         ("port = 1883", "prot = 1883", "unknown key mqtt.prot; did you mean 'port'"),
         ("[mqtt]", "[mqt]", "did you mean 'mqtt'"),
         ("path =", "paht =", "sensors.scanner: unknown key paht; did you mean 'path'"),
-        ("trait =", "triat =", "sensors.scanner.trait is missing"),
+        ("trait =", "triat =", "did you mean 'trait'"),
         ('"folder"', '"foldr"', "did you mean 'folder'"),
         ('"mmw_body"', '"mmw-body"', "did you mean 'mmw_body'"),
         ('"north"', '"north/#"', "gate.id"),

@@ -31,7 +31,8 @@ class Mosquitto:
     def configure(self, extra):
         (self.folder / "mosquitto.conf").write_text(
             f"listener {self.port} 127.0.0.1\nuser {getpass.getuser()}\nlog_dest none\n"
-            f"persistence true\npersistence_location {self.folder}/\nset_tcp_nodelay true\n{extra}\n"
+            f"persistence true\npersistence_location {self.folder}/\n"
+            f"set_tcp_nodelay true\n{extra}\n"
         )
 
     def start(self):

@@ -6,6 +6,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from sensors.contract import Surroundings
 from sensors.drivers import folder
 from sensors.drivers.folder import FolderSensor, FolderSettings
 from sensors.errors import SensorLost
@@ -25,7 +26,7 @@ def inbox(tmp_path):
 
 
 def watch(inbox, medium=Medium.IMAGE, **keys):
-    return closing(FolderSensor(FolderSettings(path=inbox, **keys), medium))
+    return closing(FolderSensor(FolderSettings(path=inbox, **keys), Surroundings(medium, None)))
 
 
 def is_the_scan(frame):

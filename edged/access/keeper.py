@@ -1,0 +1,174 @@
+"""Takes cards, PINs and verdicts in the order in which they come, and decides.
+
+A card opens a claim, which one biometric verdict or PIN settles. Every accept passes through
+`admit`, which reads the roster afresh.
+"""
+
+import hmac
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from edged.access.passback import Passback
+from edged.access.rules import Situation, refusal
+from edged.access.settings import AccessSettings
+from edged.access.throttle import Throttle
+from edged.records.decision import Decision
+from edged.records.errors import BadInput
+from edged.records.person import Factors, Person, parse_card, pin_digest
+from edged.records.reason import Reason
+from edged.records.verdict import Verdict
+
+LANE_BURST, LANE_EVERY_S = 10, 10
+CARD_BURST, CARD_EVERY_S = 5, 60
+PIN_BURST, PIN_EVERY_S = 5, 60
+# Verdicts that told a stranger something; a bad file or a crowd is nobody's guess.
+_GUESSES = {Reason.NO_MATCH, Reason.AMBIGUOUS, Reason.CONFLICT, Reason.NOT_LIVE}
+_BIOMETRIC = {Factors.BIOMETRIC, Factors.CARD_AND_BIOMETRIC}
+
+
+class Facts(Protocol):
+    """The roster and the gate's state, as they are at this moment."""
+
+    def person(self, id_: str) -> Person | None: ...
+    def holder(self, credential: str) -> Person | None: ...
+    def situation(self) -> Situation: ...
+    def passback(self, id_: str) -> Passback: ...
+
+
+@dataclass(frozen=True)
+class Claim:
+    person: str
+    card: str
+    expires_s: float
+    takes_biometric: bool
+    takes_pin: bool
+    is_answered: bool = False  # it has had its reject, so running out needs no second one
+
+
+def admit(decision: Decision, facts: Facts) -> Decision:
+    """Applies the rules to someone whose identity is settled."""
+    person = facts.person(decision.person) if decision.accepted and decision.person else None
+    if person is None:
+        reason = Reason.NO_MATCH if decision.reason is Reason.MATCH else decision.reason
+        return replace(decision, reason=reason, person=None)
+    if refused := refusal(person, facts.situation()):
+        return replace(decision, reason=refused)
+    passback = facts.passback(person.id)
+    if passback is Passback.VIOLATED:
+        return replace(decision, reason=Reason.PASSBACK)
+    return replace(decision, passback_suspected=passback is Passback.SUSPECTED)
+
+
+class Keeper:
+    def __init__(self, settings: AccessSettings, threshold: float, facts: Facts) -> None:
+        self.claim: Claim | None = None
+        self._settings = settings
+        self._facts = facts
+        self._no_verdict = Verdict(Reason.INSUFFICIENT_EVIDENCE, threshold)
+        self._lane = Throttle(LANE_BURST, LANE_EVERY_S)
+        self._lone_pins = Throttle(PIN_BURST, PIN_EVERY_S)
+        self._cards: dict[str, Throttle] = defaultdict(lambda: Throttle(CARD_BURST, CARD_EVERY_S))
+        self._rejected_s = float("-inf")  # the lane's last biometric reject
+
+    def claimed(self, now_s: float) -> str | None:
+        """Whom the next samples should be compared with."""
+        claim = self.claim
+        return claim.person if claim and claim.takes_biometric and now_s < claim.expires_s else None
+
+    def on_card(self, read: str, now_s: float) -> Decision | None:
+        self.claim = None
+        try:
+            card = parse_card(read)
+        except BadInput:
+            card = ""
+        if (person := self._facts.holder(card)) is None:
+            return self._plain(Reason.UNKNOWN_CARD, Factors.CARD)
+        needed = person.factors or self._settings.factors
+        by_card = admit(self._plain(Reason.MATCH, Factors.CARD, person.id), self._facts)
+        if needed is Factors.CARD or not by_card.accepted:
+            return by_card
+        if not self._cards[card].allows(now_s):
+            return self._plain(Reason.SLOW_DOWN, Factors.CARD, person.id)
+        follows_reject = now_s - self._rejected_s <= self._settings.claim_seconds
+        takes_pin = needed not in _BIOMETRIC or (follows_reject and self._has_fallback(person))
+        expires_s = now_s + self._settings.claim_seconds
+        self.claim = Claim(person.id, card, expires_s, needed in _BIOMETRIC, takes_pin)
+        return None
+
+    def on_pin(self, pin: str, now_s: float) -> Decision:
+        claim, self.claim = self.claim, None
+        digest = pin_digest(pin)
+        if claim and claim.takes_pin and now_s < claim.expires_s:
+            person = self._holder_still(claim)
+            is_right = person is not None and hmac.compare_digest(person.pin or "", digest)
+            reason = Reason.MATCH if is_right else Reason.WRONG_PIN
+            decision = self._plain(reason, Factors.CARD_AND_PIN, claim.person)
+            return self._counted(decision, self._cards[claim.card], not is_right, now_s)
+        if not self._lone_pins.allows(now_s):
+            return self._plain(Reason.SLOW_DOWN, Factors.PIN)
+        if (person := self._facts.holder(digest)) is None:
+            self._lone_pins.rejected(now_s)
+            return self._plain(Reason.WRONG_PIN, Factors.PIN)
+        decision = Decision(self._no_verdict, Reason.MATCH, person.id, presented=Factors.PIN)
+        return admit(decision, self._facts)
+
+    def on_verdict(self, verdict: Verdict, claimed: str | None, now_s: float) -> Decision:
+        """`claimed` is what `claimed()` gave when the samples were compared."""
+        decision = Decision(verdict, verdict.reason, verdict.person)
+        if verdict.reason is not Reason.MATCH:
+            self._rejected_s = now_s
+        if claimed is not None:
+            return self._settle(decision, claimed, now_s)
+        if not self._lane.allows(now_s):
+            return self._plain(Reason.SLOW_DOWN, Factors.BIOMETRIC)
+        person = self._facts.person(verdict.person) if verdict.person else None
+        if person and (person.factors or self._settings.factors) is not Factors.BIOMETRIC:
+            reason = refusal(person, self._facts.situation()) or Reason.CARD_REQUIRED
+            return replace(decision, reason=reason)
+        return self._counted(decision, self._lane, verdict.reason in _GUESSES, now_s)
+
+    def on_tick(self, now_s: float) -> Decision | None:
+        """Ends a claim that nothing followed."""
+        claim = self.claim
+        if claim is None or now_s < claim.expires_s:
+            return None
+        self.claim = None
+        if claim.is_answered:
+            return None
+        return self._plain(Reason.INCOMPLETE, Factors.CARD, claim.person)
+
+    def _settle(self, decision: Decision, claimed: str, now_s: float) -> Decision:
+        claim, self.claim = self.claim, None
+        decision = replace(decision, presented=Factors.CARD_AND_BIOMETRIC, card_holder=claimed)
+        person = self._holder_still(claim) if claim and claim.person == claimed else None
+        if claim is None or person is None:
+            return replace(decision, reason=Reason.UNKNOWN_CARD, person=None)
+        if decision.person != claimed:
+            decision = replace(decision, person=None)
+            if self._has_fallback(person):
+                expires_s = now_s + self._settings.claim_seconds
+                self.claim = Claim(claimed, claim.card, expires_s, False, True, is_answered=True)
+        return self._counted(decision, self._cards[claim.card], decision.reason in _GUESSES, now_s)
+
+    def _counted(
+        self, decision: Decision, throttle: Throttle, guessed: bool, now_s: float
+    ) -> Decision:
+        decision = admit(decision, self._facts)
+        if guessed:
+            throttle.rejected(now_s)
+        elif decision.accepted:
+            throttle.accepted()
+            self._rejected_s = float("-inf")
+        return decision
+
+    def _holder_still(self, claim: Claim) -> Person | None:
+        person = self._facts.holder(claim.card)
+        return person if person and person.id == claim.person else None
+
+    def _has_fallback(self, person: Person) -> bool:
+        return self._settings.pin_fallback and person.pin is not None
+
+    def _plain(self, reason: Reason, presented: Factors, holder: str | None = None) -> Decision:
+        person = holder if reason is Reason.MATCH else None
+        return Decision(self._no_verdict, reason, person, presented=presented, card_holder=holder)

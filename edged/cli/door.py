@@ -1,0 +1,68 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edged.cli.options import ConfigOption, JsonOption
+from edged.cli.output import print_json
+from edged.records.errors import BadInput
+from edged.records.topics import parse_gate_id
+
+GateOption = Annotated[
+    str | None, typer.Option("--gate", help="Another gate that trusts this machine's key.")
+]
+
+
+def unlock(
+    gate: GateOption = None, config: ConfigOption = None, as_json: JsonOption = False
+) -> None:
+    """Unlock the door once, by a signed command through the broker."""
+    _command("unlock", gate, config, as_json)
+
+
+def lockdown(
+    gate: GateOption = None, config: ConfigOption = None, as_json: JsonOption = False
+) -> None:
+    """Admit nobody until `edged normal`, even after a restart."""
+    _command("lockdown", gate, config, as_json)
+
+
+def hold_open(
+    gate: GateOption = None, config: ConfigOption = None, as_json: JsonOption = False
+) -> None:
+    """Keep the door unlocked until `edged normal` or a restart."""
+    _command("hold_open", gate, config, as_json)
+
+
+def normal(
+    gate: GateOption = None, config: ConfigOption = None, as_json: JsonOption = False
+) -> None:
+    """End a lockdown or a hold-open."""
+    _command("normal", gate, config, as_json)
+
+
+def key(config: ConfigOption = None) -> None:
+    """Print the public key with which this machine signs door commands."""
+    from edged.config.load import load_config
+    from edged.operations.keys import command_key
+
+    print(command_key(load_config(config)).public)
+
+
+def _command(action: str, gate: str | None, config: Path | None, as_json: bool) -> None:
+    from edged.config.load import load_config
+    from edged.operations.door_command import send_command
+    from edged.operations.keys import command_key
+    from edged.signing.command import Action
+
+    loaded = load_config(config)
+    try:
+        gate = parse_gate_id(gate or loaded.gate.id)
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    result = send_command(loaded.mqtt, command_key(loaded), gate, Action(action))
+    if as_json:
+        print_json(result)
+    else:
+        print(f"{gate}: {action} {result['result']}", *filter(None, [result["reason"]]), sep=": ")
+    raise typer.Exit(0 if result["result"] == "done" else 1)

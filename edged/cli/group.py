@@ -1,0 +1,73 @@
+from typing import Annotated
+
+import typer
+
+from edged.cli.options import ConfigOption, JsonOption
+from edged.cli.output import print_json, print_table
+
+group_app = typer.Typer(help="Say where and when a group's members may enter.")
+Many = list[str] | None
+
+
+@group_app.command("set")
+def set_group(
+    name: str,
+    hours: Annotated[
+        Many, typer.Option(help="As in 'mon-fri 08:00-18:00'; repeat for more; or 'always'.")
+    ] = None,
+    gate: Annotated[Many, typer.Option(help="A gate that it opens; repeat; or 'all'.")] = None,
+    config: ConfigOption = None,
+) -> None:
+    """Make a group, or replace its hours or its gates."""
+    from edged.config.load import load_config
+    from edged.operations import groups
+    from edged.operations.calls import call
+
+    limits = [] if hours == ["always"] else hours or None, [] if gate == ["all"] else gate or None
+    print(f"Set group {call(load_config(config), groups.set_group, name, *limits)}.")
+
+
+@group_app.command("remove")
+def remove_group(name: str, config: ConfigOption = None) -> None:
+    """Remove a group that has no members."""
+    from edged.config.load import load_config
+    from edged.operations import groups
+    from edged.operations.calls import call
+
+    print(f"Removed group {call(load_config(config), groups.remove_group, name)}.")
+
+
+@group_app.command("list")
+def list_groups(config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """List the groups."""
+    from edged.config.load import load_config
+    from edged.operations import groups
+    from edged.operations.calls import call
+
+    listed = call(load_config(config), groups.list_groups)
+    if as_json:
+        print_json(listed)
+        return
+    rows = [
+        [each["group"], ", ".join(each["gates"]) or "all", "; ".join(each["hours"]) or "always"]
+        for each in listed
+    ]
+    print_table(["group", "gates", "hours"], rows)
+
+
+def holidays(
+    add: Annotated[Many, typer.Option(metavar="DATE")] = None,
+    remove: Annotated[Many, typer.Option(metavar="DATE")] = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List or change the days on which only a group's 'holiday' hours apply."""
+    from edged.config.load import load_config
+    from edged.operations.calls import call
+    from edged.operations.groups import set_holidays
+
+    days = call(load_config(config), set_holidays, add or [], remove or [])
+    if as_json:
+        print_json(days)
+    else:
+        print(*days or ["There are no holidays."], sep="\n")

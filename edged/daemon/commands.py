@@ -1,0 +1,98 @@
+"""Serves `door/command`: issues challenges, journals what is honoured, and answers everything."""
+
+import queue
+import secrets
+import threading
+import time
+from contextlib import suppress
+
+from edged.access.commands import Checked, CommandCheck
+from edged.access.door import Grant, Mode
+from edged.access.throttle import Throttle
+from edged.daemon.door_link import DoorLink
+from edged.daemon.monitor import Monitor
+from edged.mqtt.connection import Connection
+from edged.operations.keys import command_key
+from edged.operations.site import Site
+from edged.records.errors import StoreFailed
+from edged.records.message import SCHEMA
+from edged.signing.command import CHALLENGE_EVERY_S, Action, Command
+from sensors.broker import Heard
+
+MAX_WAITING = 256
+# Anyone who can reach the broker can send rubbish; it must not be able to fill the disk.
+REFUSALS_BURST, REFUSALS_EVERY_S = 30, 60
+_POLL_S = 0.2
+
+
+class Commands:
+    def __init__(
+        self, site: Site, monitor: Monitor, connection: Connection, door: DoorLink
+    ) -> None:
+        # Public keys by name. A fleet adds its hub's.
+        self.trusted = {**site.config.commands.trusted, "local": command_key(site.config).public}
+        self._site = site
+        self._monitor = monitor
+        self._connection = connection
+        self._door = door
+        self._check = CommandCheck(site.config.gate.id)
+        self._refusals = Throttle(REFUSALS_BURST, REFUSALS_EVERY_S)
+        self._unjournalled = 0
+        self._heard: queue.Queue[Heard] = queue.Queue(MAX_WAITING)
+        connection.listen("door/command", self._enqueue)
+
+    def run(self, stopping: threading.Event) -> None:
+        issued_s = float("-inf")
+        while not stopping.is_set():
+            if time.monotonic() - issued_s >= CHALLENGE_EVERY_S:
+                issued_s, challenge = time.monotonic(), secrets.token_hex(16)
+                self._check.issue(challenge, issued_s)
+                self._door.show(challenge=challenge)
+            with suppress(queue.Empty):
+                self._serve(self._heard.get(timeout=_POLL_S))
+
+    def _enqueue(self, heard: Heard) -> None:
+        # An empty message only clears a retained one.
+        if heard.payload and not self._heard.full():
+            self._heard.put(heard)
+
+    def _serve(self, heard: Heard) -> None:
+        now_s = time.monotonic()
+        checked = self._check.check(heard.payload, heard.retained, self.trusted, now_s)
+        command, refusal = checked.command, checked.refusal
+        if command and not refusal:
+            try:
+                refusal = self._honour(command, checked, now_s)
+            except StoreFailed as error:
+                self._monitor.report("journal", str(error))
+                refusal = "journal_failed"
+        named = {"id": command.id, "action": str(command.action)} if command else {}
+        outcome = {"result": "refused" if refusal else "done", "reason": refusal}
+        gate = self._site.config.gate.id
+        self._connection.announce("door/result", {"schema": SCHEMA, "gate": gate} | named | outcome)
+        if refusal and not self._refusals.allows(now_s):
+            self._unjournalled += 1
+        elif refusal:
+            self._refusals.rejected(now_s)
+            more = {"others_refused": self._unjournalled} if self._unjournalled else {}
+            self._monitor.event("command_refused", **named, reason=refusal, **more)
+            self._unjournalled = 0
+
+    def _honour(self, command: Command, checked: Checked, made_s: float) -> str | None:
+        site, action = self._site, command.action
+        opens = action in (Action.UNLOCK, Action.HOLD_OPEN)
+        if opens and site.facts.lockdown:
+            return "lockdown"
+        if opens and not self._door.can_open:
+            return "no_door"
+        if action is Action.LOCKDOWN:
+            # Before the disk, which may be slow or broken.
+            self._door.set_mode(Mode.LOCKDOWN, made_s)
+        with site.database.transaction():
+            site.journal.event("command", id=command.id, action=str(action), by=checked.signer)
+            if not opens:
+                site.facts.set_lockdown(action is Action.LOCKDOWN)
+        if action is Action.UNLOCK:
+            return self._door.unlock(Grant(made_s, {"command": command.id}))
+        is_taken = self._door.set_mode(Mode(action), made_s)
+        return None if is_taken or not opens else "relay_down"

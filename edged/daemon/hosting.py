@@ -1,0 +1,41 @@
+"""What the door's and the sensors' processes have in common."""
+
+import signal
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from edged.config.model import Config
+from sensors.broker import Broker, Connect
+from sensors.errors import SensorLost
+from sensors.link import Link, LinkClosed
+
+
+def job_for(config: Config, **more: Any) -> dict[str, Any]:
+    tables = config.model_dump(mode="json", exclude_none=True)
+    return {"config": tables, "folder": str(config.folder.absolute()), **more}
+
+
+def host(serve: Callable[[Link, Config, dict[str, Any]], None]) -> None:
+    """A child's main. It ends when its device or the daemon is lost, and says why if it can."""
+    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(number, lambda *_: sys.exit())
+    with suppress(LinkClosed):
+        link = Link.to_parent()
+        job = link.receive()
+        config = Config.model_validate(job["config"], context={"folder": Path(job["folder"])})
+        try:
+            serve(link, config, job)
+        except (SensorLost, OSError) as error:
+            link.offer({"lost": str(error)})
+
+
+def connector(config: Config) -> Connect:
+    def connect() -> Broker:
+        from edged.mqtt.line import BrokerLine
+
+        return BrokerLine(config.mqtt)
+
+    return connect

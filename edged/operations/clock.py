@@ -1,0 +1,54 @@
+"""Whether the wall clock is right. Many controllers have no battery and boot into the past."""
+
+import ctypes
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+from edged.access.settings import AccessSettings
+from edged.store.journal import Journal
+
+TOLERANCE_S = 60
+BATTERY_CLOCK = Path("/sys/class/rtc/rtc0")
+EARLIEST = datetime(2027, 1, 1, tzinfo=UTC)  # a clock whose battery died restarts before this
+_TIME_ERROR = 5  # adjtimex: the clock is not synchronised
+
+
+class Clock:
+    """Trusted once NTP, a battery clock or the hub confirms it, and until it jumps."""
+
+    def __init__(self, settings: AccessSettings, journal: Journal) -> None:
+        self._settings = settings
+        self._confirmed_offset_s: float | None = None
+        newest = journal.after(journal.head - 1, 1)
+        seen = datetime.fromisoformat(newest[0].message["time"]) if newest else EARLIEST
+        if (battery_s := _battery_time_s()) and battery_s >= max(seen, EARLIEST).timestamp() - 1:
+            self.confirm(battery_s)
+
+    def confirm(self, true_s: float) -> None:
+        """`true_s` is the present Unix time, from a source that is trusted."""
+        self._confirmed_offset_s = true_s - time.clock_gettime(time.CLOCK_BOOTTIME)
+
+    def is_trusted(self) -> bool:
+        if self._settings.trust_clock or _is_synchronised():
+            self.confirm(time.time())
+        if self._confirmed_offset_s is None:
+            return False
+        expected_s = self._confirmed_offset_s + time.clock_gettime(time.CLOCK_BOOTTIME)
+        return abs(time.time() - expected_s) <= TOLERANCE_S
+
+    def now(self) -> datetime | None:
+        """In the site's time zone; None while untrusted."""
+        return datetime.now(UTC).astimezone(self._settings.time_zone) if self.is_trusted() else None
+
+
+def _is_synchronised() -> bool:
+    read_only_timex = ctypes.create_string_buffer(512)
+    return bool(0 <= ctypes.CDLL(None).adjtimex(read_only_timex) < _TIME_ERROR)
+
+
+def _battery_time_s() -> float | None:
+    try:
+        return float((BATTERY_CLOCK / "since_epoch").read_text())
+    except (OSError, ValueError):
+        return None

@@ -1,0 +1,40 @@
+"""Sends a signed command through the broker and waits for its result."""
+
+import json
+import time
+from collections.abc import Callable
+from contextlib import closing, suppress
+from typing import Any
+
+from edged.mqtt.line import BrokerLine
+from edged.mqtt.settings import MqttSettings
+from edged.records.errors import BadInput
+from edged.records.message import Message
+from edged.records.topics import gate_topic
+from edged.signing.command import Action, sign_command
+from edged.signing.keys import SigningKey
+
+ANSWER_WAIT_S = 5
+
+
+def send_command(settings: MqttSettings, key: SigningKey, gate: str, action: Action) -> Message:
+    with closing(BrokerLine(settings)) as line:
+        line.subscribe(gate_topic(gate, "door/state"), gate_topic(gate, "door/result"))
+        state = _await(line, lambda message: str(message.get("challenge") or "").isalnum())
+        if state is None:
+            raise BadInput(f"gate {gate} is not online; nothing was sent")
+        command = sign_command(key, gate, action, state["challenge"])
+        line.publish(gate_topic(gate, "door/command"), command.model_dump_json())
+        result = _await(line, lambda message: message.get("id") == command.id)
+    if result is None:
+        raise BadInput(f"gate {gate} did not answer; the command has now expired")
+    return result
+
+
+def _await(line: BrokerLine, is_wanted: Callable[[dict[str, Any]], bool]) -> Message | None:
+    deadline_s = time.monotonic() + ANSWER_WAIT_S
+    while (left_s := deadline_s - time.monotonic()) > 0 and (heard := line.receive(left_s)):
+        with suppress(ValueError, TypeError):
+            if is_wanted(message := dict(json.loads(heard.payload))):
+                return message
+    return None

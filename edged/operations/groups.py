@@ -1,0 +1,66 @@
+"""Groups and holidays."""
+
+from typing import TypedDict
+
+from edged.operations.site import Site
+from edged.records.change import Change
+from edged.records.dates import parse_date
+from edged.records.errors import BadInput
+from edged.records.group import EVERYWHERE, Group, parse_span
+from edged.records.person import parse_id
+
+
+class ListedGroup(TypedDict):
+    group: str
+    hours: list[str]
+    gates: list[str]
+
+
+def list_groups(site: Site) -> list[ListedGroup]:
+    return [
+        ListedGroup(group=group.name, hours=[*map(str, group.hours)], gates=[*group.gates])
+        for group in site.roster.groups().values()
+    ]
+
+
+def set_group(site: Site, typed: str, hours: list[str] | None, gates: list[str] | None) -> str:
+    """None keeps the present hours or gates; an empty list lifts the limit."""
+    name = parse_id(typed, "group")
+    if name == EVERYWHERE:
+        raise BadInput(f"the group '{EVERYWHERE}' is built in")
+    with site.database.transaction():
+        groups = site.roster.groups()
+        present = groups.get(name, Group(name))
+        groups[name] = Group(
+            name,
+            present.hours if hours is None else tuple(map(parse_span, hours)),
+            present.gates if gates is None else tuple(gates),
+        )
+        site.roster.apply(
+            Change(site.roster.version + 1, "groups_changed", groups=(*groups.values(),))
+        )
+    return name
+
+
+def remove_group(site: Site, typed: str) -> str:
+    name = parse_id(typed, "group")
+    with site.database.transaction():
+        groups = site.roster.groups()
+        if groups.pop(name, None) is None:
+            raise BadInput(f"unknown group {name!r}; `edged group list` shows them")
+        if members := [person.id for person in site.roster.people() if name in person.groups]:
+            raise BadInput(f"{name} still has {len(members)} members, such as {members[0]}")
+        site.roster.apply(
+            Change(site.roster.version + 1, "groups_changed", groups=(*groups.values(),))
+        )
+    return name
+
+
+def set_holidays(site: Site, add: list[str], remove: list[str]) -> list[str]:
+    """All the holidays, after the change."""
+    with site.database.transaction():
+        present = site.roster.holidays()
+        days = tuple(sorted((present | {*map(parse_date, add)}) - {*map(parse_date, remove)}))
+        if {*days} != present:
+            site.roster.apply(Change(site.roster.version + 1, "holidays_changed", holidays=days))
+    return [day.isoformat() for day in days]

@@ -1,0 +1,15 @@
+"""The key with which this machine signs door commands."""
+
+from edged.config.model import Config
+from edged.operations.state import make_state_dir
+from edged.signing.keys import COMMAND_KEY_FILE, SigningKey, new_key_pem
+from edged.store.files import write_secret
+
+
+def command_key(config: Config) -> SigningKey:
+    """Made at first use."""
+    path = config.gate.state_dir / COMMAND_KEY_FILE
+    if not path.exists():
+        make_state_dir(path.parent)
+        write_secret(path, new_key_pem())
+    return SigningKey(path.read_bytes())

@@ -1,0 +1,66 @@
+"""A door-only edged on the secure side, opened by commands that this gate signs."""
+
+import json
+import time
+from typing import Annotated, ClassVar
+
+from pydantic import AfterValidator
+
+from edged.records.topics import gate_topic, parse_gate_id
+from edged.relays.contract import Polled, Relay, Surroundings
+from edged.signing.command import CHALLENGE_EVERY_S, Action, sign_command
+from edged.signing.keys import COMMAND_KEY_FILE, SigningKey
+from sensors.settings import Settings
+
+DELIVERY_S = 0.8  # the rest of an accept's second
+SILENCE_S = 2 * CHALLENGE_EVERY_S
+
+
+class RemoteSettings(Settings):
+    gate: Annotated[str, AfterValidator(parse_gate_id)]  # the door-only controller's id
+
+
+class RemoteDoor(Relay):
+    settings: ClassVar = RemoteSettings
+
+    def __init__(self, settings: RemoteSettings, surroundings: Surroundings) -> None:
+        self._gate = settings.gate
+        self._key = SigningKey((surroundings.state_dir / COMMAND_KEY_FILE).read_bytes())
+        self._broker = surroundings.connect()
+        self._broker.subscribe(*(gate_topic(self._gate, f"door/{t}") for t in ("state", "result")))
+        self._challenge = ""
+        self._heard_s = time.monotonic()
+        self._sent = ""
+        while not self._challenge:
+            self._listen(0.1)
+
+    def unlock(self, seconds: float, card: str | None) -> None:
+        self._listen(0)
+        # The challenge was issued before it was heard, so this deadline errs on the early side.
+        within_ms = round(1000 * (time.monotonic() - self._heard_s + DELIVERY_S))
+        command = sign_command(self._key, self._gate, Action.UNLOCK, self._challenge, within_ms)
+        self._sent = command.id
+        self._broker.publish(gate_topic(self._gate, "door/command"), command.model_dump_json())
+
+    def lock(self) -> None:
+        """The other controller relocks after its own unlock_seconds."""
+
+    def poll(self) -> Polled:
+        self._listen(0)
+        return Polled()
+
+    def _listen(self, timeout_s: float) -> None:
+        while heard := self._broker.receive(timeout_s):
+            timeout_s = 0
+            try:
+                message = dict(json.loads(heard.payload))
+            except (ValueError, TypeError):
+                continue
+            if message.get("id") == self._sent and message.get("result") == "refused":
+                raise OSError(f"{self._gate} refused the unlock: {message.get('reason')}")
+            challenge = str(message.get("challenge") or "")
+            # A retained challenge is of unknown age.
+            if challenge.isalnum() and challenge != self._challenge and not heard.retained:
+                self._challenge, self._heard_s = challenge, heard.arrived_s
+        if time.monotonic() - self._heard_s > SILENCE_S:
+            raise OSError(f"{self._gate} is silent; check that it runs and uses the same broker")

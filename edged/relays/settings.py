@@ -1,0 +1,33 @@
+"""The keys of [door] that say how its inputs and lights are wired."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, NonNegativeInt, model_validator
+
+from sensors.reader import Prompt
+from sensors.settings import ConfigPath, Settings
+
+
+class InputWire(Settings):
+    gpio: NonNegativeInt | None = None  # a line of gpio_chip, pulled up
+    input: NonNegativeInt | None = None  # an input of the relay's own board
+    # The circuit's state when the door is open, the button pressed or the alarm raised.
+    # It has no default: a wrong guess would hold the door open.
+    active_when: Literal["closed", "open"]
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        if (self.gpio is None) == (self.input is None):
+            raise ValueError("give either gpio or input")
+        return self
+
+
+class WiringSettings(Settings):
+    gpio_chip: ConfigPath = Path("/dev/gpiochip0")
+    inputs: dict[Literal["contact", "exit", "fire"], InputWire] = Field(default_factory=dict)
+    lights: dict[Prompt, NonNegativeInt] = Field(default_factory=dict)  # lines of gpio_chip
+
+    @property
+    def board_inputs(self) -> list[int]:
+        return [wire.input for wire in self.inputs.values() if wire.input is not None]

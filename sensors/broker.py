@@ -1,0 +1,26 @@
+"""The MQTT broker, as a driver that needs it is handed it."""
+
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+
+class Heard(NamedTuple):
+    topic: str
+    payload: bytes
+    retained: bool
+    arrived_s: float  # on the monotonic clock
+
+
+class Broker(Protocol):
+    """One connection. Once it is lost every call raises OSError, so nothing is ever sent late."""
+
+    def subscribe(self, *filters: str) -> None: ...
+
+    def publish(self, topic: str, payload: bytes | str) -> None:
+        """At most once, now."""
+
+    def receive(self, timeout_s: float) -> Heard | None:
+        """The oldest of the few newest messages."""
+
+
+Connect = Callable[[], Broker]  # raises OSError

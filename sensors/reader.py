@@ -1,0 +1,24 @@
+"""What passes between a card or PIN reader and the gate."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+@dataclass(frozen=True)
+class Credential:
+    """A card or a PIN. A card is "facility:number", or its number or serial alone."""
+
+    captured_s: float
+    card: str | None = field(default=None, repr=False)
+    pin: str | None = field(default=None, repr=False)
+
+
+class Prompt(StrEnum):
+    """What the person at the gate is told."""
+
+    READY = "ready"
+    ACCEPTED = "accepted"
+    TRY_AGAIN = "try_again"
+    USE_CARD = "use_card"
+    ENTER_PIN = "enter_pin"
+    REFUSED = "refused"

@@ -1,0 +1,38 @@
+"""The facts that the rules read, in memory."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from edged.access.passback import Passback
+from edged.access.rules import Situation
+from edged.records.person import Person
+from edged.records.reason import Reason
+from edged.records.verdict import Verdict
+
+MONDAY_NOON = datetime(2027, 3, 1, 12)
+
+
+def verdict(person):
+    return Verdict(Reason.MATCH if person else Reason.NO_MATCH, 3, person)
+
+
+@dataclass
+class MemoryFacts:
+    people: dict[str, Person]
+    now: Situation = field(default_factory=lambda: Situation("north", MONDAY_NOON))
+    passbacks: dict[str, Passback] = field(default_factory=dict)
+
+    def change(self, id_, **fields):
+        self.people[id_] = replace(self.people[id_], **fields)
+
+    def person(self, id_):
+        return self.people.get(id_)
+
+    def holder(self, credential):
+        return next((p for p in self.people.values() if credential in p.credentials), None)
+
+    def situation(self):
+        return self.now
+
+    def passback(self, id_):
+        return self.passbacks.get(id_, Passback.CLEAR)
