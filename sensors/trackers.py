@@ -28,7 +28,7 @@ _AZURE_NAMES = {"HIP_CENTRE": "PELVIS", "SPINE": "SPINE_NAVEL", "SHOULDER_CENTRE
 _V2_SPINE_SHOULDER = 20
 
 # By a tracker's number of joints, where it keeps each Joint.
-_PLACES = {
+_PLACES: dict[int, list[int]] = {
     len(Joint): list(Joint),
     KINECT_V2_JOINT_COUNT: [
         _V2_SPINE_SHOULDER if joint is Joint.SHOULDER_CENTRE else joint for joint in Joint

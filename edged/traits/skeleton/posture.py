@@ -41,7 +41,8 @@ def _windows(walk: Walk) -> Array:
     frames = len(walk.joints)
     size = min(max(round(_WINDOW_S * walk.frames_per_s), 2), frames)
     count = min(round(2 * frames / size) - 1, _MOST_WINDOWS)
-    return np.linspace(0, frames - size, count).astype(int)[:, np.newaxis] + np.arange(size)
+    starts = np.linspace(0, frames - size, count).astype(int)
+    return np.asarray(starts[:, np.newaxis] + np.arange(size))
 
 
 def _measures(joints: Array) -> Array:

@@ -16,7 +16,7 @@ from sensors.formats.skeleton.track import to_recording
 from sensors.recording import Recording
 from sensors.trackers import FRAMES_PER_SECOND
 
-MAX_BYTES = 32_000_000  # unpacked: two minutes of the wordiest format, twenty of the others
+MAX_BYTES = 32_000_000  # unpacked: two minutes of the wordiest format, over ten of the others
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -50,7 +50,7 @@ def _read_text(path: Path) -> str:
     if len(content) > MAX_BYTES:
         raise BadRecording(f"more than {MAX_BYTES // 1_000_000} MB of skeleton data")
     try:
-        text = content.decode("utf-8-sig")
+        text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError:
         raise BadRecording("not a skeleton file: it is not UTF-8 text") from None
     if not text or text.isspace():

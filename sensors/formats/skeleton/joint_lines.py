@@ -9,6 +9,8 @@ from sensors.formats.skeleton.table import Table
 from sensors.formats.skeleton.track import Track
 from sensors.joints import Joint
 
+_BY_NAME = {joint.name.replace("_", ""): joint.value for joint in Joint}
+
 
 def parse_joint_lines(table: Table) -> Track:
     joint_of = {label: _joint(label) for label in dict.fromkeys(table.labels)}
@@ -30,10 +32,9 @@ def parse_joint_lines(table: Table) -> Track:
 def _joint(label: str) -> int:
     letters = re.sub(r"[\W_]", "", label).upper()
     name = re.sub("CENT(ER|RO)", "CENTRE", letters)
-    for joint in Joint:
-        if joint.name.replace("_", "") == name:
-            return joint.value
-    raise BadRecording(f"{label[:30]!r} is not the name of a joint")
+    if name not in _BY_NAME:
+        raise BadRecording(f"{label[:30]!r} is not the name of a joint")
+    return _BY_NAME[name]
 
 
 def _first_whole_frame(joints: list[int]) -> list[int]:

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from sensors.errors import BadRecording
 
 MAX_LINES = 750_000
+MAX_VALUES = 3_000_000
 MAX_LINE_LENGTH = 10_000
-_MAX_TITLE_LINES = 50
-_LEAST_NUMBERS = 3  # x, y, z
+_LEAST_CELLS = 4  # a name, x, y, z
+_LEAST_NUMBERS = 2  # one coordinate may be damaged
 _LOST = {"", "na", "n/a", "#n/a", "null", "none", "-", "-nan(ind)"}
-_NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan", re.IGNORECASE)
+_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan", re.IGNORECASE)
 _DECIMALS = re.compile(r"[.,]\d+$")
 
 
@@ -28,19 +29,21 @@ class Table:
 
 
 def parse_table(text: str) -> Table:
-    if text.count("\n") + text.count("\r") - text.count("\r\n") > MAX_LINES:
+    lines = text.removesuffix("\n").split("\n", MAX_LINES)
+    if len(lines) > MAX_LINES:
         raise BadRecording(f"more than {MAX_LINES:,} lines")
-    lines = text.splitlines()
     if max(map(len, lines)) > MAX_LINE_LENGTH:
         raise BadRecording("not a skeleton file: its lines are too long")
-    first, delimiter = _first_row(lines)
+    delimiter, width, labelled = _shape_of_rows(lines)
+    if width * len(lines) > MAX_VALUES:
+        raise BadRecording(f"more than {MAX_VALUES:,} values")
+    rows_of_cells = (_cells(line, delimiter) for line in lines)
+    first = next(at for at, cells in enumerate(rows_of_cells) if _is_row(cells, width))
     above = [line for line in lines[:first] if _has_content(line)]
     header = _cells(above[-1], delimiter) if above else []
-    cells = _cells(lines[first], delimiter)
-    labelled = bool(cells[0]) and not _NUMBER.fullmatch(cells[0])
-    if not text.endswith(("\n", "\r")):
-        _refuse_cut_number(lines[first:])
-    layout = [("label", "O", (int(labelled),)), ("values", "f8", (len(cells) - labelled,))]
+    if not text.endswith("\n"):
+        _refuse_cut_line(lines[first:], delimiter, width)
+    layout = [("label", "O", (int(labelled),)), ("values", "f8", (width - labelled,))]
     try:
         rows = np.loadtxt(lines[first:], layout, None, delimiter, quotechar='"', ndmin=1)
     except ValueError:
@@ -49,16 +52,21 @@ def parse_table(text: str) -> Table:
     return Table(header, rows["label"].ravel().tolist(), rows["values"])
 
 
-def _first_row(lines: list[str]) -> tuple[int, str | None]:
-    """Where the numbers begin, and what separates them (None for spaces)."""
-    for at, line in enumerate(lines[:_MAX_TITLE_LINES]):
+def _shape_of_rows(lines: list[str]) -> tuple[str | None, int, bool]:
+    """The delimiter (None for spaces), the number of cells, and whether the first is a name."""
+    middle = (len(lines) - 1) // 2  # clear of any title, and of a last line that is cut short
+    for line in lines[middle : middle + 50]:
         for delimiter in (";", "\t", "|", ",", None):
             cells = _cells(line, delimiter)
-            numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
-            words = sum(cell.lower() not in _LOST for cell in cells) - numbers
-            if numbers >= _LEAST_NUMBERS and words <= 1:
-                return at, delimiter
+            spaced = delimiter == "," and any(" " in cell for cell in cells[1:])  # decimal commas
+            if _is_row(cells, _LEAST_CELLS) and not spaced:
+                return delimiter, len(cells), not _NUMBER.fullmatch(cells[0]) and bool(cells[0])
     raise BadRecording("not a skeleton file: no rows of joint positions")
+
+
+def _is_row(cells: list[str], width: int) -> bool:
+    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
+    return len(cells) >= width and numbers >= _LEAST_NUMBERS
 
 
 def _has_content(line: str) -> bool:
@@ -82,24 +90,24 @@ def _cell_by_cell(
             continue
         cells = _cells(line, delimiter)
         if len(cells) != width:
-            cut = "the file is cut short: " if number == len(lines) and len(cells) < width else ""
-            raise BadRecording(f"{cut}line {number} has {len(cells)} values, not {width}")
+            raise BadRecording(f"line {number} has {len(cells)} values, not {width}")
         rows.append((cells[:labelled], [_number(cell, number) for cell in cells[labelled:]]))
     return rows
 
 
 def _number(cell: str, line_number: int) -> float:
     try:
-        return float(cell.replace(",", "."))
+        return float(cell.replace(",", ".").replace("−", "-"))
     except ValueError:
         if cell.lower() in _LOST:
             return math.nan
         raise BadRecording(f"line {line_number}: {cell[:20]!r} is not a number") from None
 
 
-def _refuse_cut_number(lines: list[str]) -> None:
-    """Without a final line end, only its few digits show that the last number is incomplete."""
+def _refuse_cut_line(lines: list[str], delimiter: str | None, width: int) -> None:
+    """Without a final line end, too few cells or decimals show that the last line is partial."""
     endings = [_DECIMALS.search(line[-30:]) for line in lines[-20:]]
     *before, last = (len(ending[0]) if ending else 0 for ending in endings)
-    if last < min(before, default=0) and _has_content(lines[-1]) and lines[-1][-3:] != "nan":
+    cut_number = last < min(before, default=0) and not lines[-1].endswith("nan")
+    if _has_content(lines[-1]) and (cut_number or len(_cells(lines[-1], delimiter)) < width):
         raise BadRecording("the file is cut short in its last line")

@@ -1,0 +1,161 @@
+import csv
+
+import numpy as np
+import pytest
+
+from edged.records.errors import Unusable
+from edged.records.sample import Sample
+from edged.records.trait import Trait
+from edged.traits.contract import POOR_QUALITY
+from edged.traits.skeleton import SPEC
+from edged.traits.skeleton.cycles import gait_cycles
+from edged.traits.skeleton.walk import tracked_walk
+from edged.traits.trace import NO_TRACE
+from sensors.formats.skeleton import read_skeleton
+from sensors.joints import Joint
+from sensors.recording import Recording
+from sensors.simulated.person import SimulatedPerson
+from sensors.simulated.skeleton import capture, posed_joints
+
+METHODS = {method.name: method for method in SPEC.methods(SPEC.settings())}
+DEFAULT = METHODS["default"]
+
+
+def walking(seed, visit):
+    return capture(SimulatedPerson.from_seed(seed), visit).frames
+
+
+def standing(seed, visit):
+    """The walk's mean pose, with a tracker's jitter."""
+    frames = walking(seed, visit)
+    pose = np.nanmean(frames - frames[:, :1], axis=0)
+    return pose + np.random.default_rng([seed, visit]).normal(0, 0.005, frames.shape)
+
+
+def extract(frames, method=DEFAULT, times_s=None):
+    sample = Sample(Trait.SKELETON, Recording(frames, times_s))
+    return method.extract({Trait.SKELETON: sample}, NO_TRACE)
+
+
+def scores(people, probes):
+    templates = [DEFAULT.combine(samples) for samples in people]
+    model = DEFAULT.fit(templates)
+    entries = [model.project(template) for template in templates]
+    return np.array([model.compare(model.project(DEFAULT.combine([p])), entries) for p in probes])
+
+
+def enrolled(seeds, pose=walking):
+    return [[extract(pose(seed, visit)) for visit in range(3)] for seed in seeds]
+
+
+def turned(frames, degrees, axes):
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    result = frames.copy()
+    result[..., axes] = frames[..., axes] @ np.array([[cos, -sin], [sin, cos]])
+    return result
+
+
+@pytest.mark.parametrize("pose", [walking, standing])
+@pytest.mark.parametrize("people", [1, 2, 5, 30])
+def test_residents_outscore_strangers_on_one_scale(people, pose):
+    probes = [extract(pose(seed, 9)) for seed in range(people + 20)]
+    table = scores(enrolled(range(people), pose), probes)
+    assert np.median(table.diagonal()) > table[people:].max()
+    assert np.quantile(table[people:], 0.99) < 3.5
+
+
+@pytest.mark.parametrize("walkers", [5, 30])
+def test_strangers_who_stand_do_not_match_the_only_resident_who_stood(walkers):
+    people = enrolled(range(walkers)) + enrolled([100], standing)
+    assert scores(people, [extract(standing(seed, 0)) for seed in range(200, 220)]).max() < 3
+
+
+def test_the_sensors_tilt_and_place_change_nothing():
+    frames = walking(0, 0)
+    moved = turned(frames, 25, [1, 2]) + np.array([1, 2, -3])
+    rows = [extract(each).arrays["rows"] for each in (frames, moved)]
+    np.testing.assert_allclose(*rows, atol=1e-4)
+
+
+def test_a_walk_to_the_left_is_the_mirror_image_of_one_to_the_right():
+    frames = turned(walking(0, 0), 80, [0, 2])
+    swapped = [*range(4), *range(8, 12), *range(4, 8), *range(16, 20), *range(12, 16)]
+    rows = [extract(each).arrays["rows"] for each in (frames, frames[:, swapped] * [-1, 1, 1])]
+    np.testing.assert_allclose(*rows, atol=1e-4)
+
+
+def test_lost_joints_gaps_and_a_slower_tracker_are_tolerated():
+    lossy = walking(0, 9)
+    lossy[np.random.default_rng(0).random(lossy.shape[:2]) < 0.1] = np.nan
+    lossy[40:55] = np.nan
+    slow = extract(walking(0, 9)[::2], times_s=np.arange(45) / 15)
+    table = scores(enrolled(range(20)), [extract(lossy), slow])
+    assert (table[:, 0] > 3).all()
+    assert (table[:, 1:] < 3).all()
+
+
+def test_a_body_partly_out_of_view_names_the_joint():
+    frames = walking(0, 0)
+    frames[:, Joint.FOOT_LEFT] = np.nan
+    with pytest.raises(Unusable, match="foot left"):
+        extract(frames)
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda frames: frames * 1000,
+        lambda frames: frames * [1, -1, 1],
+        lambda frames: frames * np.nan,
+        lambda frames: frames[:0],
+        lambda frames: np.zeros((90, 20, 3), np.uint8),
+        lambda frames: np.zeros((1, 64, 64), np.uint16),
+    ],
+)
+def test_what_is_no_upright_body_is_unusable(spoil):
+    for method in METHODS.values():
+        with pytest.raises(Unusable):
+            extract(spoil(walking(0, 0)), method)
+
+
+def test_a_brief_or_shaky_sample_is_poor_and_says_why():
+    frames = walking(0, 0)
+    shaky = frames + np.random.default_rng(0).normal(0, 0.06, frames.shape)
+    assert extract(frames).quality > 0.9
+    for poor, advice in ((frames[:25], "three seconds"), (shaky, "unsteadily")):
+        assert extract(poor).quality < POOR_QUALITY
+        assert advice in extract(poor).advice
+
+
+def test_a_cycle_ends_in_the_pose_that_it_began_with():
+    times_s = np.arange(150) / 30
+    frames = posed_joints(SimulatedPerson.from_seed(0), 0, times_s)
+    cycles = gait_cycles(
+        tracked_walk(Sample(Trait.SKELETON, Recording(frames)), NO_TRACE), NO_TRACE
+    )
+    assert 6 <= len(cycles) <= 9
+    for cycle in cycles:
+        poses = (frames - frames[:, :1])[cycle]
+        np.testing.assert_allclose(poses[0], poses[-1], atol=0.08)
+
+
+def test_someone_standing_has_limb_lengths_but_no_gait():
+    assert len(extract(standing(0, 0), METHODS["anthropometrics"]).arrays["rows"]) == 1
+    with pytest.raises(Unusable, match="gait cycle"):
+        extract(standing(0, 0), METHODS["gait-angles"])
+
+
+@pytest.mark.parametrize("protocol", ["skeleton-3s", "skeleton-cross-sensor"])
+def test_real_walkers_are_ranked_first(recordings, protocol):
+    folder = recordings / "protocols"
+    people, probes = {}, []
+    for row in csv.DictReader((folder / f"{protocol}.csv").read_text().splitlines()):
+        recording = read_skeleton(folder / row["path"])
+        features = extract(recording.frames, times_s=recording.times_s)
+        if row["role"] == "enroll":
+            people.setdefault(row["person"], []).append(features)
+        else:
+            probes.append((row["person"], features))
+    names, features = zip(*(probe for probe in probes if probe[0] in people), strict=True)
+    best = scores(people.values(), features).argmax(axis=1)
+    assert np.mean(np.array(list(people))[best] == names) >= 0.95
