@@ -5,9 +5,14 @@ from edged.traits.contract import Recipe, TraitSpec
 from edged.traits.thermal_face.default import extract_field
 from edged.traits.thermal_face.face import crop_to_face
 from edged.traits.thermal_face.field_matcher import FieldMatcher
+from edged.traits.thermal_face.vessels.extraction import extract_points
+from edged.traits.thermal_face.vessels.matcher import StablePointMatcher
 from sensors.settings import Settings
 
 _TRAITS = (Trait.THERMAL_FACE,)
-_METHODS = (Recipe("default", 1, _TRAITS, extract_field, FieldMatcher()),)
+_METHODS = (
+    Recipe("default", 1, _TRAITS, extract_field, FieldMatcher()),
+    Recipe("vessels", 1, _TRAITS, extract_points, StablePointMatcher()),
+)
 
 SPEC = TraitSpec(Settings, lambda _: _METHODS, crop_to_face)

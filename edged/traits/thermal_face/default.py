@@ -15,7 +15,5 @@ def extract_field(sample: Sample, trace: Trace) -> Features:
     field = warmth_field(skin)
     trace.picture("seen from the front", lambda: skin.warmth.clip(0.4, 1.2))
     trace.picture("bare skin", lambda: skin.warmth.clip(0.4, 1.2) * skin.bare)
-    trace.picture(
-        "slopes, bends and outline", lambda: field.transpose(0, 2, 1).reshape(len(field), -1)
-    )
+    trace.picture("slopes and bends", lambda: field.transpose(0, 2, 1).reshape(len(field), -1))
     return Features({"field": field}, *judge(face, skin))

@@ -1,6 +1,6 @@
 """Compares two fields patch by patch, under the best of many small changes of pose.
 
-The patches move together, by a shift, a zoom, a stretch and a tilt; each may then stray half a
+The patches move together, by a shift, a zoom and a tilt; each may then stray half a
 cell further at a price, which absorbs a smile or what is left of a turn.
 """
 
@@ -18,10 +18,9 @@ _PATCH_CELLS = 4
 _REACH_X, _REACH_Y = 4, 8  # half cells; nodding moves a face far against its outline
 _SHIFTS_X, _SHIFTS_Y = range(-2, 3), range(-6, 7)
 _ZOOMS = (-0.08, 0, 0.08)
-_STRETCHES = (-0.06, 0, 0.06)
 _TILTS = (-0.07, 0, 0.07)  # radians
 _STRAY_COST = 0.03  # in correlation
-_FAINT_ENERGY = 0.3 * (_PATCH_CELLS * LEVELS) ** 2  # a patch with this much counts half
+_FAINT_ENERGY = 0.15 * (_PATCH_CELLS * LEVELS) ** 2  # a patch with this much counts half
 _MOST_CORRELATION = 0.999  # keeps the score of a repeated sample finite
 
 _COLUMNS, _ROWS = (count // _PATCH_CELLS for count in CELLS)
@@ -129,9 +128,9 @@ def _sum_by_pose(products: Array, poses: Array) -> Array:
 def _poses() -> Array:
     """(pose, patch): which displacement each patch takes."""
     y, x = (_CORNERS - _CORNERS.mean(axis=0)).T
-    changes = np.array(list(itertools.product(_ZOOMS, _STRETCHES, _TILTS, _SHIFTS_X, _SHIFTS_Y)))
-    zoom, stretch, tilt, right, down = changes.T[..., np.newaxis]
-    rows = np.rint(down + y * (zoom + stretch) + x * tilt).clip(-_REACH_Y, _REACH_Y) + _REACH_Y
+    changes = np.array(list(itertools.product(_ZOOMS, _TILTS, _SHIFTS_X, _SHIFTS_Y)))
+    zoom, tilt, right, down = changes.T[..., np.newaxis]
+    rows = np.rint(down + y * zoom + x * tilt).clip(-_REACH_Y, _REACH_Y) + _REACH_Y
     columns = np.rint(right + x * zoom - y * tilt).clip(-_REACH_X, _REACH_X) + _REACH_X
     return np.asarray(rows * _ACROSS + columns, np.uint8)
 

@@ -10,12 +10,12 @@ from edged.vision.gradients import gradient_histograms
 
 CELLS = (SIZE[0] // 4, SIZE[1] // 4)  # columns, rows; a head is 16 cells wide
 _HALF_SIZE = (SIZE[0] // 2, SIZE[1] // 2)
-_BLUR_PX = 1.6  # of a 64-pixel head: what a sharp and a soft camera both resolve
+_BLUR_PX = 1.2  # of a 64-pixel head: what a sharp and a soft camera both resolve
 _BINS = 6
-_POOLING_PX = 0.6
-_CONTRAST_PX = 2.5  # the neighbourhood whose contrast is evened out
-_CONTRAST_FLOOR = 0.25  # as a share of the face's mean energy, so that flat skin stays faint
-_OUTLINE_WEIGHT = 1.2
+_POOLING_PX = 0.6  # this and the next two are of a 32-pixel head
+_SHADING_PX = 3.0  # slopes broader than this come from the lens and the head's curve
+_CONTRAST_PX = 2.0  # the neighbourhood whose contrast is evened out
+_CONTRAST_FLOOR = 0.1  # as a share of the face's mean energy, so that flat skin stays faint
 LEVELS = 32  # to a unit in the stored bytes
 
 
@@ -26,12 +26,11 @@ def warmth_field(skin: Skin) -> Array:
     votes = gradient_histograms(smooth, 1, _BINS, signed=True, weights=bare)
     slopes = np.sqrt(cv2.GaussianBlur(votes, (0, 0), _POOLING_PX))
     slopes -= slopes.mean(axis=2, keepdims=True)
+    slopes -= cv2.GaussianBlur(slopes, (0, 0), _SHADING_PX)
     across, down = _differences(smooth)
     (bend_x, twist), (_, bend_y) = _differences(across), _differences(down)
     bends = np.dstack([bend_x, np.float32(np.sqrt(2)) * twist, bend_y])
-    outline = np.dstack(_differences(cv2.GaussianBlur(_halved(skin.head), (0, 0), 1.2)))
-    outline *= _OUTLINE_WEIGHT * (1 - _halved(skin.covered))[..., np.newaxis]
-    field = np.dstack([_evened(slopes, bare), _evened(bends, bare), outline])
+    field = np.dstack([_evened(slopes, bare), _evened(bends, bare)])
     cells = cv2.resize(field, CELLS, interpolation=cv2.INTER_LINEAR)
     return np.asarray(np.rint(cells * LEVELS).clip(-127, 127), np.int8)
 

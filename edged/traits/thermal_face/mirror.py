@@ -5,6 +5,7 @@ import numpy as np
 
 from edged.vision.arrays import Array
 
+_DOUBT = 0.25  # how much better a line at the end of either range must match
 _FINER = 5  # the search grid is interpolated this many times
 
 
@@ -21,6 +22,8 @@ def mirror_line(detail: Array, places: Array, tilts: Array, reach: int) -> tuple
     pairs = (upright.transpose(0, 2, 1) @ upright)[:, :, ::-1]
     halves = range(-2 * reach, 2 * reach + 1)
     matches = np.stack([pairs.trace(-half, 1, 2) for half in halves], axis=1)
+    extremes = np.add.outer(*(np.linspace(-1, 1, count) ** 2 for count in matches.shape))
+    matches *= 1 - _DOUBT * extremes
     fine = cv2.resize(matches, None, fx=_FINER, fy=_FINER, interpolation=cv2.INTER_CUBIC)
     tilt, half = (np.array(np.unravel_index(fine.argmax(), fine.shape)) - _FINER // 2) / _FINER
     return float(np.interp(tilt, np.arange(len(tilts)), tilts)), float(half / 2 - reach)
