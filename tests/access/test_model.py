@@ -1,4 +1,4 @@
-"""Any sequence of inputs to the rules and the door, against a plain statement of what is allowed."""
+"""Any sequence of inputs to the rules and the door, against a plain statement of what is right."""
 
 from dataclasses import replace
 from datetime import timedelta

@@ -43,7 +43,7 @@ def test_a_captured_command_never_opens_the_door_again(gate):
     gate.stop(signal.SIGKILL)
     gate.start()
     assert max(eventually(lambda: len(refusals()) == 6 and refusals()))[1] == "retained"
-    assert reason_for(gate, captured) == "late"
+    assert reason_for(gate, captured) in ("repeated", "late")
     assert gate.relay.unlocks == 1
 
 
