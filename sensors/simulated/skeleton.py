@@ -147,4 +147,4 @@ def _limb(length_m: float, forward: float | NDArray[Any], outward: float = 0) ->
 
 
 def _chain(*links: NDArray[Any]) -> NDArray[Any]:
-    return np.cumsum(np.stack(np.broadcast_arrays(*links), axis=1), axis=1)
+    return np.asarray(np.stack(np.broadcast_arrays(*links), axis=1).cumsum(axis=1))
