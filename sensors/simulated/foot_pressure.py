@@ -31,12 +31,14 @@ _PADS = np.array(
 # Spread of a pad's place (foot lengths), size and peak (natural logarithms).
 _BETWEEN_PEOPLE = np.array([0.013, 0.016, 0.13, 0.13, 0.40])
 _BETWEEN_STEPS = np.array([0.003, 0.003, 0.04, 0.04, 0.18])
+_HEEL_SAMENESS = 0.4  # the heel's size varies less than that of the other pads
 
 
 def capture(person: SimulatedPerson, visit: int) -> Recording:
     random = person.during(visit, "foot_pressure")
     own = person.lifelong("foot_pressure")
     change = _BETWEEN_PEOPLE * own.normal(size=_PADS.shape).clip(-2.5, 2.5)
+    change[0, 2:4] *= _HEEL_SAMENESS
     change += _BETWEEN_STEPS * random.normal(size=_PADS.shape)
     places = _PADS[:, :2] + change[:, :2]
     sizes = _PADS[:, 2:4] * np.exp(change[:, 2:4] + 0.03 * person.build)

@@ -16,25 +16,34 @@ HEIGHT_PX, WIDTH_PX = 80, 160
 _PX_PER_M = 36
 _SUPERSAMPLING = 2
 _SUBPIXEL_BITS = 4
+_FOLDS = 0.006  # statures: each person's own bulges of body, hair and clothes
 
 # Mean, spread between people and spread between visits. Lengths are shares of stature.
 _MANNER = {
     "leg": (0.50, 0.014, 0.002),
     "arm": (0.36, 0.014, 0.002),
     "head": (0.056, 0.004, 0.001),
-    "head_forward": (0.02, 0.012, 0.003),
+    "head_forward": (0.02, 0.008, 0.003),
     "chest": (0.068, 0.007, 0.002),
     "belly": (0.062, 0.008, 0.002),
     "seat": (0.068, 0.007, 0.002),
     "hollow_back": (0.008, 0.009, 0.002),
+    "collar": (0.034, 0.006, 0.002),
+    "neck": (0.022, 0.004, 0.001),
+    "stoop": (0.0, 0.01, 0.002),
+    "hem": (0.0, 0.012, 0.003),
+    "sleeve": (0.022, 0.004, 0.001),
+    "cuff": (0.022, 0.004, 0.001),
+    "knee_bend_rad": (0.1, 0.05, 0.015),
+    "knee_lag_rad": (0.5, 0.15, 0.04),
     "thigh": (0.047, 0.004, 0.0015),
     "calf": (0.031, 0.004, 0.0015),
     "shoe": (0.105, 0.008, 0.003),
-    "lean_rad": (0.03, 0.04, 0.01),
-    "hip_swing_rad": (0.36, 0.04, 0.01),
+    "lean_rad": (0.03, 0.025, 0.012),
+    "hip_swing_rad": (0.36, 0.03, 0.012),
     "knee_lift_rad": (0.95, 0.13, 0.03),
-    "arm_swing_rad": (0.32, 0.11, 0.03),
-    "arm_carriage_rad": (-0.05, 0.08, 0.02),
+    "arm_swing_rad": (0.32, 0.08, 0.035),
+    "arm_carriage_rad": (-0.05, 0.055, 0.02),
     "elbow_rad": (0.35, 0.14, 0.04),
     "strides_per_s": (0.98, 0.05, 0.02),
 }
@@ -47,11 +56,16 @@ class _Limb:
     joints: NDArray[Any]
     radii: tuple[float, ...]
 
-    def outlines(self) -> NDArray[Any]:
-        along = np.gradient(self.joints, axis=1)
+    def outlines(self, folds: np.random.Generator) -> NDArray[Any]:
+        count = len(self.radii)
+        places = np.linspace(0, count - 1, 2 * count - 1)
+        between = np.maximum(1 - np.abs(places[:, np.newaxis] - np.arange(count)), 0)
+        points = between @ self.joints
+        along = np.gradient(points, axis=1)
         across = along[..., ::-1] * (1, -1) / np.linalg.norm(along, axis=2, keepdims=True)
-        reach = across * np.array(self.radii)[:, np.newaxis]
-        return np.concatenate([self.joints + reach, (self.joints - reach)[:, ::-1]], axis=1)
+        front, back = between @ self.radii + folds.normal(0, _FOLDS, (2, len(places)))
+        sides = points + across * front[:, np.newaxis], points - across * back[:, np.newaxis]
+        return np.concatenate([sides[0], sides[1][:, ::-1]], axis=1)
 
 
 def capture(person: SimulatedPerson, visit: int) -> Recording:
@@ -74,7 +88,7 @@ def coverage(person: SimulatedPerson, visit: int) -> NDArray[Any]:
     own = mean + between * person.lifelong("gait").normal(size=len(mean)).clip(-2.5, 2.5)
     manner = dict(zip(_MANNER, own + within * random.normal(size=len(mean)), strict=True))
     strides = (np.arange(FRAMES) - FRAMES / 2) / FRAMES_PER_S * manner["strides_per_s"]
-    parts = _body(manner, 1 + 0.07 * person.build, 2 * np.pi * (strides + random.random()))
+    parts = _body(person, manner, 2 * np.pi * (strides + random.random()))
 
     forward = strides * 4 * manner["leg"] * np.sin(manner["hip_swing_rad"])
     floor = np.concatenate(parts, axis=1)[..., 1].max(axis=1)
@@ -94,23 +108,31 @@ def coverage(person: SimulatedPerson, visit: int) -> NDArray[Any]:
     return shrunk.reshape(FRAMES, HEIGHT_PX, WIDTH_PX) / np.float32(255)
 
 
-def _body(manner: dict[str, float], girth: float, phase: NDArray[Any]) -> list[NDArray[Any]]:
+def _body(
+    person: SimulatedPerson, manner: dict[str, float], phase: NDArray[Any]
+) -> list[NDArray[Any]]:
     """The outline of each part in each frame, with the hips at the origin."""
+    girth = 1 + 0.04 * person.build
+    folds = person.lifelong("gait outline")
     hips = np.zeros((len(phase), 2))
-    spine = -_downward(-manner["lean_rad"] + 0 * phase) * (1 - manner["leg"] - 0.14)
+    spine = -_downward(np.full_like(phase, -manner["lean_rad"])) * (1 - manner["leg"] - 0.14)
     waist = 0.4 * spine + (manner["hollow_back"], 0)
     head = spine + np.array([manner["head_forward"], -0.075])
-    trunk = np.stack([hips - 0.15 * spine, hips, waist, 0.75 * spine, spine, head], axis=1)
-    depths = (manner["thigh"], manner["seat"], manner["belly"], manner["chest"], 0.034, 0.022)
+    hem = -0.15 * spine + (manner["hem"], 0)
+    chest = 0.75 * spine - (manner["stoop"], 0)
+    trunk = np.stack([hem, hips, waist, chest, spine, head], axis=1)
+    depths = [manner[part] for part in ("thigh", "seat", "belly", "chest", "collar", "neck")]
     skull = _downward(np.linspace(0, 2 * np.pi, 12)) * (manner["head"], 0.065)
+    skull += folds.normal(0, _FOLDS, skull.shape)
     limbs = [_Limb(trunk, tuple(girth * depth for depth in depths))]
     for side in (phase, phase + np.pi):
         thigh = 0.08 + manner["hip_swing_rad"] * np.sin(side)
-        shin = thigh - 0.1 - manner["knee_lift_rad"] * np.maximum(np.cos(side + 0.5), 0) ** 2
+        lift = np.maximum(np.cos(side + manner["knee_lag_rad"]), 0) ** 2
+        shin = thigh - manner["knee_bend_rad"] - manner["knee_lift_rad"] * lift
         knee = _downward(thigh) * manner["leg"] / 2
         ankle = knee + _downward(shin) * (manner["leg"] / 2 - 0.02)
         sole = _downward(np.pi / 2 + 0.7 * shin) * manner["shoe"]
-        leg = (girth * manner["thigh"], girth * manner["calf"], 0.7 * manner["calf"])
+        leg = (girth * manner["thigh"], girth * manner["calf"], manner["cuff"])
         upper = manner["arm_carriage_rad"] - manner["arm_swing_rad"] * np.sin(side)
         shoulder = 0.88 * spine
         elbow = shoulder + _downward(upper) * 0.45 * manner["arm"]
@@ -118,9 +140,9 @@ def _body(manner: dict[str, float], girth: float, phase: NDArray[Any]) -> list[N
         limbs += [
             _Limb(np.stack([hips, knee, ankle], axis=1), leg),
             _Limb(np.stack([ankle - 0.25 * sole, ankle + sole], axis=1), (0.022, 0.012)),
-            _Limb(np.stack([shoulder, elbow, hand], axis=1), (0.028, 0.022, 0.014)),
+            _Limb(np.stack([shoulder, elbow, hand], axis=1), (0.028, manner["sleeve"], 0.014)),
         ]
-    return [head[:, np.newaxis] + skull, *(limb.outlines() for limb in limbs)]
+    return [head[:, np.newaxis] + skull, *(limb.outlines(folds) for limb in limbs)]
 
 
 def _downward(angles_rad: NDArray[Any]) -> NDArray[Any]:

@@ -13,6 +13,7 @@ _NOISE_SIGMAS = 4.0
 _LIGHTEST_TOUCH = 0.15  # of the mean pressure under the foot
 _MAJOR_FORCE = 0.06  # of the whole: the heel and the ball bear more, a faulty cell less
 _TOE_REACH = 0.22  # beyond the major regions, as a share of their length
+_SPECK = 0.025  # of that length; narrower than any toe
 _LEAST_CELLS = 30
 
 
@@ -24,7 +25,7 @@ def contact_pressures(image: Array) -> Array:
         image = image[..., 0]
     if image.size < _LEAST_CELLS:
         raise Unusable(NO_FOOT)
-    readings = np.nan_to_num(image.astype(np.float64), posinf=0, neginf=0)
+    readings: Array = np.nan_to_num(image.astype(np.float64), posinf=0, neginf=0)
     readings = (readings / max(np.abs(readings).max(), 1e-30)).astype(np.float32)
     if (excess := max(readings.shape) / _LONGEST_SIDE) > 1:
         size = [max(1, round(side / excess)) for side in readings.shape[::-1]]
@@ -52,7 +53,7 @@ def _mean_under_foot(pressures: Array) -> float:
 
 
 def _without_strays(pressed: Array, pressures: Array) -> Array:
-    _, labels = cv2.connectedComponents(pressed.astype(np.uint8))
+    labels: Array = cv2.connectedComponents(pressed.astype(np.uint8))[1]
     forces = np.bincount(labels[pressed], pressures[pressed])
     major = (forces > _MAJOR_FORCE * forces.sum())[labels]
     if not major.any():
@@ -60,5 +61,6 @@ def _without_strays(pressed: Array, pressures: Array) -> Array:
     length = 2 * cv2.minEnclosingCircle(cv2.findNonZero(major.astype(np.uint8)))[1]
     distances = cv2.distanceTransform((~major).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     near = np.bincount(labels[pressed & (distances < _TOE_REACH * length)], minlength=len(forces))
-    kept: Array = (near > 0)[labels]
+    sizes = np.bincount(labels[pressed])
+    kept: Array = ((near > 0) & (sizes > (_SPECK * length) ** 2))[labels]
     return kept

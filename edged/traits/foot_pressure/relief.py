@@ -24,8 +24,11 @@ def extract_relief(sample: Sample, trace: Trace, *, settings: FootPressureSettin
     load = cv2.GaussianBlur(step.image, (0, 0), _LOAD_BLUR_PX, borderType=cv2.BORDER_CONSTANT)
     relief = step.image - load
     trace.picture("relief", lambda: relief)
-    rows = unit_length(relief.ravel())[np.newaxis]
-    return centred_features(rows, *step_quality(step), side=step.mirrored)
+    readings = {step.mirrored: relief}
+    if not step.side_is_clear:
+        readings[not step.mirrored] = relief[:, ::-1]
+    rows = unit_length(np.stack([each.ravel() for each in readings.values()]))
+    return centred_features(rows, *step_quality(step), sides=list(readings))
 
 
 def step_quality(step: Step) -> tuple[float, str]:

@@ -15,10 +15,13 @@ LENGTH_PX = 42
 _LEAST_LENGTH_CELLS = 16  # cells of about 15 mm
 _BLUR_PX = 0.65  # about a cell of a 5 mm mat, so that where the cells fall does not matter
 _KNEE = 3.0  # per mean pressure: above a third of it, differences count as ratios
+_CLEAR_SLOPE = 0.2  # a correlation; most feet give 0.4 to 0.7
 
 # What a bare foot looks like, with room to spare.
-_WIDTHS = (0.2, 0.52)  # of the length
-_HEEL_WIDTHS = (0.1, 0.34)
+_WIDTHS = (0.22, 0.48)  # of the length
+_HEEL_WIDTHS = (0.12, 0.3)
+_WIDEST_HEEL = 0.92  # of the forefoot's width
+_LEAST_HEEL_SOLIDITY = 0.65
 _LEAST_CONTRAST = 2.2  # ninth decile of pressure over first; a photograph or an outline is flat
 _GREATEST_CUT = 0.17  # of the length: more along the mat's edge, and part of the foot is missing
 
@@ -27,6 +30,7 @@ _GREATEST_CUT = 0.17  # of the length: more along the mat's edge, and part of th
 class Step:
     image: Array  # compressed pressures of SHAPE, toes up and the big toe on the left
     mirrored: bool
+    side_is_clear: bool
     length_cells: float
     toe_share: float  # of the force, on the foremost sixth
 
@@ -42,13 +46,15 @@ def upright_step(image: Array, cell_aspect: float, trace: Trace) -> Step:
         raise Unusable(f"{NO_FOOT}, whose cells must be under 15 mm")
     axes = np.array([[-forward[1], forward[0]], forward])
     across, along = axes @ (cells - middle).T / length
-    # The ball is wider than the heel, and the toes slope back from the big one.
-    turn = 1 if _width(across, along > 0.05) > _width(across, along < -0.05) else -1
+    turn = 1 if _toe_likeness(cells, across, along) > _toe_likeness(cells, across, -along) else -1
     across, along = turn * across, turn * along
-    _check_is_foot(across, along, forces)
+    _check_is_foot(cells, across, along, forces)
     _check_is_whole(pressures, length)
+    # The toes and the ball slope back from the big toe.
     ahead = along > 0.05
-    mirrored = np.cov(across[ahead], along[ahead], aweights=np.sqrt(forces[ahead]))[0, 1] > 0
+    spread = np.cov(across[ahead], along[ahead], aweights=forces[ahead] ** 2)
+    slope = spread[0, 1] / max(np.sqrt(spread[0, 0] * spread[1, 1]), 1e-12)
+    mirrored = bool(slope > 0)
 
     cells_per_px = length / LENGTH_PX
     to_cells = turn * axes.T * (-1 if mirrored else 1, -1) * cells_per_px
@@ -61,7 +67,8 @@ def upright_step(image: Array, cell_aspect: float, trace: Trace) -> Step:
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     upright = cv2.warpAffine(smooth, placing, SHAPE[::-1], flags=flags)
     trace.picture("upright", lambda: upright)
-    return Step(upright, bool(mirrored), length, float(forces[along > 1 / 3].sum() / forces.sum()))
+    toe_share = float(forces[along > 1 / 3].sum() / forces.sum())
+    return Step(upright, mirrored, bool(abs(slope) > _CLEAR_SLOPE), length, toe_share)
 
 
 def _long_axis(cells: Array) -> tuple[Array, Array, float]:
@@ -80,7 +87,18 @@ def _width(across: Array, chosen: Array) -> float:
     return float(np.ptp(across[chosen]))
 
 
-def _check_is_foot(across: Array, along: Array, forces: Array) -> None:
+def _solidity(cells: Array) -> float:
+    """The share of the cells' hull that is pressed."""
+    hull = cv2.convexHull(cells)
+    return len(cells) / (cv2.contourArea(hull) + cv2.arcLength(hull, closed=True) / 2 + 1)
+
+
+def _toe_likeness(cells: Array, across: Array, along: Array) -> float:
+    """The front is wide and has gaps between the toes; the heel is narrow and solid."""
+    return _width(across, along > 0.1) / _solidity(cells[along > 0.25])
+
+
+def _check_is_foot(cells: Array, across: Array, along: Array, forces: Array) -> None:
     light, heavy = np.percentile(forces, [10, 90])
     if heavy < _LEAST_CONTRAST * light:
         raise Unusable("the image is too even to be pressures; give the mat's own readings")
@@ -88,6 +106,8 @@ def _check_is_foot(across: Array, along: Array, forces: Array) -> None:
     if not (
         _WIDTHS[0] < np.ptp(across) < _WIDTHS[1]
         and _HEEL_WIDTHS[0] < _width(across, heel) < _HEEL_WIDTHS[1]
+        and _solidity(cells[heel]) > _LEAST_HEEL_SOLIDITY
+        and _width(across, heel) < _WIDEST_HEEL * _width(across, along > 0)
     ):
         raise Unusable("not the shape of one foot; put one whole bare foot on the mat, heel to toe")
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from edged.traits.gait.ghosts import ghosts
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
@@ -21,6 +22,17 @@ def foreground(frames: Array) -> Array:
     gains = _exposure_gains(pixels)
     training = np.linspace(0, count - 1, min(count, _TRAINING_FRAMES)).astype(np.int64)
     means, limits = _fit_mixtures(pixels, gains, training)
+    # Either end of the clip may show background that the walker hid most of the time.
+    for end in (slice(0, 1), slice(count - 1, count)):
+        mask = _unmatched(pixels[end], gains[end], means, limits).reshape(height, width)
+        model, frame = (
+            np.clip(each, 0, 255).astype(np.uint8).reshape(frames.shape[1:])
+            for each in (means[0], pixels[end] * gains[end])
+        )
+        wrong = np.flatnonzero(ghosts(model, frame, mask))
+        means[0, wrong] = frame.reshape(means[0].shape)[wrong]
+        limits[0, wrong] = (_MATCH_SIGMAS * _PRIOR_SIGMA) ** 2 * pixels.shape[2]
+        limits[1:, wrong] = 0
     return _unmatched(pixels, gains, means, limits).reshape(count, height, width)
 
 
@@ -34,7 +46,7 @@ def _exposure_gains(pixels: Array) -> Array:
 
 @kernel
 def _fit_mixtures(pixels: Array, gains: Array, training: Array) -> tuple[Array, Array]:
-    """Means and squared match radii of each pixel's background components; radius 0 ends them."""
+    """Means and squared match radii of each pixel's background components; radius 0 is unused."""
     _, size, channels = pixels.shape
     means = np.zeros((_COMPONENTS, size, channels), np.float32)
     limits = np.zeros((_COMPONENTS, size), np.float32)

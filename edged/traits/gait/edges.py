@@ -30,7 +30,7 @@ def extract_edges(sample: Sample, trace: Trace) -> Features:
     trace.picture("energy images", lambda: np.hstack(list(images)))
     rows = np.stack([_edge_directions(image) for image in images])
     return centred_features(
-        rows, seen.quality, seen.advice, view=walk.in_profile, side=walk.reversed
+        rows, seen.quality, seen.advice, view=walk.in_profile, sides=[walk.reversed] * len(rows)
     )
 
 

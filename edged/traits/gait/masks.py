@@ -9,13 +9,13 @@ from edged.vision.arrays import Array, to_bytes
 
 LEAST_FRAMES = 10
 LEAST_HEIGHT_PX = 32
-_TWO_TONE_SHARE = 0.93  # of the pixels of ready silhouettes, even after JPEG or resizing
+_TWO_TONE_SHARE = 0.85  # of the pixels of ready silhouettes, even after JPEG or resizing
 _TONE_SPREAD = 0.04  # of the range of greys
 _PROBED_PIXELS = 20_000
 
 
-def moving_masks(frames: Array) -> Array:
-    """8-bit masks, zero on the background."""
+def moving_masks(frames: Array) -> tuple[Array, bool]:
+    """Masks of 0 and 1, and whether a background had to be learnt for them."""
     if len(frames) < LEAST_FRAMES:
         raise Unusable(f"only {len(frames)} frames; record at least two full steps")
     if frames.shape[1] < LEAST_HEIGHT_PX or frames.shape[2] < LEAST_HEIGHT_PX // 2:
@@ -29,7 +29,7 @@ def moving_masks(frames: Array) -> Array:
     dark = np.mean(tones <= low + _TONE_SPREAD * (high - low))
     bright = np.mean(tones >= high - _TONE_SPREAD * (high - low))
     if dark + bright < _TWO_TONE_SHARE:
-        return np.stack([cv2.medianBlur(mask, 3) for mask in foreground(frames)])
+        return np.stack([cv2.medianBlur(mask, 3) for mask in foreground(frames)]), True
     middle = (low + high) // 2
     masks: Array = grey > middle if dark >= bright else grey <= middle
-    return masks.view(np.uint8)
+    return masks.view(np.uint8), False

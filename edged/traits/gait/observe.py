@@ -4,12 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.traits.gait.cycles import Rhythm, energy_images, find_rhythm
 from edged.traits.gait.masks import moving_masks
-from edged.traits.gait.track import track_walker
+from edged.traits.gait.track import Figure, track_walker
 from edged.traits.gait.walk import Walk, normalise
-from edged.traits.trace import Trace
+from edged.traits.trace import NO_TRACE, Trace
 from edged.vision.arrays import Array
 
 _AMPLE_STEPS = 4.0
@@ -17,6 +18,7 @@ _AMPLE_HEIGHT_PX = 100.0
 _AMPLE_COVER = 0.75  # the mean of the energy image, weighted by itself; holes and jitter lower it
 _HOPELESS_COVER = 0.3
 _PICTURED_FRAMES = 6
+_LEAST_PRESENCE = 0.1  # of the walker's usual area; less in a frame is noise
 
 
 @dataclass(frozen=True)
@@ -33,9 +35,7 @@ class Observation:
 
 
 def observe(sample: Sample, trace: Trace) -> Observation:
-    masks = moving_masks(sample.recording.frames)
-    trace.picture("foreground", lambda: _strip(masks))
-    walk = normalise(track_walker(masks))
+    _, walk = _follow(sample, trace)
     trace.picture("silhouettes", lambda: _strip(walk.silhouettes))
     rhythm = find_rhythm(walk)
     energy = walk.silhouettes.mean(axis=0)
@@ -54,13 +54,13 @@ def observe(sample: Sample, trace: Trace) -> Observation:
 def walker_only(sample: Sample) -> Sample:
     """Silhouettes in the part of the frame that the walk covers: no face, clothes or scene."""
     recording = sample.recording
-    figures = track_walker(moving_masks(recording.frames))
+    figures, _ = _follow(sample, NO_TRACE)
     first, last = figures[0].frame, figures[-1].frame
     # The margin keeps the walker clear of the edges, and the background the greater part.
     margin = max(len(each.mask) for each in figures) // 8
     left = min(each.left for each in figures) - margin
     top = min(each.top for each in figures) - margin
-    width = max(each.left + each.mask.shape[1] for each in figures) + margin - left
+    width = max(each.right for each in figures) + margin - left
     height = max(each.top + len(each.mask) for each in figures) + margin - top
     frames = np.zeros((last + 1 - first, height, width), np.uint8)
     for each in figures:
@@ -70,6 +70,20 @@ def walker_only(sample: Sample) -> Sample:
     if times_s is not None:
         times_s = times_s[first : last + 1] - times_s[first]
     return replace(sample, recording=replace(recording, frames=frames, times_s=times_s))
+
+
+def _follow(sample: Sample, trace: Trace) -> tuple[list[Figure], Walk]:
+    masks, was_learnt = moving_masks(sample.recording.frames)
+    trace.picture("foreground", lambda: _strip(masks))
+    figures = track_walker(masks)
+    walk = normalise(figures)
+    if was_learnt and not walk.in_profile:
+        # From the front, the walker hides the same background throughout.
+        left, right = min(each.left for each in figures), max(each.right for each in figures)
+        presence = masks[[0, -1], :, left:right].sum(axis=(1, 2)).min()
+        if presence > _LEAST_PRESENCE * np.median([each.mask.sum() for each in figures]):
+            raise Unusable("video from the front must start or end with nobody in view")
+    return figures, walk
 
 
 def _strip(frames: Array) -> Array:

@@ -14,11 +14,11 @@ _LEAST_PIECE = 0.04  # of the largest piece's area, to extend the body's box
 # Shares of the body's height so far.
 _GAP_ABOVE = 0.3
 _GAP_BESIDE = 0.05
+_THINNEST_HEAD = 0.09  # a thinner wisp above the body is clutter
 _WIDEST = 1.1  # a pair of legs at full stretch
 _NARROWEST = 0.28  # of a second person; a shaken camera leaves narrower streaks at upright edges
 # Bulk is area over length squared; people are near 0.17.
 _LEAST_BULK = 0.09
-_LEAST_HEAD_BULK = 0.25  # a head is round; a wisp above the body is clutter
 _RIVAL_AREA = 0.25  # of the walker's; a child beside an adult has a little more
 
 
@@ -46,7 +46,7 @@ class Pieces:
         others = list(zip(self.boxes[1:count].tolist(), self.areas[1:count].tolist(), strict=True))
         for (x0, y0, x1, y1), area in others * 2:
             height = bottom - top
-            if y1 < top and area < _LEAST_HEAD_BULK * max(x1 - x0, y1 - y0) ** 2:
+            if y1 < top and area / max(x1 - x0, y1 - y0) < _THINNEST_HEAD * height:
                 continue
             if (
                 max(left - x1, x0 - right) < _GAP_BESIDE * height
@@ -65,6 +65,8 @@ class Pieces:
         return inside
 
     def has_person_beside(self, body: Box) -> bool:
+        if len(self.areas) < 2 or self.areas[1] < _RIVAL_AREA * self.areas[0]:
+            return False
         least_area = _RIVAL_AREA * self.areas[self.within(body)].sum()
         return any(
             not body.left < (x0 + x1) / 2 < body.right

@@ -11,10 +11,12 @@ from edged.traits.gait.trend import trend
 from edged.vision.arrays import Array
 
 # Lengths are shares of the walker's height.
-_REACH = 0.4  # of hands and feet, from the middle
+_REACH = 0.05  # of a loose hand or foot, beyond the body's usual width
 _JITTER = 0.04  # of the head and feet about their course
 _GREATEST_STRAY = 0.3  # from the course; further off is something else
 _TREND_FRAMES = 8.0  # half a step or more, so that bobbing is not taken for a change of distance
+_GREATEST_RETURN = 0.5  # against the direction of the walk
+_GREATEST_REGROWTH = 0.45  # the same for the walker's size, as a natural logarithm
 _RIVAL_FRAMES = 5  # fewer can be a flash of noise
 
 MORE_THAN_ONE = "more than one person is in view; walk past alone"
@@ -31,6 +33,10 @@ class Figure:
     top: int
     crown: float
     height: float
+
+    @property
+    def right(self) -> int:
+        return self.left + int(self.mask.shape[1])
 
 
 def track_walker(masks: Array) -> list[Figure]:
@@ -63,7 +69,7 @@ def track_walker(masks: Array) -> list[Figure]:
 def _clear_of_the_edges(boxes: Array, height: int, width: int) -> Array:
     left, top, right, bottom = boxes.T
     # Ready silhouettes are often cut to the walker's own height, and so touch the edges.
-    if np.median(bottom - top) >= height - 1 and width <= height:
+    if np.percentile(bottom - top, 10) > 0.9 * height and width <= height:
         return np.ones(len(boxes), bool)
     clear: Array = (left > 0) & (top > 0) & (right < width) & (bottom < height)
     return clear
@@ -79,6 +85,17 @@ def _course(frames: Array, boxes: Array) -> list[Box]:
     height = np.maximum(sole - crown, 1)
     if np.mean(np.abs((left + right) / 2 - middle) > _GREATEST_STRAY * height) > 0.25:
         raise Unusable("the walker jumps about; the frames are out of order or show several people")
-    reach = _REACH * height
+    _check_is_one_pass(middle, height)
+    reach = (np.percentile((right - left) / height, 80) / 2 + _REACH) * height
     sides = np.column_stack([middle - reach, crown, middle + reach, crown + height])
     return [Box(*each) for each in sides.tolist()]
+
+
+def _check_is_one_pass(middle: Array, height: Array) -> None:
+    """A course that doubles back is a turn, or one person followed by another."""
+    across = middle / np.median(height)
+    for course, limit in ((across, _GREATEST_RETURN), (np.log(height), _GREATEST_REGROWTH)):
+        advance = (course - np.minimum.accumulate(course)).max()
+        retreat = (np.maximum.accumulate(course) - course).max()
+        if min(advance, retreat) > limit:
+            raise Unusable("the walker turns back, or a second follows; record one straight pass")

@@ -23,13 +23,13 @@ _LEAST_DISTANCE = 1e-3  # keeps the score of a repeated sample finite
 
 
 def centred_features(
-    rows: Array, quality: float, advice: str, *, view: int = 0, side: int = 0
+    rows: Array, quality: float, advice: str, *, view: int = 0, sides: Sequence[int]
 ) -> Features:
     """Views (frontal, from the side) never match each other. Sides (left, right) may.
 
-    The rows of one sample show how a person varies; they are averaged for matching.
+    Each row has a side. Rows show how a person varies; those of a side are averaged for matching.
     """
-    kinds = np.tile(np.array([view, side], np.int8), (len(rows), 1))
+    kinds = np.array([(view, side) for side in sides], np.int8)
     return Features({"rows": rows.astype(np.float16), "kinds": kinds}, quality, advice)
 
 

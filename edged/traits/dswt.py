@@ -1,0 +1,47 @@
+"""Feature-level fusion: a walk's energy images and a foot, made one picture by wavelets."""
+
+import cv2
+import numpy as np
+
+from edged.records.errors import Unusable
+from edged.records.sample import Sample
+from edged.records.trait import Trait
+from edged.traits.contract import Features, Method, Recipe
+from edged.traits.foot_pressure.relief import step_quality
+from edged.traits.foot_pressure.upright import upright_step
+from edged.traits.footprint.foot import find_foot
+from edged.traits.gait import fisher
+from edged.traits.gait.observe import observe
+from edged.traits.gait.walk import SHAPE
+from edged.traits.matchers.vector import vector_features
+from edged.traits.trace import Trace
+from edged.vision.arrays import Array, to_bytes, to_grey
+from edged.vision.wavelets import fuse_images
+
+
+def dswt(foot: Trait) -> Method:
+    extractor = {Trait.FOOTPRINT: _with_footprint, Trait.FOOT_PRESSURE: _with_pressures}[foot]
+    return Recipe("dswt", 1, (Trait.GAIT, foot), extractor, fisher.MATCHER)
+
+
+def _with_footprint(gait: Sample, footprint: Sample, trace: Trace) -> Features:
+    foot = find_foot(to_grey(to_bytes(footprint.image)))
+    if foot is None:
+        raise Unusable("wavelet fusion needs a whole bare foot, with its toes, on a plain ground")
+    return _fused(gait, foot.grey * foot.cover, (1.0, ""), trace)
+
+
+def _with_pressures(gait: Sample, pressures: Sample, trace: Trace) -> Features:
+    step = upright_step(pressures.image, 1.0, trace)
+    return _fused(gait, step.image, step_quality(step), trace)
+
+
+def _fused(gait: Sample, foot: Array, foot_quality: tuple[float, str], trace: Trace) -> Features:
+    seen = observe(gait, trace)
+    foot = cv2.resize(foot, SHAPE[::-1], interpolation=cv2.INTER_AREA)
+    # The brightness that an energy image has, so that neither picture hides the other.
+    foot = foot / np.average(foot, weights=foot + 1e-9).clip(1e-6)
+    fused = np.stack([fuse_images(energy, foot) for energy in seen.cycle_images()])
+    trace.picture("gait and foot, fused", lambda: np.hstack(list(fused)))
+    quality, advice = min((seen.quality, seen.advice), foot_quality)
+    return vector_features(fused.reshape(len(fused), -1), quality, advice)
