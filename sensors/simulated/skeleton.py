@@ -143,7 +143,7 @@ def _leg(
 def _limb(length_m: float, forward: float | NDArray[Any], outward: float = 0) -> NDArray[Any]:
     """Hanging down, then swung by two angles. A negative length points up."""
     parts = np.sin(outward), -np.cos(outward) * np.cos(forward), -np.cos(outward) * np.sin(forward)
-    return length_m * np.stack(np.broadcast_arrays(*parts), axis=-1)
+    return np.asarray(length_m * np.stack(np.broadcast_arrays(*parts), axis=-1))
 
 
 def _chain(*links: NDArray[Any]) -> NDArray[Any]:
