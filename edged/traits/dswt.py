@@ -38,7 +38,8 @@ def _with_pressures(gait: Sample, pressures: Sample, trace: Trace) -> Features:
 
 def _fused(gait: Sample, foot: Array, foot_quality: tuple[float, str], trace: Trace) -> Features:
     seen = observe(gait, trace)
-    foot = cv2.resize(foot, SHAPE[::-1], interpolation=cv2.INTER_AREA)
+    smoothly = cv2.INTER_AREA if len(foot) > SHAPE[0] else cv2.INTER_LINEAR
+    foot = cv2.resize(foot, SHAPE[::-1], interpolation=smoothly)
     # The brightness that an energy image has, so that neither picture hides the other.
     foot = foot / np.average(foot, weights=foot + 1e-9).clip(1e-6)
     fused = np.stack([fuse_images(energy, foot) for energy in seen.cycle_images()])
