@@ -37,7 +37,8 @@ def capture(person: SimulatedPerson, visit: int) -> Recording:
     def to_pixels(places: _Array) -> _Array:
         flat = (places - gaze) * roll_and_zoom
         seen = flat * (1 + np.abs(flat / _FOCAL_LENGTH) ** 2 / 12)
-        return np.stack([seen.real, seen.imag], axis=-1) * _RADIUS_PX + SIZE_PX / 2
+        pixels: _Array = np.stack([seen.real, seen.imag], axis=-1) * _RADIUS_PX + SIZE_PX / 2
+        return pixels
 
     vessels = np.zeros((SIZE_PX, SIZE_PX), np.uint8)
     for paths, widths in reversed(list(_generations(person.lifelong("retina")))):
@@ -48,7 +49,7 @@ def capture(person: SimulatedPerson, visit: int) -> Recording:
             cv2.polylines(vessels, [run], False, darkness, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
 
     disc_px, macula_px = to_pixels(np.array([0, _MACULA], complex))
-    shade = cv2.resize(
+    shade: _Array = cv2.resize(
         random.normal(1, 0.13, (4, 4)).astype(np.float32),
         vessels.shape,
         None,

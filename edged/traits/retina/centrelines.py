@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edged.traits.retina.field import CENTRE_PX, RADIUS_PX, Field
+from edged.traits.retina.field import CENTRE_PX, RADIUS_PX, SIZE_PX, Field
 from edged.traits.retina.valleys import find_valleys
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
@@ -16,7 +16,7 @@ _SURE_LENGTH_PX = 40  # a longer line is no more surely a vessel
 _SPACING_PX = 4
 _GLARE_RADII = 0.85  # beyond it, lines that follow the rim are reflections of the pupil
 _GLARE_SINE = 0.3
-MOST_POINTS = 900
+_MOST_POINTS = 900
 
 
 @dataclass(frozen=True)
@@ -32,13 +32,13 @@ class Centrelines:
 def find_centrelines(field: Field) -> Centrelines:
     floors, points = _valley_floors(*find_valleys(field))
     _, lines = cv2.connectedComponents(floors)
-    line_of = lines[floors > 0]
+    line_of: Array = lines[floors > 0]
     lengths = np.bincount(line_of)[line_of]
     line_salience = np.bincount(line_of, points[:, 3])[line_of] / lengths
     sureness = np.sqrt(points[:, 3] * line_salience * np.minimum(lengths, _SURE_LENGTH_PX))
     ranked = np.flatnonzero((lengths >= _LEAST_LENGTH_PX) & ~_follows_rim(points))
     ranked = ranked[np.argsort(-sureness[ranked])]
-    kept = ranked[spread_out(points[ranked, :2], _SPACING_PX)][:MOST_POINTS]
+    kept = ranked[spread_out(points[ranked, :2], _SPACING_PX)][:_MOST_POINTS]
     return Centrelines(points[kept, :2], points[kept, 2], points[kept, 3], lengths[kept])
 
 
@@ -46,7 +46,7 @@ def find_centrelines(field: Field) -> Centrelines:
 def spread_out(xy: Array, spacing_px: int) -> Array:
     """Which points to keep so that none is nearer than the spacing to an earlier one."""
     kept = np.zeros(len(xy), np.bool_)
-    side = int(2 * CENTRE_PX) + 2 * spacing_px + 1
+    side = SIZE_PX + 2 * spacing_px
     taken = np.zeros((side, side), np.bool_)
     for at in range(len(xy)):
         x, y = int(xy[at, 0]), int(xy[at, 1])

@@ -36,4 +36,4 @@ def creaseness(field: Field) -> Array:
 def crease_lines(creases: Array) -> Array:
     count, pieces = cv2.connectedComponents((creases > _FAINT_CREASE).astype(np.uint8))
     sure = np.bincount(pieces[creases > _SURE_CREASE], minlength=count) > _SPUR_PX
-    return prune(thin(sure[pieces]), _SPUR_PX)
+    return prune(thin(sure[np.asarray(pieces, np.int32)]), _SPUR_PX)

@@ -1,5 +1,6 @@
 """The round field of a fundus photograph, brought to one size whatever the camera's resolution."""
 
+import functools
 from dataclasses import dataclass, replace
 
 import cv2
@@ -103,8 +104,8 @@ def _find_aperture(pixels: Array) -> _Aperture:
 
 def _lit_pixels(preview: Array) -> Array:
     """The largest region that differs from the surround, be that black or white."""
-    channels = cv2.split(np.ascontiguousarray(preview))
-    brightest = np.maximum.reduce(channels).astype(np.float32)
+    channels = np.atleast_3d(preview).transpose(2, 0, 1)
+    brightest = functools.reduce(np.maximum, channels).astype(np.float32)
     surround = np.median(brightest[[0, 0, -1, -1], [0, -1, 0, -1]])
     contrast = cv2.blur(np.abs(brightest - surround), (3, 3))
     lit = contrast > _LIT_SHARE * np.percentile(contrast[::4, ::4], 90)
@@ -144,7 +145,7 @@ def _straighten(pixels: Array, aperture: _Aperture) -> Array:
     # A whole-pixel shift copies the pixels; any other would blur them.
     shift = np.rint(CENTRE_PX - centre * zoom / shrink)
     move = np.column_stack([np.diag(zoom / shrink), shift])
-    return cv2.warpAffine(small, move, (SIZE_PX, SIZE_PX), flags=cv2.INTER_CUBIC)
+    return cv2.warpAffine(small, move, (SIZE_PX, SIZE_PX))
 
 
 def _lit_part(aperture: _Aperture) -> Array:

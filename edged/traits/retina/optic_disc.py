@@ -24,8 +24,8 @@ _BRIGHTNESS_FLOOR = 0.25  # log brightness; lets the vessels alone find a disc t
 def find_optic_disc(field: Field, vessels: Centrelines) -> Array:
     """Its centre, as x and y."""
     likelihood = _convergence(vessels) * (_brightness(field) + _BRIGHTNESS_FLOOR)
-    likelihood = cv2.resize(likelihood, (SIZE_PX, SIZE_PX), interpolation=cv2.INTER_CUBIC)
-    return np.array(cv2.minMaxLoc(likelihood)[3], np.float32)
+    fine = cv2.resize(likelihood, (SIZE_PX, SIZE_PX), interpolation=cv2.INTER_CUBIC)
+    return np.array(cv2.minMaxLoc(fine)[3], np.float32)
 
 
 def _convergence(vessels: Centrelines) -> Array:

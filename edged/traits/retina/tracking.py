@@ -42,7 +42,7 @@ def track_from_disc(lines: Array, disc_xy: Array) -> Array:
     cv2.circle(on_disc, np.rint(disc_xy).astype(int).tolist(), DISC_RADIUS_PX, (1,), cv2.FILLED)
     _, pieces, stats, _ = cv2.connectedComponentsWithStats(lines.astype(np.uint8) | on_disc)
     tracked = stats[:, cv2.CC_STAT_AREA] >= _LEAST_BRANCH_PX  # the disc's own piece always is
-    tree: Array = tracked[pieces] & lines & (on_disc == 0)
+    tree: Array = tracked[np.asarray(pieces, np.int32)] & lines & (on_disc == 0)
     return tree
 
 

@@ -7,7 +7,7 @@ from edged.vision.arrays import Array, unit_length
 
 _RINGS_PX = np.array([35, 62, 92, 128], np.float32)
 _RING_WIDTH_PX = 16
-_SECTORS = 32
+_SECTORS = np.linspace(-np.pi, np.pi, 32, endpoint=False)
 _SECTOR_WIDTH = 0.12  # radians: the roll between visits, and the error of the disc's centre
 _TREND_WIDTH = 0.35  # radians: broader structure is much the same in every eye
 _HALF_WEIGHT_RANK = 400  # the surest points are the ones that repeat
@@ -19,7 +19,7 @@ def tree_code(vessels: Centrelines, disc_xy: Array) -> Array:
     slant = np.sin(2 * (vessels.angles - bearings))
     weights = 1 / (1 + (np.arange(len(offsets)) / _HALF_WEIGHT_RANK) ** 2)
     rings = weights * _bell(np.abs(offsets) - _RINGS_PX[:, np.newaxis], _RING_WIDTH_PX)
-    apart = (bearings[:, np.newaxis] - np.arange(_SECTORS) * 2 * np.pi / _SECTORS) % (2 * np.pi)
+    apart = np.abs(bearings[:, np.newaxis] - _SECTORS)
     apart = np.minimum(apart, 2 * np.pi - apart)
     sectors = _bell(apart, _SECTOR_WIDTH) - _bell(apart, _TREND_WIDTH)
     code = np.concatenate([rings, rings * slant]) @ sectors
@@ -28,5 +28,5 @@ def tree_code(vessels: Centrelines, disc_xy: Array) -> Array:
 
 
 def _bell(offsets: Array, width: float) -> Array:
-    bell: Array = np.exp(-0.5 * (offsets / width) ** 2) / width
+    bell: Array = np.exp(-0.5 * np.square(offsets / width, dtype=np.float32)) / width
     return bell

@@ -14,10 +14,10 @@ from edged.traits.trace import Trace
 from edged.vision.arrays import Array, unit_length
 from edged.vision.drawing import BLUE, GREEN, ORANGE, with_lines, with_points
 
-_STEPS_A_PX = 64  # stored points are 16-bit: x, y and the angle, which is in the same steps
+_STEPS_A_PX = 64  # and a radian: x, y and the angle are stored in 16 bits each
 _VOTERS = 250
 _VOTER_SPACING_PX = 7
-_POSES_TRIED = 2
+_POSES_TRIED = 2  # in a poor photograph the true pose may come second; more help strangers
 _DRAWN_PAIRS = 25
 
 

@@ -40,7 +40,7 @@ def _deepest(shade: Array, inside: Array, scale: float) -> tuple[Array, Array]:
     angles = np.zeros(len(shade), np.float32)
     for direction in range(_DIRECTIONS):
         angle = np.float32(direction * np.pi / _DIRECTIONS)
-        _curvature_across(shade, inside, angle, scale, padded[margin:])
+        _curvature_across(shade, inside, float(angle), scale, padded[margin:])
         x, y = _TAP_SPACING * scale * np.cos(angle), _TAP_SPACING * scale * np.sin(angle)
         near, far = round(y) * SIZE_PX + round(x), round(2 * y) * SIZE_PX + round(2 * x)
         a, b, c = padded[margin - far :], padded[margin - near :], padded[margin:]

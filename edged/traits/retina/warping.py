@@ -18,9 +18,12 @@ _FREEDOM_PX = (10.0, 5.0, 5.0, 3.0, 3.0, 3.0)
 _CURVATURE = 0.04  # the share of a shift that is lost a radius from the middle, in a 45° field
 _MEAN_SQUARE_RADIUS = 0.3  # of a typical overlap, in field radii
 _COINCIDENT_PX = 1.5
+# The mean closeness of a stranger's parallel vessel within reach: about a quarter if it is as
+# likely at any distance, and more because fitting pulls vessels together.
+_CHANCE_CLOSENESS = 0.33
 _UNMOVED_PX = 5  # a point this near its partner in the camera's frame may be on the lens
 _LENS_ALLOWANCE = 100  # such points that count for nothing: 400 px of hairs and scratches
-_LEAST_OVERLAP = 100  # points; keeps a sliver of overlap from scoring by luck
+_LEAST_OVERLAP = 300  # points; keeps a sliver of overlap from scoring by luck
 
 
 @kernel
@@ -142,19 +145,18 @@ def closeness(gaps: Array) -> Array:
 def coincidence(points: Array, warp: Array, probe: Array, nearest: Array) -> float:
     """Points on the probe's vessels, less the number that chance explains, over chance's spread.
 
-    Everyone's vessels run roughly the same way, so chance is counted from this very pair: a
-    parallel vessel that is merely within reach is as likely to be at any distance.
+    Everyone's vessels run roughly the same way, so chance is counted from this very pair,
+    by the number of parallel vessels that are merely within reach.
     """
     partners, gaps, overlap = pair_up(points, warp, probe, nearest)
-    by_chance = (2 / 3) * _COINCIDENT_PX / (_REACH_PX / 2)
     moved = unmoved = 0.0
     for at, close in enumerate(closeness(gaps)):
         other = partners[at]
         if other >= 0:
             dx, dy = probe[other, 0] - points[at, 0], probe[other, 1] - points[at, 1]
             if dx * dx + dy * dy < _UNMOVED_PX**2:
-                unmoved += close - by_chance
+                unmoved += close - _CHANCE_CLOSENESS
             else:
-                moved += close - by_chance
-    beyond_chance = moved + max(unmoved - _LENS_ALLOWANCE * (1 - by_chance), 0)
+                moved += close - _CHANCE_CLOSENESS
+    beyond_chance = moved + max(unmoved - _LENS_ALLOWANCE * (1 - _CHANCE_CLOSENESS), 0)
     return float(beyond_chance / np.sqrt(overlap + _LEAST_OVERLAP))
