@@ -1,51 +1,120 @@
-"""How unusual a score is for a stranger, learnt with each person held out in turn."""
+"""Turns one method's raw scores into deviates: standard normal, or lower, for a stranger.
+
+A small site starts from the shipped norms, and its own people can only tighten them. A large site,
+or one whose method has no shipped norms, relies on its own people with a margin for their number.
+"""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import special
 
-from edged.traits.contract import Arrays, Features, Method
+from edged.recognition.cohort import COHORT
+from edged.recognition.norms import WEAK_SHARE, Norms
+from edged.recognition.tail import Tail
+from edged.recognition.trials import Trial
+from edged.traits.catalog import Chosen
+from edged.traits.contract import Arrays
 from edged.vision.arrays import Array
 
-FOLDS = 5
-LEAST_PEOPLE = 3
-MOST_PEOPLE = 200
+LEAST_PEOPLE = 8  # for a method without shipped norms
+_LARGE_SITE = 100  # people
+_OWN_DOUBT = 1.5  # a site's own tail is widened by this over the root of its people
+_LEAST_BEND = 0.02  # of its slope
+_SHIPPED_PEOPLE = 10  # what the shipped shape of a tail weighs against a small site's
+_BEYOND_ANCHOR = 3  # pairs of people
+_TWIN_DEVIATE = 5.0  # chance puts a pair here once in three million
+_LEAST_TYPICAL = 0.5  # keeps the weight of a useless trait above zero
+
+_AS_IT_IS = Tail(0, 1, 0)
 
 
 @dataclass(frozen=True)
 class Calibration:
-    mean: float
-    spread: float
-    people: int
+    norms: Norms
+    correction: Tail = _AS_IT_IS  # of the deviates that `norms` gives the site's own strangers
+    is_trusted: bool = True  # if not, deviates rank people but are no evidence
+    lowest: float = 0.0  # the raw scores that min-max fusion maps to 0 and 1
+    highest: float = 1.0
 
     @classmethod
-    def cross_fit(cls, method: Method, people: Sequence[Sequence[Features]]) -> Self:
-        people = people[:MOST_PEOPLE]
-        if len(people) < LEAST_PEOPLE:
-            return cls(0.0, np.inf, LEAST_PEOPLE)
-        scores = []
-        for fold in range(min(FOLDS, len(people))):
-            kept = [method.combine(each) for at, each in enumerate(people) if at % FOLDS != fold]
-            model = method.fit(kept)
-            entries = [model.project(template) for template in kept]
-            for stranger in people[fold::FOLDS]:
-                scores.append(model.compare(model.project(method.combine(stranger[:1])), entries))
-        pooled = np.concatenate(scores)
-        return cls(float(pooled.mean()), max(float(pooled.std()), 1e-6), len(people))
+    def learn(
+        cls, chosen: Chosen, people: int, strangers: Sequence[Trial], own: Trial | None
+    ) -> Self:
+        shipped = Norms.shipped(chosen, people)
+        if shipped and people < _LARGE_SITE:
+            made = cls(shipped, _correction(chosen, people, strangers))
+        elif people >= LEAST_PEOPLE:
+            made = cls(_own_norms(people, strangers))
+        else:
+            made = cls(Norms(0, *astuple(_AS_IT_IS), 0), is_trusted=False)
+        seen = [trial.scores for trial in (*strangers, own) if trial]
+        if seen and np.ptp(raw := np.concatenate(seen, axis=None)):
+            made = replace(made, lowest=float(raw.min()), highest=float(raw.max()))
+        return made._with_residents(shipped, own)
 
-    def deviates(self, scores: Array) -> Array:
-        """Scores as standard normal deviates for a stranger against one person."""
-        chance = special.stdtr(self.people - 1, (self.mean - scores) / self.spread)
-        deviates: Array = -special.ndtri(np.clip(chance, 1e-300, 1 - 1e-16))
-        return deviates
+    def deviates(self, scores: Array, cohort: Array, is_unsettled: Array | bool = False) -> Array:
+        deviates = self.norms.deviates(scores, cohort, is_unsettled)
+        return np.minimum(deviates, self.correction.deviates(deviates))
+
+    def trial_deviates(self, trial: Trial) -> Array:
+        return self.deviates(trial.scores, trial.scores[:, :COHORT])
+
+    def reaching(self, deviate: float, reached: float) -> Self:
+        """Tightened, if strangers `reached` more than the deviate that their number explains."""
+        return replace(self, correction=self.correction.reaching(deviate, reached))
 
     def arrays(self) -> Arrays:
-        return {"moments": np.array([self.mean, self.spread, self.people])}
+        return {
+            "norms": np.array(astuple(self.norms)),
+            "correction": np.array(astuple(self.correction)),
+            "rest": np.array([self.is_trusted, self.lowest, self.highest]),
+        }
 
     @classmethod
     def restore(cls, arrays: Arrays) -> Self:
-        mean, spread, people = arrays["moments"]
-        return cls(mean, spread, int(people))
+        norms, correction = Norms(*arrays["norms"].tolist()), Tail(*arrays["correction"].tolist())
+        is_trusted, lowest, highest = arrays["rest"].tolist()
+        return cls(norms, correction, bool(is_trusted), lowest, highest)
+
+    def _with_residents(self, shipped: Norms | None, own: Trial | None) -> Self:
+        """Enrolment samples are more alike than later visits, so they never raise `weak`."""
+        typical, weak = (shipped.typical, shipped.weak) if shipped else (3.0, -np.inf)
+        if own:
+            deviates = self.trial_deviates(own)[own.is_own]
+            share = len(deviates) / (len(deviates) + _SHIPPED_PEOPLE)
+            typical += share * (float(np.median(deviates)) - typical)
+            weak = min(weak, float(np.quantile(deviates, WEAK_SHARE)))
+        norms = replace(self.norms, typical=max(typical, _LEAST_TYPICAL), weak=weak)
+        return replace(self, norms=norms)
+
+
+def _own_norms(people: int, strangers: Sequence[Trial]) -> Norms:
+    norms = Norms.of_strangers(strangers)
+    tail = norms.tail.widened(1 + _OWN_DOUBT / np.sqrt(people))
+    return replace(norms, slope=tail.slope, bend=max(tail.bend, _LEAST_BEND * tail.slope))
+
+
+def _correction(chosen: Chosen, people: int, strangers: Sequence[Trial]) -> Tail:
+    """Each trial is judged by the norms for its own size, which is under the gallery's."""
+    pairs: dict[frozenset[str], list[float]] = {}
+    for trial in strangers:
+        if norms := Norms.shipped(chosen, trial.size):
+            for visitor, row in zip(trial.visitors, norms.trial_deviates(trial), strict=True):
+                for resident, deviate in zip(trial.residents, row.tolist(), strict=True):
+                    pairs.setdefault(frozenset((visitor, resident)), []).append(deviate)
+    # One person under two ids says nothing about strangers. Many such pairs do.
+    twins = [pair for pair, deviates in pairs.items() if np.mean(deviates) > _TWIN_DEVIATE]
+    if len(twins) <= 1 + people // 20:
+        pairs = {pair: deviates for pair, deviates in pairs.items() if pair not in twins}
+    if not pairs:
+        return _AS_IT_IS
+    seen = Tail.fit(np.concatenate(list(pairs.values())))
+    share = people / (people + _SHIPPED_PEOPLE)
+    standard_error = 1 / np.sqrt(len(pairs))
+    # The site is believed about its level, near the top of what it has seen, sooner than its shape.
+    shape = Tail(0, 1 + share * (seen.slope - 1), share * seen.bend)
+    anchor = -special.ndtri(min(_BEYOND_ANCHOR / len(pairs), 0.5))
+    return replace(shape, origin=float(seen.scores(anchor) - shape.scores(anchor) - standard_error))

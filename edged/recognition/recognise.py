@@ -1,19 +1,23 @@
 """The one path from samples to a verdict."""
 
-from collections.abc import Mapping, Sequence
+import time
+from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
-from scipy import special
 
+from edged.recognition.evidence import Probe
+from edged.recognition.extraction import extract_probes
+from edged.recognition.fusion import Fusion
 from edged.recognition.gallery import Gallery
+from edged.recognition.judgement import Judgement
+from edged.recognition.ranking import by_lead, by_min_max
+from edged.recognition.search import candidates, reachable
 from edged.recognition.settings import RecognitionSettings
-from edged.records.errors import Unusable
 from edged.records.reason import Absence, Reason
 from edged.records.sample import Sample
-from edged.records.trait import Trait
 from edged.records.verdict import Verdict
 from edged.traits.trace import NO_TRACE, Trace
-from edged.vision.arrays import Array
 
 
 def recognise(
@@ -22,51 +26,75 @@ def recognise(
     settings: RecognitionSettings,
     claim: str | None = None,
     trace: Trace = NO_TRACE,
+    looks: int = 1,
 ) -> Verdict:
-    """One visit, with at most one sample a trait. A claim makes it a gallery of one."""
-    by_trait = {sample.trait: sample for sample in samples}
-    missing = dict.fromkeys(by_trait, Absence.NOT_ENROLLED)
-    problems: dict[Trait, str] = {}
-    probes = []
-    for index in gallery.indexes.values():
-        method = index.chosen.method
-        if set(method.traits) <= by_trait.keys() and (claim is None or claim in index.entries):
-            try:
-                template = method.combine([method.extract(by_trait, trace)])
-            except Unusable as problem:
-                missing |= dict.fromkeys(method.traits, Absence.UNUSABLE)
-                problems |= dict.fromkeys(method.traits, str(problem))
-                continue
-            probes.append((index, index.model.project(template)))
-    if not probes:
+    """One visit, with any number of samples of each trait. A claim makes it a gallery of one.
+
+    A caller that may ask again about the same visit passes, every time, the most `looks` that it
+    will ever take; the stranger rate is shared out between them.
+    """
+    started_s = time.perf_counter()  # reported, and never decided on
+    probes, problems = extract_probes(gallery, samples, claim, trace)
+    extracted_s = time.perf_counter()
+    if probes:
+        verdict = decide(gallery, probes, settings, claim, trace, looks)
+    else:
         reason = Reason.UNUSABLE_SAMPLE if problems else Reason.INSUFFICIENT_EVIDENCE
-        return Verdict(reason, settings.threshold, missing=missing, problems=problems)
+        verdict = Verdict(reason, settings.threshold)
+    used = {trait for probe in probes for trait in probe.traits}
+    return replace(
+        verdict,
+        missing={
+            sample.trait: Absence.UNUSABLE if sample.trait in problems else Absence.NOT_ENROLLED
+            for sample in samples
+            if sample.trait not in used
+        },
+        problems=problems,
+        stage_ms={
+            "extract": 1000 * (extracted_s - started_s),
+            "match": 1000 * (time.perf_counter() - extracted_s),
+        },
+    )
 
-    shortlists = (person for index, probe in probes for person in index.shortlist(probe))
-    people = [claim] if claim else list(dict.fromkeys(shortlists))
-    size = 1 if claim else max(len(index.entries) for index, _ in probes)
-    evidence: dict[Trait, list[Array]] = {}
-    for index, probe in probes:
-        known = np.array([person in index.entries for person in people])
-        entries = [index.entries[person] for person in people if person in index.entries]
-        deviates = np.zeros(len(people))
-        deviates[known] = index.calibration.deviates(index.model.compare(probe, entries))
-        evidence.setdefault(index.chosen.method.traits[0], []).append(deviates)
-    traits: Mapping[Trait, Array] = {t: np.mean(each, axis=0) for t, each in evidence.items()}
-    fused = np.sum(list(traits.values()), axis=0) / np.sqrt(len(traits))
-    best = int(np.argmax(fused))
 
-    def score(deviate: float) -> float:
-        return max(0.0, float(-special.log_ndtr(-deviate) / np.log(10) - np.log10(size)))
+def decide(
+    gallery: Gallery,
+    probes: Sequence[Probe],
+    settings: RecognitionSettings,
+    claim: str | None = None,
+    trace: Trace = NO_TRACE,
+    looks: float = 1,
+) -> Verdict:
+    """The half of `recognise` that follows extraction."""
+    if looks < 1:
+        raise ValueError("a visit has at least one look")
+    people = candidates(gallery, probes) if claim is None else [claim]
+    chances = looks * (reachable(gallery, probes) if claim is None else 1)
+    trusted = [probe for probe in probes if probe.index.calibration.is_trusted]
+    heard = trusted or probes
+    deviates = np.column_stack([probe.deviates(people) for probe in heard])
+    fusion = Fusion.of(heard, gallery.correlations)
+    judgement = Judgement(heard, fusion, deviates, chances, settings.threshold)
+    if settings.fusion.startswith("min-max"):
+        ranking = by_min_max(probes, people, settings.fusion)
+    else:
+        ranking = by_lead(judgement.fused)
+    best = int(np.argmax(ranking))
+    for probe in probes:
+        if trace.wanted and (entry := probe.index.entries.get(people[best])) is not None:
+            probe.index.model.explain(probe.entry, entry, trace)
 
-    matched = score(fused[best]) >= settings.threshold
+    ranked = dict(zip(people, ranking.tolist(), strict=True))
+    scores = {trait: 0.0 for probe in probes for trait in probe.traits}
+    if not trusted:
+        reason = Reason.INSUFFICIENT_EVIDENCE
+        return Verdict(reason, settings.threshold, scores=scores, ranking=ranked)
+    reason = judgement.reason(best)
     return Verdict(
-        Reason.MATCH if matched else Reason.NO_MATCH,
+        reason,
         settings.threshold,
-        people[best] if matched else None,
-        score(fused[best]),
-        {trait: score(deviates[best]) for trait, deviates in traits.items()},
-        {trait: why for trait, why in missing.items() if trait not in traits},
-        problems,
-        ranking=dict(zip(people, fused.tolist(), strict=True)),
+        people[best] if reason is Reason.MATCH else None,
+        judgement.score(best),
+        scores | judgement.trait_scores(best),
+        ranking=ranked,
     )

@@ -1,0 +1,53 @@
+"""Finds two people under one id, by matching each sample against the person's other ones."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from scipy import special
+
+from edged.recognition.gallery import Enrolled, people_under
+from edged.recognition.norms import LIKE_A_STRANGER, WEAK_SHARE, Norms
+from edged.recognition.trials import MOST_RESIDENTS, People, own_trial, shuffled
+from edged.traits.catalog import Chosen
+
+_FALSE_ALARMS = 0.01  # for an honest batch of any size
+_TURNS = 4  # fits for each group of people; each leaves out every fourth sample
+
+
+def first_disagreement(methods: Sequence[Chosen], batch: Enrolled) -> str | None:
+    """A method without shipped norms cannot tell: nothing says how alike its samples should be."""
+    samples = sum(len(each) for features in batch.values() for each in features.values())
+    order = shuffled(batch)
+    for chosen in methods:
+        people = people_under(chosen, batch, order)
+        for group in np.array_split(list(people), len(people) // MOST_RESIDENTS + 1):
+            part = {person: people[person] for person in group.tolist()}
+            for person, position in _strays(chosen, part, samples):
+                traits = " and ".join(chosen.method.traits)
+                return (
+                    f"the {traits} samples of {person} do not look like one person:"
+                    f" number {position + 1} of {len(people[person])} is unlike the rest"
+                )
+    return None
+
+
+def _strays(chosen: Chosen, people: People, samples: int) -> Iterator[tuple[str, int]]:
+    """Worst first."""
+    norms = Norms.shipped(chosen, len(people)) if people else None
+    if not norms:
+        return
+    found = []
+    for turn in range(_TURNS):
+        if trial := own_trial(chosen.method, people, turn, _TURNS):
+            deviates = norms.trial_deviates(trial)[trial.is_own]
+            for at, (person, deviate) in enumerate(zip(trial.visitors, deviates, strict=True)):
+                found.append((deviate, person, turn + _TURNS * trial.visitors[:at].count(person)))
+    limit = _limit(norms, samples)
+    yield from ((person, at) for deviate, person, at in sorted(found) if deviate < limit)
+
+
+def _limit(norms: Norms, samples: int) -> float:
+    """Among many samples some are weak by chance, so a larger batch needs a clearer stray."""
+    further = special.ndtri(_FALSE_ALARMS / samples) / special.ndtri(WEAK_SHARE)
+    spread = max(norms.typical - norms.agreeing, 0)
+    return float(min(norms.agreeing - (further - 1) * spread, LIKE_A_STRANGER))

@@ -1,0 +1,74 @@
+"""How far two pieces of evidence about one stranger rise and fall together."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from edged.recognition.calibration import Calibration
+from edged.recognition.evidence import Probe
+from edged.recognition.trials import Trial
+from edged.records.trait import Trait
+from edged.vision.arrays import Array
+
+PairDeviates = Mapping[tuple[str, str], float]  # by stranger and resident
+Correlations = Mapping[str, float]  # by `_key`
+
+# The least correlation assumed; a site's own people may show more. None of these is measured on
+# real people, since no public recordings hold two traits of the same ones.
+_ANY_TWO = 0.05  # sex and age show in every trait
+_BY_BODY_SIZE = 0.25
+_PERHAPS_ONE_CAMERA = 0.3
+_SHOW_BODY_SIZE = {
+    Trait.SKELETON,
+    Trait.MMW_BODY,
+    Trait.GAIT,
+    Trait.FOOTPRINT,
+    Trait.FOOT_PRESSURE,
+}
+_FROM_A_DEPTH_CAMERA = {Trait.SKELETON, Trait.DEPTH_FACE, Trait.GAIT}
+_LEAST_PAIRS = 20
+
+
+def pair_deviates(calibration: Calibration, strangers: Sequence[Trial]) -> PairDeviates:
+    return {
+        (visitor, resident): deviate
+        for trial in strangers
+        for visitor, row in zip(trial.visitors, calibration.trial_deviates(trial), strict=True)
+        for resident, deviate in zip(trial.residents, row.tolist(), strict=True)
+    }
+
+
+def measured_correlations(by_stamp: Mapping[str, PairDeviates]) -> Correlations:
+    """Over the pairs of people that both methods rehearsed."""
+    measured = {}
+    for (first, ours), (second, theirs) in combinations(by_stamp.items(), 2):
+        both = np.array([(deviate, theirs[p]) for p, deviate in ours.items() if p in theirs])
+        if len(both) >= _LEAST_PAIRS and np.ptp(both, axis=0).all():
+            measured[_key(first, second)] = float(np.corrcoef(both.T)[0, 1])
+    return measured
+
+
+def correlation_matrix(probes: Sequence[Probe], measured: Correlations) -> Array:
+    """1 means that the second adds nothing to the first: they are averaged."""
+    return np.array([[_correlation(a, b, measured) for a in probes] for b in probes])
+
+
+def _correlation(first: Probe, second: Probe, measured: Correlations) -> float:
+    if first.sensors & second.sensors or set(first.traits) & set(second.traits):
+        return 1
+
+    def both_among(traits: set[Trait]) -> bool:
+        return not traits.isdisjoint(first.traits) and not traits.isdisjoint(second.traits)
+
+    are_named = bool(first.sensors and second.sensors)
+    return max(
+        _ANY_TWO,
+        _BY_BODY_SIZE * both_among(_SHOW_BODY_SIZE),
+        _PERHAPS_ONE_CAMERA * (both_among(_FROM_A_DEPTH_CAMERA) and not are_named),
+        measured.get(_key(first.index.chosen.stamp, second.index.chosen.stamp), 0),
+    )
+
+
+def _key(*stamps: str) -> str:
+    return " ".join(sorted(stamps))

@@ -1,0 +1,35 @@
+"""What one sample, under one method, says about the people of the gallery."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edged.recognition.index import Index
+from edged.recognition.trials import compared, entry_of
+from edged.traits.contract import Features
+from edged.vision.arrays import Array
+
+
+class Probe:
+    """Compares each person once, however often they are asked about."""
+
+    def __init__(self, index: Index, features: Features, sensors: frozenset[str] = frozenset()):
+        self.index = index
+        self.quality = features.quality
+        self.sensors = sensors  # the named ones that the sample came from
+        self.traits = index.chosen.method.traits
+        self.entry = entry_of(index.chosen.method, index.model, [features])
+        self._scores: dict[str, float] = {}
+
+    def scores(self, people: Sequence[str]) -> Array:
+        """Raw; NaN for someone who is not enrolled under this method."""
+        entries = self.index.entries
+        if new := [each for each in people if each in entries and each not in self._scores]:
+            scores = compared(self.index.model, self.entry, [entries[each] for each in new])
+            self._scores.update(zip(new, scores.tolist(), strict=True))
+        return np.array([self._scores.get(each, np.nan) for each in people])
+
+    def deviates(self, people: Sequence[str]) -> Array:
+        index = self.index
+        scores, cohort = self.scores(people), self.scores(index.cohort)
+        return index.calibration.deviates(scores, cohort, index.is_unsettled(people))

@@ -1,0 +1,46 @@
+"""Joins the deviates of several probes in one, which is again standard normal for a stranger."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy import special
+
+from edged.recognition.dependence import Correlations, correlation_matrix
+from edged.recognition.evidence import Probe
+from edged.traits.contract import POOR_QUALITY
+from edged.vision.arrays import Array
+
+FULL_QUALITY = 2 * POOR_QUALITY  # from here up a sample has its full weight
+_LEAST_WORTH = 0.1  # of the worst sample
+
+
+@dataclass(frozen=True)
+class Fusion:
+    """A weighted sum over its own standard deviation. No weight depends on a score."""
+
+    strengths: Array  # the deviate that a resident should reach with each probe
+    correlations: Array
+
+    @classmethod
+    def of(cls, probes: Sequence[Probe], measured: Correlations) -> Self:
+        typical = np.array([probe.index.calibration.norms.typical for probe in probes])
+        quality = np.nan_to_num([probe.quality for probe in probes])
+        worth = np.clip(quality / FULL_QUALITY, _LEAST_WORTH, 1)
+        return cls(typical * worth, correlation_matrix(probes, measured))
+
+    def fused(self, deviates: Array, among: Array | bool = True) -> Array:
+        """A row a person and a column a probe, of which those `among` count. NaN is no evidence."""
+        strengths = self.strengths * (~np.isnan(deviates) & among)
+        # Probes that repeat each other share one weight, most of it going to the strongest.
+        shared = strengths**2 @ (self.correlations == 1)
+        weights = strengths**3 / np.where(shared > 0, shared, 1)
+        variance = ((weights @ self.correlations) * weights).sum(axis=1)
+        total = (weights * np.nan_to_num(deviates)).sum(axis=1)
+        return np.asarray(total / np.sqrt(np.where(variance > 0, variance, 1)))
+
+
+def score_of(deviate: float, chances: float) -> float:
+    """A stranger with so many chances (people × looks) gets this far once in 10^score visits."""
+    return max(0.0, float(-special.log_ndtr(-deviate) / np.log(10) - np.log10(chances)))

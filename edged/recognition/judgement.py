@@ -1,0 +1,76 @@
+"""From the deviates of a visit to a reason. Every rule after the threshold can only refuse."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from edged.recognition.evidence import Probe
+from edged.recognition.fusion import FULL_QUALITY, Fusion, score_of
+from edged.recognition.norms import LIKE_A_STRANGER
+from edged.records.reason import Reason
+from edged.records.trait import Trait
+from edged.vision.arrays import Array
+
+_LEAST_LEAD = 0.5  # of the best deviate over the next
+_RIVAL_SHARE = 0.7  # of the best deviate, for a rival who would have got in too
+_CLEAR_LEAD = 2.0  # by which a trait must prefer someone else to be said to name them
+
+
+@dataclass(frozen=True)
+class Judgement:
+    probes: Sequence[Probe]
+    fusion: Fusion
+    deviates: Array  # a row a candidate, a column a probe
+    chances: float
+    threshold: float
+
+    @cached_property
+    def fused(self) -> Array:
+        return self.fusion.fused(self.deviates)
+
+    @cached_property
+    def by_trait(self) -> dict[Trait, Array]:
+        traits = dict.fromkeys(trait for probe in self.probes for trait in probe.traits)
+        return {trait: self.fusion.fused(self.deviates, self._showing(trait)) for trait in traits}
+
+    def score(self, candidate: int) -> float:
+        return score_of(self.fused[candidate], self.chances)
+
+    def trait_scores(self, candidate: int) -> dict[Trait, float]:
+        return {t: score_of(each[candidate], self.chances) for t, each in self.by_trait.items()}
+
+    def reason(self, best: int) -> Reason:
+        is_named = any(self._passes(each[best]) for each in (self.fused, *self.by_trait.values()))
+        if is_named and (self._another_is_named(best) or self._is_denied(best)):
+            return Reason.CONFLICT
+        if not self._passes(self.fused[best]):
+            hoped_for = self.fusion.fused(self.fusion.strengths[np.newaxis])[0]
+            return Reason.NO_MATCH if self._passes(hoped_for) else Reason.INSUFFICIENT_EVIDENCE
+        return Reason.AMBIGUOUS if self._has_rival(best) else Reason.MATCH
+
+    def _has_rival(self, best: int) -> bool:
+        ours, next_best = self.fused[best], np.delete(self.fused, best).max(initial=-np.inf)
+        is_near = next_best > ours - _LEAST_LEAD
+        return bool(is_near or (self._passes(next_best) and next_best > _RIVAL_SHARE * ours))
+
+    def _passes(self, deviate: float) -> bool:
+        return score_of(deviate, self.chances) >= self.threshold
+
+    def _showing(self, trait: Trait) -> Array:
+        return np.array([trait in probe.traits for probe in self.probes])
+
+    def _another_is_named(self, best: int) -> bool:
+        return any(
+            self._passes(each.max()) and each.max() > each[best] + _CLEAR_LEAD
+            for each in self.by_trait.values()
+        )
+
+    def _is_denied(self, best: int) -> bool:
+        """A good sample scores as a stranger's would, and as a resident's hardly ever does."""
+        return any(
+            probe.quality >= FULL_QUALITY
+            and deviate < min(probe.index.calibration.norms.weak, LIKE_A_STRANGER)
+            for probe, deviate in zip(self.probes, self.deviates[best], strict=True)
+        )

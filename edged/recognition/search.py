@@ -1,0 +1,33 @@
+"""Chooses whom a visit's probes are compared with."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edged.recognition.evidence import Probe
+from edged.recognition.gallery import Gallery
+from edged.recognition.index import SHORTLIST
+
+EXHAUSTIVE_PEOPLE = 500
+_FINALISTS = 16  # of each shortlist, who are then compared under every other method too
+
+
+def candidates(gallery: Gallery, probes: Sequence[Probe]) -> Sequence[str]:
+    if len(gallery.people) <= EXHAUSTIVE_PEOPLE:
+        return sorted(gallery.people)
+    return finalists(probes)
+
+
+def finalists(probes: Sequence[Probe], shortlisted: int = SHORTLIST) -> list[str]:
+    found = set()
+    for probe in probes:
+        shortlist = probe.index.shortlist(probe.entry, shortlisted)
+        order = np.argsort(probe.scores(shortlist), kind="stable")
+        found |= {shortlist[at] for at in order[-_FINALISTS:]}
+    return sorted(found)
+
+
+def reachable(gallery: Gallery, probes: Sequence[Probe]) -> int:
+    """At least the number of people whom a stranger could be taken for, shortlisted or not."""
+    sizes = {probe.index.chosen.stamp: len(probe.index.entries) for probe in probes}
+    return min(sum(sizes.values()), len(gallery.people))

@@ -1,0 +1,68 @@
+"""The features of a protocol's recordings, for scripts that try many galleries on them."""
+
+import hashlib
+import inspect
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import edged
+from edged.enrollment.packing import pack_features, unpack_features
+from edged.evaluation.protocol import read_protocol
+from edged.evaluation.samples import read_sample
+from edged.records.errors import Unusable
+from edged.traits.catalog import spec_of
+from edged.traits.trace import NO_TRACE
+
+CACHE = Path(tempfile.gettempdir(), "edged-features")
+
+
+@dataclass(frozen=True)
+class Recorded:
+    name: str
+    enrolled: dict  # person: {stamp: features of each sample}
+    visits: list  # (person, {stamp: features}), without what was unusable
+
+
+def recorded(path, methods):
+    protocol = read_protocol(path)
+    extractors = {chosen.stamp: _extractor(chosen) for chosen in methods}
+
+    def features(sources, is_enrolment):
+        found = {stamp: extract(sources, is_enrolment) for stamp, extract in extractors.items()}
+        return {stamp: each for stamp, each in found.items() if each}
+
+    enrolled = {person: features(each, True) for person, each in protocol.enrolments.items()}
+    visits = [
+        (attempt.person, {s: each[0] for s, each in features(attempt.sources, False).items()})
+        for attempt in protocol.attempts
+    ]
+    return Recorded(path.stem, {p: each for p, each in enrolled.items() if each}, visits)
+
+
+def _extractor(chosen):
+    """Features are kept on disk until the source of their trait changes."""
+    method = chosen.method
+    traits = Path(inspect.getfile(edged)).parent / "traits"
+    code = b"".join(f.read_bytes() for t in method.traits for f in sorted(traits.glob(f"{t}/*.py")))
+    folder = CACHE / hashlib.sha256(code + chosen.stamp.encode()).hexdigest()[:16]
+    folder.mkdir(parents=True, exist_ok=True)
+
+    def one(sources, is_enrolment):
+        name = repr(([source.path.resolve() for source in sources], is_enrolment))
+        file = folder / hashlib.sha256(name.encode()).hexdigest()[:24]
+        if not file.exists():
+            try:
+                samples = {each.trait: read_sample(each.trait, each.path) for each in sources}
+                if is_enrolment:
+                    samples = {t: spec_of(t).crop(sample) for t, sample in samples.items()}
+                file.write_bytes(pack_features([method.extract(samples, NO_TRACE)]))
+            except Unusable:
+                file.write_bytes(pack_features([]))
+        return unpack_features(file.read_bytes())
+
+    def extract(sources, is_enrolment):
+        by_trait = [[each for each in sources if each.trait is trait] for trait in method.traits]
+        return [f for taken in zip(*by_trait, strict=False) for f in one(taken, is_enrolment)]
+
+    return extract

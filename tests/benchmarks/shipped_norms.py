@@ -1,0 +1,154 @@
+"""Measures the norms that the package ships, and rewrites edged/recognition/shipped.py.
+
+    python -m tests.benchmarks.shipped_norms PROTOCOLS [LABEL...]
+
+Run it whenever a method's version changes. A LABEL is `retina/default`, or a pattern such as
+`*/default`; other methods keep their rows. Where a trait has several protocols, each size of
+gallery takes the worst of their tails.
+"""
+
+import hashlib
+import sys
+from dataclasses import astuple, replace
+from fnmatch import fnmatch
+from pathlib import Path
+
+import numpy as np
+
+from edged.evaluation.protocol import read_protocol
+from edged.recognition import shipped
+from edged.recognition.norms import WEAK_SHARE, Norms
+from edged.recognition.tail import Tail
+from edged.recognition.trials import Trial, own_trial
+from edged.records.trait import Trait
+from edged.traits.catalog import Catalog, Chosen, spec_of
+from tests.benchmarks.recorded import recorded
+
+SIZES = (1, 2, 4, 8, 16, 48)
+DOUBT = 0.3  # a tail is widened by this over the root of the people that it was measured on
+PAIRS = {True: 4000, False: 1500}  # a size and protocol, for `default` and for the others
+MOST_GALLERIES = {True: 24, False: 10}
+MOST_STRANGERS = 60  # probes a gallery
+DEVIATES = np.linspace(1, 4.5, 8)
+
+HEADER = '''"""Written by tests/benchmarks/shipped_norms.py; docs/scores.md says how.
+
+For each method: its version, then a row for each size of gallery. A row is the size followed by
+the fields of `Norms`.
+"""
+
+'''
+
+
+def every_method():
+    for trait in Trait:
+        spec = spec_of(trait)
+        yield from (Chosen(method) for method in spec.methods(spec.settings()))
+    joint = Catalog({}, "dswt").gallery_methods([Trait.GAIT, Trait.FOOT_PRESSURE])
+    yield joint[0]
+
+
+class Rehearsal:
+    """Random galleries of one size from one protocol; everyone else is a stranger."""
+
+    def __init__(self, chosen, data, size):
+        method, stamp, random = chosen.method, chosen.stamp, np.random.default_rng(size)
+        people = {person: each[stamp] for person, each in data.enrolled.items()}
+        probes = {}
+        for person, features in data.visits:
+            if features:
+                probes.setdefault(person, []).append(features[stamp])
+        self.people = len(people.keys() | probes.keys())
+        self.strangers, self.residents, self.enrolments = [], [], []
+        is_default, pairs, waiting = method.name == "default", 0, []
+        while pairs < PAIRS[is_default] and len(self.strangers) < MOST_GALLERIES[is_default]:
+            if len(waiting) < size:
+                waiting = random.permutation(sorted(people)).tolist()
+            gallery = {person: people[person] for person in waiting[:size]}
+            waiting = waiting[size:]
+            others = [
+                (person, sample)
+                for source in (people, probes)
+                for person, samples in source.items()
+                for sample in samples
+                if person not in gallery
+            ]
+            strangers = {}
+            for at in random.permutation(len(others))[:MOST_STRANGERS]:
+                strangers.setdefault(others[at][0], []).append(others[at][1])
+            newcomers = {person: people[person] for person in strangers if person in people}
+            newcomers = dict(list(newcomers.items())[:2])
+            model = method.fit([method.combine(each) for each in gallery.values()])
+            self.strangers.append(Trial.of(method, model, size, gallery, strangers, newcomers))
+            pairs += self.strangers[-1].scores.size
+            most = max(24 // size, 1)
+            if own := {p: _some(random, probes[p], most) for p in gallery if p in probes}:
+                self.residents.append(Trial.of(method, model, size, gallery, own, {}))
+            if trial := own_trial(method, gallery, len(self.strangers) % 2):
+                self.enrolments.append(trial)
+
+
+def measure(chosen, protocols):
+    most = max(len(data.enrolled) for data in protocols)
+    sizes = [size for size in SIZES if 1.3 * size < most] + [min(most - 1, SIZES[-1])]
+    for size in dict.fromkeys(sizes):
+        rehearsals = [Rehearsal(chosen, d, size) for d in protocols if len(d.enrolled) > size]
+        yield (size, *astuple(_norms(rehearsals)))
+
+
+def _norms(rehearsals):
+    level = Norms.of_strangers([trial for each in rehearsals for trial in each.strangers])
+    each_own = [Norms.of_strangers(each.strangers, level) for each in rehearsals]
+    tails = [
+        norms.tail.widened(1 + DOUBT / np.sqrt(each.people))
+        for norms, each in zip(each_own, rehearsals, strict=True)
+    ]
+    worst = np.max([tail.scores(DEVIATES) for tail in tails], axis=0)
+    tail = Tail.through(max(tail.origin for tail in tails), DEVIATES, worst)
+    tail = tail.reaching(DEVIATES[-1], worst[-1])
+    norms = Norms(level.usual, *astuple(tail), max(each.unsettled for each in each_own))
+
+    def genuine(trials):
+        return np.concatenate([norms.trial_deviates(trial)[trial.is_own] for trial in trials])
+
+    visits = [genuine(each.residents) for each in rehearsals]
+    enrolments = [genuine(each.enrolments) for each in rehearsals if each.enrolments]
+    return replace(
+        norms,
+        typical=np.mean([np.median(each) for each in visits]),
+        weak=np.quantile(np.concatenate(visits), WEAK_SHARE),
+        agreeing=min(np.quantile(each, WEAK_SHARE) for each in enrolments or visits),
+    )
+
+
+def _some(random, samples, count):
+    return [samples[at] for at in random.permutation(len(samples))[:count]]
+
+
+def write(table):
+    lines = []
+    for label, (version, rows) in sorted(table.items()):
+        lines += [f'    "{label}": ({version}, [']
+        lines += [f"        ({', '.join(f'{value:.4g}' for value in row)})," for row in rows]
+        lines += ["    ]),"]
+    body = "\n".join(lines)
+    Path(shipped.__file__).write_text(
+        f'{HEADER}REVISION = "{hashlib.sha256(body.encode()).hexdigest()[:8]}"\n\n# fmt: off\n'
+        f"SHIPPED: dict[str, tuple[int, list[tuple[float, ...]]]] = {{\n{body}\n}}\n# fmt: on\n"
+    )
+
+
+def main(folder, *patterns):
+    traits = {path: read_protocol(path).traits for path in sorted(Path(folder).glob("*.csv"))}
+    table = dict(shipped.SHIPPED)
+    for chosen in every_method():
+        paths = [path for path, each in traits.items() if each == set(chosen.method.traits)]
+        if paths and any(fnmatch(chosen.label, pattern) for pattern in patterns or "*"):
+            rows = list(measure(chosen, [recorded(path, [chosen]) for path in paths]))
+            table[chosen.label] = chosen.method.version, rows
+            write(table)
+            print(chosen.label, flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
