@@ -1,0 +1,61 @@
+"""Any camera that Linux or the network shows as video: V4L2, RTSP or MJPEG over HTTP."""
+
+from typing import ClassVar, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from sensors.contract import Output, Sensor, Surroundings
+from sensors.feeds.newest import DEADLINE_S, Deadline
+from sensors.feeds.source import Source, is_device
+from sensors.frame import LiveFrame, Plane
+from sensors.settings import Settings
+
+
+class CameraSettings(Settings):
+    source: Source = Field(repr=False)
+    deadline_seconds: Deadline = DEADLINE_S
+    # Of a V4L2 device, which otherwise stays as it was last set.
+    size: tuple[PositiveInt, PositiveInt] | None = None
+    frames_per_second: float | None = Field(default=None, gt=0)
+    pixel_format: str | None = None  # as FFmpeg names it: mjpeg, yuyv422, gray16le
+
+    @model_validator(mode="after")
+    def _only_a_device_can_be_set(self) -> Self:
+        if self.device_options and not is_device(self.source):
+            raise ValueError("set a network camera's size, rate and format on the camera itself")
+        return self
+
+    @property
+    def device_options(self) -> dict[str, str]:
+        options = {
+            "video_size": self.size and "{}x{}".format(*self.size),
+            "framerate": self.frames_per_second,
+            "input_format": self.pixel_format,
+        }
+        return {name: str(value) for name, value in options.items() if value}
+
+
+class CameraSensor(Sensor):
+    settings: ClassVar = CameraSettings
+
+    @classmethod
+    def output(cls, settings: CameraSettings) -> Output:
+        return Output.STREAM
+
+    def __init__(self, settings: CameraSettings, surroundings: Surroundings) -> None:
+        # Every command loads this module for its settings; only the sensor's process needs FFmpeg.
+        from sensors.feeds.video import VideoFeed
+
+        self._feed = VideoFeed(settings.source, settings.deadline_seconds, settings.device_options)
+
+    def read(self, timeout_s: float) -> LiveFrame | None:
+        if (newest := self._feed.read(timeout_s)) is None:
+            return None
+        captured_s, picture = newest
+        layout = "rgb24"
+        if picture.format.name.startswith("gray"):
+            layout = "gray16le" if picture.format.components[0].bits > 8 else "gray"
+        return LiveFrame(captured_s, {Plane.IMAGE: picture.to_ndarray(format=layout)})
+
+    def close(self) -> None:
+        self._feed.close()

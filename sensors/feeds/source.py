@@ -1,0 +1,51 @@
+"""Where a camera is, and what may be said of that in a log."""
+
+from typing import Annotated, Any
+from urllib.parse import urlsplit
+
+from pydantic import BeforeValidator
+
+SCHEMES = ("rtsp", "http")
+
+
+def _device(typed: Any) -> str:
+    text = str(typed).strip()
+    if text.isdecimal():
+        return f"/dev/video{int(text)}"
+    if not text.startswith("/"):
+        raise ValueError("expected a video device such as /dev/video0, or its number")
+    return text
+
+
+def _device_or_url(typed: Any) -> str:
+    """No message quotes what was typed: it may hold a password."""
+    text = str(typed).strip()
+    if text.isdecimal() or text.startswith("/"):
+        return _device(text)
+    scheme, _, rest = text.partition("://")
+    if scheme.lower() not in SCHEMES:
+        raise ValueError("expected rtsp://…, http://…, a device such as /dev/video0, or its number")
+    try:
+        url = urlsplit(text)
+        is_sound = url.hostname and url.port != 0 and text.count("@") == url.netloc.count("@")
+    except ValueError:
+        is_sound = False
+    if not is_sound:
+        raise ValueError("not a valid URL; in a password write / ? # @ as %2F %3F %23 %40")
+    return f"{scheme.lower()}://{rest}"
+
+
+Device = Annotated[str, BeforeValidator(_device)]
+Source = Annotated[str, BeforeValidator(_device_or_url)]
+
+
+def is_device(source: str) -> bool:
+    return source.startswith("/")
+
+
+def shown(source: str) -> str:
+    """Of a URL only the host: some makes take the password in the path or the query."""
+    if is_device(source):
+        return source
+    url = urlsplit(source)
+    return f"{url.scheme}://{url.netloc.rpartition('@')[2]}"

@@ -1,0 +1,131 @@
+"""Pictures from a V4L2 device, an RTSP stream or an MJPEG stream, through FFmpeg."""
+
+import errno
+import time
+from collections.abc import Generator, Mapping
+
+import av
+from av.container import InputContainer
+
+from sensors.errors import SensorLost
+from sensors.feeds.clock import DeviceClock
+from sensors.feeds.newest import FIRST_FRAME_S, Newest
+from sensors.feeds.source import is_device, shown
+
+MAX_PIXELS = 4096 * 3072
+
+# What FFmpeg reads while it examines a stream comes out late, so it examines very little.
+_PROMPTLY = {"probesize": "32", "analyzeduration": "1", "fpsprobesize": "0"}
+_DEMUXERS = {
+    # Over UDP a lost packet smears the picture until the next key frame.
+    "rtsp": ("rtsp", {"rtsp_transport": "tcp", "allowed_media_types": "video"}),
+    "http": ("mpjpeg", {"protocol_whitelist": "http,tcp"}),
+}
+_NOT_A_CAMERA = "it captures no video; list the cameras with `v4l2-ctl --list-devices`"
+_DEVICE_FIXES = {
+    errno.ENOENT: "plug it in, and name it by its link in /dev/v4l/by-id",
+    errno.EACCES: "add this user to the group `video`",
+    errno.EBUSY: "stop the other program that is using it",
+    errno.ENOTTY: _NOT_A_CAMERA,
+    errno.ENODEV: f"it was unplugged, or {_NOT_A_CAMERA}",
+    errno.EINVAL: "compare the settings with `v4l2-ctl --list-formats-ext`",
+}
+_BAD_LOGIN = (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError)
+
+_Picture = tuple[float, "av.VideoFrame | av.Packet[av.VideoStream]"]
+
+
+class VideoFeed:
+    def __init__(self, source: str, deadline_s: float, options: Mapping[str, str]) -> None:
+        """`options` are those of FFmpeg's V4L2 input."""
+        self._source = source
+        self._name = f"the camera at {shown(source)}"
+        self._deadline_s = deadline_s
+        self._decoder: av.VideoCodecContext | None = None
+        self._undecoded_since_s: float | None = None
+        self._silence = f"{self._name} sends no pictures; check its power and its cable"
+        self._newest = Newest(self._pictures(options), deadline_s, self._silence)
+
+    def read(self, timeout_s: float) -> tuple[float, av.VideoFrame] | None:
+        """The capture time and the picture."""
+        if (newest := self._newest.take(timeout_s)) is None:
+            return None
+        captured_s, picture = newest
+        frame = picture if isinstance(picture, av.VideoFrame) else self._decode_jpeg(picture)
+        if frame is not None:
+            self._undecoded_since_s = None
+            return captured_s, frame
+        self._undecoded_since_s = self._undecoded_since_s or captured_s
+        if captured_s - self._undecoded_since_s > self._deadline_s:
+            raise SensorLost(f"{self._name} sends only damaged pictures; check its cable")
+        return None
+
+    def close(self) -> None:
+        self._newest.close()
+
+    def _pictures(self, options: Mapping[str, str]) -> Generator[_Picture, None, None]:
+        try:
+            with open_camera(self._source, self._deadline_s, options) as container:
+                yield from self._timed(container)
+        except (av.error.ExitError, av.error.TimeoutError):
+            raise SensorLost(self._silence) from None
+        except av.FFmpegError as error:
+            # Its own text quotes the URL, password and all.
+            raise SensorLost(f"{self._name}: {error.strerror}; {self._fix(error)}") from None
+        raise SensorLost(f"{self._name} ended its stream; {self._fix(None)}")
+
+    def _timed(self, container: InputContainer) -> Generator[_Picture, None, None]:
+        if not container.streams.video or container.streams.video[0].codec_context is None:
+            raise SensorLost(f"{self._name} offers no video to decode; choose H.264 or MJPEG on it")
+        stream = container.streams.video[0]
+        stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+        is_jpeg = stream.codec_context.name == "mjpeg"
+        has_clock = container.format.name != "mpjpeg"  # for which FFmpeg makes times up
+        behind = f"{self._name} is falling behind; choose a smaller or slower stream"
+        clock = DeviceClock(self._deadline_s, behind)
+        for packet in container.demux(stream):
+            if packet.is_corrupt or not packet.size:
+                continue
+            # A JPEG stands alone, so only those that are taken need decoding.
+            for picture in [packet] if is_jpeg else _decode(stream.codec_context, packet):
+                captured_s = time.monotonic()
+                if has_clock and picture.pts is not None and stream.time_base:
+                    captured_s = clock.captured_s(float(picture.pts * stream.time_base), captured_s)
+                yield captured_s, picture
+
+    def _decode_jpeg(self, packet: "av.Packet[av.VideoStream]") -> av.VideoFrame | None:
+        if self._decoder is None:
+            self._decoder = av.CodecContext.create("mjpeg", "r")
+            self._decoder.options = {"max_pixels": str(MAX_PIXELS), "err_detect": "explode"}
+        return next(iter(_decode(self._decoder, packet)), None)
+
+    def _fix(self, error: av.FFmpegError | None) -> str:
+        if is_device(self._source):
+            return _DEVICE_FIXES.get((error and error.errno) or 0, "check its cable")
+        if isinstance(error, _BAD_LOGIN):
+            return "check the user and the password in `source`"
+        if isinstance(error, OSError):
+            return "check its power, its address and the network"
+        return "check that it is running, and that `source` is its RTSP or MJPEG stream"
+
+
+def open_camera(source: str, deadline_s: float, options: Mapping[str, str]) -> InputContainer:
+    demuxer, own = ("v4l2", options) if is_device(source) else _DEMUXERS[source.partition(":")[0]]
+    return av.open(
+        source,
+        "r",
+        format=demuxer,
+        container_options={**_PROMPTLY, **own},
+        timeout=deadline_s + FIRST_FRAME_S,
+        metadata_errors="ignore",
+    )
+
+
+def _decode(
+    decoder: av.VideoCodecContext, packet: "av.Packet[av.VideoStream]"
+) -> list[av.VideoFrame]:
+    """Nothing for a damaged picture, nor for those before the first key frame."""
+    try:
+        return [frame for frame in decoder.decode(packet) if not frame.is_corrupt]
+    except av.FFmpegError:
+        return []
