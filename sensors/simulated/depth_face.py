@@ -15,7 +15,7 @@ from sensors.simulated.person import SimulatedPerson
 
 FOCAL_PX = 365.0
 _SHAPE = (168, 136)
-_NOISE_MM = 1.3
+_NOISE_MM = 1.8
 _STEP_MM = 4
 _POSE_SPREAD_DEGREES = (6.0, 10.0, 4.0)  # pitch, yaw, roll
 _SKIN_MM = 10  # points this near to a pixel's nearest lie on the same surface
@@ -23,6 +23,8 @@ _SKIN_MM = 10  # points this near to a pixel's nearest lie on the same surface
 _LEVELS = np.arange(-116, 118, 1.5)
 _ANGLES = np.linspace(-2.2, 2.2, 230)  # around the head, from the middle of the face
 _ARC_MM = 76 * _ANGLES
+# People differ least around the nose and eyes, whose layout is what makes a face.
+_FREEDOM = np.clip(np.hypot(_ARC_MM, _LEVELS[:, np.newaxis] - 10) / 65, 0.58, 1) ** 2
 
 # Level, half-width, and how far the front stands before the middle of the head.
 _OUTLINE = np.array(
@@ -43,10 +45,10 @@ _OUTLINE = np.array(
 # Arc from the midline, level, spread across and down, height; each is mirrored.
 _FEATURES = np.array(
     [
-        (0, 28, 9, 10, 8.5),  # tip of the nose
-        (0, 6, 7, 15, 4.0),  # bridge
-        (14, 33, 6, 6, 5.0),  # wings
-        (31, -8, 14, 10, -9.0),  # eye sockets
+        (0, 28, 8, 9, 10.5),  # tip of the nose
+        (0, 8, 6, 14, 5.0),  # bridge
+        (12, 32, 5, 6, 4.0),  # wings
+        (27, -8, 14, 10, -9.0),  # eye sockets
         (28, -27, 18, 7, 3.0),  # brows
         (44, 22, 16, 16, 5.0),  # cheeks
         (0, 54, 17, 5, 2.8),  # upper lip
@@ -55,6 +57,7 @@ _FEATURES = np.array(
         (128, 8, 6, 16, 15.0),  # ears
     ]
 )
+_FEATURE_RANGE = np.array([0.1, 0.07, 0.15, 0.15, 0.2])  # between people, as a share either way
 
 Points = NDArray[Any]
 
@@ -78,20 +81,23 @@ def view(person: SimulatedPerson, visit: int, turn: Points, place_mm: Points) ->
 
 def _head(person: SimulatedPerson, today: np.random.Generator) -> Points:
     own = person.lifelong("depth face")
-    features = _FEATURES * own.normal(1, (0.06, 0.04, 0.1, 0.1, 0.16), _FEATURES.shape)
+    features = _FEATURES * (1 + _FEATURE_RANGE * own.uniform(-1, 1, _FEATURES.shape))
     arc, level, across, down, height = features.T
     sideways = _bells(_ARC_MM, arc, across) + _bells(_ARC_MM, -arc, across)
     relief = (_bells(_LEVELS, level, down) * height) @ sideways.T
-    relief += _undulation(own, 1.8, mirrored=True) + _undulation(own, 0.6, mirrored=False)
+    hair = 1 / (1 + np.exp((_LEVELS[:, np.newaxis] - own.uniform(-92, -68)) / 4))
     mouth = _bells(_LEVELS, np.array([62]), np.array([22]))
-    hair = _LEVELS[:, np.newaxis] < own.normal(-78, 8)
-    relief += _undulation(today, 1, mirrored=False) * (0.5 + 1.2 * mouth + 3 * hair)
+    skull, flesh = _undulation(own, 5, (6, 9)), _undulation(own, 2.6, (13, 19))
+    relief += _FREEDOM * (skull + skull[:, ::-1] + flesh + flesh[:, ::-1]) / 2
+    relief += own.uniform(0, 12) * hair
+    relief += _undulation(own, 1, (13, 19)) * (0.6 + 4 * hair)
+    relief += _undulation(today, 1, (13, 19)) * (0.7 + 1.5 * mouth + 2 * hair)
 
     half_width, front = (np.interp(_LEVELS, _OUTLINE[:, 0], _OUTLINE[:, at]) for at in (1, 2))
     x = (half_width[:, np.newaxis] + relief) * np.sin(_ANGLES)
     z = -(front[:, np.newaxis] + relief) * np.cos(_ANGLES)
     y = np.broadcast_to(_LEVELS[:, np.newaxis], x.shape)
-    size = (person.stature_m / 1.72) ** 0.4 * own.normal(1, 0.03, 3)
+    size = (person.stature_m / 1.72) ** 0.4 * own.uniform(0.945, 1.055, 3)
     size[0] *= 1 + 0.02 * person.build
     points: Points = np.stack([x, y, z], axis=-1).reshape(-1, 3) * size
     return points
@@ -102,18 +108,16 @@ def _bells(positions: Points, centres: Points, spreads: Points) -> Points:
     return bells
 
 
-def _undulation(random: np.random.Generator, size_mm: float, mirrored: bool) -> Points:
-    """Smooth random relief, with hills some 35 mm apart."""
-    knots = random.normal(0, size_mm, (13, 19))
-    if mirrored:
-        knots = (knots + knots[:, ::-1]) / np.sqrt(2)
-    return cv2.resize(knots, (len(_ANGLES), len(_LEVELS)), interpolation=cv2.INTER_CUBIC)
+def _undulation(random: np.random.Generator, size_mm: float, knots: tuple[int, int]) -> Points:
+    """Smooth random relief over the whole head."""
+    heights = random.normal(0, size_mm, knots)
+    return cv2.resize(heights, (len(_ANGLES), len(_LEVELS)), interpolation=cv2.INTER_CUBIC)
 
 
 def _neck_and_shoulders(person: SimulatedPerson) -> Points:
-    x, y = np.meshgrid(np.arange(-210, 210, 2.0), np.arange(60, 290, 2.0))
+    y, x = np.mgrid[60:290:2.0, -210:210:2.0]
     girth = 1 + 0.06 * person.build
-    half_width = girth * np.interp(y, (135, 155, 200, 290), (54, 75, 185, 215))
+    half_width: Points = girth * np.interp(y, (135, 155, 200, 290), (54, 75, 185, 215))
     inside = np.abs(x) < half_width
     x, y, half_width = x[inside], y[inside], half_width[inside]
     thickness = girth * np.interp(y, (140, 290), (54, 110))

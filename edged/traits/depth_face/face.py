@@ -63,7 +63,7 @@ def _quality(located: Located, weights: Array) -> tuple[float, str]:
 
 
 def shaded(heights_mm: Array, weights: Array) -> Array:
-    """The relief, lit from the upper left."""
+    """The relief, shaded by its slope."""
     relief = np.where(weights > 0, generic_face.RELIEF + heights_mm, np.nan)
     lit: Array = np.clip(sum(np.gradient(relief)), -4, 4)
     return lit

@@ -5,21 +5,24 @@ from dataclasses import dataclass
 import numpy as np
 
 from edged.records.errors import Unusable
+from edged.traits.depth_face.bystanders import has_bystander
 from edged.traits.depth_face.frame import DepthFrame, millimetres
-from edged.traits.depth_face.heads import NEAREST_MM, Head, find_heads
+from edged.traits.depth_face.heads import NEAREST_MM, find_heads
 from edged.traits.depth_face.pose import Pose, find_pose
 from edged.traits.depth_face.settings import DepthFaceSettings
 from edged.traits.depth_face.surface import Surface, head_surface
 from sensors.recording import Recording
 
 _USUAL_FOCALS_PX = (365.0, 570.0)  # Kinect v2; Kinect v1 and its relatives
-_HEADS_TRIED = 3
+_HEADS_TRIED = 2
 _COARSEST_PIXEL_MM = 6.0  # a nose is then five pixels wide
 _FLAT_MM = 3.0  # median distance from a plane; a face has about 10
-# Nearly all real faces are well inside these, even in profile.
-_LEAST_LIKENESS = 0.45
-_MOST_MISFIT = 0.42
-_SURE_MISFIT = 0.3  # a face of the wrong size does not fit this well
+# Faces have a likeness near 0.55 and the backs of heads near 0.1. Any round thing passes more
+# easily for a profile, so a turned head must be liker.
+_LEAST_LIKENESS = ((20, 60), (0.2, 0.28))  # degrees turned; likeness
+_SURE_LIKENESS = 0.55  # which a face of the wrong size does not reach
+_MOST_MISFIT = 0.45
+_CROWDED = "several people are in view; come one at a time"
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Located:
     frame: DepthFrame
     surface: Surface
     pose: Pose
+    crowded: bool  # another head stands on another body
 
 
 def locate_face(recording: Recording, settings: DepthFaceSettings) -> Located:
@@ -37,35 +41,35 @@ def locate_face(recording: Recording, settings: DepthFaceSettings) -> Located:
     for focal_px in (stated_px,) if stated_px else _USUAL_FOCALS_PX:
         frame = DepthFrame(depth_mm, focal_px, centre_xy)
         heads = find_heads(frame, settings.range_mm)
-        if sum(head.on_a_body for head in heads) > 1:
-            raise Unusable("several people are in view; come one at a time")
-        for head in heads[:_HEADS_TRIED]:
-            tried.append(_fitted(frame, head))
-            if not _fault(tried[-1]) and tried[-1].pose.misfit < _SURE_MISFIT:
-                return tried[-1]
+        people = [head for head in heads if head.on_a_body]
+        for head in people[:1] or heads[:_HEADS_TRIED]:
+            surface = head_surface(frame, head.front_mm)
+            tried.append(Located(frame, surface, find_pose(surface), len(people) > 1))
+        if any(each.pose.likeness > _SURE_LIKENESS for each in tried):
+            break
     if not tried:
         raise Unusable(
             f"no head between {NEAREST_MM} and {settings.range_mm:.0f} mm from the camera; "
             "check that the frame is depth in millimetres, and focal_px"
         )
-    best = min(tried, key=lambda each: (bool(_fault(each)), each.pose.misfit))
-    if fault := _fault(best):
-        raise Unusable(fault)
+    faces = [each for each in tried if not _fault(each)]
+    if not faces:
+        raise Unusable(_CROWDED if any(each.crowded for each in tried) else _fault(tried[0]))
+    best = max(faces, key=lambda each: each.pose.likeness - each.pose.misfit)
+    if best.crowded or has_bystander(best.frame, best.surface.front_mm, settings.range_mm):
+        raise Unusable(_CROWDED)
     return best
 
 
-def _fitted(frame: DepthFrame, head: Head) -> Located:
-    surface = head_surface(frame, head.front_mm)
-    return Located(frame, surface, find_pose(surface))
-
-
 def _fault(located: Located) -> str:
+    pose = located.pose
     if located.surface.pixel_mm > _COARSEST_PIXEL_MM:
         return "the head is too far away to show a face; come closer"
-    if located.pose.likeness >= _LEAST_LIKENESS and located.pose.misfit <= _MOST_MISFIT:
-        return ""
     if _is_flat(located.surface):
         return "the face is flat, like a photograph"
+    least_likeness = np.interp(pose.turned_degrees, *_LEAST_LIKENESS)
+    if pose.likeness >= least_likeness and pose.misfit <= _MOST_MISFIT:
+        return ""
     return "the head shows no face; look at the camera, with the face uncovered"
 
 

@@ -18,19 +18,21 @@ from edged.vision.relief import local_means
 _COHORT = 12  # enrolled faces against which each face's ordinariness is measured
 _COHORT_DOUBT = 4  # faces; a smaller cohort is believed less
 _MOST_ORDINARINESS = 0.3  # in score, either way: about twice the spread of strangers' scores
+_BLUR_CELLS = 0.3  # a shape is smooth already
+_LEAST_COUNT = 0.3  # points a cell
 _PICTURED_GAP_MM = 8
 
 
 class ShapeMatcher:
     def combine(self, features: Sequence[Features]) -> Template:
         """The mean of the samples, each laid on the best; turned heads add the sides."""
-        best, *others = (each.arrays for each in sorted(features, key=lambda each: -each.quality))
-        if not others:
+        ranked = sorted(features, key=lambda each: -each.quality)
+        best = ranked[0].arrays
+        if len(ranked) == 1:
             return best
-        heights_mm, weights = np.array(
-            [unpacked(best), *(_laid_on(s, best) for s in others)]
-        ).swapaxes(0, 1)
-        shares = weights**2
+        maps = [unpacked(best), *(_laid_on(each.arrays, best) for each in ranked[1:])]
+        heights_mm, weights = np.array(maps).swapaxes(0, 1)
+        shares = (weights * np.array([each.quality for each in ranked])[:, None, None]) ** 2
         mean_mm = (heights_mm * shares).sum(axis=0) / np.maximum(shares.sum(axis=0), 1e-9)
         return packed(mean_mm, weights.max(axis=0))
 
@@ -85,7 +87,7 @@ def _laid_on(shape: Template, other: Template) -> tuple[Array, Array]:
     """The shape's maps of height and weight, in the other's pose."""
     points, seen = points_of(shape)
     points = moved(points, overlay(shape, stacked([other]))[1][0])
-    heights_mm, count = local_means(points, generic_face.heights(points), len(STORED), 0.3)
-    weights, _ = local_means(points, shape["weights"][seen] / FULL_WEIGHT, len(STORED), 0.3)
-    known = count > 0.3
+    heights_mm, count = local_means(points, generic_face.heights(points), len(STORED), _BLUR_CELLS)
+    weights, _ = local_means(points, shape["weights"][seen] / FULL_WEIGHT, len(STORED), _BLUR_CELLS)
+    known = count > _LEAST_COUNT
     return np.where(known, heights_mm, 0), np.where(known, weights, 0)

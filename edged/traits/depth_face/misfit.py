@@ -18,7 +18,8 @@ def _landmarks() -> Array:
     chosen[::2, ::2] |= generic_face.oval(32, -55, 22)[::2, ::2]
     places = generic_face.POINTS[chosen]
     normals = np.array([beneath(generic_face.RELIEF, *place)[1:] for place in places])
-    return np.hstack([places, unit_length(normals)])[np.isfinite(normals).all(axis=1)]
+    rows: Array = np.hstack([places, unit_length(normals)])[np.isfinite(normals).all(axis=1)]
+    return rows
 
 
 _LANDMARKS = _landmarks()

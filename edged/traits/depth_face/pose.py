@@ -16,8 +16,8 @@ from edged.vision.jit import kernel
 
 # Each round: poses kept, points used, and the tolerance of each ICP step in millimetres.
 _ROUNDS = (
-    (24, 300, np.array([14.0, 10, 7, 6])),
-    (5, 900, np.array([6.0, 5, 5, 4, 4])),
+    (32, 300, np.array([14.0, 10, 7, 6])),
+    (8, 700, np.array([6.0, 5, 5, 4, 4])),
 )
 _LAST_STEPS_MM = np.full(4, 4.0)
 _MISFIT_MM = 7.0
@@ -56,8 +56,8 @@ class Pose:
 
 
 def find_pose(surface: Surface) -> Pose:
-    points, noses = surface.points, nose_candidates(surface)
-    if not len(noses):
+    points, noses = surface.points[~surface.shadowed], nose_candidates(surface)
+    if not len(noses) or not len(points):
         return Pose(np.eye(3, 4), misfit=1, likeness=0)
     turns = np.tile(_TURNS, (len(noses), 1, 1))
     shifts = _NOSE_TIP - np.einsum("nij,nj->ni", turns, noses.repeat(len(_TURNS), axis=0))
