@@ -51,7 +51,7 @@ def methods(settings: MmwSettings) -> list[Method]:
         for description, describe in descriptions.items()
         for distance, matcher in distances.items()
     ]
-    return [Recipe("default", 2, _TRAITS, _figure, VectorMatcher(learn_metric)), *thesis]
+    return [Recipe("default", 3, _TRAITS, _figure, VectorMatcher(learn_metric)), *thesis]
 
 
 def _judged_body(sample: Sample, trace: Trace) -> tuple[Body, float, str]:

@@ -7,10 +7,10 @@ from edged.vision.subspace import Subspace, principal_axes, whitening
 
 # Variances are in the units of the figure vector. All were chosen with people held out.
 _WITHIN_FLOOR = 0.0006
-_BETWEEN_CEILING = 0.06  # else size and girth decide alone, and similar builds pass for each other
+_BETWEEN_CEILING = 0.02  # else size and girth decide alone, and similar builds pass for each other
 _SHAPE_AXES = 40
-_BEYOND_SHAPE = 0.25  # the weight of all other directions, which hold mostly speckle
-_HALF_TRUSTED_PEOPLE = 10
+_BEYOND_SHAPE = 0.1  # the weight of all other directions, which hold mostly speckle
+_HALF_TRUSTED_PEOPLE = 10  # a few people span too few of the ways in which bodies differ
 
 
 def learn_metric(rows: Array, labels: Array) -> Subspace:
@@ -27,7 +27,7 @@ def learn_metric(rows: Array, labels: Array) -> Subspace:
     if not evidence or not squares.size:
         return within
 
-    trust = evidence / (evidence + _HALF_TRUSTED_PEOPLE)
+    trust = evidence**2 / (evidence**2 + _HALF_TRUSTED_PEOPLE**2)
     along = 1 - trust * (1 - np.sqrt(_BETWEEN_CEILING / (_BETWEEN_CEILING + squares / others)))
     beyond = 1 - trust * (1 - _BEYOND_SHAPE)
     first = within.project(within.mean + np.eye(rows.shape[1]))
