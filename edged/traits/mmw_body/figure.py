@@ -10,8 +10,15 @@ from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 
 _TRUNK = rows_between(-0.015, 0.58), slice(MIDLINE, MIDLINE + round(0.155 * STATURE))
+_WAIST = rows_between(0.36, 0.56)
+_LIMBS = ARM, LEG
+
+# Black and white points, in the body's level. Clothes add a haze and dim what lies under them. A
+# scan is described with and without its faint parts, and the metric learns to ignore the change.
+TONES = (0.0, 1.0), (0.3, 1.15)
 
 # In pixels of the body frame.
+_BELT = 7
 _SPECKLE = 0.8
 _CELL = (3, 5)  # across and along a part to one value; finer cells gained nothing
 _SHADING = 5  # what varies more slowly than this is halved, since clothes and gain change it
@@ -31,19 +38,36 @@ def _trunk_weights() -> Array:
 _TRUNK_WEIGHTS = _trunk_weights()
 
 
-def figure_vector(body: Body, trace: Trace) -> Array:
-    """The mean of the two sides, in which a slight turn cancels out, and then the stature."""
-    # Clipping at the body's level removes the glint of buckles and phones.
-    image = np.clip(cv2.GaussianBlur(body.image, (0, 0), _SPECKLE), 0, 1)
-    sides, lines = [], []
-    for seen, mask in ((image, body.mask), (cv2.flip(image, 1), body.mask[:, ::-1])):
-        arm, leg = centre_line(mask, ARM), centre_line(mask, LEG)
-        trunk = _cells(seen[_TRUNK], _TRUNK_WEIGHTS)
-        limbs = _cells(straightened(seen, arm, ARM)), _cells(straightened(seen, leg, LEG))
-        sides.append(np.concatenate([trunk, *limbs]))
-        lines.append([arm, leg])
-    trace.picture("limbs", lambda: draw_limbs(body, right=lines[0], mirrored_left=lines[1]))
-    return np.append(np.mean(sides, axis=0), _STATURE_WEIGHT * np.log(body.stature_px))
+def figure_rows(body: Body, trace: Trace) -> Array:
+    """For each tone: the mean of the two sides, in which a slight turn cancels, and stature."""
+    image = _without_belt(body.image)
+    image = cv2.GaussianBlur(image, (0, 0), _SPECKLE)
+    right, left = (
+        [centre_line(mask, limb) for limb in _LIMBS] for mask in (body.mask, body.mask[:, ::-1])
+    )
+    trace.picture("limbs", lambda: draw_limbs(body, right, left))
+    sides = _parts(image, right), _parts(cv2.flip(image, 1), left)
+    shapes = [np.mean([_toned(parts, *tone) for parts in sides], axis=0) for tone in TONES]
+    return np.array(
+        [np.append(shape, _STATURE_WEIGHT * np.log(body.stature_px)) for shape in shapes]
+    )
+
+
+def _without_belt(image: Array) -> Array:
+    filled = image.copy()
+    filled[_WAIST] = cv2.morphologyEx(image[_WAIST], cv2.MORPH_CLOSE, np.ones((_BELT, 1)))
+    return filled
+
+
+def _parts(image: Array, lines: list[Array]) -> list[Array]:
+    limbs = [straightened(image, line, limb) for line, limb in zip(lines, _LIMBS, strict=True)]
+    return [image[_TRUNK], *limbs]
+
+
+def _toned(parts: list[Array], black: float, white: float) -> Array:
+    """Clipping near the body's level also removes the glint of buckles and phones."""
+    trunk, *limbs = (np.clip((part - black) / (white - black), 0, 1) for part in parts)
+    return np.concatenate([_cells(trunk, _TRUNK_WEIGHTS), *map(_cells, limbs)])
 
 
 def _cells(part: Array, weights: Array | float = 1) -> Array:

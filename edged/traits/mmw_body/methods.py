@@ -11,7 +11,7 @@ from edged.traits.contract import Features, Method, Recipe
 from edged.traits.matchers.sequence import SequenceMatcher, sequence_features
 from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.mmw_body.body import Body, find_body
-from edged.traits.mmw_body.figure import figure_vector
+from edged.traits.mmw_body.figure import TONES, figure_rows
 from edged.traits.mmw_body.landmarks import find_landmarks
 from edged.traits.mmw_body.metric import learn_metric
 from edged.traits.mmw_body.outline import (
@@ -51,7 +51,16 @@ def methods(settings: MmwSettings) -> list[Method]:
         for description, describe in descriptions.items()
         for distance, matcher in distances.items()
     ]
-    return [Recipe("default", 3, _TRAITS, _figure, VectorMatcher(learn_metric)), *thesis]
+    return [
+        Recipe(
+            "default",
+            4,
+            _TRAITS,
+            _figure,
+            VectorMatcher(partial(learn_metric, rows_per_scan=len(TONES))),
+        ),
+        *thesis,
+    ]
 
 
 def _judged_body(sample: Sample, trace: Trace) -> tuple[Body, float, str]:
@@ -62,7 +71,7 @@ def _judged_body(sample: Sample, trace: Trace) -> tuple[Body, float, str]:
 
 def _figure(sample: Sample, trace: Trace) -> Features:
     body, quality, advice = _judged_body(sample, trace)
-    return vector_features(figure_vector(body, trace), quality, advice)
+    return vector_features(figure_rows(body, trace), quality, advice)
 
 
 def _sequence(describe: Description, sample: Sample, trace: Trace) -> Features:

@@ -5,7 +5,7 @@ import numpy as np
 from edged.vision.arrays import Array
 from edged.vision.subspace import Subspace, principal_axes, whitening
 
-# Variances are in the units of the figure vector. All were chosen with people held out.
+# Variances are in the units of the figure rows. All were chosen with people held out.
 _WITHIN_FLOOR = 0.0006
 _BETWEEN_CEILING = 0.02  # else size and girth decide alone, and similar builds pass for each other
 _SHAPE_AXES = 40
@@ -13,11 +13,11 @@ _BEYOND_SHAPE = 0.1  # the weight of all other directions, which hold mostly spe
 _HALF_TRUSTED_PEOPLE = 10  # a few people span too few of the ways in which bodies differ
 
 
-def learn_metric(rows: Array, labels: Array) -> Subspace:
+def learn_metric(rows: Array, labels: Array, *, rows_per_scan: int = 1) -> Subspace:
     """Damps what varies within a person, then evens out what varies between people."""
     within = whitening(rows, labels, floor=_WITHIN_FLOOR)
     counts = np.bincount(labels)
-    others, repeats = len(counts) - 1, len(rows) - len(counts)
+    others, repeats = len(counts) - 1, len(rows) // rows_per_scan - len(counts)
     centres = np.zeros((len(counts), rows.shape[1]))
     np.add.at(centres, labels, rows / counts[labels, np.newaxis])
     whitened = within.project(centres)
