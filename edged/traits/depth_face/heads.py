@@ -60,7 +60,7 @@ def find_heads(frame: DepthFrame, range_mm: float) -> list[Head]:
 def _head_likeness(
     depth_mm: Array, focal_px: float, step: int, range_mm: float
 ) -> tuple[Array, Array]:
-    shape = (depth_mm.shape[0] // step, depth_mm.shape[1] // step)
+    shape = depth_mm[::step, ::step].shape
     likeness, bodies = np.zeros(shape, np.float32), np.zeros(shape, np.bool_)
     for row in range(shape[0]):
         for column in range(shape[1]):

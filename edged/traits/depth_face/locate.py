@@ -36,6 +36,8 @@ class Located:
 def locate_face(recording: Recording, settings: DepthFaceSettings) -> Located:
     depth_mm = millimetres(recording.frames[0])
     stated_px = recording.focal_px or settings.focal_px
+    if stated_px and not 0 < stated_px < np.inf:
+        raise Unusable(f"the frame states a focal length of {stated_px} pixels")
     centre_xy = ((depth_mm.shape[1] - 1) / 2, (depth_mm.shape[0] - 1) / 2)
     tried: list[Located] = []
     for focal_px in (stated_px,) if stated_px else _USUAL_FOCALS_PX:
