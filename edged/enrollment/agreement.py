@@ -32,22 +32,26 @@ def first_disagreement(methods: Sequence[Chosen], batch: Enrolled) -> str | None
 
 
 def _strays(chosen: Chosen, people: People, samples: int) -> Iterator[tuple[str, int]]:
-    """Worst first."""
+    """Worst first. A weak sample is a stray if it is very weak, or clearly someone else's."""
     norms = Norms.shipped(chosen, len(people)) if people else None
     if not norms:
         return
-    found = []
+    limit, found = _limit(norms, samples), []
+    clearly = -special.ndtri(_FALSE_ALARMS / (samples * len(people)))
     for turn in range(_TURNS):
         if trial := own_trial(chosen.method, people, turn, _TURNS):
-            deviates = norms.trial_deviates(trial)[trial.is_own]
-            for at, (person, deviate) in enumerate(zip(trial.visitors, deviates, strict=True)):
-                found.append((deviate, person, turn + _TURNS * trial.visitors[:at].count(person)))
-    limit = _limit(norms, samples)
-    yield from ((person, at) for deviate, person, at in sorted(found) if deviate < limit)
+            deviates = norms.trial_deviates(trial)
+            own = deviates[trial.is_own]
+            is_misfiled = (own < LIKE_A_STRANGER) & (deviates.max(axis=1) > clearly)
+            for at in np.flatnonzero((own < limit) | is_misfiled):
+                person = trial.visitors[at]
+                found.append((own[at], person, turn + _TURNS * trial.visitors[:at].count(person)))
+    yield from ((person, position) for _, person, position in sorted(found))
 
 
 def _limit(norms: Norms, samples: int) -> float:
     """Among many samples some are weak by chance, so a larger batch needs a clearer stray."""
     further = special.ndtri(_FALSE_ALARMS / samples) / special.ndtri(WEAK_SHARE)
-    spread = max(norms.typical - norms.agreeing, 0)
+    # The strong traits have a long upper half, which says nothing about their lower one.
+    spread = np.clip(norms.typical - norms.agreeing, 0, max(norms.agreeing, LIKE_A_STRANGER))
     return float(min(norms.agreeing - (further - 1) * spread, LIKE_A_STRANGER))

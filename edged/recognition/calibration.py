@@ -26,7 +26,7 @@ _LEAST_BEND = 0.02  # of its slope
 _SHIPPED_PEOPLE = 10  # what the shipped shape of a tail weighs against a small site's
 _BEYOND_ANCHOR = 3  # pairs of people
 _TWIN_DEVIATE = 5.0  # chance puts a pair here once in three million
-_LEAST_TYPICAL = 0.5  # keeps the weight of a useless trait above zero
+_TYPICAL_RANGE = (0.5, 10.0)  # so that no trait loses its say in fusion, or takes all of it
 
 _AS_IT_IS = Tail(0, 1, 0)
 
@@ -87,7 +87,7 @@ class Calibration:
             share = len(deviates) / (len(deviates) + _SHIPPED_PEOPLE)
             typical += share * (float(np.median(deviates)) - typical)
             weak = min(weak, float(np.quantile(deviates, WEAK_SHARE)))
-        norms = replace(self.norms, typical=max(typical, _LEAST_TYPICAL), weak=weak)
+        norms = replace(self.norms, typical=float(np.clip(typical, *_TYPICAL_RANGE)), weak=weak)
         return replace(self, norms=norms)
 
 

@@ -46,7 +46,7 @@ class Tail:
             slope = max(slope, rises[0] / 2, _LEAST_SLOPE)
             bend = (rises - slope * deviates) @ squares / (squares @ squares)
             return cls(median, float(slope), max(float(bend), 0))
-        # The scores flatten out. That is followed as far as it was seen, and straight on from there.
+        # The scores flatten out. That is followed as far as it was seen, then straight on.
         upper = slice(len(deviates) // 3, None)
         slope = np.polyfit(deviates[upper], scores[upper], 1)[0]
         slope = np.clip(slope, _LEAST_FLATTENED * straight, straight)

@@ -8,6 +8,7 @@ gallery takes the worst of their tails.
 """
 
 import hashlib
+import importlib
 import sys
 from dataclasses import astuple, replace
 from fnmatch import fnmatch
@@ -29,6 +30,7 @@ DOUBT = 0.3  # a tail is widened by this over the root of the people that it was
 PAIRS = {True: 4000, False: 1500}  # a size and protocol, for `default` and for the others
 MOST_GALLERIES = {True: 24, False: 10}
 MOST_STRANGERS = 60  # probes a gallery
+AMPLE = 8.0  # a deviate that opens the door at any rate and size of gallery in use
 DEVIATES = np.linspace(1, 4.5, 8)
 
 HEADER = '''"""Written by tests/benchmarks/shipped_norms.py; docs/scores.md says how.
@@ -84,7 +86,8 @@ class Rehearsal:
             most = max(24 // size, 1)
             if own := {p: _some(random, probes[p], most) for p in gallery if p in probes}:
                 self.residents.append(Trial.of(method, model, size, gallery, own, {}))
-            if trial := own_trial(method, gallery, len(self.strangers) % 2):
+            turn = len(self.strangers) - 1
+            if turn % 3 == 0 and (trial := own_trial(method, gallery, turn % 2)):
                 self.enrolments.append(trial)
 
 
@@ -110,6 +113,11 @@ def _norms(rehearsals):
 
     def genuine(trials):
         return np.concatenate([norms.trial_deviates(trial)[trial.is_own] for trial in trials])
+
+    # Separation that residents do not need is spent on a heavier tail.
+    weak = np.quantile(genuine(t for each in rehearsals for t in each.residents), WEAK_SHARE)
+    if weak > AMPLE:
+        norms = replace(norms, bend=tail.reaching(AMPLE, float(tail.scores(weak))).bend)
 
     visits = [genuine(each.residents) for each in rehearsals]
     enrolments = [genuine(each.enrolments) for each in rehearsals if each.enrolments]
@@ -140,13 +148,12 @@ def write(table):
 
 def main(folder, *patterns):
     traits = {path: read_protocol(path).traits for path in sorted(Path(folder).glob("*.csv"))}
-    table = dict(shipped.SHIPPED)
     for chosen in every_method():
         paths = [path for path, each in traits.items() if each == set(chosen.method.traits)]
         if paths and any(fnmatch(chosen.label, pattern) for pattern in patterns or "*"):
             rows = list(measure(chosen, [recorded(path, [chosen]) for path in paths]))
-            table[chosen.label] = chosen.method.version, rows
-            write(table)
+            # Read again, so that runs for different methods can go side by side.
+            write(importlib.reload(shipped).SHIPPED | {chosen.label: (chosen.method.version, rows)})
             print(chosen.label, flush=True)
 
 

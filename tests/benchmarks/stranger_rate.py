@@ -81,7 +81,8 @@ def count(tallies):
 
 def interval(tallies):
     found = rate(tallies)
-    return f"{count(tallies)} = {100 * found.value:.2g}% ({100 * found.low:.2g}–{100 * found.high:.2g})"
+    value, low, high = (f"{100 * each:.2g}" for each in (found.value, found.low, found.high))
+    return f"{count(tallies)} = {value}% ({low}–{high})"
 
 
 def row(*cells):
