@@ -1,12 +1,14 @@
 PYTHON ?= python3
 VENV := .venv
+# The Kinect binding is compiled against libfreenect; without that library its tests skip.
+KINECT := $(if $(wildcard /usr/include/libfreenect.h),$(VENV)/.with-kinect)
 
 .PHONY: demo test lint install
 
 demo: $(VENV)/.with-demo
 	$(VENV)/bin/edged demo $(ARGS)
 
-test: $(VENV)/.with-test
+test: $(VENV)/.with-test $(KINECT)
 	$(VENV)/bin/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.with-test $(VENV)/.with-lint

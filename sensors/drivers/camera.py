@@ -1,6 +1,6 @@
 """Any camera that Linux or the network shows as video: V4L2, RTSP or MJPEG over HTTP."""
 
-from typing import ClassVar, Self
+from typing import TYPE_CHECKING, ClassVar, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
@@ -9,6 +9,9 @@ from sensors.feeds.newest import DEADLINE_S, Deadline
 from sensors.feeds.source import Source, is_device
 from sensors.frame import LiveFrame, Plane
 from sensors.settings import Settings
+
+if TYPE_CHECKING:
+    from av import VideoFrame
 
 
 class CameraSettings(Settings):
@@ -49,13 +52,14 @@ class CameraSensor(Sensor):
         self._feed = VideoFeed(settings.source, settings.deadline_seconds, settings.device_options)
 
     def read(self, timeout_s: float) -> LiveFrame | None:
-        if (newest := self._feed.read(timeout_s)) is None:
-            return None
-        captured_s, picture = newest
-        layout = "rgb24"
-        if picture.format.name.startswith("gray"):
-            layout = "gray16le" if picture.format.components[0].bits > 8 else "gray"
-        return LiveFrame(captured_s, {Plane.IMAGE: picture.to_ndarray(format=layout)})
+        return self._feed.read(timeout_s, _as_image)
 
     def close(self) -> None:
         self._feed.close()
+
+
+def _as_image(captured_s: float, picture: "VideoFrame") -> LiveFrame:
+    layout = "rgb24"
+    if picture.format.name.startswith("gray"):
+        layout = "gray16le" if picture.format.components[0].bits > 8 else "gray"
+    return LiveFrame(captured_s, {Plane.IMAGE: picture.to_ndarray(format=layout)})

@@ -2,15 +2,16 @@
 
 import threading
 import time
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from typing import Annotated, Generic, TypeVar
 
 from pydantic import Field
 
-from sensors.errors import SensorLost
+from sensors.errors import BadRecording, SensorLost
 
-T = TypeVar("T")
+Item = TypeVar("Item")
+Decoded = TypeVar("Decoded")
 
 DEADLINE_S = 3.0
 # A camera may take this much longer over its first frame: handshakes, a key frame, a shutter.
@@ -20,31 +21,46 @@ CLOSE_WAIT_S = 0.5
 Deadline = Annotated[float, Field(gt=0, le=3600)]
 
 
-class Newest(Generic[T]):
-    """Construction waits for the first item. `source` raises SensorLost, and owns its device."""
+class Newest(Generic[Item]):
+    """Construction waits for the first item. `source` owns its device, and raises SensorLost."""
 
-    def __init__(self, source: Generator[T, None, None], deadline_s: float, silence: str) -> None:
-        """`silence` is the message, naming the fix, for when nothing comes for `deadline_s`."""
+    def __init__(
+        self, source: Generator[Item, None, None], deadline_s: float, name: str, fix: str
+    ) -> None:
+        """`fix` is what to do when `name` sends nothing for `deadline_s`."""
         self._deadline_s = deadline_s
-        self._silence = silence
+        self._name = name
+        self._silence = f"{name} sends nothing; {fix}"
         self._news = threading.Condition()
-        self._item: T | None = None
+        self._item: Item | None = None
         self._lost = ""
+        self._unusable_since_s: float | None = None
         self._due_s = time.monotonic() + deadline_s + FIRST_FRAME_S
         self._thread = threading.Thread(target=self._drain, args=[source], daemon=True)
         self._thread.start()
         with self._news:
             self._wait(deadline_s + FIRST_FRAME_S)
 
-    def take(self, timeout_s: float) -> T | None:
+    def take(self, timeout_s: float, decode: Callable[[Item], Decoded]) -> Decoded | None:
+        """An item for which `decode` raises BadRecording counts as one that never came."""
         with self._news:
             self._wait(timeout_s)
             item, self._item = self._item, None
-        return item
+        if item is None:
+            return None
+        try:
+            decoded = decode(item)
+        except BadRecording as error:
+            self._unusable_since_s = self._unusable_since_s or time.monotonic()
+            if time.monotonic() - self._unusable_since_s > self._deadline_s:
+                raise SensorLost(f"{self._name} sends nothing usable: {error}") from None
+            return None
+        self._unusable_since_s = None
+        return decoded
 
     def close(self) -> None:
         with self._news:
-            self._lost = self._lost or "the sensor was closed"
+            self._lost = self._lost or f"{self._name} was closed"
         self._thread.join(CLOSE_WAIT_S)  # it may be stuck in native code
 
     def _wait(self, timeout_s: float) -> None:
@@ -58,7 +74,7 @@ class Newest(Generic[T]):
         if not self._lost and time.monotonic() >= self._due_s:
             self._lost = self._silence
 
-    def _drain(self, source: Generator[T, None, None]) -> None:
+    def _drain(self, source: Generator[Item, None, None]) -> None:
         lost = self._silence
         try:
             with closing(source):
@@ -70,7 +86,7 @@ class Newest(Generic[T]):
                             return
                         self._item, self._due_s = item, time.monotonic() + self._deadline_s
                         self._news.notify_all()
-        except SensorLost as error:
+        except (SensorLost, OSError) as error:
             lost = str(error)
         finally:
             with self._news:

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, PositiveFloat
 
 SCHEMES = ("rtsp", "http")
 
@@ -37,6 +37,7 @@ def _device_or_url(typed: Any) -> str:
 
 Device = Annotated[str, BeforeValidator(_device)]
 Source = Annotated[str, BeforeValidator(_device_or_url)]
+Pinhole = tuple[PositiveFloat, PositiveFloat, float, float]  # fx, fy, cx, cy in pixels
 
 
 def is_device(source: str) -> bool:

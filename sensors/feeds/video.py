@@ -2,15 +2,17 @@
 
 import errno
 import time
-from collections.abc import Generator, Mapping
+from collections.abc import Callable, Generator, Mapping
+from typing import TypeAlias
 
 import av
 from av.container import InputContainer
 
-from sensors.errors import SensorLost
+from sensors.errors import BadRecording, SensorLost
 from sensors.feeds.clock import DeviceClock
 from sensors.feeds.newest import FIRST_FRAME_S, Newest
 from sensors.feeds.source import is_device, shown
+from sensors.frame import LiveFrame
 
 MAX_PIXELS = 4096 * 3072
 
@@ -32,7 +34,8 @@ _DEVICE_FIXES = {
 }
 _BAD_LOGIN = (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError)
 
-_Picture = tuple[float, "av.VideoFrame | av.Packet[av.VideoStream]"]
+_Picture: TypeAlias = "av.VideoFrame | av.Packet[av.VideoStream]"
+_Pictures = Generator[tuple[float, _Picture], None, None]
 
 
 class VideoFeed:
@@ -41,40 +44,32 @@ class VideoFeed:
         self._source = source
         self._name = f"the camera at {shown(source)}"
         self._deadline_s = deadline_s
-        self._decoder: av.VideoCodecContext | None = None
-        self._undecoded_since_s: float | None = None
-        self._silence = f"{self._name} sends no pictures; check its power and its cable"
-        self._newest = Newest(self._pictures(options), deadline_s, self._silence)
+        self._jpeg = av.CodecContext.create("mjpeg", "r")
+        self._jpeg.options = {"max_pixels": str(MAX_PIXELS), "err_detect": "explode"}
+        fix = "check its power and its cable"
+        self._newest = Newest(self._pictures(options), deadline_s, self._name, fix)
 
-    def read(self, timeout_s: float) -> tuple[float, av.VideoFrame] | None:
-        """The capture time and the picture."""
-        if (newest := self._newest.take(timeout_s)) is None:
-            return None
-        captured_s, picture = newest
-        frame = picture if isinstance(picture, av.VideoFrame) else self._decode_jpeg(picture)
-        if frame is not None:
-            self._undecoded_since_s = None
-            return captured_s, frame
-        self._undecoded_since_s = self._undecoded_since_s or captured_s
-        if captured_s - self._undecoded_since_s > self._deadline_s:
-            raise SensorLost(f"{self._name} sends only damaged pictures; check its cable")
-        return None
+    def read(
+        self, timeout_s: float, convert: Callable[[float, av.VideoFrame], LiveFrame | None]
+    ) -> LiveFrame | None:
+        """`convert` is given the capture time and the picture, and may raise BadRecording."""
+        return self._newest.take(timeout_s, lambda new: convert(new[0], self._decoded(new[1])))
 
     def close(self) -> None:
         self._newest.close()
 
-    def _pictures(self, options: Mapping[str, str]) -> Generator[_Picture, None, None]:
+    def _pictures(self, options: Mapping[str, str]) -> _Pictures:
         try:
             with open_camera(self._source, self._deadline_s, options) as container:
                 yield from self._timed(container)
         except (av.error.ExitError, av.error.TimeoutError):
-            raise SensorLost(self._silence) from None
+            return
         except av.FFmpegError as error:
             # Its own text quotes the URL, password and all.
             raise SensorLost(f"{self._name}: {error.strerror}; {self._fix(error)}") from None
         raise SensorLost(f"{self._name} ended its stream; {self._fix(None)}")
 
-    def _timed(self, container: InputContainer) -> Generator[_Picture, None, None]:
+    def _timed(self, container: InputContainer) -> _Pictures:
         if not container.streams.video or container.streams.video[0].codec_context is None:
             raise SensorLost(f"{self._name} offers no video to decode; choose H.264 or MJPEG on it")
         stream = container.streams.video[0]
@@ -93,11 +88,11 @@ class VideoFeed:
                     captured_s = clock.captured_s(float(picture.pts * stream.time_base), captured_s)
                 yield captured_s, picture
 
-    def _decode_jpeg(self, packet: "av.Packet[av.VideoStream]") -> av.VideoFrame | None:
-        if self._decoder is None:
-            self._decoder = av.CodecContext.create("mjpeg", "r")
-            self._decoder.options = {"max_pixels": str(MAX_PIXELS), "err_detect": "explode"}
-        return next(iter(_decode(self._decoder, packet)), None)
+    def _decoded(self, picture: _Picture) -> av.VideoFrame:
+        frames = [picture] if isinstance(picture, av.VideoFrame) else _decode(self._jpeg, picture)
+        if not frames:
+            raise BadRecording("damaged pictures; check its cable, and that it is set to MJPEG")
+        return frames[0]
 
     def _fix(self, error: av.FFmpegError | None) -> str:
         if is_device(self._source):

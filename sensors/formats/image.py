@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from sensors.errors import BadRecording
+from sensors.formats.thermal import flir_temperatures
 from sensors.recording import Recording
 
 MAX_PIXELS = 50_000_000
@@ -24,7 +25,7 @@ def read_pixels(path: Path) -> NDArray[Any]:
         with Image.open(path) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise BadRecording(f"more than {MAX_PIXELS:,} pixels")
-            upright = ImageOps.exif_transpose(image)
+            upright = ImageOps.exif_transpose(flir_temperatures(image) or image)
     except UnidentifiedImageError:
         raise BadRecording("not an image") from None
     except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:

@@ -1,0 +1,71 @@
+"""Image files as MQTT messages: the frames of a stream, or one whole sample each."""
+
+import os
+from pathlib import Path
+from typing import ClassVar, Literal
+
+from sensors.broker import Heard
+from sensors.contract import Output, Sensor, Surroundings
+from sensors.errors import BadRecording, SensorLost
+from sensors.feeds.newest import DEADLINE_S, Deadline
+from sensors.feeds.topic import Subscription, Topic
+from sensors.formats.read import read_recording
+from sensors.frame import Frame, LiveFrame, Plane
+from sensors.recording import Medium, Recording
+from sensors.settings import Settings
+
+MAX_BYTES = 32_000_000
+
+_FIX = 'start its publisher, or set each_message = "sample" if that sends one image a person'
+
+
+class MqttSettings(Settings):
+    topic: Topic
+    # The safer mistake: samples taken for a stream are reported as a silent sensor, whereas a
+    # stream taken for samples would be decided frame by frame, with nobody counting people.
+    each_message: Literal["frame", "sample"] = "frame"
+    deadline_seconds: Deadline = DEADLINE_S
+
+
+class MqttSensor(Sensor):
+    settings: ClassVar = MqttSettings
+
+    @classmethod
+    def output(cls, settings: MqttSettings) -> Output:
+        return Output.STREAM if settings.each_message == "frame" else Output.SAMPLES
+
+    def __init__(self, settings: MqttSettings, surroundings: Surroundings) -> None:
+        self._medium = surroundings.medium or Medium.IMAGE
+        is_stream = self.output(settings) is Output.STREAM
+        if is_stream and self._medium is Medium.SKELETON:
+            raise SensorLost('images hold no skeleton; use `tracker`, or each_message = "sample"')
+        self._topic = Subscription(surroundings.connect, settings.topic, settings.deadline_seconds)
+        self._stream = self._topic.newest(_FIX) if is_stream else None
+
+    def read(self, timeout_s: float) -> Frame | LiveFrame | None:
+        if self._stream:
+            return self._stream.take(timeout_s, _live_frame)
+        if (heard := self._topic.next(timeout_s)) is None:
+            return None
+        try:
+            return Frame(heard.arrived_s, _decode(heard.payload, self._medium))
+        except BadRecording as error:
+            return Frame(heard.arrived_s, problem=str(error))
+
+    def close(self) -> None:
+        if self._stream:
+            self._stream.close()
+
+
+def _live_frame(heard: Heard) -> LiveFrame:
+    return LiveFrame(heard.arrived_s, {Plane.IMAGE: _decode(heard.payload, Medium.IMAGE).frames[0]})
+
+
+def _decode(payload: bytes, medium: Medium) -> Recording:
+    """Exactly as a file would be, but from memory: probes are never written to a disk."""
+    if len(payload) > MAX_BYTES:
+        raise BadRecording(f"a message of more than {MAX_BYTES // 1_000_000} MB")
+    with os.fdopen(os.memfd_create("message"), "wb") as file:
+        file.write(payload)
+        file.flush()
+        return read_recording(Path(f"/proc/self/fd/{file.fileno()}"), medium)

@@ -1,0 +1,43 @@
+"""One sensor's messages on the broker."""
+
+import time
+from collections.abc import Generator
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from sensors.broker import Connect, Heard
+from sensors.feeds.newest import FIRST_FRAME_S, Newest
+
+
+def _one_topic(topic: str) -> str:
+    if not topic or set(topic) & set("+#\0"):
+        raise ValueError("expected one topic, without + or #, so that no two sensors are mixed")
+    return topic
+
+
+Topic = Annotated[str, AfterValidator(_one_topic)]
+
+
+class Subscription:
+    def __init__(self, connect: Connect, topic: str, deadline_s: float) -> None:
+        self._topic = topic
+        self._deadline_s = deadline_s
+        self._broker = connect()
+        self._broker.subscribe(topic)
+
+    def next(self, timeout_s: float) -> Heard | None:
+        """Never a message from the broker's store, nor one that waited here past the deadline."""
+        until_s = time.monotonic() + timeout_s
+        while heard := self._broker.receive(max(until_s - time.monotonic(), 0)):
+            is_fresh = not heard.retained and time.monotonic() - heard.arrived_s < self._deadline_s
+            if is_fresh and heard.payload:  # an empty one only clears the broker's store
+                return heard
+        return None
+
+    def newest(self, fix: str) -> Newest[Heard]:
+        return Newest(self._all(), self._deadline_s, f"the topic {self._topic}", fix)
+
+    def _all(self) -> Generator[Heard, None, None]:
+        while heard := self.next(self._deadline_s + FIRST_FRAME_S):
+            yield heard

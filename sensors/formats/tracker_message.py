@@ -1,0 +1,104 @@
+"""What a body tracker sends for one instant: a MessagePack map. docs/sensors.md describes it."""
+
+from collections import deque
+from typing import Annotated, Any, Literal, Self
+
+import msgpack
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import ConfigDict, Field, StrictBytes, ValidationError, model_validator
+
+from sensors.errors import BadRecording
+from sensors.explain import explain
+from sensors.feeds.source import Pinhole
+from sensors.joints import Joint
+from sensors.settings import Settings
+from sensors.trackers import common_joints, mark_lost, upright_metres
+
+MAX_BYTES = 4_000_000
+MAX_BODIES = 16
+MAX_JOINTS = 32
+MAX_SIDE_PX = 1280
+REMEMBERED_BODIES = 60
+
+_Side = Annotated[int, Field(gt=0, le=MAX_SIDE_PX)]
+
+
+class Body(Settings):
+    model_config = ConfigDict(allow_inf_nan=True)  # as trackers mark a lost joint
+
+    joints: list[tuple[float, float, float]]
+    confidence: list[float] | None = None
+
+    @model_validator(mode="after")
+    def _a_confidence_a_joint(self) -> Self:
+        if self.confidence is not None and len(self.confidence) != len(self.joints):
+            raise ValueError("confidence needs one number a joint")
+        return self
+
+    def positions(self) -> NDArray[Any]:
+        """(1, joint, 3), still in the tracker's unit and axes."""
+        confidence = None if self.confidence is None else np.array([self.confidence])
+        return mark_lost(common_joints(np.array([self.joints]), confidence))
+
+
+class Depth(Settings):
+    width: _Side
+    height: _Side
+    millimetres: StrictBytes
+    pinhole: Pinhole
+
+    @model_validator(mode="after")
+    def _two_bytes_a_pixel(self) -> Self:
+        if len(self.millimetres) != 2 * self.width * self.height:
+            raise ValueError("millimetres needs two bytes a pixel")
+        return self
+
+    def pixels(self) -> NDArray[np.uint16]:
+        return np.frombuffer(self.millimetres, "<u2").reshape(self.height, self.width)
+
+
+class TrackerMessage(Settings):
+    version: Literal[1]
+    time_s: float = Field(ge=0, lt=1e10)
+    bodies: list[Body] | None = Field(default=None, max_length=MAX_BODIES)
+    depth: Depth | None = None
+
+    @model_validator(mode="after")
+    def _shows_something(self) -> Self:
+        if self.bodies is None and self.depth is None:
+            raise ValueError("neither bodies nor depth; send bodies = [] for an empty lane")
+        return self
+
+
+def check_size(size: int) -> None:
+    if size > MAX_BYTES:
+        raise BadRecording(f"a message of more than {MAX_BYTES // 1_000_000} MB")
+
+
+def parse_message(packed: bytes) -> TrackerMessage:
+    check_size(len(packed))
+    try:
+        plain = msgpack.unpackb(packed, max_array_len=MAX_JOINTS, max_map_len=8, max_str_len=64)
+    except ValueError:
+        raise BadRecording("not one MessagePack map within the size limits") from None
+    try:
+        return TrackerMessage.model_validate(plain)
+    except ValidationError as error:
+        raise BadRecording(" ".join(explain(error, TrackerMessage).split())) from None
+
+
+class BodyAxes:
+    """Finds the unit and which way is up from many bodies, since one may be bending over."""
+
+    def __init__(self) -> None:
+        self._recent: deque[NDArray[Any]] = deque(maxlen=REMEMBERED_BODIES)
+
+    def upright(self, bodies: list[Body]) -> NDArray[np.float32]:
+        """(people, joint, 3) in metres, without a tracker's empty slots."""
+        seen = [each for body in bodies if np.isfinite(each := body.positions()).any()]
+        trunk = [Joint.HIP_CENTRE, Joint.SHOULDER_CENTRE]
+        self._recent.extend(each for each in seen if np.isfinite(each[:, trunk]).all())
+        if not (seen and self._recent):
+            return np.full((len(seen), len(Joint), 3), np.nan, np.float32)
+        return upright_metres(np.concatenate([*seen, *self._recent]))[: len(seen)]
