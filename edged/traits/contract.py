@@ -66,6 +66,22 @@ class Matcher(Protocol):
     def restore(self, arrays: Arrays) -> Model: ...
 
 
+class FixedMatcher(Model, Protocol):
+    """A matcher that learns nothing, and so is its own model."""
+
+    def fit(self, people: Sequence[Template]) -> Model:
+        return self
+
+    def restore(self, arrays: Arrays) -> Model:
+        return self
+
+    def arrays(self) -> Arrays:
+        return {}
+
+    def project(self, template: Template) -> Entry:
+        return template
+
+
 class Method(Matcher, Protocol):
     @property
     def name(self) -> str: ...

@@ -34,7 +34,7 @@ def principal_axes(rows: Array, most: int | None = None) -> tuple[Array, Array]:
     rows = rows.astype(np.float64)
     few_rows = len(rows) < rows.shape[1]
     squares, vectors = np.linalg.eigh(rows @ rows.T if few_rows else rows.T @ rows)
-    floor = max(squares[-1] * _NEGLIGIBLE_VARIANCE, 1e-20)
+    floor = max(squares.max(initial=0) * _NEGLIGIBLE_VARIANCE, 1e-20)
     kept = np.flatnonzero(squares > floor)[::-1][:most]
     squares, vectors = squares[kept], vectors[:, kept]
     return (rows.T @ vectors / np.sqrt(squares) if few_rows else vectors), squares

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edged.traits.contract import Arrays, Entry, Features, Model, Template
+from edged.traits.contract import Arrays, Entry, Features, FixedMatcher, Template
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array, unit_length
 from edged.vision.drawing import BLUE, GREEN, ORANGE, with_lines, with_points
@@ -47,26 +47,14 @@ def paired_share(probe: Arrays, enrolled: Arrays, match: PointMatch) -> float:
 
 
 @dataclass(frozen=True)
-class PointMatcher(Model):
-    """A person scores as their best sample. Nothing is learnt, so it is its own model."""
+class PointMatcher(FixedMatcher):
+    """A person scores as their best sample."""
 
     limits: Limits
     similarity: Callable[[Arrays, Arrays, PointMatch], float] = paired_share
 
     def combine(self, features: Sequence[Features]) -> Template:
         return join_samples(features)
-
-    def fit(self, people: Sequence[Template]) -> Model:
-        return self
-
-    def restore(self, arrays: Arrays) -> Model:
-        return self
-
-    def arrays(self) -> Arrays:
-        return {}
-
-    def project(self, template: Template) -> Entry:
-        return template
 
     def code(self, entry: Entry) -> Array:
         rows = np.concatenate([sample["descriptors"] for sample in split_samples(entry)])

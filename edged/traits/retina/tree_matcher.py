@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from edged.traits.contract import Arrays, Entry, Features, Model, Template
+from edged.traits.contract import Arrays, Entry, Features, FixedMatcher, Template
 from edged.traits.retina.centrelines import Centrelines, spread_out
 from edged.traits.retina.field import CENTRE_PX, SIZE_PX
 from edged.traits.retina.tree_code import tree_code
@@ -33,24 +33,12 @@ def tree_arrays(vessels: Centrelines, disc_xy: Array) -> Arrays:
     }
 
 
-class TreeMatcher(Model):
-    """Both the matcher and its model. A person scores as the best of their photographs."""
+class TreeMatcher(FixedMatcher):
+    """A person scores as the best of their photographs."""
 
     def combine(self, features: Sequence[Features]) -> Template:
         names = features[0].arrays
         return {name: np.concatenate([each.arrays[name] for each in features]) for name in names}
-
-    def fit(self, people: Sequence[Template]) -> Model:
-        return self
-
-    def restore(self, arrays: Arrays) -> Model:
-        return self
-
-    def arrays(self) -> Arrays:
-        return {}
-
-    def project(self, template: Template) -> Entry:
-        return template
 
     def code(self, entry: Entry) -> Array:
         return unit_length(entry["codes"].mean(axis=0))
