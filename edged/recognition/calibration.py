@@ -28,7 +28,7 @@ _BEYOND_ANCHOR = 3  # pairs of people
 _TWIN_DEVIATE = 5.0  # chance puts a pair here once in three million
 _TYPICAL_RANGE = (0.5, 10.0)  # so that no trait loses its say in fusion, or takes all of it
 
-_AS_IT_IS = Tail(0, 1, 0)
+_AS_IT_IS = Tail(0, 1, 1, 0)
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,8 @@ class Calibration:
 def _own_norms(people: int, strangers: Sequence[Trial]) -> Norms:
     norms = Norms.of_strangers(strangers)
     tail = norms.tail.widened(1 + _OWN_DOUBT / np.sqrt(people))
-    return replace(norms, slope=tail.slope, bend=max(tail.bend, _LEAST_BEND * tail.slope))
+    bend = max(tail.bend, _LEAST_BEND * tail.slope)
+    return replace(norms, spread=tail.spread, slope=tail.slope, bend=bend)
 
 
 def _correction(chosen: Chosen, people: int, strangers: Sequence[Trial]) -> Tail:
@@ -115,6 +116,7 @@ def _correction(chosen: Chosen, people: int, strangers: Sequence[Trial]) -> Tail
     share = people / (people + _SHIPPED_PEOPLE)
     standard_error = 1 / np.sqrt(len(pairs))
     # The site is believed about its level, near the top of what it has seen, sooner than its shape.
-    shape = Tail(0, 1 + share * (seen.slope - 1), share * seen.bend)
+    spread, slope = (1 + share * (each - 1) for each in (seen.spread, seen.slope))
+    shape = Tail(0, spread, slope, share * seen.bend)
     anchor = -special.ndtri(min(_BEYOND_ANCHOR / len(pairs), 0.5))
-    return replace(shape, origin=float(seen.scores(anchor) - shape.scores(anchor) - standard_error))
+    return replace(shape, median=float(seen.scores(anchor) - shape.scores(anchor) - standard_error))

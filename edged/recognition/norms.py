@@ -21,7 +21,8 @@ _HIGH = 0.98  # the quantile at which two kinds of pair are set side by side
 @dataclass(frozen=True)
 class Norms:
     usual: float  # strangers' mean raw score
-    origin: float  # these three are the Tail of their levelled scores
+    median: float  # these four are the Tail of their levelled scores
+    spread: float
     slope: float
     bend: float
     unsettled: float  # how much higher they may score between a roster change and the refit
@@ -42,7 +43,7 @@ class Norms:
     def of_strangers(cls, trials: Sequence[Trial], level: Self | None = None) -> Self:
         """As measured, with no margin. `level` gives the level that probes are brought to."""
         raw = np.concatenate([trial.scores.ravel() for trial in trials])
-        usual, spread = (level.usual, level.tail.spread) if level else (raw.mean(), raw.std())
+        usual, spread = (level.usual, level.spread) if level else (raw.mean(), raw.std())
         both = [trial.levelled(usual, spread) for trial in trials]
         residents, newcomers = (np.concatenate(each, axis=None) for each in zip(*both, strict=True))
         # A gallery may gain people whom its model never saw, or lose its cohort.
@@ -53,11 +54,11 @@ class Norms:
 
     @property
     def tail(self) -> Tail:
-        return Tail(self.origin, self.slope, self.bend)
+        return Tail(self.median, self.spread, self.slope, self.bend)
 
     def deviates(self, scores: Array, cohort: Array, is_unsettled: Array | bool = False) -> Array:
-        even = levelled(scores, cohort, self.usual, self.tail.spread)
+        even = levelled(scores, cohort, self.usual, self.spread)
         return self.tail.deviates(even - self.unsettled * is_unsettled)
 
     def trial_deviates(self, trial: Trial) -> Array:
-        return self.tail.deviates(trial.levelled(self.usual, self.tail.spread)[0])
+        return self.tail.deviates(trial.levelled(self.usual, self.spread)[0])

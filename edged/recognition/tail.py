@@ -8,67 +8,64 @@ from scipy import special
 
 from edged.vision.arrays import Array
 
+KNEE = 1.5  # the deviate at which the tail leaves the bulk
 _LEAST_BEYOND = 3  # scores above the highest quantile that is believed
 _LEVELS = 8
-_SHAPE_SHOWS_AT = 2.0  # a deviate; it takes about 130 scores to reach it
-_LEAST_FLATTENED = 0.75  # of the slope from the median
-_LEAST_SLOPE = 1e-9  # for scores that are all equal
+_SHAPE_SHOWS_AT = 2.3  # a deviate; it takes about 300 scores to reach it
+_LEAST_FLATTENED = 0.7  # the slope of the tail, against that of the bulk
+_LEAST_SPREAD = 1e-9  # for scores that are all equal
 
 
 @dataclass(frozen=True)
 class Tail:
-    """A stranger exceeds origin + slope·z + bend·z² as often as a normal deviate exceeds z.
+    """The score that a stranger exceeds as often as a normal deviate exceeds z.
 
-    No bend is a Gaussian tail. Any bend makes it exponential in the end, as the tail of
-    −log distance is. It is never negative, so no score is ever thought impossible.
+    It rises from the median by `spread` a unit of z as far as the knee, and at u beyond the knee
+    by a further slope·u + bend·u². No bend is a Gaussian tail. Any bend makes it exponential in
+    the end, as the tail of −log distance is. It is never negative, so no score is impossible.
     """
 
-    origin: float
+    median: float
+    spread: float
     slope: float
     bend: float
 
     @classmethod
     def fit(cls, scores: Array) -> Self:
-        highest = -special.ndtri(min(_LEAST_BEYOND / len(scores), special.ndtr(-1)))
-        deviates = np.linspace(1, highest, _LEVELS)
+        highest = -special.ndtri(min(_LEAST_BEYOND / len(scores), special.ndtr(-KNEE)))
+        deviates = np.linspace(KNEE, highest, _LEVELS)
         quantiles = np.quantile(scores, special.ndtr(deviates))
         return cls.through(float(np.median(scores)), deviates, quantiles)
 
     @classmethod
     def through(cls, median: float, deviates: Array, scores: Array) -> Self:
-        """The nearest tail to these points, the first of which is at a deviate of 1."""
-        rises, squares = scores - median, deviates**2
-        straight = max(float(rises @ deviates / squares.sum()), _LEAST_SLOPE)
+        """The nearest tail to these points, which start at the knee."""
+        rises, beyond = scores - median, deviates - KNEE
         if deviates[-1] < _SHAPE_SHOWS_AT:
-            return cls(median, straight, 0)
-        slope, bend = np.linalg.lstsq(np.column_stack([deviates, squares]), rises, rcond=None)[0]
-        if bend > 0:
-            slope = max(slope, rises[0] / 2, _LEAST_SLOPE)
-            bend = (rises - slope * deviates) @ squares / (squares @ squares)
-            return cls(median, float(slope), max(float(bend), 0))
-        # The scores flatten out. That is followed as far as it was seen, then straight on.
-        upper = slice(len(deviates) // 3, None)
-        slope = np.polyfit(deviates[upper], scores[upper], 1)[0]
-        slope = np.clip(slope, _LEAST_FLATTENED * straight, straight)
-        return cls(float(np.mean((scores - slope * deviates)[upper])), float(slope), 0)
-
-    @property
-    def spread(self) -> float:
-        return self.slope + self.bend
+            spread = max(float(rises @ deviates / (deviates @ deviates)), _LEAST_SPREAD)
+            return cls(median, spread, spread, 0)
+        # The few highest scores bend either way by chance, so the whole curve has a say too.
+        whole = max(np.polyfit(deviates, rises / deviates, 1)[0], 0)
+        bend = np.clip(np.polyfit(beyond, rises, 2)[0], whole / 2, whole)
+        slope, knee = np.polyfit(beyond, rises - bend * beyond**2, 1)
+        spread = max(float(knee) / KNEE, _LEAST_SPREAD)
+        return cls(median, spread, max(float(slope), _LEAST_FLATTENED * spread), float(bend))
 
     def scores(self, deviates: Array | float) -> Array:
-        """For deviates that are not negative."""
-        return np.asarray(self.origin + self.slope * deviates + self.bend * deviates**2)
+        beyond = np.maximum(deviates - KNEE, 0)
+        bulk = self.median + self.spread * (deviates - beyond)
+        return np.asarray(bulk + self.slope * beyond + self.bend * beyond**2)
 
     def deviates(self, scores: Array) -> Array:
-        rises = scores - self.origin
-        root = np.sqrt(self.slope**2 + 4 * self.bend * np.maximum(rises, 0))
-        return np.where(rises > 0, 2 * rises / (self.slope + root), rises / self.spread)
+        rises = scores - self.median
+        beyond = np.maximum(rises - KNEE * self.spread, 0)
+        root = np.sqrt(self.slope**2 + 4 * self.bend * beyond)
+        return np.asarray(np.minimum(rises / self.spread, KNEE) + 2 * beyond / (self.slope + root))
 
     def widened(self, factor: float) -> Self:
-        return replace(self, slope=self.slope * factor, bend=self.bend * factor)
+        return type(self)(self.median, *(factor * e for e in (self.spread, self.slope, self.bend)))
 
     def reaching(self, deviate: float, score: float) -> Self:
         """Bent further, if need be, so that the score is worth no more than the deviate."""
         shortfall = max(score - float(self.scores(deviate)), 0)
-        return replace(self, bend=self.bend + shortfall / deviate**2)
+        return replace(self, bend=self.bend + shortfall / (deviate - KNEE) ** 2)

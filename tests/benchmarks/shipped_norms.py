@@ -19,7 +19,7 @@ import numpy as np
 from edged.evaluation.protocol import read_protocol
 from edged.recognition import shipped
 from edged.recognition.norms import WEAK_SHARE, Norms
-from edged.recognition.tail import Tail
+from edged.recognition.tail import KNEE, Tail
 from edged.recognition.trials import Trial, own_trial
 from edged.records.trait import Trait
 from edged.traits.catalog import Catalog, Chosen, spec_of
@@ -27,11 +27,12 @@ from tests.benchmarks.recorded import recorded
 
 SIZES = (1, 2, 4, 8, 16, 48)
 DOUBT = 0.3  # a tail is widened by this over the root of the people that it was measured on
-PAIRS = {True: 4000, False: 1500}  # a size and protocol, for `default` and for the others
-MOST_GALLERIES = {True: 24, False: 10}
+# For each size and protocol: about so many pairs, in from so few to so many galleries.
+EFFORT = {"default": (4000, 6, 24)}
+OTHER_EFFORT = (1500, 2, 10)
 MOST_STRANGERS = 60  # probes a gallery
 AMPLE = 8.0  # a deviate that opens the door at any rate and size of gallery in use
-DEVIATES = np.linspace(1, 4.5, 8)
+DEVIATES = np.linspace(KNEE, 4.5, 8)
 
 HEADER = '''"""Written by tests/benchmarks/shipped_norms.py; docs/scores.md says how.
 
@@ -62,8 +63,9 @@ class Rehearsal:
                 probes.setdefault(person, []).append(features[stamp])
         self.people = len(people.keys() | probes.keys())
         self.strangers, self.residents, self.enrolments = [], [], []
-        is_default, pairs, waiting = method.name == "default", 0, []
-        while pairs < PAIRS[is_default] and len(self.strangers) < MOST_GALLERIES[is_default]:
+        pairs, *galleries = EFFORT.get(method.name, OTHER_EFFORT)
+        waiting = []
+        for turn in range(np.clip(pairs // (size * MOST_STRANGERS), *galleries)):
             if len(waiting) < size:
                 waiting = random.permutation(sorted(people)).tolist()
             gallery = {person: people[person] for person in waiting[:size]}
@@ -82,18 +84,18 @@ class Rehearsal:
             newcomers = dict(list(newcomers.items())[:2])
             model = method.fit([method.combine(each) for each in gallery.values()])
             self.strangers.append(Trial.of(method, model, size, gallery, strangers, newcomers))
-            pairs += self.strangers[-1].scores.size
             most = max(24 // size, 1)
             if own := {p: _some(random, probes[p], most) for p in gallery if p in probes}:
                 self.residents.append(Trial.of(method, model, size, gallery, own, {}))
-            turn = len(self.strangers) - 1
             if turn % 3 == 0 and (trial := own_trial(method, gallery, turn % 2)):
                 self.enrolments.append(trial)
 
 
 def measure(chosen, protocols):
     most = max(len(data.enrolled) for data in protocols)
-    sizes = [size for size in SIZES if 1.3 * size < most] + [min(most - 1, SIZES[-1])]
+    sizes = [size for size in SIZES if 1.4 * size < most] + [
+        min(most - max(most // 8, 1), SIZES[-1])
+    ]
     for size in dict.fromkeys(sizes):
         rehearsals = [Rehearsal(chosen, d, size) for d in protocols if len(d.enrolled) > size]
         yield (size, *astuple(_norms(rehearsals)))
@@ -107,7 +109,7 @@ def _norms(rehearsals):
         for norms, each in zip(each_own, rehearsals, strict=True)
     ]
     worst = np.max([tail.scores(DEVIATES) for tail in tails], axis=0)
-    tail = Tail.through(max(tail.origin for tail in tails), DEVIATES, worst)
+    tail = Tail.through(max(tail.median for tail in tails), DEVIATES, worst)
     tail = tail.reaching(DEVIATES[-1], worst[-1])
     norms = Norms(level.usual, *astuple(tail), max(each.unsettled for each in each_own))
 

@@ -30,7 +30,7 @@ def test_a_tail_extends_to_a_hundred_times_rarer_than_its_scores(family):
 
 
 def test_deviates_undo_scores():
-    tail, deviates = Tail(0.3, 0.5, 0.1), np.array([0, 1, 7.5])
+    tail, deviates = Tail(0.3, 0.4, 0.5, 0.1), np.array([-2, 0, 1, 7.5])
     assert tail.deviates(tail.scores(deviates)) == pytest.approx(deviates)
 
 
