@@ -21,7 +21,8 @@ _PROMPTLY = {"probesize": "32", "analyzeduration": "1", "fpsprobesize": "0"}
 _DEMUXERS = {
     # Over UDP a lost packet smears the picture until the next key frame.
     "rtsp": ("rtsp", {"rtsp_transport": "tcp", "allowed_media_types": "video"}),
-    "http": ("mpjpeg", {"protocol_whitelist": "http,tcp"}),
+    # A proxy from the environment would be shown the password and everyone's picture.
+    "http": ("mpjpeg", {"protocol_whitelist": "http,tcp", "http_proxy": ""}),
 }
 _NOT_A_CAMERA = "it captures no video; list the cameras with `v4l2-ctl --list-devices`"
 _DEVICE_FIXES = {
