@@ -2,13 +2,15 @@ PYTHON ?= python3
 VENV := .venv
 # The Kinect binding is compiled against libfreenect; without that library its tests skip.
 KINECT := $(if $(wildcard /usr/include/libfreenect.h),$(VENV)/.with-kinect)
+# Likewise the systemd binding, against libsystemd.
+SYSTEMD := $(if $(shell pkg-config --exists libsystemd 2>/dev/null && echo yes),$(VENV)/.with-systemd)
 
 .PHONY: demo test lint install
 
 demo: $(VENV)/.with-demo
 	$(VENV)/bin/edged demo $(ARGS)
 
-test: $(VENV)/.with-test $(KINECT)
+test: $(VENV)/.with-test $(KINECT) $(SYSTEMD)
 	$(VENV)/bin/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: $(VENV)/.with-test $(VENV)/.with-lint

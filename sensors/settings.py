@@ -1,9 +1,12 @@
 """The base of every table in a config file."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+
+CREDENTIALS = "CREDENTIALS_DIRECTORY"
 
 
 class Settings(BaseModel):
@@ -13,6 +16,11 @@ class Settings(BaseModel):
 
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    # Under systemd keys/ is for root alone, and LoadCredential hands over keys/NAME as keys_NAME.
+    if CREDENTIALS in os.environ and not path.is_absolute():
+        credential = Path(os.environ[CREDENTIALS], "_".join(path.parts))
+        if credential.is_file():
+            return credential
     folder: Path = (info.context or {}).get("folder", Path())
     return folder / path.expanduser()
 

@@ -1,26 +1,26 @@
-import logging
-import signal
 import sys
-from contextlib import ExitStack
+from typing import Annotated
+
+import typer
 
 from edged.cli.options import ConfigOption
 from edged.cli.output import progress_bars
 
 
-def run(config: ConfigOption = None) -> None:
-    """Run the gate until it is stopped."""
+def run(
+    config: ConfigOption = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only check the config and compile its methods.")
+    ] = False,
+) -> None:
+    """Run the gate until it is stopped. SIGHUP reloads its config."""
     from edged.config.load import load_config
     from edged.daemon.gate import running_gate
-    from edged.daemon.threads import Threads
+    from edged.daemon.preflight import preflight
+    from edged.daemon.service import Service
 
-    loaded = load_config(config)
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("edged").setLevel(logging.INFO)
-    threads = Threads()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: sys.exit())
-    with ExitStack() as stack:
-        with progress_bars() as progress:
-            stack.enter_context(running_gate(loaded, threads, progress))
-        threads.stopping.wait()
-    sys.exit(f"edged: {threads.failure}")
+    if check:
+        preflight(load_config(config))
+        print("The config is good.")
+    else:
+        sys.exit(f"edged: {Service(config, running_gate, progress_bars).run()}")

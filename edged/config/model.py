@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from edged.access.settings import AccessSettings, DoorSettings
+from edged.integrations.settings import HomeAssistantSettings, MetricsSettings
 from edged.lane.settings import LaneSettings
 from edged.mqtt.settings import MqttSettings
 from edged.recognition.settings import RecognitionSettings
@@ -82,6 +83,8 @@ class Config(Settings):
     lane: LaneSettings = LaneSettings()
     recognition: RecognitionSettings = RecognitionSettings()
     traits: dict[TraitName, TraitChoice] = Field(default_factory=dict)
+    metrics: MetricsSettings | None = None
+    home_assistant: HomeAssistantSettings | None = None
     _folder: Path = PrivateAttr()
 
     @model_validator(mode="after")
@@ -93,6 +96,12 @@ class Config(Settings):
     def _passages_can_be_confirmed(self) -> Self:
         if self.access.passback and not (self.door and "contact" in self.door.inputs):
             raise ValueError("access.passback needs door.inputs.contact, to confirm each entry")
+        return self
+
+    @model_validator(mode="after")
+    def _views_are_of_sensors(self) -> Self:
+        for name in self.lane.sensors.keys() - self.sensors.keys():
+            raise ValueError(f"lane.sensors.{name}: there is no [sensors.{name}]")
         return self
 
     @property

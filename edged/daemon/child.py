@@ -35,6 +35,7 @@ class Child:
         longest_retry_s: float,
     ) -> None:
         self.tried = threading.Event()  # the first start has succeeded or failed
+        self.heard = 0  # how often it has spoken, if only to say that its device is lost
         self._module = module
         self._job = job
         self._on_message = on_message
@@ -93,6 +94,7 @@ class Child:
                     return "it stopped responding"
                 continue
             message = link.receive()
+            self.heard += 1
             if "lost" in message:
                 return str(message["lost"])
             if self._link is None:

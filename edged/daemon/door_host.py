@@ -94,13 +94,20 @@ class DoorHost:
             unsent.popleft()
 
 
-def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
+def open_relay(config: Config) -> Relay:
     table = config.door
     assert table is not None
     driver, settings = open_driver(config, RELAYS, table)
     surroundings = Surroundings(connector(config), config.gate.state_dir, table.board_inputs)
+    relay: Relay = driver(settings, surroundings)
+    return relay
+
+
+def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
+    table = config.door
+    assert table is not None
     with ExitStack() as stack:
-        relay: Relay = stack.enter_context(closing(driver(settings, surroundings)))
+        relay = stack.enter_context(closing(open_relay(config)))
         stack.callback(relay.lock)
         relay.lock()
         wiring = stack.enter_context(closing(Wiring(table)))

@@ -57,6 +57,11 @@ class DoorLink:
         door = self._site.config.door
         return bool(self.child and door and not load_driver(RELAYS, door.driver).takes_cards)
 
+    @property
+    def shown(self) -> dict[str, Any]:
+        with self._showing:
+            return dict(self._shown)
+
     def admit(self, person: str, seq: int, made_s: float, card: str | None) -> None:
         self._granted[seq] = person
         if len(self._granted) > REMEMBERED_GRANTS:

@@ -9,6 +9,7 @@ from edged.access.keeper import Keeper
 from edged.access.prompts import prompt_after
 from edged.daemon.child import Child
 from edged.daemon.door_link import DoorLink
+from edged.daemon.logs import fields
 from edged.daemon.monitor import Monitor
 from edged.operations.site import Site
 from edged.records.decision import Decision
@@ -104,5 +105,6 @@ def _log(seq: int, decision: Decision) -> None:
     """Without the person: `erase` cannot reach the system's log."""
     body = decision.body()
     problems = "".join(f"; {trait}: {why}" for trait, why in decision.verdict.problems.items())
-    values = [body[key] for key in ("decision", "reason", "fused_score", "latency_ms")]
-    log.info("decision %d: %s (%s), score %.2f, %d ms%s", seq, *values, problems)
+    shown = {key: body[key] for key in ("decision", "reason", "fused_score", "latency_ms")}
+    layout = "decision %d: %s (%s), score %.2f, %d ms%s"
+    log.info(layout, seq, *shown.values(), problems, extra=fields(seq=seq, **shown))

@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 
 from edged.config.model import Config
 from edged.daemon.commands import Commands
@@ -11,6 +12,7 @@ from edged.daemon.control import Control
 from edged.daemon.decider import Decider
 from edged.daemon.door_link import DoorLink
 from edged.daemon.entrance import Entrance
+from edged.daemon.integrations import integrations
 from edged.daemon.monitor import Monitor
 from edged.daemon.sensor_link import sensor_child
 from edged.daemon.threads import Threads
@@ -28,8 +30,10 @@ log = logging.getLogger(__name__)
 
 
 @contextmanager
-def running_gate(config: Config, threads: Threads, progress: Progress = silently) -> Iterator[None]:
-    """Ready to decide on entry. It runs until `threads.stopping` is set or the block ends."""
+def running_gate(
+    config: Config, threads: Threads, progress: Progress = silently
+) -> Iterator[dict[str, str]]:
+    """Ready on entry, with its devices' faults, until the block ends or `threads` are stopping."""
     with ExitStack() as stack:
         site = stack.enter_context(own_site(config))
         connection = Connection(config.mqtt, config.gate.id)
@@ -42,6 +46,8 @@ def running_gate(config: Config, threads: Threads, progress: Progress = silently
         children = [door.child] if door.child else []
         for child in children:
             threads.start("door", child.run)
+            threads.pulses["door"] = partial(getattr, child, "heard")
+        stack.enter_context(integrations(site, connection, monitor, door))
 
         recogniser = site.recogniser
         recogniser.is_live = True
@@ -62,6 +68,7 @@ def running_gate(config: Config, threads: Threads, progress: Progress = silently
             while not (child.tried.wait(_POLL_S) or threads.stopping.is_set()):
                 continue
         threads.start("decider", decider.run)
+        threads.watch("decider")
         threads.start("commands", commands.run)
         threads.start("refit", lambda stopping: _refit(recogniser, stopping))
         threads.start("control", Control(site).run)
@@ -69,7 +76,7 @@ def running_gate(config: Config, threads: Threads, progress: Progress = silently
         threads.start("outbox", Outbox(site.journal, connection).run)
         connection.open()
         log.info("gate %s is ready", config.gate.id)
-        yield
+        yield monitor.health()["faults"]
 
 
 def _refit(recogniser: Recogniser, stopping: threading.Event) -> None:

@@ -18,6 +18,10 @@ def job_for(config: Config, **more: Any) -> dict[str, Any]:
     return {"config": tables, "folder": str(config.folder.absolute()), **more}
 
 
+def config_of(job: dict[str, Any]) -> Config:
+    return Config.model_validate(job["config"], context={"folder": Path(job["folder"])})
+
+
 def host(serve: Callable[[Link, Config, dict[str, Any]], None]) -> None:
     """A child's main. It ends when its device or the daemon is lost, and says why if it can."""
     for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
@@ -25,7 +29,7 @@ def host(serve: Callable[[Link, Config, dict[str, Any]], None]) -> None:
     with suppress(LinkClosed):
         link = Link.to_parent()
         job = link.receive()
-        config = Config.model_validate(job["config"], context={"folder": Path(job["folder"])})
+        config = config_of(job)
         try:
             serve(link, config, job)
         except (SensorLost, OSError) as error:

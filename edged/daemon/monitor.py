@@ -5,6 +5,7 @@ import queue
 import threading
 from typing import Any
 
+from edged.daemon.logs import fields
 from edged.mqtt.connection import Connection
 from edged.operations.site import Site
 from edged.records.errors import StoreFailed
@@ -29,7 +30,8 @@ class Monitor:
     def event(self, name: str, **details: Any) -> None:
         routine = name in ("unlocked", "passed")
         shown = {key: value for key, value in details.items() if key != "person"}
-        log.log(logging.INFO if routine else logging.WARNING, "%s %s", name, shown or "")
+        level = logging.INFO if routine else logging.WARNING
+        log.log(level, "%s %s", name, shown or "", extra=fields(event=name, **shown))
         try:
             self._events.put_nowait({"event": name, **details})
         except queue.Full:

@@ -9,10 +9,25 @@ JOIN_WAIT_S = 5
 log = logging.getLogger(__name__)
 
 
+class _Stopping(threading.Event):
+    """Every loop asks it once a turn, so the count of a thread's questions is its pulse."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.turns: dict[str, int] = {}  # of watched threads, by name
+
+    def is_set(self) -> bool:
+        if (name := threading.current_thread().name) in self.turns:
+            self.turns[name] += 1
+        return super().is_set()
+
+
 class Threads:
     def __init__(self) -> None:
-        self.stopping = threading.Event()
+        self.stopping = _Stopping()
         self.failure: str | None = None
+        # For the watchdog: by name, a count that grows for as long as that part is alive.
+        self.pulses: dict[str, Callable[[], int]] = {}
         self._threads: list[threading.Thread] = []
 
     def start(self, name: str, work: Callable[[threading.Event], None]) -> None:
@@ -29,6 +44,11 @@ class Threads:
 
         self._threads.append(threading.Thread(target=guarded, name=name, daemon=True))
         self._threads[-1].start()
+
+    def watch(self, name: str) -> None:
+        """The watchdog is fed only while this thread keeps asking `stopping.is_set()`."""
+        self.stopping.turns[name] = 0
+        self.pulses[name] = lambda: self.stopping.turns[name]
 
     def stop(self) -> None:
         self.stopping.set()

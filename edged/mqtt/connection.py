@@ -58,12 +58,16 @@ class Connection:
 
     def retain(self, topic: str, value: str | Mapping[str, Any]) -> None:
         """A present state: sent when it changes and on each connection, and never queued."""
+        self.retain_at(gate_topic(self._gate, topic), value)
+
+    def retain_at(self, topic: str, value: str | Mapping[str, Any]) -> None:
+        """The same, on a whole topic that need not be the gate's own."""
         payload = value if isinstance(value, str) else json.dumps(value)
         with self._retaining:
             is_news = self._retained.get(topic) != payload
             self._retained[topic] = payload
             if is_news and self.is_up:
-                self._client.publish(gate_topic(self._gate, topic), payload, retain=True)
+                self._client.publish(topic, payload, retain=True)
 
     def announce(self, topic: str, message: Mapping[str, Any]) -> None:
         """Now or never."""
@@ -96,7 +100,7 @@ class Connection:
             )
         with self._retaining:
             for topic, payload in self._retained.items():
-                client.publish(gate_topic(self._gate, topic), payload, retain=True)
+                client.publish(topic, payload, retain=True)
 
     def _on_disconnect(self, why: ReasonCode) -> None:
         if why.is_failure and not self._trouble:

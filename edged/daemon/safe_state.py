@@ -1,0 +1,51 @@
+"""Locks the door after the service has ended, even if its door process was killed with it.
+
+systemd runs this module as ExecStopPost. By then edged.toml may say something else and the
+credentials are gone, so the daemon leaves what it ran with in the unit's runtime folder, which is
+in memory, is for its owner only, and is removed afterwards.
+"""
+
+import json
+import os
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from edged.config.model import Config
+from edged.daemon.door_host import open_relay
+from edged.daemon.hosting import config_of, job_for
+from edged.records.errors import BadInput
+from edged.store.files import write_secret
+from sensors.settings import CREDENTIALS
+
+# Not systemd's own RUNTIME_DIRECTORY, which a gate might inherit from some other service.
+FOLDER = "EDGED_SAFE_STATE"
+_JOB_FILE = "door.json"
+
+
+def remember_door(config: Config) -> None:
+    if FOLDER not in os.environ:
+        return
+    folder, job = Path(os.environ[FOLDER]), json.dumps(job_for(config))
+    if credentials := os.environ.get(CREDENTIALS):
+        for file in Path(credentials).iterdir():
+            write_secret(folder / file.name, file.read_bytes())
+        job = job.replace(credentials, str(folder))
+    write_secret(folder / _JOB_FILE, job.encode())
+
+
+def lock_remembered_door(folder: Path) -> None:
+    if not (folder / _JOB_FILE).exists():
+        return
+    os.environ[CREDENTIALS] = str(folder)
+    config = config_of(json.loads((folder / _JOB_FILE).read_text()))
+    if config.door and not config.access.observe:
+        with closing(open_relay(config)) as relay:
+            relay.lock()
+
+
+if __name__ == "__main__":
+    try:
+        lock_remembered_door(Path(os.environ[FOLDER]))
+    except (BadInput, OSError) as error:
+        sys.exit(f"edged: the door could not be locked: {error}")

@@ -1,0 +1,127 @@
+"""Prometheus metrics. They are read from the journal at each scrape, so deciding pays nothing.
+
+Labels hold only decisions, reasons, events, traits, sensors and door states: never a person.
+"""
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Histogram,
+    ProcessCollector,
+    start_http_server,
+)
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from edged.integrations.settings import MetricsSettings
+from edged.records.errors import BadInput, StoreFailed
+from edged.records.reason import Reason
+from edged.store.journal import Journal
+
+LATENCY_BUCKETS_S = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 3)
+_PAGE_ROWS = 200  # few, since a decision waits for the store while a page is read
+
+State = Mapping[str, Any]
+
+
+class JournalCounts(Collector):
+    """Of the entries since it was made."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self._position = journal.head
+        self._counting = threading.Lock()
+        self._counts = counts = CollectorRegistry()
+        self._decisions = Counter(
+            "edged_decisions", "Visits decided.", ["decision", "reason"], registry=counts
+        )
+        self._missing = Counter(
+            "edged_missing", "Traits that gave no evidence.", ["trait", "why"], registry=counts
+        )
+        self._events = Counter("edged_events", "Journalled events.", ["event"], registry=counts)
+        self._latency = Histogram(
+            "edged_decision_latency_seconds",
+            "From a visit's last capture to its decision.",
+            buckets=LATENCY_BUCKETS_S,
+            registry=counts,
+        )
+        # Prometheus sees no increase in a series that first appears at 1.
+        for reason in Reason:
+            self._decisions.labels("accept" if reason is Reason.MATCH else "reject", reason)
+
+    def collect(self) -> Iterator[Metric]:
+        # A broken store must not hide the other metrics, one of which reports it.
+        with self._counting, suppress(StoreFailed):
+            while entries := self._journal.after(self._position, _PAGE_ROWS):
+                for entry in entries:
+                    self._count(entry.message)
+                self._position = entries[-1].position
+        yield from self._counts.collect()
+
+    def _count(self, message: State) -> None:
+        if "event" in message:
+            self._events.labels(message["event"]).inc()
+            return
+        self._decisions.labels(message["decision"], message["reason"]).inc()
+        self._latency.observe(message["latency_ms"] / 1000)
+        for trait, why in message["missing"].items():
+            self._missing.labels(trait, why).inc()
+
+
+class PresentState(Collector):
+    """From the `health` and `door/state` messages. What is not known is left out."""
+
+    def __init__(
+        self, health: Callable[[], State], door: Callable[[], State], has_broker: Callable[[], bool]
+    ) -> None:
+        self._health = health
+        self._door = door
+        self._has_broker = has_broker
+
+    def collect(self) -> Iterator[Metric]:
+        health, door = self._health(), self._door()
+        is_unlocked = {"locked": False, "unlocked": True}.get(door["state"])
+        for name, meaning, value in (
+            ("broker_connected", "Whether the broker is connected.", self._has_broker()),
+            ("clock_trusted", "Whether the time is known.", health["clock_trusted"]),
+            ("backlog_entries", "Journal entries not yet published.", health.get("backlog")),
+            ("roster_version", "The roster in force.", health.get("roster_version")),
+            ("door_unlocked", "Whether the lock is released.", is_unlocked),
+            ("door_open", "What the door's contact says.", door["open"]),
+        ):
+            if value is not None:
+                yield GaugeMetricFamily(f"edged_{name}", meaning, float(value))
+        sensors = {name: state == "up" for name, state in health["sensors"].items()}
+        for name, meaning, label, values in (
+            ("sensor_up", "Whether a sensor works.", "sensor", sensors),
+            ("fault", "A part that has failed.", "part", dict.fromkeys(health["faults"], True)),
+            ("door_alarm", "A raised alarm.", "alarm", dict.fromkeys(door["alarms"], True)),
+            ("door_mode", "The door's mode.", "mode", {door["mode"]: True}),
+        ):
+            family = GaugeMetricFamily(f"edged_{name}", meaning, labels=[label])
+            for key, value in values.items():
+                family.add_metric([key], float(value))
+            yield family
+
+
+@contextmanager
+def serving_metrics(settings: MetricsSettings, *collectors: Collector) -> Iterator[None]:
+    registry = CollectorRegistry()
+    ProcessCollector(registry=registry)
+    for collector in collectors:
+        registry.register(collector)
+    try:
+        server, _ = start_http_server(settings.port, settings.host, registry)
+    except (OSError, UnicodeError) as error:
+        place = f"{settings.host}:{settings.port}"
+        raise BadInput(f"metrics: cannot listen on {place}: {error}") from None
+    with server:
+        try:
+            yield
+        finally:
+            server.shutdown()
