@@ -6,7 +6,7 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
-from edged.traits.thermal_face.head import Head, fit_head
+from edged.traits.thermal_face.head import Head, fit_head, skin_like
 from edged.traits.thermal_face.likeness import Likeness, likeness
 from edged.traits.thermal_face.ovals import warm_ovals
 from edged.traits.thermal_face.pose import Pose
@@ -41,8 +41,8 @@ def find_face(sample: Sample, trace: Trace) -> Face:
         )
     if not faces:
         raise Unusable(
-            "no face in the thermal image; "
-            f"look at the camera, near enough for the head to be {LEAST_HEAD_PX} pixels wide"
+            "no face in the thermal image; look at the camera, "
+            f"with the whole head in view and at least {LEAST_HEAD_PX} pixels wide"
         )
     head = faces[0].head
     trace.picture(
@@ -67,13 +67,18 @@ def _faces(warmth: Array) -> list[Face]:
         head = fit_head(warmth, oval.pose)
         if head is None or head.pose.width < LEAST_HEAD_PX:
             continue
-        if (alike := likeness(warmth, head, oval.agreement)).is_face:
+        alike = likeness(warmth, head, oval.agreement)
+        if alike is not None and alike.is_face:
             faces.append(Face(warmth, head, alike))
     apart: list[Face] = []
     for face in sorted(faces, key=lambda face: -face.likeness.overall):
         if not any(_overlap(face.head.pose, other.head.pose) for other in apart):
             apart.append(face)
-    return apart
+    if len(apart) < 2:
+        return apart
+    # People's skin is about equally warm, and a round lamp's is not.
+    surest = min(apart, key=lambda face: face.likeness.oddities).head
+    return [face for face in apart if skin_like(surest.relative(np.array(face.head.skin)), 0.5)]
 
 
 def _overlap(one: Pose, other: Pose) -> bool:

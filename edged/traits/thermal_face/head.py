@@ -17,6 +17,7 @@ _TILTS = np.radians(np.arange(-35, 36, 7))
 _TILT_HEAD_PX = 20
 _CROWN_TO_MIDDLE = HEAD_HEIGHT / 2
 _OUTLINE_SPREAD = 0.1  # how far real outlines stray from the typical one, as a share of its radius
+_LENS_HEIGHT = 0.5  # head widths, at most
 _HOTTER_THAN_SKIN = 1.45  # in a view
 
 
@@ -28,8 +29,10 @@ class Head:
 
     def view(self, warmth: Array, head_px: float, size: tuple[int, int]) -> Array:
         """Upright, with the surroundings at 0 and typical skin at 1."""
-        seen = self.pose.view(warmth, head_px, size, self.surround)
-        return (seen - self.surround) / (self.skin - self.surround)
+        return self.relative(self.pose.view(warmth, head_px, size, self.surround))
+
+    def relative(self, warmth: Array) -> Array:
+        return (warmth - self.surround) / (self.skin - self.surround)
 
 
 def head_radius(head_px: float, size: tuple[int, int]) -> Array:
@@ -38,13 +41,17 @@ def head_radius(head_px: float, size: tuple[int, int]) -> Array:
     return np.asarray(np.hypot(x / 0.5, y[:, np.newaxis] / _CROWN_TO_MIDDLE), np.float32)
 
 
-def silhouette(view: Array, head_px: float) -> Array:
+def skin_like(view: Array, coldest: float) -> Array:
+    return (view > coldest) & (view < _HOTTER_THAN_SKIN)
+
+
+def silhouette(view: Array, head_px: float, coldest: float = 0.5) -> Array:
     """The head in a view, with cold glasses, nose and beard filled in."""
     reach = head_radius(head_px, view.shape[::-1]) < 1.4
-    warm = ((view > 0.5) & (view < _HOTTER_THAN_SKIN) & reach).astype(np.uint8)
+    warm = (skin_like(view, coldest) & reach).astype(np.uint8)
     warm = cv2.morphologyEx(warm, cv2.MORPH_OPEN, disc(1))
     # Glasses can cut a face in two; closing only vertically leaves things beside the head apart.
-    column = np.ones((round(0.35 * head_px) | 1, 1), np.uint8)
+    column = np.ones((round(_LENS_HEIGHT * head_px) | 1, 1), np.uint8)
     closed = cv2.morphologyEx(warm, cv2.MORPH_CLOSE, column, borderValue=(0,))
     return fill_holes(largest_region(closed | warm))
 
@@ -71,10 +78,11 @@ def fit_head(warmth: Array, oval: Pose) -> Head | None:
 def _with_levels(warmth: Array, pose: Pose) -> Head | None:
     seen = pose.view(warmth, _HEAD_PX, _SIZE, np.nan)
     inside, beside = (np.sort(seen[part & np.isfinite(seen)]) for part in (_INSIDE, _BESIDE))
-    if len(inside) < 0.8 * _INSIDE.sum() or len(beside) < 0.03 * _BESIDE.sum():
+    if len(inside) < 0.8 * _INSIDE.sum():
         return None
     skin = float(inside[int(0.7 * len(inside))])
-    surround = float(beside[int(0.3 * len(beside))])
+    cropped = len(beside) < 0.05 * _BESIDE.sum()
+    surround = float(warmth.min() if cropped else beside[int(0.3 * len(beside))])
     return Head(pose, surround, skin) if skin > surround else None
 
 
@@ -88,7 +96,7 @@ def _tilt(warmth: Array, head: Head) -> float:
     detail *= np.clip(3 * (1.35 - head_radius(_TILT_HEAD_PX, (side, side))), 0, 1)
     detail = cv2.GaussianBlur(detail, (0, 0), 0.8)
     rows, columns = np.indices(detail.shape) - (side - 1) / 2
-    lean, _ = mirror_line(detail, columns + 1j * rows, _TILTS - head.pose.tilt, reach=2)
+    lean, _ = mirror_line(detail, columns + 1j * rows, _TILTS - head.pose.tilt, reach=3)
     return head.pose.tilt + lean
 
 

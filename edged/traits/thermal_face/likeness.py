@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edged.traits.thermal_face.head import Head, head_radius, silhouette
+from edged.traits.thermal_face.head import Head, head_radius, silhouette, skin_like
 from edged.traits.thermal_face.smoothing import blur_within
 from edged.vision.arrays import Array
 from edged.vision.regions import disc
@@ -13,23 +13,34 @@ from edged.vision.regions import disc
 _HEAD_PX = 32
 _SIZE = (48, 60)
 _RADIUS = head_radius(_HEAD_PX, _SIZE)
-_UPPER = (np.arange(_SIZE[1]) < 0.65 * _SIZE[1])[:, np.newaxis]
+_DOWN = np.linspace(-0.5, 0.5, _SIZE[1])[:, np.newaxis] * _SIZE[1] / _HEAD_PX  # head widths
+_ABOVE_JAW = _DOWN < 0.28
+_ABOVE_CROWN = (_RADIUS > 1.15) & (_RADIUS < 1.45) & (_DOWN < -0.45)
+_CLOSE_UP = (96, (64, 80))  # head width and size of the view in which grain shows
 
-_LEAST_OVALNESS = 0.72
-_LEAST_SHARPNESS = 0.08
-_LEAST_PATTERN = 0.004
-_LEAST_SYMMETRY = 0.18
-_MOST_GRAIN = 0.85
+# For each measure, the usual range of real faces and then the possible one.
+_RANGES = {
+    "agreement": ((0.58, 1), (0, 1)),
+    "ovalness": ((0.8, 1), (0.72, 1)),
+    "headroom": ((0.5, 1), (0.5, 1)),
+    "sharpness": ((0.17, 0.5), (0.08, np.inf)),
+    "pattern": ((0.008, 1), (0.0025, 1)),
+    "symmetry": ((0.52, np.inf), (0.18, np.inf)),
+    "grain": ((0, 0.5), (0, 1.5)),
+}
+_USUAL_PATTERN = 0.022  # a stronger one excuses no more grain
+_CLEAR = 0.45  # overall; no other oval in the same place need be tried
 
 
 @dataclass(frozen=True)
 class Likeness:
-    agreement: float  # of the edges with an oval
-    ovalness: float  # overlap of the outline with a typical head's
+    agreement: float  # of the frame's edges with an oval
+    ovalness: float  # overlap of the silhouette with a typical head's
+    headroom: float  # share of the space above the crown that is not as warm as skin
     sharpness: float  # of the outline: the share of the step to the surroundings in a pixel
-    pattern: float  # of warmth within the outline, against the step down to the surroundings
-    symmetry: float  # correlation of that pattern with its mirror image
-    grain: float  # pixel-to-pixel roughness, against the pattern
+    pattern: float  # of warmth on the skin, against that step
+    symmetry: float  # correlation of the pattern with its mirror image
+    grain: float  # fine roughness, such as speckle or ridges, against the pattern
 
     @property
     def overall(self) -> float:
@@ -37,45 +48,60 @@ class Likeness:
 
     @property
     def is_clear(self) -> bool:
-        return self.overall > 0.45
+        return self.overall > _CLEAR
+
+    @property
+    def oddities(self) -> int:
+        """A measure outside its usual range counts one, and outside its possible range two."""
+        return sum(
+            not low <= getattr(self, name) <= high
+            for name, ranges in _RANGES.items()
+            for low, high in ranges
+        )
 
     @property
     def is_face(self) -> bool:
-        return (
-            self.ovalness > _LEAST_OVALNESS
-            and self.overall > 0.2
-            and self.sharpness > _LEAST_SHARPNESS
-            and self.pattern > _LEAST_PATTERN
-            and self.symmetry > _LEAST_SYMMETRY
-            and self.grain < _MOST_GRAIN
-        )
+        """A face may be unusual in one way, but not in two."""
+        return self.oddities < 2
 
 
-def likeness(warmth: Array, head: Head, agreement: float) -> Likeness:
+def likeness(warmth: Array, head: Head, agreement: float) -> Likeness | None:
     view = head.view(warmth, _HEAD_PX, _SIZE)
-    mask = silhouette(view, _HEAD_PX)
-    oval = _RADIUS < 1
-    ovalness = (mask & oval & _UPPER).sum() / ((mask | oval) & _UPPER).sum()
-    inner = (cv2.erode(mask.astype(np.uint8), disc(2)) > 0) & (_RADIUS < 0.85)
-    if not inner.any():
-        return Likeness(agreement, ovalness, 0, 0, 0, 0)
-    rim = mask & (cv2.erode(mask.astype(np.uint8), disc(1)) == 0) & _UPPER
-    slopes = np.hypot(*np.gradient(view))
-    sharpness = float(np.median(slopes[rim])) if rim.any() else 0
-    fine, coarse = (blur_within(view, inner, sigma) for sigma in (0.8, 2.5))
-    pattern = (fine - coarse) * inner
-    # Any warm ball cools towards its rim; a face has a pattern beyond that.
-    rings = (_RADIUS * 12).astype(int)[inner]
-    ring_means = np.bincount(rings, pattern[inner]) / np.maximum(np.bincount(rings), 1)
-    pattern[inner] -= ring_means[rings]
-    energy = float((pattern**2).sum()) + 1e-12
-    mirrored = max((pattern * np.roll(pattern[:, ::-1], by, axis=1)).sum() for by in range(-6, 7))
-    grain = np.sqrt(((view - fine)[inner] ** 2).sum() / energy)
+    mask, oval = silhouette(view, _HEAD_PX), _RADIUS < 1
+    inner = _eroded(mask, 2) & (_RADIUS < 0.85)
+    bare = inner & _eroded(view > 0.5, 2)
+    rim = mask & ~_eroded(mask, 1) & _ABOVE_JAW
+    if not bare.any() or not rim.any():
+        return None
+    pattern = float(np.median(np.abs(_detail(view, bare)[bare])))
     return Likeness(
-        agreement,
-        ovalness,
-        sharpness,
-        float(np.median(np.abs(pattern[inner]))),
-        float(mirrored) / energy,
-        grain,
+        agreement=agreement,
+        ovalness=float((mask & oval & _ABOVE_JAW).sum() / ((mask | oval) & _ABOVE_JAW).sum()),
+        headroom=1 - float(skin_like(view, 0.6)[_ABOVE_CROWN].mean()),
+        sharpness=float(np.median(np.hypot(*np.gradient(view))[rim])),
+        pattern=pattern,
+        symmetry=_symmetry(_detail(view, inner), inner),
+        grain=_roughness(head.view(warmth, *_CLOSE_UP)) / (min(pattern, _USUAL_PATTERN) + 1e-9),
     )
+
+
+def _eroded(mask: Array, radius_px: int) -> Array:
+    return cv2.erode(mask.astype(np.uint8), disc(radius_px)) > 0
+
+
+def _detail(view: Array, mask: Array) -> Array:
+    detail: Array = (blur_within(view, mask, 0.8) - blur_within(view, mask, 2.5)) * mask
+    return detail
+
+
+def _symmetry(detail: Array, mask: Array) -> float:
+    # Any warm ball cools towards its rim; a face has a pattern beyond that.
+    rings = (_RADIUS[mask] * 12).astype(int)
+    ring_means = np.bincount(rings, detail[mask]) / np.maximum(np.bincount(rings), 1)
+    detail[mask] -= ring_means[rings]
+    pairs = (detail.T @ detail)[::-1]
+    return float(max(pairs.trace(by) for by in range(-6, 7)) / ((detail**2).sum() + 1e-12))
+
+
+def _roughness(close_up: Array) -> float:
+    return float(np.median(np.abs(close_up - cv2.GaussianBlur(close_up, (0, 0), 1.5))))

@@ -21,7 +21,10 @@ def mirror_line(detail: Array, places: Array, tilts: Array, reach: int) -> tuple
     # Entry (i, j) pairs column i with column j, so each anti-diagonal is one mirror line.
     pairs = (upright.transpose(0, 2, 1) @ upright)[:, :, ::-1]
     halves = range(-2 * reach, 2 * reach + 1)
-    matches = np.stack([pairs.trace(-half, 1, 2) for half in halves], axis=1)
+    # A line to one side pairs fewer columns.
+    matches = np.stack(
+        [pairs.trace(-half, 1, 2) / (places.shape[1] - abs(half)) for half in halves], axis=1
+    )
     extremes = np.add.outer(*(np.linspace(-1, 1, count) ** 2 for count in matches.shape))
     matches *= 1 - _DOUBT * extremes
     fine = cv2.resize(matches, None, fx=_FINER, fy=_FINER, interpolation=cv2.INTER_CUBIC)

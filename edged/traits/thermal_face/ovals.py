@@ -20,10 +20,10 @@ _TILTS = np.radians([0, -20, 20])
 _LEAST_SHARE_OF_FRAME = 1 / 12  # of the shorter side; bounds the work in a large frame
 _FAINT_EDGE = 0.15  # as a share of the frame's strong edges; such an edge counts half
 _LEAST_AGREEMENT = 0.42  # 1 where every edge around the oval is clear and points inwards
-_MOST_OVALS = 8
+_MOST_OVALS = 10
 _MARGIN_PX = 9  # an oval's reach from its middle
 _AROUND = np.ones((3, 3), np.uint8)
-_OVER_GLASSES = np.ones((5, 1), np.uint8)  # or the face below them is an oval of its own
+_OVER_GLASSES = np.ones((7, 1), np.uint8)  # or the face below them is an oval of its own
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Oval:
 def warm_ovals(warmth: Array) -> list[Oval]:
     """The clearest first."""
     shorter = min(warmth.shape)
-    width = max(1.1 * LEAST_HEAD_PX, shorter * _LEAST_SHARE_OF_FRAME)
+    width = max(LEAST_HEAD_PX, shorter * _LEAST_SHARE_OF_FRAME)
     level = _shrunk(warmth, warmth.shape, width)
     edges = cv2.magnitude(*_slopes(level))
     faint = _FAINT_EDGE * float((edges**2).sum() / (edges.sum() + 1e-20)) + 1e-20
@@ -43,7 +43,8 @@ def warm_ovals(warmth: Array) -> list[Oval]:
     while width < 1.2 * shorter:
         smaller = _shrunk(level, warmth.shape, width)
         step_y, step_x = np.divide(warmth.shape, smaller.shape).tolist()
-        by_tilt = _agreement(smaller, faint, cropped=width > 0.75 * warmth.shape[1])
+        cropped = warmth.shape[1] < 1.35 * width and len(warmth) < 1.9 * width
+        by_tilt = _agreement(smaller, faint, cropped)
         best = by_tilt.max(axis=0)
         peaks = (best > _LEAST_AGREEMENT) & (best == cv2.dilate(best, _AROUND))
         for row, column in np.argwhere(peaks).tolist():
@@ -98,7 +99,7 @@ def _distinct(ovals: list[Oval]) -> list[Oval]:
 
 def _same(one: Pose, other: Pose) -> bool:
     narrow, wide = sorted((one.width, other.width))
-    return abs(complex(one.x - other.x, one.y - other.y)) < 0.35 * wide and wide < 1.5 * narrow
+    return abs(complex(one.x - other.x, one.y - other.y)) < 0.2 * wide and wide < 1.3 * narrow
 
 
 def _outline(tilt: float) -> tuple[Array, Array]:

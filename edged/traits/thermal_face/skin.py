@@ -14,13 +14,16 @@ from edged.vision.regions import disc
 
 HEAD_PX = 64
 SIZE = (80, 96)
-_COVERED_WARMTH = 0.58  # a lens is nearer the room's warmth than skin ever is
+# A lens is nearer the room's warmth than skin is. In a hot room cheeks come nearer too, which shows
+# as a stronger pattern.
+_COLDEST_SKIN = (0.3, 0.58)
+_SKIN_PATTERNS = 14  # how far skin can lie under its typical warmth
 _LENS_RADIUS_PX = 3  # cold patches smaller than this are nostrils and brows
 _RADIUS = head_radius(HEAD_PX, SIZE)
 
 _MIDLINE_HEAD_PX = 32
 _ARC_STEP = np.radians(4)
-_MOST_TURN_STEPS = 6
+_MOST_TURN_STEPS = 9
 _MIDLINE_TILTS = np.radians(np.arange(-12, 13, 3))
 
 
@@ -37,12 +40,14 @@ def frontal_skin(face: Face) -> Skin:
     tilt, turn = _midline(face)
     pose = replace(face.head.pose, tilt=face.head.pose.tilt + tilt)
     warmth = _turned_back(replace(face.head, pose=pose).view(face.warmth, HEAD_PX, SIZE), turn)
-    head = silhouette(warmth, HEAD_PX)
-    cold = ((warmth < _COVERED_WARMTH) & head).astype(np.uint8)
+    coldest = float(np.clip(1 - _SKIN_PATTERNS * face.likeness.pattern, *_COLDEST_SKIN))
+    head = silhouette(warmth, HEAD_PX, min(coldest, 0.5))
+    cold = ((warmth < coldest) & head).astype(np.uint8)
     lenses = cv2.morphologyEx(cold, cv2.MORPH_OPEN, disc(_LENS_RADIUS_PX))
     covered = cv2.dilate(lenses, disc(_LENS_RADIUS_PX)) > 0
     within = cv2.erode(head.astype(np.uint8), disc(2)) > 0
-    return Skin(warmth, head, covered, within & ~covered & (warmth > 0.5) & (_RADIUS < 1.2), turn)
+    bare = within & ~covered & (warmth > coldest - 0.08) & (_RADIUS < 1.2)
+    return Skin(warmth, head, covered, bare, turn)
 
 
 def _midline(face: Face) -> tuple[float, float]:
@@ -54,7 +59,7 @@ def _midline(face: Face) -> tuple[float, float]:
     detail = (blur_within(view, inner, 0.7) - blur_within(view, inner, 2)) * inner
     usual = (detail**2).sum() / max(inner.sum(), 1)
     detail /= np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), 2) + 0.3 * usual + 1e-12)
-    across = _MIDLINE_HEAD_PX / 2 * np.sin(np.arange(-15, 16) * _ARC_STEP)
+    across = _MIDLINE_HEAD_PX / 2 * np.sin(np.arange(-17, 18) * _ARC_STEP)
     places = across + 1j * np.arange(-18, 16)[:, np.newaxis]
     tilt, steps = mirror_line(detail, places, _MIDLINE_TILTS, _MOST_TURN_STEPS)
     return tilt, float(steps * _ARC_STEP)

@@ -16,8 +16,9 @@ def warmth_of(image: Array) -> Array:
     """Zero at the coldest pixel, which also stands in for pixels without a reading."""
     if min(image.shape[:2]) < LEAST_HEAD_PX:
         raise Unusable(f"a {image.shape[1]}×{image.shape[0]} image is too small to show a face")
-    known = np.abs(image) < _LARGEST_VALUE
-    grey = to_grey(np.where(known, image, np.nan) if not known.all() else image)
+    if image.dtype.kind == "f":
+        image = np.where(np.abs(image) < np.float32(_LARGEST_VALUE), image, np.nan)
+    grey = to_grey(image)
     if image.ndim == 3 and _coloured_share(image) > _MOST_COLOURED_SHARE:
         raise Unusable(
             "the image is in colour, not thermal grey; "
@@ -31,7 +32,7 @@ def warmth_of(image: Array) -> Array:
 
 
 def _coloured_share(image: Array) -> float:
-    sparse = np.nan_to_num(image[::4, ::4].astype(np.float32), posinf=0, neginf=0)
+    sparse = np.nan_to_num(image[::4, ::4].astype(np.float32))
     return float((np.ptp(sparse, axis=2) > _COLOURED_LEVELS / 255 * sparse.max()).mean())
 
 

@@ -11,7 +11,7 @@ from edged.traits.thermal_face.quality import judge
 from edged.traits.thermal_face.skin import frontal_skin
 from edged.traits.thermal_face.vessels.matcher import MAP_SIZE, MAP_STEP_PX
 from edged.traits.thermal_face.vessels.network import diffuse, vessel_mask
-from edged.traits.thermal_face.vessels.points import branch_points, drop_close, drop_occluded
+from edged.traits.thermal_face.vessels.points import branch_points, drop_occluded, merge_close
 from edged.traits.thermal_face.vessels.segmentation import segment_face
 from edged.traits.trace import Trace
 from edged.vision.drawing import BLUE, GREEN, with_points
@@ -33,7 +33,7 @@ def extract_points(sample: Sample, trace: Trace) -> Features:
     diffused = diffuse(levels)
     vessels = vessel_mask(diffused, region)
     skeleton = prune(thin(vessels), _SPUR_PX)
-    candidates = drop_close(branch_points(skeleton))
+    candidates = merge_close(branch_points(skeleton))
     points = drop_occluded(candidates, levels)
     trace.picture("segmented and diffused", lambda: diffused * region)
     trace.picture("vessels", lambda: vessels)

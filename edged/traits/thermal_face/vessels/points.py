@@ -16,7 +16,7 @@ def branch_points(skeleton: Array) -> Array:
     return np.argwhere(crossing_numbers(skeleton) > 2)[:, ::-1]
 
 
-def drop_close(points: Array) -> Array:
+def merge_close(points: Array) -> Array:
     """The first of each huddle stays."""
     close = np.abs(points[:, np.newaxis] - points).max(axis=2) <= _CLOSE_PX
     kept = np.ones(len(points), bool)
