@@ -7,6 +7,7 @@ from collections.abc import Callable
 import typer
 
 from edged.cli.demo import demo
+from edged.cli.doctor import doctor
 from edged.cli.door import hold_open, key, lockdown, normal, unlock
 from edged.cli.enroll import enroll
 from edged.cli.evaluate import evaluate
@@ -14,9 +15,11 @@ from edged.cli.events import events
 from edged.cli.group import group_app, holidays
 from edged.cli.identify import identify
 from edged.cli.init import init
+from edged.cli.pair import pair
 from edged.cli.people import erase, people, reinstate, revoke
 from edged.cli.person import person_app, reset_passback
 from edged.cli.run import run
+from edged.cli.user import user_app
 from edged.records.errors import BadInput
 
 app = typer.Typer(
@@ -26,14 +29,15 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 _COMMANDS: list[Callable[..., None]] = [
-    *(demo, init, run, events, evaluate),
+    *(demo, init, doctor, run, events, evaluate),
     *(enroll, identify, people, revoke, reinstate, erase, holidays, reset_passback),
-    *(unlock, lockdown, hold_open, normal, key),
+    *(unlock, lockdown, hold_open, normal, key, pair),
 ]
 for command in _COMMANDS:
     app.command()(command)
 app.add_typer(person_app, name="person")
 app.add_typer(group_app, name="group")
+app.add_typer(user_app, name="user")
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ from pydantic import (
 )
 
 from edged.access.settings import AccessSettings, DoorSettings
+from edged.config.console import ConsoleSettings
 from edged.integrations.settings import HomeAssistantSettings, MetricsSettings
 from edged.lane.settings import LaneSettings
 from edged.mqtt.settings import MqttSettings
@@ -80,6 +81,7 @@ class Config(Settings):
     door: DoorTable | None = None
     access: AccessSettings = AccessSettings()
     commands: CommandSettings = CommandSettings()
+    console: ConsoleSettings | None = None
     lane: LaneSettings = LaneSettings()
     recognition: RecognitionSettings = RecognitionSettings()
     traits: dict[TraitName, TraitChoice] = Field(default_factory=dict)

@@ -12,6 +12,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from edged.config.model import Config
 from edged.operations.site import DaemonRunning, Site, own_site
 from edged.operations.state import connect_to_daemon
+from edged.records.actor import acting_as, actor
 from edged.records.errors import BadInput
 from sensors.link import Link, LinkClosed
 
@@ -41,7 +42,8 @@ def _ask(link: Link, name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]
     streamed = bool(args) and isinstance(args[0], Iterator)
     # A daemon that refuses half-way stops reading, and its reply says why.
     with suppress(LinkClosed):
-        link.send({"name": name, "streamed": streamed, "args": args[streamed:], "kwargs": kwargs})
+        arguments = {"streamed": streamed, "args": args[streamed:], "kwargs": kwargs}
+        link.send({"name": name, "by": actor(), **arguments})
         if streamed:
             for item in args[0]:
                 link.send({"item": item})
@@ -62,7 +64,9 @@ def answer(site: Site, link: Link, operations: Mapping[str, Operation]) -> None:
     try:
         if request["name"] not in operations:
             raise BadInput("the running daemon is older than this command; restart it")
-        result = operations[request["name"]](site, *stream, *request["args"], **request["kwargs"])
+        operation = operations[request["name"]]
+        with acting_as(request.get("by")):
+            result = operation(site, *stream, *request["args"], **request["kwargs"])
     except BadInput as error:
         link.send({"error": str(error)})
     else:

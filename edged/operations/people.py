@@ -1,10 +1,12 @@
 """Lists, revokes and erases people."""
 
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TypedDict
+from typing import Any, TypedDict
 
 from edged.operations.site import Site
 from edged.records.change import Change
+from edged.records.person import Person
 
 
 class Listed(TypedDict):
@@ -22,23 +24,22 @@ class Listed(TypedDict):
 
 def list_people(site: Site) -> list[Listed]:
     counts = site.roster.sample_counts()
-    return [
-        Listed(
-            person=person.id,
-            name=person.name,
-            groups=list(person.groups),
-            revoked=person.revoked,
-            samples={str(trait): n for trait, n in counts.get(person.id, {}).items()},
-            cards=list(person.cards),
-            has_pin=person.pin is not None,
-            factors=str(person.factors) if person.factors else None,
-            valid_from=person.valid_from.isoformat(" ", "minutes") if person.valid_from else None,
-            valid_until=person.valid_until.isoformat(" ", "minutes")
-            if person.valid_until
-            else None,
-        )
-        for person in site.roster.people()
-    ]
+    return [listed(person, counts.get(person.id, {})) for person in site.roster.people()]
+
+
+def listed(person: Person, sample_counts: Mapping[Any, int]) -> Listed:
+    return Listed(
+        person=person.id,
+        name=person.name,
+        groups=list(person.groups),
+        revoked=person.revoked,
+        samples={str(trait): count for trait, count in sample_counts.items()},
+        cards=list(person.cards),
+        has_pin=person.pin is not None,
+        factors=str(person.factors) if person.factors else None,
+        valid_from=person.valid_from.isoformat(" ", "minutes") if person.valid_from else None,
+        valid_until=person.valid_until.isoformat(" ", "minutes") if person.valid_until else None,
+    )
 
 
 def set_revoked(site: Site, typed: str, revoked: bool) -> str:

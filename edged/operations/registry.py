@@ -1,6 +1,9 @@
 """The operations that a daemon performs for its control socket."""
 
+from edged.operations import accounts, search
 from edged.operations.calls import Operation
+from edged.operations.capture import begin_capture, end_capture, next_capture, working_sensors
+from edged.operations.doctor import daemon_health, forecast_admission, is_clock_trusted
 from edged.operations.enroll import enroll
 from edged.operations.events import journal_head, read_journal, summarise_journal, verify_journal
 from edged.operations.groups import list_groups, remove_group, set_group, set_holidays
@@ -9,9 +12,19 @@ from edged.operations.people import erase_person, list_people, set_revoked
 from edged.operations.rights import reset_passback, set_rights
 
 _ALL: list[Operation] = [
+    *(accounts.add_account, accounts.change_account, accounts.remove_account),
+    *(accounts.list_accounts, accounts.note_login),
+    *(search.find_entries, search.find_people, search.show_person),
+    begin_capture,
+    end_capture,
+    next_capture,
+    working_sensors,
     enroll,
     erase_person,
+    daemon_health,
+    forecast_admission,
     identify,
+    is_clock_trusted,
     journal_head,
     list_people,
     read_journal,

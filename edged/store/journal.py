@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, Literal
 
+from edged.records.actor import actor
 from edged.records.message import Message, message
 from edged.store.database import Database
 
@@ -63,7 +64,8 @@ class Journal:
         return written
 
     def event(self, name: str, **details: Any) -> Message:
-        return self.append("event", {"event": name, **details})
+        by = {"by": who} if (who := actor()) else {}
+        return self.append("event", {"event": name, **details, **by})
 
     def unwritten(self, body: Mapping[str, Any]) -> Message:
         """A message like the journal's own, for what is not in it."""

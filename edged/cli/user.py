@@ -1,0 +1,85 @@
+import sys
+from typing import Annotated
+
+import typer
+
+from edged.cli.options import ConfigOption, JsonOption
+from edged.cli.output import print_json, print_table
+from edged.records.errors import BadInput
+
+user_app = typer.Typer(help="Say who may log in to the console.")
+_ROLE_HELP = "An operator may change people and command the door; a viewer may only look."
+
+
+@user_app.command("add")
+def add_user(
+    name: str,
+    role: Annotated[str, typer.Option(help=_ROLE_HELP)] = "viewer",
+    config: ConfigOption = None,
+) -> None:
+    """Add a user. The password is asked for, or read from standard input."""
+    from edged.config.load import load_config
+    from edged.operations.accounts import add_account, parse_role
+    from edged.operations.calls import call
+
+    loaded, role = load_config(config), parse_role(role)
+    print(f"Added {role} {call(loaded, add_account, name, role, _new_password_hash())}.")
+    if loaded.console is None:
+        print("To serve the console, add a [console] table to the config.")
+
+
+@user_app.command("set")
+def set_user(
+    name: str,
+    role: Annotated[str | None, typer.Option(help=_ROLE_HELP)] = None,
+    password: Annotated[
+        bool, typer.Option("--password", help="Ask for one, or read it from standard input.")
+    ] = False,
+    config: ConfigOption = None,
+) -> None:
+    """Change a user's role or password, which logs them out."""
+    from edged.config.load import load_config
+    from edged.operations.accounts import change_account
+    from edged.operations.calls import call
+
+    if not (role or password):
+        raise BadInput("give --role or --password")
+    loaded = load_config(config)
+    password_hash = _new_password_hash() if password else None
+    print(f"Changed {call(loaded, change_account, name, role, password_hash)}.")
+
+
+@user_app.command("remove")
+def remove_user(name: str, config: ConfigOption = None) -> None:
+    """Remove a user, which logs them out."""
+    from edged.config.load import load_config
+    from edged.operations.accounts import remove_account
+    from edged.operations.calls import call
+
+    print(f"Removed {call(load_config(config), remove_account, name)}.")
+
+
+@user_app.command("list")
+def list_users(config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """List the users."""
+    from edged.config.load import load_config
+    from edged.operations.accounts import list_accounts
+    from edged.operations.calls import call
+
+    accounts = call(load_config(config), list_accounts)
+    rows = [[name, account["role"]] for name, account in accounts.items()]
+    if as_json:
+        print_json([{"user": name, "role": role} for name, role in rows])
+    else:
+        print_table(["user", "role"], rows)
+
+
+def _new_password_hash() -> str:
+    """Never from an argument, which the shell's history and the process list would show."""
+    try:
+        from edged.operations.passwords import hash_password
+    except ModuleNotFoundError:
+        raise BadInput("console users need edged installed with its `console` extra") from None
+    if sys.stdin.isatty():
+        return hash_password(typer.prompt("Password", hide_input=True, confirmation_prompt=True))
+    return hash_password(sys.stdin.readline().rstrip("\r\n"))

@@ -1,0 +1,49 @@
+"""Finds people and journal entries, a page at a time, however many there are."""
+
+from typing import TypedDict
+
+from edged.operations.people import Listed, listed
+from edged.operations.site import Site
+from edged.records.dates import parse_moment
+from edged.records.errors import BadInput
+from edged.records.message import Message, timestamp
+from edged.records.person import parse_name
+from edged.store.search import journal_positions, people_matching, sample_counts_of
+
+
+class Found(TypedDict):
+    position: int
+    message: Message
+    name: str  # of the person whom it is about, if they have one
+
+
+def find_people(site: Site, text: str, after: str, most: int) -> list[Listed]:
+    ids = people_matching(site.database, parse_name(text, "a search"), after, most)
+    people = filter(None, map(site.roster.person, ids))
+    return [listed(person, sample_counts_of(site.database, person.id)) for person in people]
+
+
+def show_person(site: Site, typed: str) -> Listed:
+    person = site.known_person(typed)
+    return listed(person, sample_counts_of(site.database, person.id))
+
+
+def find_entries(site: Site, typed: dict[str, str], before: int | None, most: int) -> list[Found]:
+    """Newest first. `typed` may hold topic, decision, what, gate, by, person, since and until."""
+    wanted = dict(typed)
+    for key in {"since", "until"} & typed.keys():
+        moment = parse_moment(typed[key], is_end=key == "until")
+        try:
+            wanted[key] = timestamp(moment.replace(tzinfo=site.config.access.time_zone))
+        except (ValueError, OverflowError):
+            raise BadInput(f"{typed[key]!r} is too far from today") from None
+    if "person" in typed:
+        wanted["person"] = site.known_person(typed["person"]).id
+    end = site.journal.head + 1
+    found = []
+    for position in journal_positions(site.database, wanted, min(before or end, end), most):
+        for entry in site.journal.after(position - 1, 1):
+            person = site.roster.person(entry.message.get("person") or "")
+            name = person.name if person else ""
+            found.append(Found(position=entry.position, message=entry.message, name=name))
+    return found

@@ -1,0 +1,20 @@
+"""Who is acting. The journal adds them, as `by`, to every event that their action causes."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_ACTOR: ContextVar[str | None] = ContextVar("actor", default=None)
+
+
+def actor() -> str | None:
+    return _ACTOR.get()
+
+
+@contextmanager
+def acting_as(name: str | None) -> Iterator[None]:
+    token = _ACTOR.set(name)
+    try:
+        yield
+    finally:
+        _ACTOR.reset(token)

@@ -1,0 +1,66 @@
+"""Searches that may cover a whole table. They go in short steps, so a decision waits for one only."""
+
+import time
+from collections.abc import Mapping
+from typing import Any
+
+from edged.store.database import Database
+
+_STEP_ROWS = 250
+_PAUSE_S = 0.001  # the database's lock is not fair: without a pause a search would keep it
+
+# What each of a journal filter's keys asks of an entry.
+_CONDITIONS = {
+    "topic": "topic = :topic",
+    "decision": "json_extract(message, '$.decision') = :decision",
+    "what": ":what IN (json_extract(message, '$.reason'), json_extract(message, '$.event'))",
+    "gate": "json_extract(message, '$.gate') = :gate",
+    "by": "json_extract(message, '$.by') GLOB :by",
+    "since": "json_extract(message, '$.time') >= :since",
+    "until": "json_extract(message, '$.time') < :until",
+    "person": """(SELECT surrogate FROM people WHERE id = :person)
+        IN (json_extract(message, '$.person'), json_extract(message, '$.card_holder'))""",
+}
+
+
+def journal_positions(
+    database: Database, wanted: Mapping[str, str], before: int, most: int
+) -> list[int]:
+    """Of the entries that meet every condition, newest first."""
+    conditions = ["position < :end", "position >= :start", *(_CONDITIONS[key] for key in wanted)]
+    query = f"SELECT position FROM journal WHERE {' AND '.join(conditions)} ORDER BY 1 DESC"
+    [(oldest,)] = database.run("SELECT coalesce(min(position), ?) FROM journal", [before])
+    found: list[int] = []
+    for end in range(before, oldest, -_STEP_ROWS):
+        values: Any = {**wanted, "start": end - _STEP_ROWS, "end": end, "most": most - len(found)}
+        found += [position for (position,) in database.run(f"{query} LIMIT :most", values)]
+        if len(found) == most:
+            break
+        time.sleep(_PAUSE_S)
+    return found
+
+
+def people_matching(database: Database, text: str, after: str, most: int) -> list[str]:
+    """Ids, in order, of those whose id, name or groups hold every word of the text."""
+    described = "id || ' ' || json_extract(record, '$.name') || json_extract(record, '$.groups')"
+    patterns = [_any_case(word) for word in text.split()]
+    is_match = " AND ".join(["1", *(f"({described}) GLOB ?" for _ in patterns)])
+    query = f"SELECT id, {is_match} FROM people WHERE id > ? ORDER BY id LIMIT ?"
+    found: list[str] = []
+    while len(found) < most and (rows := database.run(query, [*patterns, after, _STEP_ROWS])):
+        found += [id_ for id_, matches in rows if matches]
+        after = rows[-1][0]
+        time.sleep(_PAUSE_S)
+    return found[:most]
+
+
+def sample_counts_of(database: Database, id_: str) -> dict[str, int]:
+    return dict(
+        database.run("SELECT trait, count(*) FROM samples WHERE person = ? GROUP BY 1", [id_])
+    )
+
+
+def _any_case(word: str) -> str:
+    """A GLOB pattern; LIKE ignores case in ASCII only."""
+    letters = (c if c in "]^" else f"[{c}{c.lower()[0]}{c.upper()[0]}]" for c in word)
+    return f"*{''.join(letters)}*"
