@@ -23,8 +23,9 @@ LEAST_PEOPLE = 8  # for a method without shipped norms
 _LARGE_SITE = 100  # people
 _OWN_DOUBT = 1.5  # a site's own tail is widened by this over the root of its people
 _LEAST_BEND = 0.02  # of its slope
-_SHIPPED_PEOPLE = 10  # what the shipped shape of a tail weighs against a small site's
-_BEYOND_ANCHOR = 3  # pairs of people
+_SHIPPED_PEOPLE = 10  # what the shipped bulk weighs against a small site's
+_SHIPPED_PAIRS = 600  # and the shipped tail
+_BEYOND_ANCHOR = 3  # pairs of people above the highest quantile that a small site is believed on
 _TWIN_DEVIATE = 5.0  # chance puts a pair here once in three million
 _TYPICAL_RANGE = (0.5, 10.0)  # so that no trait loses its say in fusion, or takes all of it
 
@@ -112,11 +113,15 @@ def _correction(chosen: Chosen, people: int, strangers: Sequence[Trial]) -> Tail
         pairs = {pair: deviates for pair, deviates in pairs.items() if pair not in twins}
     if not pairs:
         return _AS_IT_IS
-    seen = Tail.fit(np.concatenate(list(pairs.values())))
-    share = people / (people + _SHIPPED_PEOPLE)
-    standard_error = 1 / np.sqrt(len(pairs))
-    # The site is believed about its level, near the top of what it has seen, sooner than its shape.
-    spread, slope = (1 + share * (each - 1) for each in (seen.spread, seen.slope))
-    shape = Tail(0, spread, slope, share * seen.bend)
-    anchor = -special.ndtri(min(_BEYOND_ANCHOR / len(pairs), 0.5))
+    return _believed(Tail.fit(np.concatenate(list(pairs.values()))), people, len(pairs))
+
+
+def _believed(seen: Tail, people: int, pairs: int) -> Tail:
+    """A few pairs show how high strangers score. It takes many to show the shape of their tail."""
+    spread = 1 + (seen.spread - 1) * people / (people + _SHIPPED_PEOPLE)
+    share = pairs / (pairs + _SHIPPED_PAIRS)
+    shape = Tail(0, spread, max(1 + share * (seen.slope - 1), spread), share * seen.bend)
+    chance = min(_BEYOND_ANCHOR / pairs, 0.5)
+    anchor = -special.ndtri(chance)
+    standard_error = np.sqrt(2 * np.pi * chance * (1 - chance) / pairs) * np.exp(anchor**2 / 2)
     return replace(shape, median=float(seen.scores(anchor) - shape.scores(anchor) - standard_error))

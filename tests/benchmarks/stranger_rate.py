@@ -52,8 +52,12 @@ class Tally:
         for person, features in visits:
             indexes = gallery.indexes
             probes = [Probe(indexes[s], each) for s, each in features.items() if s in indexes]
+            score = np.inf if probes else 0
             for promised, settings in self.settings.items():
-                named = decide(gallery, probes, settings).person if probes else None
+                named = None
+                if score >= settings.threshold:  # the score is the same at every rate
+                    verdict = decide(gallery, probes, settings)
+                    named, score = verdict.person, verdict.fused_score
                 if person in gallery.people:
                     self.residents[promised].append((source + person, named == person, 1))
                     self.mistaken[promised].append(
