@@ -1,0 +1,127 @@
+"""Tries every device at once, each in a process that can be killed, as the daemon would."""
+
+import shutil
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import Any
+
+from edged.config.load import open_driver
+from edged.config.model import Config
+from edged.daemon.child import Child
+from edged.daemon.hosting import job_for
+from edged.daemon.sensor_link import SILENCE_S
+from edged.operations.doctor import Finding, Status, fault_finding
+from edged.operations.doctor_snapshots import planes_of, save_snapshots
+from edged.operations.keys import command_key
+from edged.records.trait import Trait
+from sensors.contract import Output
+from sensors.frame import Frame, LiveFrame, Plane
+from sensors.packing import unpack_reading
+from sensors.plugins import SENSORS
+from sensors.reader import Credential
+
+SNAPSHOTS = "snapshots"
+_FREEZING_K = 273.15
+
+
+@dataclass
+class _Seen:
+    fault: str = ""
+    count: int = 0
+    last: Frame | LiveFrame | None = None
+    presented: list[str] = field(default_factory=list)
+    inputs: dict[str, bool] = field(default_factory=dict)
+
+    def note(self, message: dict[str, Any]) -> None:
+        self.inputs = message.get("inputs", self.inputs)
+        reading = unpack_reading(message["reading"]) if "reading" in message else None
+        if isinstance(reading, Credential):
+            self.presented.append(f"read card {reading.card}" if reading.card else "read a PIN")
+        elif reading and (isinstance(reading, Frame) or reading.planes):
+            self.count, self.last = self.count + 1, reading
+
+
+def device_findings(config: Config, seconds: float) -> list[Finding]:
+    """The caller holds the state folder, so no daemon is using the devices."""
+    shutil.rmtree(config.gate.state_dir / SNAPSHOTS, ignore_errors=True)
+    names: list[str | None] = [*config.sensors]
+    if config.door and not config.access.observe:
+        command_key(config)  # a remote door's driver signs with it
+        names.append(None)
+    with ThreadPoolExecutor(len(names) or 1) as pool:
+        watched = pool.map(lambda name: _watch(config, name, seconds), names)
+    return [
+        _door_finding(seen) if name is None else _sensor_finding(config, name, seen, seconds)
+        for name, seen in zip(names, watched, strict=True)
+    ]
+
+
+def _watch(config: Config, sensor: str | None, seconds: float) -> _Seen:
+    """`sensor` is None for the door."""
+    seen, done = _Seen(), threading.Event()
+    opened_s = 0.0
+
+    def on_fault(fault: str | None) -> None:
+        nonlocal opened_s
+        opened_s, seen.fault = time.monotonic(), fault or ""
+        if fault:
+            done.set()
+
+    def on_message(message: dict[str, Any]) -> None:
+        seen.note(message)
+        if time.monotonic() - opened_s > seconds:
+            done.set()
+
+    Child(
+        "edged.daemon.doctor_host",
+        lambda: job_for(config, sensor=sensor),
+        on_message,
+        on_fault,
+        silence_s=SILENCE_S,
+        longest_retry_s=0,
+    ).run(done)
+    return seen
+
+
+def _door_finding(seen: _Seen) -> Finding:
+    if seen.fault:
+        return fault_finding("door", seen.fault)
+    inputs = [f"{name} is {'active' if on else 'inactive'}" for name, on in seen.inputs.items()]
+    detail = "; ".join(["the relay can be reached; it was not switched", *inputs, *seen.presented])
+    return Finding("door", Status.OK, detail)
+
+
+def _sensor_finding(config: Config, name: str, seen: _Seen, seconds: float) -> Finding:
+    check, table = f"sensor {name}", config.sensors[name]
+    driver, settings = open_driver(config, SENSORS, table)
+    output = driver.output(settings)
+    if seen.fault:
+        return fault_finding(check, seen.fault)
+    if output is Output.CREDENTIALS:
+        return Finding(check, Status.OK, "; ".join(seen.presented) or "ready; no card was shown")
+    if seen.last is None:
+        if output is Output.SAMPLES:
+            return Finding(check, Status.OK, f"ready; no sample came in {seconds:g} s")
+        return Finding(check, Status.FAULT, "gave no picture; try --seconds 15 to learn why")
+    if isinstance(seen.last, Frame) and seen.last.problem:
+        return Finding(check, Status.FAULT, f"{seen.last.problem}; check what writes its samples")
+    planes = planes_of(seen.last, table.traits)
+    snapshots = save_snapshots(config.gate.state_dir / SNAPSHOTS, name, planes, table.traits)
+    rate = f"{seen.count / seconds:.0f} frames a second"
+    details = [rate if output is Output.STREAM else "a sample came"]
+    details += [_described(plane, pixels) for plane, pixels in planes.items()]
+    if Trait.MMW_BODY in table.traits and not snapshots:
+        details.append("no body to outline")
+    return Finding(check, Status.OK, "; ".join(details), snapshots)
+
+
+def _described(plane: str, pixels: Any) -> str:
+    if plane == Plane.BODIES:
+        return f"bodies: {len(pixels)}"
+    size = f"{pixels.shape[1]}×{pixels.shape[0]}"
+    if plane == Plane.CENTIKELVIN:
+        low, high = pixels.min() / 100 - _FREEZING_K, pixels.max() / 100 - _FREEZING_K
+        return f"{size}, {low:.1f} to {high:.1f} °C"
+    return f"{plane} {size}"

@@ -1,0 +1,60 @@
+"""Pictures of what a sensor saw, for aiming and focusing it."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from urllib.parse import quote
+
+import cv2
+import numpy as np
+
+from edged.records.errors import Unusable
+from edged.records.sample import medium_of
+from edged.records.trait import Trait
+from edged.store.files import write_secret
+from edged.vision.arrays import Array
+from edged.vision.drawing import canvas, with_points
+from sensors.frame import Frame, LiveFrame, Plane
+from sensors.recording import Medium
+
+_BODIES_PX = 600
+_BODIES_SPAN_M = 6
+
+
+def planes_of(reading: Frame | LiveFrame, traits: Collection[Trait]) -> Mapping[str, Array]:
+    if isinstance(reading, LiveFrame):
+        return reading.planes
+    if reading.recording is None:
+        return {}
+    frames = reading.recording.frames
+    middle = frames[len(frames) // 2]
+    is_skeleton = Medium.SKELETON in map(medium_of, traits)
+    return {Plane.BODIES: middle[np.newaxis]} if is_skeleton else {Plane.IMAGE: middle}
+
+
+def save_snapshots(
+    folder: Path, sensor: str, planes: Mapping[str, Array], traits: Collection[Trait]
+) -> tuple[str, ...]:
+    saved = []
+    for plane, pixels in planes.items():
+        try:
+            picture = _drawn(plane, pixels, traits)
+        except Unusable:
+            continue
+        folder.mkdir(mode=0o700, exist_ok=True)
+        path = folder / f"{quote(sensor, safe='')}-{plane}.png"
+        write_secret(path, cv2.imencode(".png", picture[..., ::-1])[1].tobytes())
+        saved.append(str(path))
+    return tuple(saved)
+
+
+def _drawn(plane: str, pixels: Array, traits: Collection[Trait]) -> Array:
+    if plane == Plane.BODIES:
+        front_m = pixels[np.isfinite(pixels).all(axis=-1)][:, :2]
+        points = _BODIES_PX * (0.5 - front_m / _BODIES_SPAN_M).clip(0, 1)
+        return with_points(np.zeros((_BODIES_PX, _BODIES_PX)), points)
+    if Trait.MMW_BODY in traits:  # a scan sees through clothes
+        from edged.traits.mmw_body.body import find_body
+        from edged.traits.mmw_body.pictures import draw_outline
+
+        return draw_outline(find_body(pixels))
+    return canvas(pixels)
