@@ -19,6 +19,7 @@ from edged.daemon.threads import Threads
 from edged.daemon.warm_up import warm_up
 from edged.mqtt.connection import Connection
 from edged.mqtt.outbox import Outbox
+from edged.operations.doctor import reporting_health
 from edged.operations.recogniser import Recogniser
 from edged.operations.site import own_site
 from edged.records.errors import StoreFailed
@@ -39,6 +40,7 @@ def running_gate(
         connection = Connection(config.mqtt, config.gate.id)
         stack.callback(connection.close)
         monitor = Monitor(site, connection)
+        stack.enter_context(reporting_health(site, monitor.health))
         door = stack.enter_context(closing(DoorLink(site, monitor, connection)))
         commands = Commands(site, monitor, connection, door)
         stack.callback(threads.stop)
