@@ -1,4 +1,6 @@
+import sys
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -15,6 +17,9 @@ def enroll(
     folder: Annotated[
         Path | None, typer.Option("--from", metavar="DIR", help="Enrol DIR/PERSON/TRAIT/SAMPLE.")
     ] = None,
+    live: Annotated[
+        bool, typer.Option("--live", help="Capture PERSON with the gate's own sensors.")
+    ] = False,
     name: Annotated[str | None, typer.Option(help="A display name; never published.")] = None,
     group: Annotated[list[str] | None, typer.Option(help="A group to join.")] = None,
     replace: Annotated[
@@ -33,6 +38,17 @@ def enroll(
     from edged.operations.calls import call
 
     loaded = load_config(config)
+    if live:
+        if folder or samples or not person:
+            raise BadInput("--live takes one PERSON, and no TRAIT=PATH or --from")
+        from edged.cli.live import enroll_live
+
+        applicant = operation.Applicant(person=person, name=name, groups=group or [], samples=[])
+        say = partial(print, file=sys.stderr if as_json else sys.stdout, flush=True)
+        id_, count, test = enroll_live(loaded, applicant, replace, force, say)
+        if as_json:
+            print_json([{"person": id_, "samples_added": count, "test": test}])
+        raise typer.Exit(0 if test and test["person"] == id_ else 1)
     if folder and not (person or name):
         files = people_in(folder)
     elif person and not folder:

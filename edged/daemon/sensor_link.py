@@ -3,25 +3,38 @@
 from collections.abc import Callable
 from typing import Any
 
+from edged.config.load import open_driver
 from edged.config.model import Config
 from edged.daemon.child import Child
 from edged.daemon.hosting import job_for
 from edged.daemon.monitor import Monitor
+from edged.lane.sighting import Sighting, unpack_sighting
+from sensors.contract import Output
 from sensors.packing import Reading, unpack_reading
+from sensors.plugins import SENSORS
 
 SILENCE_S = 10
 LONGEST_RETRY_S = 10
 
+Delivery = Reading | Sighting
+
+
+def is_stream(config: Config, name: str) -> bool:
+    driver, settings = open_driver(config, SENSORS, config.sensors[name])
+    return driver.output(settings) is Output.STREAM
+
 
 def sensor_child(
-    config: Config, name: str, monitor: Monitor, deliver: Callable[[str, Reading], None]
+    config: Config, name: str, monitor: Monitor, deliver: Callable[[str, Delivery], None]
 ) -> Child:
     def on_message(message: dict[str, Any]) -> None:
         if packed := message.get("reading"):
             deliver(name, unpack_reading(packed))
+        elif packed := message.get("sighting"):
+            deliver(name, unpack_sighting(packed))
 
     return Child(
-        "edged.daemon.sensor_host",
+        f"edged.daemon.{'stream_' * is_stream(config, name)}sensor_host",
         lambda: job_for(config, sensor=name),
         on_message,
         lambda fault: monitor.report("sensor", fault, name),

@@ -65,6 +65,11 @@ class Visits:
         complete = set(working) <= self._open.frames.keys() and not self._open.doubtful
         return [self._close(self._open)] if complete or now_s >= self.deadline_s else []
 
+    def take(self) -> Visit | None:
+        """Hands the open visit to whoever has seen its person arrive."""
+        taken, self._open = self._open, None
+        return taken
+
     def _close(self, visit: Visit) -> Visit:
         if self._begins_with_straggler(visit):
             visit = replace(visit, doubtful=True)

@@ -1,0 +1,39 @@
+"""Recognition for the lane. A method that fails costs one decision, and never the gate."""
+
+import logging
+from collections.abc import Sequence
+
+from edged.lane.appraisal import Appraised, appraise
+from edged.lane.lane import Recognition
+from edged.lane.sighting import Offer
+from edged.operations.site import Site
+from edged.recognition.recognise import recognise
+from edged.records.errors import Unusable
+from edged.records.reason import Reason
+from edged.records.sample import Sample
+from edged.records.verdict import Verdict
+
+log = logging.getLogger(__name__)
+
+
+def guarded_recognition(site: Site) -> Recognition:
+    config = site.config
+
+    def appraised(sensor: str, offer: Offer) -> Appraised:
+        try:
+            return appraise(site.recogniser.catalog, config.lane, sensor, offer)
+        except Unusable:
+            raise
+        except Exception:
+            log.exception("extraction failed")
+            raise Unusable("the method failed on it; see the daemon's log") from None
+
+    def recognised(samples: Sequence[Sample], claim: str | None, looks: int) -> Verdict:
+        try:
+            gallery = site.recogniser.gallery()
+            return recognise(gallery, samples, config.recognition, claim, looks=looks)
+        except Exception:
+            log.exception("recognition failed")
+            return Verdict(Reason.INTERNAL_ERROR, config.recognition.threshold)
+
+    return Recognition(appraised, recognised, config.recognition.threshold)

@@ -1,0 +1,1 @@
+"""Cameras: people are told from the background of the picture."""

@@ -1,0 +1,49 @@
+"""The last few seconds of one person's movement."""
+
+from collections import deque
+
+import numpy as np
+
+from edged.lane.sighting import Offer
+from edged.records.trait import Trait
+from edged.vision.arrays import Array
+from sensors.recording import Recording
+
+_LONGEST_S = 4.0  # four strides
+_SHORTEST_S = 0.5
+_OFFER_EVERY_S = 1.0
+HALF_RATE_S = 0.055  # between frames: every second one at 30 a second, and every one at 15
+
+
+class Clip:
+    def __init__(self, trait: Trait, first_offer_s: float, spacing_s: float = 0) -> None:
+        self._trait = trait
+        self._first_offer_s = first_offer_s
+        self._spacing_s = spacing_s
+        self._frames: deque[tuple[float, Array]] = deque()
+        self._offered_s = float("-inf")
+
+    def wants(self, now_s: float) -> bool:
+        return not self._frames or now_s - self._frames[-1][0] > self._spacing_s
+
+    def add(self, now_s: float, frame: Array) -> None:
+        if self._frames and self._frames[-1][1].shape != frame.shape:
+            self._frames.clear()
+        self._frames.append((now_s, frame))
+        while now_s - self._frames[0][0] > _LONGEST_S:
+            self._frames.popleft()
+
+    def offers(self, now_s: float, is_over: bool = False) -> list[Offer]:
+        """The clip so far, once in a while, and once more when the person has gone."""
+        if not self._frames:
+            return []
+        first_s, last_s = self._frames[0][0], self._frames[-1][0]
+        is_due = now_s - first_s >= self._first_offer_s and (
+            now_s - self._offered_s >= _OFFER_EVERY_S
+        )
+        if not (is_due or is_over) or last_s <= self._offered_s or last_s - first_s < _SHORTEST_S:
+            return []
+        self._offered_s = now_s
+        times_s, frames = zip(*self._frames, strict=True)
+        recording = Recording(np.stack(frames), np.array(times_s) - first_s)
+        return [Offer(self._trait, first_s, recording)]

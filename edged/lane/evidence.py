@@ -1,0 +1,67 @@
+"""The best sample that each sensor has given of each trait, in one passage."""
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+
+from edged.lane.appraisal import Appraised, NotLive
+from edged.lane.sighting import Offer
+from edged.records.errors import Unusable
+from edged.records.reason import Reason
+from edged.records.trait import Trait
+
+Appraise = Callable[[str, Offer], Appraised]
+Source = tuple[str, Trait]  # a sensor, and one of its traits
+
+# A sample that has been compared in vain gives way to a new one of this share of its quality.
+_WORTH_A_TRY = 0.7
+
+
+class Evidence:
+    def __init__(self) -> None:
+        self.best: dict[Source, Appraised] = {}
+        self.unseen: set[Source] = set()  # better since the last look
+        self.problems: dict[Trait, str] = {}
+        self.refusal: Reason | None = None  # settles the passage whatever the samples show
+        self._waiting: dict[Source, Offer] = {}
+
+    def offer(self, sensor: str, offer: Offer) -> None:
+        """Only the newest waits, and it costs nothing unless a decision is still wanted."""
+        self._waiting[sensor, offer.trait] = offer
+
+    def refuse(self, reason: Reason, problems: dict[Trait, str] | None = None) -> None:
+        self.refusal = self.refusal or reason
+        self.problems |= problems or {}
+
+    def drop(self, sensor: str) -> None:
+        self.best = {source: each for source, each in self.best.items() if source[0] != sensor}
+        self._waiting = {s: offer for s, offer in self._waiting.items() if s[0] != sensor}
+        self.unseen &= self.best.keys()
+
+    def of(self, sensors: Collection[str]) -> dict[Source, Appraised]:
+        return {source: each for source, each in self.best.items() if source[0] in sensors}
+
+    def weigh(self, appraise: Appraise) -> None:
+        while self._waiting and not self.refusal:
+            source, offer = self._waiting.popitem()
+            held = self.best.get(source)
+            if held and _is_same(offer, held):
+                continue
+            try:
+                appraised = appraise(source[0], offer)
+            except NotLive as problem:
+                self.refuse(Reason.NOT_LIVE, {offer.trait: str(problem)})
+            except Unusable as problem:
+                if held is None:
+                    self.problems[offer.trait] = str(problem)
+            else:
+                share = 1 if source in self.unseen else _WORTH_A_TRY
+                if held is None or appraised.quality >= share * held.quality:
+                    self.best[source] = appraised
+                    self.unseen.add(source)
+                    self.problems.pop(offer.trait, None)
+
+
+def _is_same(offer: Offer, held: Appraised) -> bool:
+    frames = held.sample.recording.frames
+    return offer.recording is not None and np.array_equal(offer.recording.frames, frames)

@@ -1,0 +1,97 @@
+"""How far one stream can be believed.
+
+A sensor's noise never repeats. Yet an empty view may be noise-free, and a scanner may show one
+picture for as long as its subject stands there. So bit-identical frames count against a feed only
+if they show someone, and then outlast a visit, come back in a later one, or are all it ever showed.
+"""
+
+import math
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import replace
+
+from edged.lane.settings import ViewSettings
+from edged.lane.sighting import Offer, Sighting
+
+FROZEN_S = 10.0
+SETTLE_S = 1.0  # after a stall, what was buffered on the way drains first
+_NEVER_CHANGED_S = 2.0
+_QUIET_SHARE = 0.4  # of stall_seconds; then nobody waits for this sensor any more
+_REMEMBERED_FRAMES = 20_000  # with someone in view: eleven minutes at 30 a second
+_RECURRENCES = 3  # fewer could be chance in a coarse, clean sensor
+
+
+class Feed:
+    def __init__(self, view: ViewSettings, shows_trait: Callable[[Offer], bool]) -> None:
+        self.has_zone = self.is_frozen = False
+        self.seen_s = -math.inf  # its last frame that showed anything
+        self.fault = ""  # why its present track is not live
+        self._stall_s = view.stall_seconds
+        self._shows_trait = shows_trait
+        self._heard_s = self._trusted_from_s = -math.inf
+        self._shown: OrderedDict[int, tuple[float | None, float]] = OrderedDict()  # track, time
+        self._digest: int | None = None
+        self._first_shown_s = 0.0
+        self._has_changed = False
+        self._track: float | None = None
+        self._frames = self._recurred = 0  # distinct, in this track
+        self._is_person = False  # what was in view from the start has shown a trait
+
+    def is_current(self, now_s: float) -> bool:
+        is_heard = now_s - self._heard_s <= _QUIET_SHARE * self._stall_s
+        return is_heard and self._heard_s >= self._trusted_from_s and not self.is_frozen
+
+    def is_lost(self, now_s: float) -> bool:
+        """Whoever it shows next may be anyone."""
+        is_settling = self._heard_s < self._trusted_from_s
+        return now_s - self._heard_s > self._stall_s or is_settling or self.is_frozen
+
+    def take(self, sighting: Sighting) -> Sighting | None:
+        """What may be believed of a sighting. An offer dates from when its picture first showed."""
+        now_s = sighting.captured_s
+        if has_stalled := self._stall_s < now_s - self._heard_s < math.inf:
+            self._trusted_from_s = now_s + SETTLE_S
+        self._heard_s = now_s
+        if sighting.is_shuttered:
+            return None
+        self.seen_s, self.has_zone = now_s, sighting.has_zone
+        if sighting.track != self._track:
+            self._track, self._frames, self._recurred = sighting.track, 0, 0
+            self._is_person, self.fault = False, ""
+        is_repeat = sighting.digest == self._digest
+        if not is_repeat:
+            self._note_frame(sighting)
+        if sighting.may_be_scenery and not self._is_person:
+            self._is_person = any(map(self._shows_trait, sighting.offers))
+        people = 0 if sighting.may_be_scenery and not self._is_person else sighting.people
+        age_s = now_s - self._first_shown_s
+        self.is_frozen = is_repeat and (self.is_frozen or has_stalled)
+        self.is_frozen = bool(people) and (self.is_frozen or age_s > FROZEN_S)
+        if not self.is_current(now_s):
+            return None
+        if sighting.offers and self._recurred >= max(1, min(_RECURRENCES, self._frames)):
+            self.fault = "the feed repeats frames of an earlier visit"
+        elif people and not self._has_changed and age_s >= _NEVER_CHANGED_S:
+            self.fault = "the feed has shown one picture since it began"
+        offers = [
+            replace(offer, from_s=min(offer.from_s, self._first_shown_s))
+            for offer in sighting.offers
+            if self._has_changed and offer.from_s >= self._trusted_from_s
+        ]
+        return replace(sighting, people=people, offers=offers)
+
+    def _note_frame(self, sighting: Sighting) -> None:
+        self._has_changed = self._digest is not None
+        self._digest, self._first_shown_s = sighting.digest, sighting.captured_s
+        if sighting.people:
+            self._frames += 1
+            track, self._first_shown_s = self._shown.setdefault(
+                sighting.digest, (sighting.track, sighting.captured_s)
+            )
+            if track != sighting.track:
+                self._recurred += 1
+                # It is refused as a replay; frozen, it would be passed over without a decision.
+                self._first_shown_s = sighting.captured_s
+            self._shown.move_to_end(sighting.digest)
+            if len(self._shown) > _REMEMBERED_FRAMES:
+                self._shown.popitem(last=False)

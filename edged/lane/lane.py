@@ -1,0 +1,229 @@
+"""From sightings and whole samples to one outcome for each person.
+
+Nobody is admitted twice for one passage, on evidence from before it, after someone else has taken
+their place, or through a feed that stalled on them.
+"""
+
+import math
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from edged.lane.appraisal import Appraised
+from edged.lane.attempt import Attempt
+from edged.lane.evidence import Appraise, Evidence, Source
+from edged.lane.feed import Feed
+from edged.lane.occupancy import Occupancy
+from edged.lane.passage import Ending, Passage
+from edged.lane.settings import LaneSettings
+from edged.lane.sighting import Offer, Sighting
+from edged.lane.visits import Visit, Visits
+from edged.records.errors import Unusable
+from edged.records.reason import Reason
+from edged.records.sample import Sample
+from edged.records.trait import Trait
+from edged.records.verdict import Verdict
+from sensors.frame import Frame
+
+JUST_ADMITTED_S = 10.0
+_GLIMPSE_S = 0.5  # in view for less, with nothing usable, was nobody's attempt to enter
+_PARTING_S = 2.0  # the same for what may be the last person on their way out
+_UNSETTLED = {Reason.NO_MATCH, Reason.AMBIGUOUS, Reason.INSUFFICIENT_EVIDENCE}
+
+
+@dataclass(frozen=True)
+class Recognition:
+    """What the lane asks of the gallery and its methods."""
+
+    appraise: Appraise
+    recognise: Callable[[Sequence[Sample], str | None, int], Verdict]  # claim; looks
+    threshold: float
+
+
+@dataclass(frozen=True)
+class Decided:
+    verdict: Verdict
+    claimed: str | None
+    seen_s: float  # when the person was last seen
+    sources: Collection[Source]  # that gave a usable sample
+
+
+@dataclass(frozen=True)
+class Captured:
+    """For an enrolment, instead of a verdict."""
+
+    samples: Sequence[Appraised]
+    problems: Mapping[Trait, str]
+    refusal: Reason | None
+    looks: int = 1  # that a decision would have been allowed
+
+
+# A Visit is whole samples that came while no stream showed anyone; it has yet to be recognised.
+Outcome = Decided | Captured | Visit
+
+
+class Lane:
+    def __init__(
+        self,
+        settings: LaneSettings,
+        traits: Mapping[str, Sequence[Trait]],
+        streams: Collection[str],
+        recognition: Recognition,
+    ) -> None:
+        self.feeds = {n: Feed(settings.view(n), partial(self._shows_trait, n)) for n in streams}
+        self.visits = Visits(settings.visit_seconds)
+        self._settings = settings
+        self._traits = traits
+        self._recognition = recognition
+        self._occupancy = Occupancy(settings, traits, self.feeds)
+        self._closed: list[Visit] = []
+        self._admitted: str | None = None  # and the lane has not been empty since
+        self._admitted_s = -math.inf
+
+    def see(self, sensor: str, sighting: Sighting) -> None:
+        occupancy = self._occupancy
+        if occupancy.has_emptied:
+            self._admitted = None
+        occupancy.see(sensor, sighting)
+        if occupancy.passage and (visit := self.visits.take()):
+            if visit.doubtful:
+                occupancy.passage.evidence.refuse(Reason.MULTIPLE_PEOPLE)
+            for name, frame in visit.frames.items():
+                occupancy.add(name, frame)
+
+    def add(self, sensor: str, frame: Frame) -> None:
+        if not self._occupancy.add(sensor, frame):
+            self._closed += self.visits.add(sensor, frame)
+
+    def has_just_admitted(self, person: str, now_s: float) -> bool:
+        """And they have not left, so their card must not open the door again."""
+        is_recent = now_s - self._admitted_s < JUST_ADMITTED_S
+        return person == self._admitted and is_recent and self._occupancy.is_occupied(now_s)
+
+    def on_admitted(self, person: str, now_s: float) -> None:
+        """By whatever means. It is taken to be whoever is in the lane."""
+        passage = self._occupancy.passage
+        if passage and not passage.is_capture:
+            passage.attempt, passage.is_admitted = None, True
+            self._admitted, self._admitted_s = person, now_s
+
+    def on_claim(self, person: str, now_s: float) -> None:
+        """Gives whoever is in the lane a new attempt. Behind someone admitted, the card waits."""
+        passage = self._occupancy.passage
+        if passage is None or passage.is_capture or not self._occupancy.is_occupied(now_s):
+            return
+        if person == self._admitted:
+            self._admitted, passage.is_admitted = None, False
+        if not passage.is_admitted:
+            passage.attempt = passage.attempt or Attempt(self._settings, now_s)
+
+    def poll(
+        self,
+        now_s: float,
+        working: Collection[str],
+        claimed: str | None = None,
+        is_capturing: bool = False,
+    ) -> list[Outcome]:
+        """`working` names the sensors whose processes are up."""
+        occupancy = self._occupancy
+        whole = {name for name in working if name in self._traits and name not in self.feeds}
+        occupancy.poll(now_s, whole)
+        sensors = whole | occupancy.streams(now_s)
+        visits, self._closed = self._closed + self.visits.poll(now_s, sensors), []
+        outcomes: list[Outcome | None] = [self._captured(v) if is_capturing else v for v in visits]
+        passages, occupancy.ended = [*occupancy.ended, occupancy.passage], []
+        for passage in filter(None, passages):
+            passage.is_capture |= is_capturing
+            if attempt := passage.attempt:
+                outcomes.append(self._advance(passage, attempt, now_s, sensors, claimed))
+        return [outcome for outcome in outcomes if outcome]
+
+    def _advance(
+        self,
+        passage: Passage,
+        attempt: Attempt,
+        now_s: float,
+        sensors: set[str],
+        claimed: str | None,
+    ) -> Outcome | None:
+        evidence = passage.evidence
+        is_present = not passage.ending and self._occupancy.is_occupied(now_s)
+        # A card shown after they have gone is the next person's.
+        claim = claimed if is_present or claimed == attempt.claim else None
+        if claim != attempt.claim:
+            attempt.change_claim(claim, now_s)
+        evidence.weigh(self._recognition.appraise)
+        # What a stream showed before it fell silent counts again only if it resumes in time.
+        silent = set() if passage.ending else self.feeds.keys() - sensors
+        held = evidence.of(self._traits.keys() - silent)
+        if held:
+            attempt.note_samples(now_s)
+        is_last = bool(passage.ending or evidence.refusal) or attempt.is_overdue(now_s)
+        if passage.crowded_since and not is_last:
+            return None
+        expected = {(name, trait) for name in sensors for trait in self._traits[name]}
+        if passage.is_capture:
+            if not (is_last or attempt.has_gathered(now_s, held.keys(), expected)):
+                return None
+            passage.attempt = None
+            samples, looks = list(held.values()), self._settings.looks
+            captured = Captured(samples, evidence.problems, evidence.refusal, looks)
+            return captured if held or not _is_glimpse(passage) else None
+        has_news = attempt.verdict is None or bool(evidence.unseen & held.keys())
+        can_look = held and has_news and attempt.looks_left and not evidence.refusal
+        if can_look and (is_last or attempt.is_ripe(now_s, held.keys(), expected)):
+            self._look(evidence, attempt, held, now_s)
+        verdict = attempt.verdict
+        is_settled = verdict is not None and verdict.reason not in _UNSETTLED
+        if not (is_last or is_settled or not attempt.looks_left):
+            return None
+        passage.attempt = None
+        return self._decided(passage, attempt, now_s)
+
+    def _look(
+        self, evidence: Evidence, attempt: Attempt, held: Mapping[Source, Appraised], now_s: float
+    ) -> None:
+        samples = [each.sample for each in held.values()]
+        verdict = self._recognition.recognise(samples, attempt.claim, self._settings.looks)
+        evidence.unseen -= held.keys()
+        attempt.note_look(now_s, held.keys(), verdict)
+
+    def _decided(self, passage: Passage, attempt: Attempt, now_s: float) -> Decided | None:
+        evidence, threshold = passage.evidence, self._recognition.threshold
+        lacking = Reason.UNUSABLE_SAMPLE if evidence.problems else Reason.INSUFFICIENT_EVIDENCE
+        verdict = attempt.verdict or Verdict(lacking, threshold)
+        if evidence.refusal or passage.crowded_since:
+            verdict = Verdict(evidence.refusal or Reason.MULTIPLE_PEOPLE, threshold)
+        if verdict.person and verdict.person == self._admitted:
+            passage.is_admitted = True
+            return None
+        if not (attempt.has_looked or attempt.claim or evidence.refusal) and _is_glimpse(passage):
+            return None
+        if verdict.person and passage.ending in (Ending.REPLACED, Ending.LOST):
+            verdict = replace(verdict, reason=Reason.TOO_LATE, person=None)
+        if now_s - self._admitted_s >= JUST_ADMITTED_S:
+            self._admitted = None
+        verdict = replace(verdict, problems={**evidence.problems, **verdict.problems})
+        return Decided(verdict, attempt.claim, passage.seen_s, set(evidence.best))
+
+    def _captured(self, visit: Visit) -> Captured:
+        evidence = Evidence()
+        if visit.doubtful:
+            evidence.refuse(Reason.MULTIPLE_PEOPLE)
+        for name, frame in visit.frames.items():
+            trait = self._traits[name][0]
+            evidence.offer(name, Offer(trait, frame.captured_s, frame.recording, frame.problem))
+        evidence.weigh(self._recognition.appraise)
+        return Captured(list(evidence.best.values()), evidence.problems, evidence.refusal)
+
+    def _shows_trait(self, sensor: str, offer: Offer) -> bool:
+        try:
+            self._recognition.appraise(sensor, offer)
+        except Unusable:
+            return False
+        return True
+
+
+def _is_glimpse(passage: Passage) -> bool:
+    least_s = _PARTING_S if passage.follows_another else _GLIMPSE_S
+    return passage.seen_s - passage.began_s < least_s

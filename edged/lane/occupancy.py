@@ -1,0 +1,169 @@
+"""Who is in the lane, and whose each sample is.
+
+The leading streams say when a passage begins and ends: those that measure where people stand, or
+without any such, all. A track of a stream serves one passage only. What could as well be the
+previous person's is used for nobody.
+"""
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+
+from edged.lane.attempt import Attempt
+from edged.lane.feed import Feed
+from edged.lane.passage import Ending, Passage
+from edged.lane.settings import LaneSettings
+from edged.lane.sighting import Offer, Sighting
+from edged.lane.track import CROWD_S
+from edged.lane.visits import TRANSIT_S
+from edged.records.reason import Reason
+from edged.records.trait import Trait
+from sensors.frame import Frame
+
+LEAVE_S = 0.4  # of an empty lane, before a passage is over
+
+
+class Occupancy:
+    def __init__(
+        self,
+        settings: LaneSettings,
+        traits: Mapping[str, Sequence[Trait]],
+        feeds: Mapping[str, Feed],
+    ) -> None:
+        self.passage: Passage | None = None
+        self.ended: list[Passage] = []
+        self.has_emptied = True  # since the last passage
+        self._settings = settings
+        self._traits = traits
+        self._feeds = feeds
+        self._previous: Passage | None = None
+        self._spent: dict[str, float | None] = {}  # a track, by stream
+        self._cut_off: set[str] = set()  # streams that stalled on someone who had no decision yet
+        self._is_showing: dict[str, bool] = {}
+
+    def streams(self, now_s: float) -> set[str]:
+        return {name for name, feed in self._feeds.items() if feed.is_current(now_s)}
+
+    def is_occupied(self, now_s: float) -> bool:
+        tracks = self.passage.tracks if self.passage else {}
+        return any(self._is_showing[name] for name in self._leaders(now_s) & tracks.keys())
+
+    def see(self, sensor: str, raw: Sighting) -> None:
+        now_s, feed = raw.captured_s, self._feeds[sensor]
+        sighting = feed.take(raw)
+        self._drop_lost(now_s)
+        if sighting is None:
+            return
+        if sensor in self._cut_off:
+            self._cut_off.remove(sensor)
+            self._spent[sensor] = sighting.track
+        leads = sensor in self._leaders(now_s)
+        self._is_showing[sensor] = bool(sighting.people)
+        if sighting.people and sighting.track not in (None, self._spent.get(sensor)):
+            self._follow(sensor, sighting, leads)
+        passage = self.passage
+        if passage is None:
+            self.has_emptied |= leads and not sighting.people
+        elif sensor in passage.tracks and sighting.track in (None, passage.tracks[sensor]):
+            if not leads or sighting.people < 2:
+                passage.crowded_since.pop(sensor, None)
+            elif now_s - passage.crowded_since.setdefault(sensor, now_s) >= CROWD_S:
+                passage.evidence.refuse(Reason.MULTIPLE_PEOPLE)
+            if feed.fault:
+                problems = dict.fromkeys(self._traits[sensor], feed.fault)
+                passage.evidence.refuse(Reason.NOT_LIVE, problems)
+            for offer in sighting.offers:
+                if leads or (offer.from_s >= passage.earliest_s and not passage.crowded_since):
+                    passage.evidence.offer(sensor, offer)
+
+    def add(self, sensor: str, frame: Frame) -> bool:
+        """Whether a whole sample is a passage's concern; if not, it makes a visit of its own."""
+        passage, previous = self.passage, self._previous
+        is_earlier = previous is not None and frame.captured_s <= previous.seen_s
+        if is_earlier or self._is_owed(sensor, frame.captured_s):
+            if previous:
+                previous.heard.add(sensor)
+            return True
+        if passage is None:
+            return False
+        if passage.attempt is None and not (passage.is_admitted or passage.is_capture):
+            passage.attempt = Attempt(self._settings, frame.captured_s)
+            passage.evidence.drop(sensor)
+        elif sensor in passage.heard:
+            passage.evidence.refuse(Reason.MULTIPLE_PEOPLE)
+        passage.heard.add(sensor)
+        if frame.captured_s >= passage.earliest_s:
+            passage.seen_s = max(passage.seen_s, frame.captured_s)
+            trait = self._traits[sensor][0]
+            offer = Offer(trait, frame.captured_s, frame.recording, frame.problem)
+            passage.evidence.offer(sensor, offer)
+        return True
+
+    def poll(self, now_s: float, whole_sensors: Collection[str]) -> None:
+        """A passage outlasts its person while a working sensor has yet to see them."""
+        self._drop_lost(now_s)
+        passage = self.passage
+        if passage is None or self.is_occupied(now_s):
+            return
+        leaders = self._leaders(now_s)
+        linger_s = LEAVE_S
+        if (leaders | set(whole_sensors)) - passage.heard:
+            linger_s = self._settings.visit_seconds + TRANSIT_S
+        watching = [self._feeds[name] for name in leaders & passage.tracks.keys()]
+        if watching and min(feed.seen_s for feed in watching) - passage.seen_s >= linger_s:
+            self._end(passage, Ending.LEFT)
+
+    def _leaders(self, now_s: float) -> set[str]:
+        streams = self.streams(now_s)
+        return {name for name in streams if self._feeds[name].has_zone} or streams
+
+    def _follow(self, sensor: str, sighting: Sighting, leads: bool) -> None:
+        now_s, track = sighting.captured_s, sighting.track or 0.0
+        if leads and self.passage and self.passage.tracks.get(sensor, track) != track:
+            self._end(self.passage, Ending.REPLACED)
+        is_new = self.passage is None or sensor not in self.passage.tracks
+        if is_new and not sighting.has_zone and self._is_owed(sensor, track):
+            self._spent[sensor] = track
+            for each in filter(None, (self._previous, self.passage)):
+                each.heard.add(sensor)
+            return
+        if self.passage is None and leads:
+            self.passage = self._begin(now_s)
+        if (passage := self.passage) is None:
+            return
+        passage.tracks[sensor] = track
+        passage.heard.add(sensor)
+        if leads:
+            passage.seen_s = max(passage.seen_s, now_s)
+
+    def _is_owed(self, sensor: str, from_s: float) -> bool:
+        """Whether this may be the last person, arriving late at a sensor that had missed them."""
+        previous = self._previous
+        if previous is None or sensor in previous.heard:
+            return False
+        return from_s < previous.seen_s + self._settings.visit_seconds
+
+    def _begin(self, now_s: float) -> Passage:
+        previous_s = self._previous.seen_s if self._previous else -math.inf
+        earliest_s = max(previous_s, now_s - self._settings.visit_seconds)
+        follows, self.has_emptied = not self.has_emptied, False
+        return Passage(now_s, earliest_s, follows, now_s, Attempt(self._settings, now_s))
+
+    def _drop_lost(self, now_s: float) -> None:
+        if (passage := self.passage) is None:
+            return
+        lost = {name for name in passage.tracks if self._feeds[name].is_lost(now_s)}
+        if lost == passage.tracks.keys():
+            self._cut_off |= lost if passage.attempt else set()
+            self._end(passage, Ending.LOST)
+            return
+        for name in lost:
+            passage.evidence.drop(name)
+            passage.crowded_since.pop(name, None)
+            self._spent[name] = passage.tracks.pop(name)
+
+    def _end(self, passage: Passage, ending: Ending) -> None:
+        passage.ending = ending
+        self._spent |= passage.tracks
+        self.ended.append(passage)
+        self.has_emptied = ending is Ending.LEFT
+        self.passage, self._previous = None, passage

@@ -1,0 +1,48 @@
+"""What is left of a live frame once it has been watched. Mostly a few numbers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from edged.records.trait import Trait
+from sensors.packing import pack, unpack
+from sensors.recording import Recording
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A sample of the one person in view, or the reason why the sensor can give none."""
+
+    trait: Trait
+    from_s: float  # when its first frame was captured
+    recording: Recording | None = None
+    problem: str = ""
+    is_radiometric: bool = False
+
+
+@dataclass(frozen=True)
+class Sighting:
+    captured_s: float
+    people: int = 0
+    # When whoever is in view was first seen. It changes whenever they may be someone else.
+    track: float | None = None
+    offers: Sequence[Offer] = ()
+    has_zone: bool = False  # the sensor measures where people stand
+    may_be_scenery: bool = False  # it has been in view since the stream began
+    is_shuttered: bool = False  # the sensor works, but saw nothing at all
+    digest: int = 0  # equal for bit-identical frames; 0 for an empty view
+
+
+def pack_sighting(sighting: Sighting) -> bytes:
+    offers = [
+        vars(offer) | {"recording": offer.recording and vars(offer.recording)}
+        for offer in sighting.offers
+    ]
+    return pack(vars(sighting) | {"offers": offers})
+
+
+def unpack_sighting(packed: bytes) -> Sighting:
+    fields = unpack(packed)
+    for offer in fields["offers"]:
+        offer["trait"] = Trait(offer["trait"])
+        offer["recording"] = offer["recording"] and Recording(**offer["recording"])
+    return Sighting(**fields | {"offers": [Offer(**offer) for offer in fields["offers"]]})

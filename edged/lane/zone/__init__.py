@@ -1,0 +1,1 @@
+"""Depth cameras and body trackers: people are told apart by where they stand."""

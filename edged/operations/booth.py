@@ -1,0 +1,61 @@
+"""Lends the lane to a live enrolment. While it is held, visits are captured and not decided."""
+
+import queue
+import threading
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
+
+from edged.operations.site import Site
+from edged.records.errors import BadInput
+
+if TYPE_CHECKING:
+    from edged.lane.lane import Captured
+
+LEASE_S = 30  # if the enrolling command dies, the gate decides again after this long
+_MOST_WAITING = 4
+
+
+class Booth:
+    def __init__(self) -> None:
+        self.working: Collection[str] = ()  # sensors
+        self.is_desk = False  # it has no door, and never decides
+        self._holder = ""
+        self._until_s = 0.0
+        self._captures: queue.Queue[Captured] = queue.Queue(_MOST_WAITING)
+        self._lock = threading.Lock()
+
+    @property
+    def is_held(self) -> bool:
+        return self.is_desk or time.monotonic() < self._until_s
+
+    def hold(self, holder: str) -> None:
+        with self._lock:
+            if time.monotonic() >= self._until_s:
+                self._captures = queue.Queue(_MOST_WAITING)
+            elif holder != self._holder:
+                raise BadInput("someone else is being enrolled at this gate; try again shortly")
+            self._holder, self._until_s = holder, time.monotonic() + LEASE_S
+
+    def release(self, holder: str) -> None:
+        with self._lock:
+            if holder == self._holder:
+                self._until_s, self._captures = 0, queue.Queue(_MOST_WAITING)
+
+    def put(self, captured: "Captured") -> None:
+        with suppress(queue.Full):
+            self._captures.put_nowait(captured)
+
+    def take(self, wait_s: float) -> "Captured | None":
+        with suppress(queue.Empty):
+            return self._captures.get(timeout=wait_s)
+        return None
+
+
+_BOOTHS: WeakKeyDictionary[Site, Booth] = WeakKeyDictionary()
+
+
+def booth_of(site: Site) -> Booth:
+    return _BOOTHS.setdefault(site, Booth())

@@ -1,0 +1,76 @@
+"""Captures visits from the gate's own sensors. It opens no door and writes no journal entry."""
+
+from typing import TypedDict
+
+from edged.access.keeper import admit
+from edged.lane.lane import Captured
+from edged.operations.booth import booth_of
+from edged.operations.site import Site
+from edged.recognition.recognise import recognise
+from edged.records.decision import Decision
+from edged.records.message import Message
+from edged.records.reason import Reason
+from sensors.packing import pack_recording
+
+_WAIT_S = 0.5
+
+
+class CapturedSample(TypedDict):
+    trait: str
+    quality: float
+    advice: str
+    recording: bytes
+
+
+class Capture(TypedDict):
+    samples: list[CapturedSample]
+    problems: list[str]
+    decision: Message | None  # what the gate would have decided, if that was asked
+
+
+def begin_capture(site: Site, holder: str, groups: list[str]) -> None:
+    """`holder` is the caller's own random name. Groups are checked before anyone has to walk."""
+    for group in groups:
+        site.known_group(group)
+    booth_of(site).hold(holder)
+
+
+def end_capture(site: Site, holder: str) -> None:
+    booth_of(site).release(holder)
+
+
+def working_sensors(site: Site) -> list[str]:
+    return list(booth_of(site).working)
+
+
+def next_capture(site: Site, holder: str, test: bool) -> Capture | None:
+    """None if nobody came for a moment. Asking keeps the lane held."""
+    booth = booth_of(site)
+    booth.hold(holder)
+    if (captured := booth.take(_WAIT_S)) is None:
+        return None
+    problems = [f"{trait}: {why}" for trait, why in captured.problems.items()]
+    if captured.refusal is Reason.MULTIPLE_PEOPLE:
+        problems = ["more than one person was in the lane"]
+    if captured.refusal or not captured.samples:
+        return Capture(samples=[], problems=problems or ["too brief; stay longer"], decision=None)
+    if test:
+        return Capture(samples=[], problems=problems, decision=_tested(site, captured))
+    samples = [
+        CapturedSample(
+            trait=str(each.sample.trait),
+            quality=float(each.quality),
+            advice=each.advice,
+            recording=pack_recording(each.sample.recording),
+        )
+        for each in captured.samples
+    ]
+    return Capture(samples=samples, problems=problems, decision=None)
+
+
+def _tested(site: Site, captured: Captured) -> Message:
+    config, samples = site.config, [each.sample for each in captured.samples]
+    gallery = site.recogniser.gallery()
+    verdict = recognise(gallery, samples, config.recognition, looks=captured.looks)
+    decision = admit(Decision(verdict, verdict.reason, verdict.person), site.facts)
+    return site.journal.unwritten(decision.body())
