@@ -6,7 +6,7 @@ import threading
 import time
 from contextlib import suppress
 
-from edged.access.commands import Checked, CommandCheck
+from edged.access.commands import CommandCheck
 from edged.access.door import Grant, Mode
 from edged.access.throttle import Throttle
 from edged.daemon.door_link import DoorLink
@@ -16,7 +16,7 @@ from edged.operations.keys import command_key
 from edged.operations.site import Site
 from edged.records.errors import StoreFailed
 from edged.records.message import SCHEMA
-from edged.signing.command import CHALLENGE_EVERY_S, Action, Command
+from edged.signing.command import CHALLENGE_EVERY_S, Action
 from sensors.broker import Heard
 
 MAX_WAITING = 256
@@ -38,6 +38,7 @@ class Commands:
         self._check = CommandCheck(site.config.gate.id)
         self._refusals = Throttle(REFUSALS_BURST, REFUSALS_EVERY_S)
         self._unjournalled = 0
+        self._obeying = threading.Lock()
         self._heard: queue.Queue[Heard] = queue.Queue(MAX_WAITING)
         connection.listen("door/command", self._enqueue)
 
@@ -51,6 +52,15 @@ class Commands:
             with suppress(queue.Empty):
                 self._serve(self._heard.get(timeout=_POLL_S))
 
+    def obey(self, id_: str, action: Action, by: str | None, made_s: float) -> str | None:
+        """For a command whose sender is known and trusted. Returns why it was refused."""
+        try:
+            with self._obeying:
+                return self._honour(id_, action, by, made_s)
+        except StoreFailed as error:
+            self._monitor.report("journal", str(error))
+            return "journal_failed"
+
     def _enqueue(self, heard: Heard) -> None:
         # An empty message only clears a retained one.
         if heard.payload and not self._heard.full():
@@ -61,11 +71,7 @@ class Commands:
         checked = self._check.check(heard.payload, heard.retained, self.trusted, now_s)
         command, refusal = checked.command, checked.refusal
         if command and not refusal:
-            try:
-                refusal = self._honour(command, checked, now_s)
-            except StoreFailed as error:
-                self._monitor.report("journal", str(error))
-                refusal = "journal_failed"
+            refusal = self.obey(command.id, command.action, checked.signer, now_s)
         named = {"id": command.id, "action": str(command.action)} if command else {}
         outcome = {"result": "refused" if refusal else "done", "reason": refusal}
         gate = self._site.config.gate.id
@@ -78,8 +84,8 @@ class Commands:
             self._monitor.event("command_refused", **named, reason=refusal, **more)
             self._unjournalled = 0
 
-    def _honour(self, command: Command, checked: Checked, made_s: float) -> str | None:
-        site, action = self._site, command.action
+    def _honour(self, id_: str, action: Action, by: str | None, made_s: float) -> str | None:
+        site = self._site
         opens = action in (Action.UNLOCK, Action.HOLD_OPEN)
         if opens and site.facts.lockdown:
             return "lockdown"
@@ -89,10 +95,10 @@ class Commands:
             # Before the disk, which may be slow or broken.
             self._door.set_mode(Mode.LOCKDOWN, made_s)
         with site.database.transaction():
-            site.journal.event("command", id=command.id, action=str(action), by=checked.signer)
+            site.journal.event("command", id=id_, action=str(action), by=by)
             if not opens:
                 site.facts.set_lockdown(action is Action.LOCKDOWN)
         if action is Action.UNLOCK:
-            return self._door.unlock(Grant(made_s, {"command": command.id}))
+            return self._door.unlock(Grant(made_s, {"command": id_}))
         is_taken = self._door.set_mode(Mode(action), made_s)
         return None if is_taken or not opens else "relay_down"

@@ -8,12 +8,14 @@ from functools import partial
 
 from edged.config.model import Config
 from edged.daemon.commands import Commands
+from edged.daemon.console_link import RunningGate, console_child
 from edged.daemon.control import Control
 from edged.daemon.decider import Decider
 from edged.daemon.door_link import DoorLink
 from edged.daemon.entrance import Entrance
 from edged.daemon.integrations import integrations
 from edged.daemon.monitor import Monitor
+from edged.daemon.previews import Previews
 from edged.daemon.sensor_link import sensor_child
 from edged.daemon.threads import Threads
 from edged.daemon.warm_up import warm_up
@@ -61,8 +63,11 @@ def running_gate(
         entrance = Entrance(site, monitor, door)
         decider = Decider(site, monitor, entrance)
         door.on_credential = decider.deliver
+        previews = Previews(config)
+        site.running = RunningGate(monitor, connection, door, commands, previews)
         for name, table in config.sensors.items():
-            children.append(sensor_child(config, name, monitor, decider.deliver))
+            children.append(sensor_child(config, name, monitor, previews.before(decider.deliver)))
+            previews.follow(name, children[-1])
             threads.start(f"sensor {name}", children[-1].run)
             if not table.traits:
                 entrance.readers.append(children[-1])
@@ -74,6 +79,9 @@ def running_gate(
         threads.start("commands", commands.run)
         threads.start("refit", lambda stopping: _refit(recogniser, stopping))
         threads.start("control", Control(site).run)
+        if config.console:
+            console = console_child(config, partial(monitor.report, "console"), previews.forget_old)
+            threads.start("console", console.run)
         threads.start("monitor", monitor.run)
         threads.start("outbox", Outbox(site.journal, connection).run)
         connection.open()

@@ -1,4 +1,4 @@
-"""The process of a sensor that streams. Frames are watched here, and only sightings leave."""
+"""The process of a sensor that streams. Frames are watched here, and sightings or previews leave."""
 
 import math
 from contextlib import closing
@@ -18,11 +18,13 @@ from edged.records.errors import BadInput
 from edged.records.sample import medium_of
 from sensors.contract import Sensor, Surroundings
 from sensors.errors import SensorLost
-from sensors.frame import LiveFrame
+from sensors.frame import LiveFrame, Plane
 from sensors.link import Link
+from sensors.packing import pack_reading
 from sensors.plugins import SENSORS
 
 WAIT_S = 0.5
+PREVIEW_PX = 400
 EMPTY_EVERY_S = 0.1  # between reports that the lane is still empty
 
 
@@ -47,6 +49,24 @@ def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
             if not (is_empty and was_empty) or frame.captured_s - sent_s >= EMPTY_EVERY_S:
                 link.send({"sighting": pack_sighting(sighting)})
                 sent_s, was_empty = frame.captured_s, is_empty
+            if frame.planes and _is_preview_wanted(link):
+                link.send({"reading": pack_reading(_thinned(frame))})
+
+
+def _is_preview_wanted(link: Link) -> bool:
+    """However many have asked since the last frame, they get one."""
+    is_wanted = False
+    while link.ready(0):
+        is_wanted |= "preview" in link.receive()
+    return is_wanted
+
+
+def _thinned(frame: LiveFrame) -> LiveFrame:
+    planes = dict(frame.planes)
+    for name in planes.keys() - {Plane.BODIES}:
+        step = math.ceil(max(planes[name].shape) / PREVIEW_PX)
+        planes[name] = planes[name][::step, ::step]
+    return LiveFrame(frame.captured_s, planes)
 
 
 def _pose_model(view: ViewSettings) -> PoseModel | None:

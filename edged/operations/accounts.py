@@ -1,4 +1,4 @@
-"""The console's users. Passwords are hashed by the caller, so the daemon never spends time on one."""
+"""The console's users. The caller hashes passwords, so the daemon never spends time on one."""
 
 import json
 import re

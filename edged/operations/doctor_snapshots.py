@@ -37,7 +37,7 @@ def save_snapshots(
     saved = []
     for plane, pixels in planes.items():
         try:
-            picture = _drawn(plane, pixels, traits)
+            picture = draw_plane(plane, pixels, traits)
         except Unusable:
             continue
         folder.mkdir(mode=0o700, exist_ok=True)
@@ -47,7 +47,7 @@ def save_snapshots(
     return tuple(saved)
 
 
-def _drawn(plane: str, pixels: Array, traits: Collection[Trait]) -> Array:
+def draw_plane(plane: str, pixels: Array, traits: Collection[Trait]) -> Array:
     if plane == Plane.BODIES:
         front_m = pixels[np.isfinite(pixels).all(axis=-1)][:, :2]
         points = _BODIES_PX * (0.5 - front_m / _BODIES_SPAN_M).clip(0, 1)

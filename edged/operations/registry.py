@@ -1,6 +1,6 @@
 """The operations that a daemon performs for its control socket."""
 
-from edged.operations import accounts, search
+from edged.operations import accounts, appraise, present, search
 from edged.operations.calls import Operation
 from edged.operations.capture import begin_capture, end_capture, next_capture, working_sensors
 from edged.operations.doctor import daemon_health, forecast_admission, is_clock_trusted
@@ -13,7 +13,8 @@ from edged.operations.rights import reset_passback, set_rights
 
 _ALL: list[Operation] = [
     *(accounts.add_account, accounts.change_account, accounts.remove_account),
-    *(accounts.list_accounts, accounts.note_login),
+    *(accounts.list_accounts, accounts.note_login, appraise.appraise_sample),
+    *(present.command_own_door, present.present_state, present.sensor_previews),
     *(search.find_entries, search.find_people, search.show_person),
     begin_capture,
     end_capture,

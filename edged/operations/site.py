@@ -12,6 +12,7 @@ from filelock import Timeout
 from edged.config.model import Config
 from edged.operations.clock import Clock
 from edged.operations.facts import GateFacts
+from edged.operations.running import Running
 from edged.operations.state import OWNER_WAIT_S, connect_to_daemon, state_lock
 from edged.records.errors import BadInput
 from edged.records.group import EVERYWHERE
@@ -39,6 +40,7 @@ class Site:
         self.facts = GateFacts(config, database, self.roster, self.clock)
         # Held by whatever changes features. Revoking does not take it, so it never has to wait.
         self.enrolling = threading.Lock()
+        self.running: Running | None = None
 
     @cached_property
     def recogniser(self) -> "Recogniser":

@@ -1,4 +1,4 @@
-"""Searches that may cover a whole table. They go in short steps, so a decision waits for one only."""
+"""Searches that may cover a whole table, in steps so short that a decision can wait for one."""
 
 import time
 from collections.abc import Mapping
