@@ -63,10 +63,10 @@ def similarity(by_pose: Array) -> Array:
     return np.asarray(np.arctanh(by_pose.max(axis=0).clip(-_MOST_CORRELATION, _MOST_CORRELATION)))
 
 
-def in_pose(moving: Patches, pose: int) -> Array:
-    """(patch, value)."""
-    posed: Array = moving.vectors[np.arange(len(_CORNERS)), _POSES[pose]]
-    return posed
+def in_poses(moving: Patches, weights: Array) -> Array:
+    """(patch, value): the weighted sum over the poses."""
+    shares = np.array([np.bincount(moves, weights, _DOWN * _ACROSS) for moves in _POSES.T])
+    return np.asarray(shares[:, np.newaxis].astype(np.float32) @ moving.vectors)[:, 0]
 
 
 def _allow_straying(products: Array) -> None:

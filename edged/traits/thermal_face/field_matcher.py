@@ -10,7 +10,7 @@ from edged.traits.contract import Arrays, Entry, Features, Model, Template
 from edged.traits.thermal_face.elastic import (
     Patches,
     correlations,
-    in_pose,
+    in_poses,
     patches_displaced,
     patches_in_place,
     similarity,
@@ -24,6 +24,7 @@ _PLAINNESS_WEIGHT = 0.8
 _HALF_TRUSTED_COHORT = 2  # people
 _MOST_CODED = 256  # people from whom the code is learnt
 _CODE_DIMENSIONS = 128
+_POSE_DOUBT = 0.025  # in correlation; poses this near the best blend in, so a code cannot jump
 
 
 class FieldMatcher:
@@ -87,11 +88,12 @@ class FieldModel(Model):
 
 
 def _place(field: Array, cohort: Patches) -> tuple[Array, float]:
-    """The field in the pose that suits the cohort best, and how much it resembles the cohort."""
+    """The field in the poses that suit the cohort best, and how much it resembles the cohort."""
     moving = patches_displaced(field)
     by_pose = correlations(moving, cohort)
     others = np.sort(similarity(by_pose))[:-1]  # the best may be the same person
-    posed = in_pose(moving, int(by_pose.sum(axis=1).argmax()))
+    suits = by_pose.mean(axis=1)
+    posed = in_poses(moving, np.exp((suits - suits.max()) / _POSE_DOUBT))
     return unit_length(posed.ravel()), float(others.mean()) if len(others) else 0.0
 
 

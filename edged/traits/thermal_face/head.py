@@ -48,12 +48,12 @@ def skin_like(view: Array, coldest: float) -> Array:
 def silhouette(view: Array, head_px: float, coldest: float = 0.5) -> Array:
     """The head in a view, with cold glasses, nose and beard filled in."""
     reach = head_radius(head_px, view.shape[::-1]) < 1.4
-    warm = (skin_like(view, coldest) & reach).astype(np.uint8)
+    warm: Array = (skin_like(view, coldest) & reach).astype(np.uint8)
     warm = cv2.morphologyEx(warm, cv2.MORPH_OPEN, disc(1))
     # Glasses can cut a face in two; closing only vertically leaves things beside the head apart.
     column = np.ones((round(_LENS_HEIGHT * head_px) | 1, 1), np.uint8)
     closed = cv2.morphologyEx(warm, cv2.MORPH_CLOSE, column, borderValue=(0,))
-    return fill_holes(largest_region(closed | warm))
+    return fill_holes(largest_region(np.maximum(closed, warm)))
 
 
 _RADIUS = head_radius(_HEAD_PX, _SIZE)

@@ -100,7 +100,7 @@ def _symmetry(detail: Array, mask: Array) -> float:
     ring_means = np.bincount(rings, detail[mask]) / np.maximum(np.bincount(rings), 1)
     detail[mask] -= ring_means[rings]
     pairs = (detail.T @ detail)[::-1]
-    return float(max(pairs.trace(by) for by in range(-6, 7)) / ((detail**2).sum() + 1e-12))
+    return float(max(pairs.trace(by) for by in range(-10, 11)) / ((detail**2).sum() + 1e-12))
 
 
 def _roughness(close_up: Array) -> float:

@@ -67,7 +67,7 @@ def _midline(face: Face) -> tuple[float, float]:
 
 def _turned_back(view: Array, turn: float) -> Array:
     """Moves the midline to the middle and leaves the outline where it is."""
-    rows, columns = np.indices(view.shape, np.float32)
+    rows, columns = np.indices((SIZE[1], SIZE[0]), np.float32)
     sideways = (columns - (SIZE[0] - 1) / 2) / (0.53 * HEAD_PX)
     columns += np.float32(np.sin(turn) * HEAD_PX / 2) * np.maximum(1 - sideways**2, 0)
     return cv2.remap(view, columns, rows, cv2.INTER_LINEAR)

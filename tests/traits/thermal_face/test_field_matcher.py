@@ -58,3 +58,12 @@ def test_an_unusual_view_is_kept_among_many_like_ones():
     fields = MATCHER.combine([*(features(0, visit) for visit in range(6)), spectacled])["fields"]
     assert len(fields) == 4
     assert any(np.array_equal(field, spectacled.arrays["field"]) for field in fields)
+
+
+def test_a_persons_code_is_nearest_their_own():
+    people = [MATCHER.combine([features(seed, 0)]) for seed in PEOPLE]
+    probes = [MATCHER.combine([features(seed, 1, turn_deg=12)]) for seed in PEOPLE]
+    model = MATCHER.fit(people)
+    codes = np.array([model.code(model.project(each)) for each in people + probes])
+    gaps = np.linalg.norm(codes[len(people) :, np.newaxis] - codes[: len(people)], axis=2)
+    assert gaps.argmin(axis=1).tolist() == list(PEOPLE)
