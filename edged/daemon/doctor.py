@@ -29,16 +29,20 @@ _FREEZING_K = 273.15
 @dataclass
 class _Seen:
     fault: str = ""
+    reader_fault: str | None = None  # of one on the relay's bus
     count: int = 0
     last: Frame | LiveFrame | None = None
     presented: list[str] = field(default_factory=list)
     inputs: dict[str, bool] = field(default_factory=dict)
 
     def note(self, message: dict[str, Any]) -> None:
-        self.inputs = message.get("inputs", self.inputs)
+        self.inputs |= message.get("inputs", {})
+        self.reader_fault = message.get("reader_fault", self.reader_fault)
         reading = unpack_reading(message["reading"]) if "reading" in message else None
         if isinstance(reading, Credential):
-            self.presented.append(f"read card {reading.card}" if reading.card else "read a PIN")
+            shown = f"read card {reading.card}" if reading.card else "read a PIN"
+            if shown not in self.presented:
+                self.presented.append(shown)
         elif reading and (isinstance(reading, Frame) or reading.planes):
             self.count, self.last = self.count + 1, reading
 
@@ -86,8 +90,8 @@ def _watch(config: Config, sensor: str | None, seconds: float) -> _Seen:
 
 
 def _door_finding(seen: _Seen) -> Finding:
-    if seen.fault:
-        return fault_finding("door", seen.fault)
+    if fault := seen.fault or seen.reader_fault:
+        return fault_finding("door", fault)
     inputs = [f"{name} is {'active' if on else 'inactive'}" for name, on in seen.inputs.items()]
     detail = "; ".join(["the relay can be reached; it was not switched", *inputs, *seen.presented])
     return Finding("door", Status.OK, detail)

@@ -9,7 +9,7 @@ from typing import Any
 
 from edged.config.load import open_driver
 from edged.config.model import Config
-from edged.daemon.door_host import open_relay
+from edged.daemon.door_host import INPUT_POLL_S, open_relay
 from edged.daemon.hosting import connector, host
 from edged.records.sample import medium_of
 from edged.relays.wiring import Wiring
@@ -32,6 +32,10 @@ def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
 
 def _watch_sensor(config: Config, name: str) -> _Messages:
     table = config.sensors[name]
+    if (view := config.lane.view(name)).pose_model:
+        from edged.daemon.stream_sensor_host import _pose_model
+
+        _pose_model(view)  # without which the daemon would hold the sensor to be down
     driver, settings = open_driver(config, SENSORS, table)
     medium = medium_of(table.traits[0]) if table.traits else None
     with closing(driver(settings, Surroundings(medium, connector(config)))) as sensor:
@@ -47,9 +51,12 @@ def _watch_door(config: Config) -> _Messages:
     with closing(open_relay(config)) as relay, closing(Wiring(table)) as wiring:
         while True:
             polled = relay.poll()
-            yield {"inputs": wiring.levels(polled.inputs)}
+            if polled.is_on:
+                raise OSError("the relay is on, so the door is released; start the gate to lock it")
+            levels = wiring.levels(polled.inputs, time.monotonic())
+            yield {"inputs": levels, "reader_fault": polled.reader_fault}
             yield from ({"reading": pack_reading(each)} for each in polled.credentials)
-            time.sleep(_POLL_S)
+            time.sleep(INPUT_POLL_S if relay.is_chatty else _POLL_S)
 
 
 if __name__ == "__main__":

@@ -64,9 +64,12 @@ def forecast_admission(site: Site) -> list[tuple[str, int, int, str]]:
     enrolled: dict[str, dict[str, Any]] = {}
     for person, stamp, packed in site.roster.features():
         enrolled.setdefault(person, {})[stamp] = unpack_features(packed)
+    made = forecast(methods, enrolled, sensors, site.config.recognition)
+    if all(each.unknown_because for each in made):
+        made = made[-1:]  # once is enough
     return [
         (" + ".join(map(labels.__getitem__, f.sensors)), f.admitted, f.visits, f.unknown_because)
-        for f in forecast(methods, enrolled, sensors, site.config.recognition)
+        for f in made
     ]
 
 

@@ -1,5 +1,8 @@
+import os
 import signal
 import stat
+import threading
+import tty
 from contextlib import closing
 from pathlib import Path
 
@@ -17,8 +20,8 @@ from tests.rig import people
 from tests.rig.mjpeg import MjpegCamera
 
 
-def examine(gate):
-    ran = gate.edged("doctor", "--json", "--seconds", 1)
+def examine(gate, seconds=1):
+    ran = gate.edged("doctor", "--json", "--seconds", seconds)
     assert ran.status == (0 if ran.json()["ok"] else 1)
     return ran.status, {each["check"]: each for each in ran.json()["findings"]}
 
@@ -51,7 +54,7 @@ def test_a_sound_gate_passes_with_private_snapshots_and_a_locked_door(gate):
     assert status == 0, found
     assert statuses(found, "broker", "door", "clock", "sensor lane") == ["ok"] * 4
     assert "64×48" in found["sensor lane"]["detail"]
-    assert "unknown" in found["admission lane + portal"]["detail"]
+    assert "unknown" in found["admission lane + portal + body"]["detail"]
     assert gate.relay.commands == []
 
     paths = [Path(*found[f"sensor {name}"]["snapshots"]) for name in ("lane", "portal", "body")]
@@ -79,7 +82,7 @@ def test_each_fault_is_named_with_its_fix_and_no_password(gate):
     )
     assert ran.status == 1
     assert faults.keys() == {"broker", "door", "sensor lane", "sensor eye"}
-    assert all("; check" in detail for detail in faults.values())
+    assert all("; " in detail for detail in faults.values())
     assert "password" in faults["sensor lane"]
     assert "hush" not in ran.out + ran.err
 
@@ -111,8 +114,30 @@ def test_under_nine_in_ten_is_said_plainly():
     assert "under 90%, so a card or a further sensor is needed" in short.detail
 
 
-def test_a_card_is_shown_and_a_pin_is_not():
+def test_a_pin_is_never_shown():
     seen = _Seen()
-    for credential in (Credential(0, card="12:345"), Credential(0, pin="9876")):
-        seen.note({"reading": pack_reading(credential)})
-    assert seen.presented == ["read card 12:345", "read a PIN"]
+    seen.note({"reading": pack_reading(Credential(0, pin="9876"))})
+    assert seen.presented == ["read a PIN"]
+
+
+def test_a_card_that_is_presented_is_shown(gate):
+    master, slave = os.openpty()
+    tty.setraw(slave)
+    gate.configure((), extra=f'[sensors.cards]\ndriver = "serial"\nport = "{os.ttyname(slave)}"')
+    done = threading.Event()
+
+    def present():
+        while not done.wait(0.4):
+            os.write(master, b"12345\r\n")
+
+    presenting = threading.Thread(target=present)
+    presenting.start()
+    try:
+        status, found = examine(gate, seconds=2)
+    finally:
+        done.set()
+        presenting.join()
+        os.close(master)
+        os.close(slave)
+    assert status == 0
+    assert found["sensor cards"]["detail"] == "read card 12345"
