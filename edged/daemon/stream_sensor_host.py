@@ -1,4 +1,4 @@
-"""The process of a sensor that streams. Frames are watched here, and sightings or previews leave."""
+"""The process of a sensor that streams. Frames are watched here; sightings and previews leave."""
 
 import math
 from contextlib import closing

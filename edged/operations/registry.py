@@ -15,7 +15,7 @@ _ALL: list[Operation] = [
     *(accounts.add_account, accounts.change_account, accounts.remove_account),
     *(accounts.list_accounts, accounts.note_login, appraise.appraise_sample),
     *(present.command_own_door, present.present_state, present.sensor_previews),
-    *(search.find_entries, search.find_people, search.show_person),
+    *(search.find_entries, search.find_people, search.is_known, search.show_person),
     begin_capture,
     end_capture,
     next_capture,

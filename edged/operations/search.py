@@ -7,7 +7,7 @@ from edged.operations.site import Site
 from edged.records.dates import parse_moment
 from edged.records.errors import BadInput
 from edged.records.message import Message, timestamp
-from edged.records.person import parse_name
+from edged.records.person import parse_id, parse_name
 from edged.store.search import journal_positions, people_matching, sample_counts_of
 
 
@@ -21,6 +21,10 @@ def find_people(site: Site, text: str, after: str, most: int) -> list[Listed]:
     ids = people_matching(site.database, parse_name(text, "a search"), after, most)
     people = filter(None, map(site.roster.person, ids))
     return [listed(person, sample_counts_of(site.database, person.id)) for person in people]
+
+
+def is_known(site: Site, typed: str) -> bool:
+    return site.roster.person(parse_id(typed)) is not None
 
 
 def show_person(site: Site, typed: str) -> Listed:
