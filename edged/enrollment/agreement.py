@@ -43,7 +43,7 @@ def _strays(chosen: Chosen, people: People, samples: int) -> Iterator[tuple[str,
             deviates = norms.trial_deviates(trial)
             own = deviates[trial.is_own]
             is_misfiled = (own < LIKE_A_STRANGER) & (deviates.max(axis=1) > clearly)
-            for at in np.flatnonzero((own < limit) | is_misfiled):
+            for at in np.flatnonzero((own < limit) | is_misfiled).tolist():
                 person = trial.visitors[at]
                 found.append((own[at], person, turn + _TURNS * trial.visitors[:at].count(person)))
     yield from ((person, position) for _, person, position in sorted(found))

@@ -5,7 +5,7 @@ or one whose method has no shipped norms, relies on its own people with a margin
 """
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import asdict, astuple, dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -50,7 +50,7 @@ class Calibration:
         elif people >= LEAST_PEOPLE:
             made = cls(_own_norms(people, strangers))
         else:
-            made = cls(Norms(0, *astuple(_AS_IT_IS), 0), is_trusted=False)
+            made = cls(Norms(usual=0, unsettled=0, **asdict(_AS_IT_IS)), is_trusted=False)
         seen = [trial.scores for trial in (*strangers, own) if trial]
         if seen and np.ptp(raw := np.concatenate(seen, axis=None)):
             made = replace(made, lowest=float(raw.min()), highest=float(raw.max()))

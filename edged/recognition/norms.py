@@ -1,7 +1,7 @@
 """How strangers and residents score under one method, in a gallery of one size."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, dataclass
 from typing import Self
 
 import numpy as np
@@ -50,7 +50,7 @@ class Norms:
         changed = [each for each in (newcomers[~np.isnan(newcomers)], raw) if each.size]
         unsettled = max(np.quantile(each, _HIGH) for each in changed)
         unsettled = max(unsettled - np.quantile(residents, _HIGH), 0)
-        return cls(float(usual), *astuple(Tail.fit(residents)), float(unsettled))
+        return cls(float(usual), unsettled=float(unsettled), **asdict(Tail.fit(residents)))
 
     @property
     def tail(self) -> Tail:

@@ -14,8 +14,8 @@ def by_lead(fused: Array) -> Array:
     """Each deviate, less that of a rival who explains the visit too."""
     if len(fused) < 2:
         return fused
-    second, first = np.partition(fused, -2)[-2:]
-    rivals = np.where(fused == first, second, first)
+    second, first = np.partition(fused, -2)[-2:].tolist()
+    rivals: Array = np.where(fused == first, second, first)
     return np.asarray(fused - np.logaddexp(0, rivals - _RIVAL_FROM))
 
 

@@ -122,4 +122,4 @@ def own_trial(method: Method, people: People, turn: int = 0, turns: int = 0) -> 
 
 
 def _same(visitors: Sequence[str], people: Sequence[str]) -> Array:
-    return np.array(visitors, str)[:, np.newaxis] == np.array(people, str)
+    return np.asarray(np.equal.outer(np.array(visitors, object), np.array(people, object)))

@@ -8,6 +8,7 @@ Prints Markdown tables. Intervals are 95%, and allow for one person's attempts b
 
 import argparse
 import functools
+import itertools
 from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
@@ -34,8 +35,12 @@ DEFAULT = 0.001
 RECORDED_RATES = (0.1, 0.01, DEFAULT)
 SIMULATED_RATES = (*RECORDED_RATES, 0.0001)
 ROTATIONS = 4
-CUTS = (1, 2, 5)
-GALLERIES_A_CUT = 6
+CUTS = {  # the sizes of the galleries, and the samples kept of each person
+    "1 person": ([1] * 6, None),
+    "2 people": ([2] * 6, None),
+    "5 people": ([5] * 6, None),
+    "1, 2 or 5, one sample each": ([1, 2, 5] * 3, 1),
+}
 MOST_VISITS_A_CUT = 50  # of each kind, at each gallery
 SIMULATED_VISITORS = 200  # residents
 FIRST_STRANGER = 1_000_000  # a seed
@@ -104,8 +109,9 @@ def on_protocol(path):
     data, random = recorded(path, methods), np.random.default_rng(0)
     names = sorted(data.enrolled)
 
-    def gallery_of(people):
-        return Gallery.fit(methods, {person: data.enrolled[person] for person in people})
+    def gallery_of(people, samples=None):
+        kept = {p: {s: each[:samples] for s, each in data.enrolled[p].items()} for p in people}
+        return Gallery.fit(methods, kept)
 
     tallies = {"as listed": Tally([DEFAULT]), "rotated": Tally(RECORDED_RATES)}
     tallies["as listed"].visit(gallery_of(names), data.visits, data.name)
@@ -113,10 +119,12 @@ def on_protocol(path):
         gallery = gallery_of(sorted(set(names) - set(names[turn::ROTATIONS])))
         strangers = [visit for visit in data.visits if visit[0] not in gallery.people]
         tallies["rotated"].visit(gallery, strangers, data.name)
-    for size in CUTS:
-        tally = tallies[f"cut to {size}"] = Tally(RECORDED_RATES)
-        for people in np.resize(random.permutation(names), (GALLERIES_A_CUT, size)).tolist():
-            gallery = gallery_of(people)
+    for cut, (sizes, samples) in CUTS.items():
+        tally = tallies[cut] = Tally(RECORDED_RATES)
+        waiting = itertools.cycle(random.permutation(names).tolist())
+        for size in sizes:
+            people = list(itertools.islice(waiting, size))
+            gallery = gallery_of(people, samples)
             visits = [data.visits[at] for at in random.permutation(len(data.visits))]
             for is_resident in (True, False):
                 kind = [visit for visit in visits if (visit[0] in people) == is_resident]
@@ -126,8 +134,7 @@ def on_protocol(path):
 
 def on_recordings(paths):
     pooled = {}
-    cuts = [f"cut to {size}" for size in CUTS]
-    header("Protocol", "Admitted, %", "Wrong", *cuts, "Rotated: 0.1", "0.01", "0.001")
+    header("Protocol", "Admitted, %", "Wrong", *CUTS, "Rotated: 0.1", "0.01", "0.001")
     for path in paths:
         tallies = on_protocol(path)
         listed = tallies["as listed"]
@@ -138,7 +145,7 @@ def on_recordings(paths):
             *(
                 f"{100 * rate(tallies[cut].residents[DEFAULT]).value:.0f}%,"
                 f" {count(tallies[cut].strangers[DEFAULT])}"
-                for cut in cuts
+                for cut in CUTS
             ),
             *(count(tallies["rotated"].strangers[each]) for each in RECORDED_RATES),
         )
