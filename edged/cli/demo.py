@@ -1,6 +1,7 @@
 import signal
 import sys
 from contextlib import ExitStack
+from itertools import islice
 from typing import Annotated
 
 import typer
@@ -10,9 +11,15 @@ from edged.cli.options import JsonOption
 from edged.cli.output import print_json, progress_bars
 from edged.records.errors import BadInput
 
+UNWATCHED_ATTEMPTS = 12
+_ATTEMPTS_HELP = (
+    "How many people walk up; 0 goes on at a walking pace until Ctrl-C."
+    f" The default is 0 on a terminal, and {UNWATCHED_ATTEMPTS} in a pipe or with --json."
+)
+
 
 def demo(
-    attempts: Annotated[int, typer.Option(min=1, help="How many people walk up.")] = 12,
+    attempts: Annotated[int | None, typer.Option(min=0, help=_ATTEMPTS_HELP)] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Watch a real gate decide about simulated people. Needs no hardware and no broker."""
@@ -23,18 +30,27 @@ def demo(
         raise BadInput(
             f"the demo needs {error.name}: install edged with its `demo` extra"
         ) from None
+    from edged.demo.lane import WALK_S
     from edged.demo.view import LiveView
 
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    is_watched = sys.stdout.isatty() and not as_json
+    if attempts is None:
+        attempts = 0 if is_watched else UNWATCHED_ATTEMPTS
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: sys.exit())
     print("The people, sensors and relay in this demo are simulated.", file=sys.stderr)
     with ExitStack() as stack:
         with progress_bars() as progress:
             scene = stack.enter_context(demo_scene(progress))
-        if sys.stdout.isatty() and not as_json:
-            LiveView(scene).play(attempts)
+        print(
+            scene.invitation, *["Ctrl-C ends the demo."] * (not attempts), sep="\n", file=sys.stderr
+        )
+        pause_s = WALK_S if is_watched or not attempts else 0
+        visits = islice(scene.lane.visits(pause_s), attempts or None)
+        if is_watched:
+            LiveView(scene).play(visits)
             return
-        for visitor in scene.visitors(attempts):
-            decision = scene.walk_up(visitor)
+        for visitor, decision in visits:
             if as_json:
                 print_json(decision)
             else:

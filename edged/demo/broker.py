@@ -12,12 +12,16 @@ from amqtt.broker import Broker
 _WAIT_S = 10
 
 
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
 @contextmanager
 def embedded_broker() -> Iterator[int]:
     """Gives its port. It speaks MQTT 3.1.1."""
     logging.getLogger("amqtt").setLevel(logging.CRITICAL)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     config = {
         "listeners": {"default": {"type": "tcp", "bind": f"127.0.0.1:{port}"}},
         "plugins": {"amqtt.plugins.authentication.AnonymousAuthPlugin": {"allow_anonymous": True}},

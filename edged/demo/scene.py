@@ -1,79 +1,41 @@
-"""A lane with three sensors, a few residents, and people to send through it."""
+"""A lane with three sensors, a few residents, and a console to watch it from."""
 
-import json
+import secrets
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from PIL import Image
-
 from edged.config.model import Config
 from edged.daemon.gate import running_gate
 from edged.daemon.threads import Threads
-from edged.demo.broker import embedded_broker
+from edged.demo.broker import embedded_broker, free_port
+from edged.demo.lane import SENSORS, SimulatedLane
+from edged.demo.people import ENROLMENT_VISITS, NAMES, RESIDENTS, resident_id
 from edged.demo.relay import SimulatedRelay
 from edged.mqtt.line import BrokerLine
+from edged.operations.accounts import OPERATOR, add_account
 from edged.operations.calls import call
 from edged.operations.enroll import Applicant, Offered, enroll
-from edged.records.errors import BadInput
-from edged.records.message import Message
+from edged.operations.groups import set_group
+from edged.operations.passwords import hash_password
 from edged.records.progress import Progress
 from edged.records.topics import gate_topic
-from edged.records.trait import Trait
-from sensors.formats.skeleton import write_skeleton
 from sensors.packing import pack_recording
 from sensors.simulated.capture import capture
 from sensors.simulated.person import SimulatedPerson
 
-TRAITS = (Trait.SKELETON, Trait.THERMAL_FACE, Trait.MMW_BODY)
-RESIDENTS = 16
-ENROLMENT_VISITS = 3
-STRANGER_EVERY = 3
-UNLOCK_SECONDS = 1
-DECISION_WAIT_S = 30
-
-
-@dataclass(frozen=True)
-class Visitor:
-    seed: int
-    visit: int
-
-    @property
-    def label(self) -> str:
-        return f"resident {_id(self.seed)}" if self.seed < RESIDENTS else "a stranger"
+UNLOCK_SECONDS = 1.5
+GROUP = "staff"
+USER = "demo"
 
 
 @dataclass(frozen=True)
 class Scene:
-    folder: Path
-    listener: BrokerLine
+    lane: SimulatedLane
     relay: SimulatedRelay
-
-    def visitors(self, count: int) -> Iterator[Visitor]:
-        for turn in range(count):
-            is_stranger = turn % STRANGER_EVERY == STRANGER_EVERY - 1
-            seed = RESIDENTS + turn if is_stranger else turn % RESIDENTS
-            yield Visitor(seed, ENROLMENT_VISITS + turn)
-
-    def walk_up(self, visitor: Visitor) -> Message:
-        """Drops a file in each sensor's folder, and returns the decision heard from the broker."""
-        person = SimulatedPerson.from_seed(visitor.seed)
-        files = {}
-        for trait in TRAITS:
-            recording = capture(trait, person, visitor.visit)
-            if trait is Trait.SKELETON:
-                write_skeleton(path := self.folder / "walk.txt", recording)
-            else:
-                Image.fromarray(recording.frames[0]).save(path := self.folder / f"{trait}.png")
-            files[trait] = path
-        for trait, path in files.items():
-            path.rename(self.folder / trait / path.name)
-        if not (heard := self.listener.receive(DECISION_WAIT_S)):
-            raise BadInput("the demo's gate published no decision")
-        decision: Message = json.loads(heard.payload)
-        return decision
+    invitation: str  # how to log in to the console
 
 
 @contextmanager
@@ -83,24 +45,34 @@ def demo_scene(progress: Progress) -> Iterator[Scene]:
         relay = stack.enter_context(closing(SimulatedRelay()))
         config = _config(folder, stack.enter_context(embedded_broker()), relay.port)
         listener = stack.enter_context(closing(BrokerLine(config.mqtt)))
-        listener.subscribe(gate_topic("demo", "decision"))
+        listener.subscribe(gate_topic(config.gate.id, "decision"))
         stack.enter_context(running_gate(config, Threads()))
+        call(config, set_group, GROUP, None, None)
         call(config, enroll, _residents(progress))
-        yield Scene(folder, listener, relay)
+        yield Scene(SimulatedLane(config, listener), relay, _invite(config))
 
 
 def _config(folder: Path, broker_port: int, relay_port: str) -> Config:
     sensors = {
-        str(trait): {"driver": "folder", "trait": trait, "path": str(trait), "delete_decided": True}
-        for trait in TRAITS
+        name: {"driver": "folder", "trait": trait, "path": name, "delete_decided": True}
+        for name, trait in SENSORS.items()
     }
     tables = {
         "gate": {"id": "demo"},
         "mqtt": {"port": broker_port, "protocol": "3.1.1"},
         "sensors": sensors,
         "door": {"driver": "lcus", "port": relay_port, "unlock_seconds": UNLOCK_SECONDS},
+        "access": {"trust_clock": True},
+        "console": {"listen": f"127.0.0.1:{free_port()}"},
     }
     return Config.model_validate(tables, context={"folder": folder})
+
+
+def _invite(config: Config) -> str:
+    assert config.console is not None
+    password = secrets.token_hex(6)
+    call(config, add_account, USER, OPERATOR, hash_password(password))
+    return f"Console: {config.console.url}  name: {USER}  password: {password}"
 
 
 def _residents(progress: Progress) -> Iterator[Applicant]:
@@ -110,14 +82,10 @@ def _residents(progress: Progress) -> Iterator[Applicant]:
         samples = [
             Offered(
                 trait=str(trait),
-                source=f"{_id(seed)} {trait} {visit}",
+                source=f"{resident_id(seed)} {trait} {visit}",
                 recording=pack_recording(capture(trait, person, visit)),
             )
-            for trait in TRAITS
+            for trait in SENSORS.values()
             for visit in range(ENROLMENT_VISITS)
         ]
-        yield Applicant(person=_id(seed), name=None, groups=[], samples=samples)
-
-
-def _id(seed: int) -> str:
-    return f"sim{seed + 1:02}"
+        yield Applicant(person=resident_id(seed), name=NAMES[seed], groups=[GROUP], samples=samples)

@@ -1,30 +1,32 @@
 """The demo on a terminal: each visit's evidence, and the door as the relay sees it."""
 
-import time
+from collections import deque
+from collections.abc import Iterable
 
 from rich.console import Group
 from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from edged.demo.scene import RESIDENTS, TRAITS, UNLOCK_SECONDS, Scene, Visitor
+from edged.demo.lane import SENSORS
+from edged.demo.people import RESIDENTS, Visitor
+from edged.demo.scene import Scene
 from edged.records.message import Message
 
 ROWS_SHOWN = 12
 BAR_CELLS = 10
-_PAUSE_S = UNLOCK_SECONDS + 0.4
+TRAITS = tuple(SENSORS.values())
 
 
 class LiveView:
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
-        self._visits: list[tuple[Visitor, Message]] = []
+        self._visits: deque[tuple[Visitor, Message]] = deque(maxlen=ROWS_SHOWN)
 
-    def play(self, attempts: int) -> None:
+    def play(self, visits: Iterable[tuple[Visitor, Message]]) -> None:
         with Live(get_renderable=self._draw, refresh_per_second=10):
-            for visitor in self._scene.visitors(attempts):
-                self._visits.append((visitor, self._scene.walk_up(visitor)))
-                time.sleep(_PAUSE_S)
+            for visit in visits:
+                self._visits.append(visit)
 
     def _draw(self) -> Group:
         table = Table("At the gate", box=None, title=f"edged: {RESIDENTS} simulated residents")
@@ -32,7 +34,7 @@ class LiveView:
             table.add_column(title, justify="right")
         table.add_column("")
         table.add_column("Decision")
-        for visitor, decision in self._visits[-ROWS_SHOWN:]:
+        for visitor, decision in self._visits.copy():
             colour = "green" if decision["decision"] == "accept" else "red"
             scores = [decision["scores"].get(trait) for trait in TRAITS]
             filled = min(

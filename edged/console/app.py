@@ -1,0 +1,80 @@
+"""Puts the pages together behind the guard."""
+
+import secrets
+from io import BytesIO
+from typing import IO, Any
+
+from flask import Flask, Request, Response, render_template
+from flask_wtf.csrf import CSRFError, CSRFProtect
+from werkzeug.exceptions import HTTPException
+
+from edged.config.model import Config
+from edged.console import wording
+from edged.console.context import Context
+from edged.console.drafts import Drafts
+from edged.console.guard import as_user, guard
+from edged.console.logins import Logins
+from edged.console.pages import enrol, events, groups, health, live, login, people
+from edged.console.pictures import Previews
+from edged.records.errors import BadInput
+
+MOST_FORM_BYTES = 64 * 1024
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; form-action 'self';"
+    " frame-ancestors 'none'; base-uri 'none'",
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+class _InMemory(Request):
+    """An upload is someone's biometrics, and is not spooled to a disk."""
+
+    def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
+        return BytesIO()
+
+
+def make_app(config: Config) -> Flask:
+    assert config.console is not None
+    app = Flask("edged.console")
+    app.request_class = _InMemory
+    app.config.update(
+        SECRET_KEY=secrets.token_bytes(32),
+        # Browsers share cookies between ports, and one controller may serve several lanes.
+        SESSION_COOKIE_NAME=f"edged-{config.console.address[1]}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=config.console.cert_file is not None,
+        MAX_CONTENT_LENGTH=MOST_FORM_BYTES,
+        WTF_CSRF_TIME_LIMIT=None,  # a token ends with its session
+    )
+    app.extensions["edged"] = Context(config, Logins(), Drafts(), Previews())
+    # The guard comes first, so that nothing large is read from someone who is not logged in.
+    app.before_request(guard)
+    CSRFProtect(app)
+    for module in (login, live, people, enrol, groups, events, health):
+        app.register_blueprint(module.pages)
+    app.view_functions = {name: as_user(view) for name, view in app.view_functions.items()}
+    app.jinja_env.globals.update(words=wording, site=config)
+    app.jinja_env.filters["worded"] = wording.title
+    app.jinja_env.filters["local"] = lambda at: wording.local(at, config.access.time_zone)
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.register_error_handler(BadInput, lambda error: _problem(wording.sentence(str(error)), 400))
+    app.register_error_handler(HTTPException, _refused)
+    app.after_request(_with_headers)
+    return app
+
+
+def _refused(error: HTTPException) -> tuple[str, int]:
+    if isinstance(error, CSRFError):
+        return _problem("That form had expired, and nothing was done. Please try again.", 400)
+    return _problem(error.description or error.name, error.code or 500)
+
+
+def _problem(text: str, status: int) -> tuple[str, int]:
+    return render_template("problem.html", text=text), status
+
+
+def _with_headers(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    return response

@@ -1,0 +1,53 @@
+"""What every page works with."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Concatenate
+
+from flask import current_app, flash, g, redirect, url_for
+from flask.typing import ResponseReturnValue
+
+from edged.config.model import Config
+from edged.console.drafts import Drafts
+from edged.console.logins import Logins
+from edged.console.pictures import Previews
+from edged.console.wording import sentence
+from edged.operations.calls import Arguments, Result, call
+from edged.operations.site import Site
+from edged.records.errors import BadInput
+
+
+@dataclass(frozen=True)
+class Context:
+    config: Config
+    logins: Logins
+    drafts: Drafts
+    previews: Previews
+
+
+def context() -> Context:
+    found: Context = current_app.extensions["edged"]
+    return found
+
+
+def ask(
+    operation: Callable[Concatenate[Site, Arguments], Result],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Result:
+    return call(context().config, operation, *args, **kwargs)
+
+
+@contextmanager
+def showing_refusal() -> Iterator[None]:
+    """Goes on after the block, so that the page is drawn again with what was typed."""
+    try:
+        yield
+    except BadInput as error:
+        g.setdefault("refusals", []).append(sentence(str(error)))
+
+
+def done(notice: str, page: str, **query: Any) -> ResponseReturnValue:
+    flash(notice)
+    return redirect(url_for(page, **query), 303)

@@ -1,0 +1,123 @@
+"""Enrolments in progress. Their samples stay in memory until they are enrolled or dropped."""
+
+import secrets
+import threading
+from dataclasses import dataclass, field
+from functools import partial
+
+from edged.config.model import Config
+from edged.console.pictures import picture
+from edged.operations.capture import CapturedSample
+from edged.operations.doctor_snapshots import planes_of
+from edged.operations.enroll import Applicant, Offered
+from edged.operations.guide import Guide
+from edged.records.errors import BadInput
+from edged.records.trait import Trait
+from edged.traits.contract import POOR_QUALITY
+from sensors.frame import Frame
+from sensors.packing import unpack_recording
+
+DRAFT_LIFE_S = 30 * 60
+MOST_SAMPLES = 60
+
+
+@dataclass(frozen=True)
+class Drafted:
+    sample: CapturedSample
+    source: str
+    picture: str | None
+
+    @property
+    def is_good(self) -> bool:
+        return self.sample["quality"] >= POOR_QUALITY
+
+
+@dataclass
+class Draft:
+    person: str
+    name: str | None
+    groups: list[str]
+    is_new: bool
+    id: str = field(default_factory=partial(secrets.token_hex, 8))
+    samples: dict[str, Drafted] = field(default_factory=dict)
+    instruction: str = ""  # from the guide, for the next capture
+    remarks: list[str] = field(default_factory=list)  # on what gave no sample
+    _capturing: threading.Thread | None = None
+    _stop: threading.Event = field(default_factory=threading.Event)
+
+    def add(self, sample: CapturedSample, source: str) -> None:
+        if len(self.samples) >= MOST_SAMPLES:
+            raise BadInput(f"one enrolment takes at most {MOST_SAMPLES} samples")
+        traits = [Trait(sample["trait"])]
+        planes = planes_of(Frame(0, unpack_recording(sample["recording"])), traits)
+        drafted = Drafted(sample, source, picture(planes, traits))
+        self.samples = self.samples | {secrets.token_hex(4): drafted}
+
+    def remove(self, key: str) -> None:
+        self.samples = {each: kept for each, kept in self.samples.items() if each != key}
+
+    def applicant(self) -> Applicant:
+        offered = [
+            Offered(trait=s.sample["trait"], source=s.source, recording=s.sample["recording"])
+            for s in self.samples.values()
+            if s.is_good
+        ]
+        if not offered:
+            raise BadInput("capture or upload a good sample first")
+        return Applicant(person=self.person, name=self.name, groups=self.groups, samples=offered)
+
+    @property
+    def is_capturing(self) -> bool:
+        return self._capturing is not None and self._capturing.is_alive()
+
+    def capture(self, config: Config) -> None:
+        if not self.is_capturing:
+            self.instruction, self.remarks = "", []
+            self._stop.clear()
+            self._capturing = threading.Thread(target=self._guide, args=[config], daemon=True)
+            self._capturing.start()
+
+    def stop_capturing(self) -> None:
+        self._stop.set()
+        if self._capturing:
+            self._capturing.join()
+
+    def _guide(self, config: Config) -> None:
+        try:
+            with Guide(config, self.groups, self._hear, self._stop) as guide:
+                guide.collect(self.add)
+        except BadInput as error:
+            if not self._stop.is_set():
+                self.remarks.append(str(error))
+
+    def _hear(self, said: str) -> None:
+        if said.startswith("Capture "):
+            self.instruction = said
+        elif ": quality " not in said:  # each sample's own card shows that
+            self.remarks.append(said.strip())
+
+
+class Drafts:
+    """One for each user."""
+
+    def __init__(self) -> None:
+        self._drafts: dict[str, tuple[Draft, threading.Timer]] = {}
+
+    def begin(self, user: str, draft: Draft) -> None:
+        self.drop(user)
+        expiry = threading.Timer(DRAFT_LIFE_S, self.drop, [user])
+        expiry.daemon = True
+        self._drafts[user] = draft, expiry
+        expiry.start()
+
+    def of(self, user: str, id_: str) -> Draft:
+        """The id keeps a page left open from adding one person's samples to the next."""
+        draft, _ = self._drafts.get(user, (None, None))
+        if draft is None or draft.id != id_:
+            raise BadInput("this enrolment has ended; start it again from People")
+        return draft
+
+    def drop(self, user: str) -> None:
+        if held := self._drafts.pop(user, None):
+            held[1].cancel()
+            held[0].stop_capturing()

@@ -1,0 +1,139 @@
+import tempfile
+from pathlib import Path
+
+from flask import Blueprint, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import FileStorage
+from werkzeug.utils import secure_filename
+
+from edged.console.context import ask, context, done, showing_refusal
+from edged.console.drafts import Draft
+from edged.console.pages.people import group_names
+from edged.operations.appraise import appraise_sample
+from edged.operations.enroll import enroll
+from edged.operations.guide import SAMPLES_WANTED
+from edged.operations.rights import Rights, set_rights
+from edged.operations.search import is_known, show_person
+from edged.records.errors import BadInput
+from edged.records.person import parse_id, parse_name
+from edged.records.sample import medium_of
+from edged.records.spelling import parse_trait
+from edged.records.trait import Trait
+from sensors.errors import BadRecording
+from sensors.formats.read import read_recording
+from sensors.packing import pack_recording
+
+pages = Blueprint("enrol", __name__, url_prefix="/enrol")
+
+_MEMORY = "/dev/shm"  # the decoders read files, and an upload should touch no disk
+
+
+@pages.get("/")
+def form() -> str:
+    return render_template("newcomer.html", groups=group_names())
+
+
+@pages.post("/")
+def begin() -> ResponseReturnValue:
+    with showing_refusal():
+        id_, name = parse_id(request.form["person"]), parse_name(request.form["name"])
+        groups = request.form.getlist("group")
+        if ask(is_known, id_):
+            raise BadInput(f"someone has the id {id_} already; add samples from their own page")
+        if "without_samples" not in request.form:
+            return _begun(Draft(id_, name, groups, is_new=True))
+        ask(set_rights, id_, Rights(name=name, join=groups), True)
+        return done("Added. Now give them a card or a PIN.", "people.person", id=id_)
+    return form(), 400
+
+
+@pages.post("/again")
+def begin_again() -> ResponseReturnValue:
+    return _begun(Draft(ask(show_person, request.args["id"])["person"], None, [], is_new=False))
+
+
+@pages.get("/<draft>")
+def samples(draft: str, may_force: bool = False) -> str:
+    sensed = [trait for table in context().config.sensors.values() for trait in table.traits]
+    return render_template(
+        "samples.html",
+        draft=_draft(draft),
+        sensed=sensed,
+        traits=dict.fromkeys([*sensed, *Trait]),
+        wanted=SAMPLES_WANTED,
+        may_force=may_force,
+    )
+
+
+@pages.post("/<draft>/capture")
+def capture(draft: str) -> ResponseReturnValue:
+    if "stop" in request.form:
+        _draft(draft).stop_capturing()
+    else:
+        _draft(draft).capture(context().config)
+    return _back_to(draft)
+
+
+@pages.post("/<draft>/upload")
+def upload(draft: str) -> ResponseReturnValue:
+    held, trait = _draft(draft), parse_trait(request.form["trait"])
+    for file in request.files.getlist("files"):
+        with showing_refusal():
+            source = file.filename or "no file"
+            try:
+                held.add(ask(appraise_sample, str(trait), _recording(file, trait)), source)
+            except (BadRecording, BadInput) as problem:
+                raise BadInput(f"could not use {source}: {problem}") from None
+    return (samples(draft), 400) if "refusals" in g else _back_to(draft)
+
+
+@pages.post("/<draft>/remove")
+def remove(draft: str) -> ResponseReturnValue:
+    _draft(draft).remove(request.form["sample"])
+    return _back_to(draft)
+
+
+@pages.post("/<draft>/cancel")
+def cancel(draft: str) -> ResponseReturnValue:
+    _draft(draft)
+    context().drafts.drop(g.user)
+    return done("Nothing was enrolled, and the samples are gone.", "people.listing")
+
+
+@pages.post("/<draft>")
+def finish(draft: str) -> ResponseReturnValue:
+    held = _draft(draft)
+    held.stop_capturing()
+    with showing_refusal():
+        if ask(is_known, held.person) == held.is_new:
+            raise BadInput(f"the id {held.person} was added or erased meanwhile; start again")
+        replace, force = "replace" in request.form, "force" in request.form
+        try:
+            count = ask(enroll, iter([held.applicant()]), replace, force)[held.person]
+        except BadInput as error:
+            g.may_force = "--force" in str(error)
+            raise
+        context().drafts.drop(g.user)
+        notice = f"Enrolled, with {count} new sample{'s' * (count != 1)}."
+        return done(notice, "people.person", id=held.person)
+    return samples(draft, g.get("may_force", False)), 400
+
+
+def _draft(id_: str) -> Draft:
+    return context().drafts.of(g.user, id_)
+
+
+def _begun(draft: Draft) -> ResponseReturnValue:
+    context().drafts.begin(g.user, draft)
+    return _back_to(draft.id)
+
+
+def _back_to(draft: str) -> ResponseReturnValue:
+    return redirect(url_for("enrol.samples", draft=draft), 303)
+
+
+def _recording(file: FileStorage, trait: Trait) -> bytes:
+    with tempfile.TemporaryDirectory(dir=_MEMORY) as folder:
+        suffix = secure_filename(Path(file.filename or "").suffix)[:16]
+        file.save(path := Path(folder, f"sample.{suffix}"))
+        return pack_recording(read_recording(path, medium_of(trait)))

@@ -1,0 +1,34 @@
+from flask import Blueprint, render_template
+
+from edged.console.context import ask, context
+from edged.operations import doctor
+from edged.operations.doctor import Finding, Status
+from edged.operations.events import verify_journal
+from edged.operations.present import present_state
+
+pages = Blueprint("health", __name__)
+
+
+@pages.get("/health")
+def findings(asked_for: list[Finding] | None = None) -> str:
+    config, state = context().config, ask(present_state)
+    health = state["health"]
+    found = [
+        *(each for each in doctor.daemon_findings(config, health) if each.check != "daemon"),
+        doctor.broker_finding(config),
+        doctor.clock_finding(health["clock_trusted"]),
+    ]
+    return render_template("health.html", health=health, findings=found, asked_for=asked_for)
+
+
+@pages.post("/health/admission")
+def forecast() -> str:
+    return findings([doctor.admission_finding(*each) for each in ask(doctor.forecast_admission)])
+
+
+@pages.post("/health/journal")
+def verify() -> str:
+    verified = ask(verify_journal)
+    if fault := verified["fault"]:
+        return findings([Finding("journal", Status.FAULT, fault)])
+    return findings([Finding("journal", Status.OK, f"whole: {verified['entries']} entries")])

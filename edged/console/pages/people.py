@@ -1,0 +1,85 @@
+from flask import Blueprint, render_template, request
+from flask.typing import ResponseReturnValue
+
+from edged.console.context import ask, done, showing_refusal
+from edged.operations.groups import list_groups
+from edged.operations.people import erase_person, set_revoked
+from edged.operations.rights import NONE, Rights, reset_passback, set_rights
+from edged.operations.search import find_people, show_person
+from edged.records.errors import BadInput
+from edged.records.group import EVERYWHERE
+from edged.records.person import Factors, parse_name
+
+pages = Blueprint("people", __name__)
+
+PAGE_ROWS = 50
+
+
+def group_names() -> list[str]:
+    return [*(each["group"] for each in ask(list_groups)), EVERYWHERE]
+
+
+@pages.get("/people")
+def listing() -> str:
+    found = ask(
+        find_people, request.args.get("q", ""), request.args.get("after", ""), PAGE_ROWS + 1
+    )
+    return render_template("people.html", people=found[:PAGE_ROWS], more=len(found) > PAGE_ROWS)
+
+
+@pages.get("/person")
+def person() -> str:
+    shown = ask(show_person, request.args["id"])
+    groups = dict.fromkeys([*group_names(), *shown["groups"]])
+    return render_template("person.html", person=shown, groups=groups, factors=Factors)
+
+
+@pages.post("/person")
+def change() -> ResponseReturnValue:
+    with showing_refusal():
+        id_ = ask(set_rights, request.args["id"], _typed_rights(), False)
+        return done("Saved.", "people.person", id=id_)
+    return person(), 400
+
+
+@pages.post("/person/revoked")
+def revoke() -> ResponseReturnValue:
+    revoked = request.form["revoked"] == "yes"
+    id_ = ask(set_revoked, request.args["id"], revoked)
+    return done("Revoked." if revoked else "Reinstated.", "people.person", id=id_)
+
+
+@pages.post("/person/passback")
+def forget_passage() -> ResponseReturnValue:
+    ask(reset_passback, id_ := request.args["id"])
+    return done("Their next passage is allowed either way.", "people.person", id=id_)
+
+
+@pages.post("/person/erase")
+def erase() -> ResponseReturnValue:
+    with showing_refusal():
+        if parse_name(request.form["confirm"]) != request.args["id"]:
+            raise BadInput("to erase them, type their id exactly")
+        ask(erase_person, request.args["id"])
+        return done("Erased.", "people.listing")
+    return person(), 400
+
+
+def _typed_rights() -> Rights:
+    """Only what this operator changed: another may have changed the rest meanwhile."""
+    form = request.form
+    chosen, before = form.getlist("group"), form.getlist("was_group")
+    rights = Rights(
+        join=[name for name in chosen if name not in before],
+        leave=[name for name in before if name not in chosen],
+        add_cards=[card] if (card := form["card"].strip()) else [],
+        remove_cards=form.getlist("remove_card"),
+    )
+    if form["name"] != form["was_name"]:
+        rights["name"] = form["name"]
+    for key in ("factors", "valid_from", "valid_until"):
+        if form[key] != form[f"was_{key}"]:
+            rights[key] = form[key] or NONE
+    if form["pin"] or "remove_pin" in form:
+        rights["pin"] = form["pin"] or NONE
+    return rights

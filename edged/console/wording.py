@@ -1,0 +1,99 @@
+"""The journal's terms in plain words."""
+
+import math
+from datetime import datetime, tzinfo
+
+from edged.records.message import Message
+from edged.records.reason import Absence, Reason
+
+REASONS: dict[str, str] = {
+    Reason.MATCH: "Recognised, and allowed through.",
+    Reason.NO_MATCH: "Nobody on the roster is alike enough.",
+    Reason.AMBIGUOUS: "Two people on the roster fit about equally well.",
+    Reason.CONFLICT: "The sensors point to different people.",
+    Reason.INSUFFICIENT_EVIDENCE: "There was too little to compare with anyone.",
+    Reason.UNUSABLE_SAMPLE: "No sensor gave a usable sample.",
+    Reason.MULTIPLE_PEOPLE: "More than one person was in the lane.",
+    Reason.NOT_LIVE: "The sensors did not show a live person.",
+    Reason.UNKNOWN_CARD: "The card belongs to nobody on the roster.",
+    Reason.WRONG_PIN: "The PIN was wrong.",
+    Reason.CARD_REQUIRED: "Recognised, but a card is needed as well.",
+    Reason.INCOMPLETE: "A card was shown, but its biometrics or PIN did not follow.",
+    Reason.SLOW_DOWN: "There were too many refusals just before.",
+    Reason.REVOKED: "Their access has been revoked.",
+    Reason.LOCKDOWN: "The gate is in lockdown.",
+    Reason.ROSTER_UNCONFIRMED: "The roster was restored and not confirmed, or is too old.",
+    Reason.NOT_YET_VALID: "Their access has not started yet.",
+    Reason.EXPIRED: "Their access has ended.",
+    Reason.NO_ACCESS: "None of their groups includes this gate.",
+    Reason.OUTSIDE_SCHEDULE: "It is outside their groups' hours.",
+    Reason.CLOCK_UNTRUSTED: "Their access depends on the time, and the gate's clock is in doubt.",
+    Reason.PASSBACK: "They last passed in this same direction.",
+    Reason.TOO_LATE: "The gate took too long, and someone else may have been at the door.",
+    Reason.INTERNAL_ERROR: "Recognition failed. The daemon's log has the cause.",
+}
+ABSENCES: dict[str, str] = {
+    Absence.SENSOR_DOWN: "sensor down",
+    Absence.NO_SAMPLE: "no sample",
+    Absence.UNUSABLE: "unusable",
+    Absence.NOT_ENROLLED: "not enrolled",
+}
+DOOR_REFUSALS = {
+    "lockdown": "the gate is in lockdown",
+    "no_door": "this gate has no door that it can open by itself",
+    "relay_down": "the relay does not answer",
+    "journal_failed": "the journal cannot be written",
+    "expired": "the gate was too busy to act in time",
+}
+_TITLES = {
+    "mmw_body": "Body scan",
+    "command": "Door command",
+    "added": "Person added",
+    "changed": "Person changed",
+    "login": "Logged in",
+    "pin": "PIN",
+    "wrong_pin": "Wrong PIN",
+    "card+pin": "Card and PIN",
+    "card+biometric": "Card and biometrics",
+    "biometric": "Biometrics",
+}
+_SHOWN_ELSEWHERE = {"schema", "gate", "epoch", "seq", "time", "event", "person", "erased", "by"}
+_LONGEST_ODDS = 9  # powers of ten; beyond this the figure is only an extrapolation
+
+
+def title(term: str) -> str:
+    return _TITLES.get(term) or term.replace("_", " ").capitalize()
+
+
+def sentence(message: str) -> str:
+    """An operation's refusal, less any advice about the command line."""
+    text = "; ".join(part for part in message.split("; ") if not _names_a_command(part)) or message
+    return text[:1].upper() + text[1:] + "." * (not text.endswith((".", "?")))
+
+
+def _names_a_command(part: str) -> bool:
+    return "`edged " in part or "--force" in part
+
+
+def who(message: Message, name: str) -> str:
+    if message.get("person"):
+        return name or str(message["person"])
+    return "Someone since erased" if message.get("erased") else "Not recognised"
+
+
+def odds(score: float) -> str:
+    """Once in how many visits a stranger reaches a score."""
+    if score >= _LONGEST_ODDS:
+        return "less than once in a billion visits"
+    if score < math.log10(2):
+        return "on most visits"
+    return f"about once in {float(f'{10**score:.1g}'):,.0f} visits"
+
+
+def details(event: Message) -> dict[str, str]:
+    shown = {key: value for key, value in event.items() if key not in _SHOWN_ELSEWHERE}
+    return {title(key): str(value) for key, value in shown.items() if value is not None}
+
+
+def local(timestamp: str, zone: tzinfo | None) -> datetime:
+    return datetime.fromisoformat(timestamp).astimezone(zone)

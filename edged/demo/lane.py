@@ -1,0 +1,76 @@
+"""Sends simulated people past the gate's sensors, and hears its decisions from the broker."""
+
+import itertools
+import json
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from PIL import Image
+
+from edged.config.model import Config
+from edged.demo.people import ENROLMENT_VISITS, NEWCOMER, Visitor, whose_turn
+from edged.mqtt.line import BrokerLine
+from edged.operations.calls import call
+from edged.operations.present import present_state
+from edged.records.errors import BadInput
+from edged.records.message import Message
+from edged.records.trait import Trait
+from sensors.formats.skeleton import write_skeleton
+from sensors.simulated.capture import capture
+from sensors.simulated.person import SimulatedPerson
+
+SENSORS = {"tracker": Trait.SKELETON, "thermal": Trait.THERMAL_FACE, "portal": Trait.MMW_BODY}
+DECISION_WAIT_S = 30
+WALK_S = 2.5  # between two people, for someone who is watching
+
+
+class SimulatedLane:
+    def __init__(self, config: Config, listener: BrokerLine) -> None:
+        self._config = config
+        self._listener = listener
+
+    def visits(self, pause_s: float) -> Iterator[tuple[Visitor, Message]]:
+        """Without end. While the console is capturing, the newcomer has the lane."""
+        turn, newcomer_has_come = 0, False
+        for visit in itertools.count(ENROLMENT_VISITS):
+            is_capture = self._is_capturing()
+            seed = NEWCOMER if is_capture else whose_turn(turn, newcomer_has_come)
+            files = self._files(visitor := Visitor(seed, visit))
+            if self._is_capturing() != is_capture:
+                continue
+            while self._listener.receive(0.01):  # about someone who came as a capture ended
+                continue
+            for sensor, path in files.items():
+                path.rename(path.parent / sensor / path.name)
+            if is_capture:
+                newcomer_has_come = True
+                time.sleep(WALK_S)
+            elif decision := self._decision():
+                yield visitor, decision
+                turn += 1
+                time.sleep(pause_s)
+
+    def _is_capturing(self) -> bool:
+        return bool(call(self._config, present_state)["is_capturing"])
+
+    def _files(self, visitor: Visitor) -> dict[str, Path]:
+        person, folder = SimulatedPerson.from_seed(visitor.seed), self._config.folder
+        files = {}
+        for sensor, trait in SENSORS.items():
+            recording = capture(trait, person, visitor.visit)
+            if trait is Trait.SKELETON:
+                write_skeleton(path := folder / f"{sensor}.txt", recording)
+            else:
+                Image.fromarray(recording.frames[0]).save(path := folder / f"{sensor}.png")
+            files[sensor] = path
+        return files
+
+    def _decision(self) -> Message | None:
+        """None if a capture began first."""
+        for _ in range(DECISION_WAIT_S):
+            if heard := self._listener.receive(1):
+                return dict(json.loads(heard.payload))
+            if self._is_capturing():
+                return None
+        raise BadInput("the demo's gate published no decision")
