@@ -6,9 +6,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from edged.access.settings import AccessSettings
-from edged.store.journal import Journal
+from edged.store.database import Database
 
 TOLERANCE_S = 60
+NOTE_EVERY_S = 600
 BATTERY_CLOCK = Path("/sys/class/rtc/rtc0")
 EARLIEST = datetime(2027, 1, 1, tzinfo=UTC)  # a clock whose battery died restarts before this
 _TIME_ERROR = 5  # adjtimex: the clock is not synchronised
@@ -17,12 +18,12 @@ _TIME_ERROR = 5  # adjtimex: the clock is not synchronised
 class Clock:
     """Trusted once NTP, a battery clock or the hub confirms it, and until it jumps."""
 
-    def __init__(self, settings: AccessSettings, journal: Journal) -> None:
+    def __init__(self, settings: AccessSettings, database: Database) -> None:
         self._settings = settings
         self._confirmed_offset_s: float | None = None
-        newest = journal.after(journal.head - 1, 1)
-        seen = datetime.fromisoformat(newest[0].message["time"]) if newest else EARLIEST
-        if (battery_s := _battery_time_s()) and battery_s >= max(seen, EARLIEST).timestamp() - 1:
+        self._database = database
+        self._noted_s: float = database.get("trusted_time", EARLIEST.timestamp())
+        if (battery_s := _battery_time_s()) and battery_s >= self._noted_s - 1:
             self.confirm(battery_s)
 
     def confirm(self, true_s: float) -> None:
@@ -39,7 +40,13 @@ class Clock:
 
     def now(self) -> datetime | None:
         """In the site's time zone; None while untrusted."""
-        return datetime.now(UTC).astimezone(self._settings.time_zone) if self.is_trusted() else None
+        if not self.is_trusted():
+            return None
+        # A battery clock that is behind this at the next start has lost time.
+        if abs(time.time() - self._noted_s) > NOTE_EVERY_S:
+            self._noted_s = time.time()
+            self._database.put("trusted_time", self._noted_s)
+        return datetime.now(UTC).astimezone(self._settings.time_zone)
 
 
 def _is_synchronised() -> bool:

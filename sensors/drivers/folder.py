@@ -6,7 +6,6 @@ takes. Only changes seen since start-up count, so files that were already waitin
 
 import shutil
 import time
-import zlib
 from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
@@ -14,6 +13,7 @@ from typing import ClassVar
 from inotify_simple import Event, INotify, flags
 
 from sensors.contract import Output, Sensor, Surroundings
+from sensors.drivers.seen import Seen
 from sensors.errors import BadRecording, SensorLost
 from sensors.formats.listing import is_litter
 from sensors.formats.read import read_recording
@@ -26,7 +26,6 @@ from sensors.settings import ConfigPath, Settings
 PATIENCE_S = 1.5
 SETTLE_S = 0.3
 FOLDER_SETTLE_S = 1.0
-REMEMBERED_FILES = 1000
 
 _GONE = flags.DELETE_SELF | flags.MOVE_SELF | flags.UNMOUNT
 _WATCHED = flags.CREATE | flags.MODIFY | flags.CLOSE_WRITE | flags.DELETE
@@ -36,6 +35,10 @@ _WATCHED |= flags.MOVED_FROM | flags.MOVED_TO | flags.DELETE_SELF | flags.MOVE_S
 class FolderSettings(Settings):
     path: ConfigPath
     delete_decided: bool = False  # only for a folder that is edged's own
+
+    @property
+    def watched_folder(self) -> Path:
+        return self.path
 
 
 class FolderSensor(Sensor):
@@ -49,9 +52,9 @@ class FolderSensor(Sensor):
         self._settings = settings
         self._medium = surroundings.medium or Medium.IMAGE
         self._quiet_s: dict[str, float] = {}  # how long each new file must rest; inf while open
-        self._renamed: tuple[int, float | None] = (0, None)  # cookie, and the file's quiet time
-        self._decided: dict[str, tuple[int, int]] = {}  # size and checksum
+        self._renamed: tuple[int, float] = (0, 0.0)  # cookie, and the file's quiet time
         settings.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self._seen = Seen(settings.path)
         self._inotify = INotify()
         self._inotify.add_watch(settings.path, _WATCHED)
 
@@ -82,30 +85,30 @@ class FolderSensor(Sensor):
         name, path = event.name, self._settings.path / event.name
         if event.mask & _GONE:
             raise SensorLost(f"{self._settings.path} was removed")
-        if event.mask & (flags.CREATE | flags.DELETE | flags.MOVED_TO):
-            self._decided.pop(name, None)
+        if event.mask & flags.DELETE:
+            self._seen.forget(name)
+        elif event.mask & flags.CREATE and not _is_link(path):
+            self._seen.forget_inode(path)
         if event.mask & (flags.MOVED_FROM | flags.DELETE):
-            self._renamed = event.cookie, 0.0 if is_litter(name) else self._quiet_s.pop(name, None)
+            self._renamed = event.cookie, self._quiet_s.pop(name, 0.0)
         elif not name or is_litter(name):
             return
         elif event.mask & flags.MOVED_TO:
-            # A file that was decided, or waiting at start-up, stays so under a new name.
-            quiet_s = self._renamed[1] if event.cookie == self._renamed[0] else 0.0
-            if quiet_s is not None:
-                self._quiet_s[name] = quiet_s
+            self._quiet_s[name] = self._renamed[1] if event.cookie == self._renamed[0] else 0.0
         elif event.mask & flags.ISDIR:
             self._quiet_s[name] = FOLDER_SETTLE_S
-        elif event.mask & flags.CREATE and _is_link(path):
-            self._quiet_s[name] = 0.0
-        elif event.mask & (flags.CREATE | flags.MODIFY):
-            self._quiet_s[name] = float("inf")
+        elif event.mask & flags.CREATE:
+            self._quiet_s[name] = 0.0 if _is_link(path) else float("inf")
+        elif event.mask & flags.MODIFY:
+            # Setting a time on a closed file also counts as a change, and no close follows that.
+            self._quiet_s.setdefault(name, float("inf"))
         elif name in self._quiet_s:
             self._quiet_s[name] = 0.0 if self._medium is Medium.IMAGE else SETTLE_S
 
     def _take(self, name: str, changed_at: float, rested_s: float) -> Frame | None:
         path = self._settings.path / name
         captured_s = time.monotonic() - rested_s
-        if self._only_grew(path):
+        if not path.exists() or self._seen.holds(path):
             del self._quiet_s[name]
             return None
         try:
@@ -121,18 +124,10 @@ class FolderSensor(Sensor):
         self._finish(path, was_sample=frame.recording is not None)
         return frame
 
-    def _only_grew(self, path: Path) -> bool:
-        """More of a file that has had its decision, as opposed to a new one under its name."""
-        size, checksum = self._decided.get(path.name, (0, 0))
-        return 0 < size < path.stat().st_size and _checksum(path, size) == checksum
-
     def _finish(self, path: Path, was_sample: bool) -> None:
         if not self._settings.delete_decided:
-            if was_sample and path.is_file():
-                size = path.stat().st_size
-                self._decided[path.name] = size, _checksum(path, size)
-                if len(self._decided) > REMEMBERED_FILES:
-                    del self._decided[next(iter(self._decided))]
+            if was_sample:
+                self._seen.add(path)
         elif path.is_symlink() or not path.is_dir():
             path.unlink()
         elif was_sample:
@@ -148,10 +143,5 @@ def _changed_at(path: Path) -> float:
 def _is_link(path: Path) -> bool:
     """A link is whole as soon as it exists, and nothing will close it."""
     with suppress(FileNotFoundError):
-        return path.is_symlink() or path.stat().st_nlink > 1
+        return path.is_symlink() or (path.is_file() and path.stat().st_nlink > 1)
     return False
-
-
-def _checksum(path: Path, size: int) -> int:
-    with path.open("rb") as file:
-        return zlib.crc32(file.read(size))

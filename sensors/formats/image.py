@@ -1,5 +1,6 @@
 """Still images, decoded by Pillow."""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -22,9 +23,11 @@ def read_image(path: Path) -> Recording:
 def read_pixels(path: Path) -> NDArray[Any]:
     """Upright pixels: grey in the file's own depth, or 8-bit RGB where there really is colour."""
     try:
-        with Image.open(path) as image:
+        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise BadRecording(f"more than {MAX_PIXELS:,} pixels")
+            if image.format != "MPO" and getattr(image, "is_animated", False):
+                raise BadRecording("it holds several images; save each as a file of its own")
             upright = ImageOps.exif_transpose(flir_temperatures(image) or image)
     except UnidentifiedImageError:
         raise BadRecording("not an image") from None

@@ -45,6 +45,8 @@ def test_a_file_from_notepad_loads_and_its_paths_start_beside_it(tmp_path):
         ('"folder"', '"foldr"', "did you mean 'folder'"),
         ('"mmw_body"', '"mmw-body"', "did you mean 'mmw_body'"),
         ('"north"', '"north/#"', "gate.id"),
+        ('"inbox"', '"state"', "needs a folder of its own"),
+        ('"inbox"', '""', "needs a folder of its own"),
         ("= 3", "= nan", "door.unlock_seconds"),
         ("= 3", "= 3,5", "line 13"),
     ],

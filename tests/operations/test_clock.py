@@ -6,7 +6,6 @@ import pytest
 from edged.access.settings import AccessSettings
 from edged.operations import clock
 from edged.store.database import Database
-from edged.store.journal import Journal
 
 
 @pytest.fixture
@@ -15,13 +14,11 @@ def boot(tmp_path, monkeypatch):
     monkeypatch.setattr(clock, "_is_synchronised", lambda: False)
     monkeypatch.setattr(clock, "BATTERY_CLOCK", tmp_path)
     with closing(Database(tmp_path)) as database:
-        journal = Journal(database, "north")
-        journal.event("something")
 
         def booted(battery_s=None):
             if battery_s is not None:
                 (tmp_path / "since_epoch").write_text(f"{battery_s}\n")
-            return clock.Clock(AccessSettings(time_zone="Asia/Tokyo"), journal)
+            return clock.Clock(AccessSettings(time_zone="Asia/Tokyo"), database)
 
         yield booted
 
@@ -38,6 +35,14 @@ def test_time_is_untrusted_until_something_confirms_it(boot):
 def test_a_battery_clock_counts_unless_it_has_run_down(boot):
     assert boot(time.time()).is_trusted()
     assert not boot(946684800).is_trusted()
+
+
+def test_a_battery_clock_that_has_lost_time_is_never_trusted(boot, monkeypatch):
+    behind = time.time()
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: behind + 86400)
+        assert boot(time.time()).now()
+    assert [boot(behind).now(), boot(behind).now()] == [None, None]
 
 
 def test_a_jump_ends_the_trust(boot, monkeypatch):

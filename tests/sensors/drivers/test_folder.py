@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 import time
 from contextlib import closing
 
@@ -86,9 +87,41 @@ def test_a_temporary_name_counts_only_once_renamed(inbox, scan):
 
 def test_a_scanner_may_reuse_one_name(inbox, scan):
     with watch(inbox) as sensor:
+        for file in (scan, people.save(scan.parent, 1)):
+            shutil.copy2(file, inbox / "latest.png")
+            assert sensor.read(5).recording
+
+
+@pytest.mark.parametrize("is_waiting", [True, False])
+def test_an_old_file_stays_old_whatever_is_done_to_it(inbox, scan, is_waiting):
+    old = inbox / "a.png"
+    if is_waiting:
+        shutil.copy(scan, old)
+    with watch(inbox) as sensor:
+        if not is_waiting:
+            shutil.copy(scan, old)
+            assert sensor.read(5)
+        for disturb in (
+            lambda: shutil.copy(scan, old),
+            lambda: subprocess.run(["touch", "-m", old], check=True),
+            lambda: (inbox / "latest.png").symlink_to(old),
+            lambda: old.rename(inbox.parent / "away").rename(old),
+            lambda: old.rename(inbox / "a.png~").rename(old),
+        ):
+            disturb()
+            assert sensor.read(0.05) is None
+
+
+def test_a_new_file_with_the_same_content_is_a_new_sample(inbox, scan):
+    with watch(inbox) as sensor:
+        for _ in range(4):
+            shutil.copy2(scan, inbox.parent / "draft").replace(inbox / "a.png")
+            assert sensor.read(5)
         for _ in range(2):
-            shutil.copy2(scan, inbox / "latest.png")
-            assert is_the_scan(sensor.read(5))
+            (inbox / "a.png").unlink()
+            shutil.copy2(scan, inbox / "a.png")
+            subprocess.run(["touch", "-c", "-m", inbox / "a.png"], check=True)
+            assert sensor.read(5)
 
 
 def test_decided_files_are_deleted_from_a_folder_that_is_edgeds_own(inbox, scan):
