@@ -1,12 +1,15 @@
 """Still images, decoded by Pillow."""
 
+import ctypes
 import warnings
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from sensors.errors import BadRecording
 from sensors.formats.thermal import flir_temperatures
@@ -14,6 +17,10 @@ from sensors.recording import Recording
 
 MAX_PIXELS = 50_000_000
 _DEEP_GREY_MODES = ("I", "F", "I;16", "I;16L", "I;16B")
+
+# libtiff would print its own account of a damaged file beside ours.
+with suppress(AttributeError):
+    ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
 
 
 def read_image(path: Path) -> Recording:
@@ -26,9 +33,11 @@ def read_pixels(path: Path) -> NDArray[Any]:
         with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
             if image.width * image.height > MAX_PIXELS:
                 raise BadRecording(f"more than {MAX_PIXELS:,} pixels")
-            if image.format != "MPO" and getattr(image, "is_animated", False):
-                raise BadRecording("it holds several images; save each as a file of its own")
             upright = ImageOps.exif_transpose(flir_temperatures(image) or image)
+            # A smaller second image is a thumbnail, and a phone's (MPO) is a depth or gain map.
+            first_two = [page.size for page in islice(ImageSequence.Iterator(image), 2)]
+            if first_two[1:] == first_two[:1] and image.format != "MPO":
+                raise BadRecording("it holds several images; save each as a file of its own")
     except UnidentifiedImageError:
         raise BadRecording("not an image") from None
     except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
