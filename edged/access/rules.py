@@ -18,6 +18,7 @@ class Situation:
     holidays: Collection[date] = ()
     lockdown: bool = False
     in_fleet: bool = False
+    is_roster_in_doubt: bool = False  # restored and not yet confirmed, or too long without the hub
 
 
 def refusal(person: Person, situation: Situation) -> Reason | None:
@@ -25,6 +26,8 @@ def refusal(person: Person, situation: Situation) -> Reason | None:
         return Reason.REVOKED
     if situation.lockdown:
         return Reason.LOCKDOWN
+    if situation.is_roster_in_doubt:
+        return Reason.ROSTER_UNCONFIRMED
     groups = groups_at_gate(person, situation)
     if not groups:
         return Reason.NO_ACCESS

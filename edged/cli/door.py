@@ -1,12 +1,16 @@
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from edged.cli.confirmation import print_confirmation
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import print_json
 from edged.records.errors import BadInput
 from edged.records.topics import parse_gate_id
+
+if TYPE_CHECKING:
+    from edged.config.model import Config
 
 GateOption = Annotated[
     str | None, typer.Option("--gate", help="Another gate that trusts this machine's key.")
@@ -23,7 +27,7 @@ def unlock(
 def lockdown(
     gate: GateOption = None, config: ConfigOption = None, as_json: JsonOption = False
 ) -> None:
-    """Admit nobody until `edged normal`, even after a restart."""
+    """Admit nobody until `edged normal`, even after a restart. At a hub: at every gate."""
     _command("lockdown", gate, config, as_json)
 
 
@@ -56,6 +60,8 @@ def _command(action: str, gate: str | None, config: Path | None, as_json: bool) 
     from edged.signing.command import Action
 
     loaded = load_config(config)
+    if loaded.hub and gate is None:
+        raise typer.Exit(1 if _order_every_gate(loaded, action, as_json) else 0)
     try:
         gate = parse_gate_id(gate or loaded.gate.id)
     except ValueError as error:
@@ -66,3 +72,19 @@ def _command(action: str, gate: str | None, config: Path | None, as_json: bool) 
     else:
         print(f"{gate}: {action} {result['result']}", *filter(None, [result["reason"]]), sep=": ")
     raise typer.Exit(0 if result["result"] == "done" else 1)
+
+
+def _order_every_gate(config: "Config", action: str, as_json: bool) -> list[str]:
+    """Returns those that have not confirmed."""
+    from edged.operations.calls import call
+    from edged.operations.fleet import order_lockdown, unconfirmed_gates
+
+    if action not in ("lockdown", "normal"):
+        raise BadInput("a hub has no door; name one with --gate")
+    call(config, order_lockdown, action == "lockdown")
+    if not as_json:
+        print(f"Ordered {action} at every gate.")
+        return print_confirmation(config, "lockdown")
+    waiting = call(config, unconfirmed_gates, "lockdown")
+    print_json({"action": action, "unconfirmed": waiting})
+    return waiting

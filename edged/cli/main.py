@@ -13,6 +13,7 @@ from edged.cli.enroll import enroll
 from edged.cli.evaluate import evaluate
 from edged.cli.events import events
 from edged.cli.group import group_app, holidays
+from edged.cli.hub import hub_app
 from edged.cli.identify import identify
 from edged.cli.init import init
 from edged.cli.pair import pair
@@ -35,6 +36,7 @@ _COMMANDS: list[Callable[..., None]] = [
 ]
 for command in _COMMANDS:
     app.command()(command)
+app.add_typer(hub_app, name="hub")
 app.add_typer(person_app, name="person")
 app.add_typer(group_app, name="group")
 app.add_typer(user_app, name="user")

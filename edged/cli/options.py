@@ -14,6 +14,9 @@ ConfigOption = Annotated[
     typer.Option("--config", envvar="EDGED_CONFIG", metavar="FILE", help="The edged.toml to use."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for programs.")]
+ConsentOption = Annotated[
+    str | None, typer.Option(metavar="HOW", help="Record their consent, as in 'form 2027-014'.")
+]
 PersonArgument = Annotated[str, typer.Argument(help="An id, such as a staff number.")]
 
 

@@ -1,3 +1,4 @@
+from edged.cli.confirmation import print_confirmation
 from edged.cli.options import ConfigOption, JsonOption, PersonArgument
 from edged.cli.output import print_json, print_table
 
@@ -8,7 +9,7 @@ def people(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     from edged.operations.calls import call
     from edged.operations.people import list_people
 
-    listed = call(load_config(config), list_people)
+    listed = call(loaded := load_config(config), list_people)
     if as_json:
         print_json(listed)
         return
@@ -24,17 +25,22 @@ def people(config: ConfigOption = None, as_json: JsonOption = False) -> None:
         ]
         for each in listed
     ]
-    print_table(["person", "name", "status", "groups", "until", "cards", "samples"], rows)
+    header = ["person", "name", "status", "groups", "until", "cards", "samples"]
+    if loaded.hub:
+        header += ["lacks", "consent"]
+        for row, each in zip(rows, listed, strict=True):
+            row += [", ".join(each["lacks"]), each["consent"]]
+    print_table(header, rows)
 
 
 def revoke(person: PersonArgument, config: ConfigOption = None) -> None:
     """Refuse a person from now on. Their samples are kept."""
-    print(f"Revoked {_set_revoked(config, person, True)}.")
+    _set_revoked(config, person, True)
 
 
 def reinstate(person: PersonArgument, config: ConfigOption = None) -> None:
     """Undo a revocation."""
-    print(f"Reinstated {_set_revoked(config, person, False)}.")
+    _set_revoked(config, person, False)
 
 
 def erase(person: PersonArgument, config: ConfigOption = None) -> None:
@@ -43,12 +49,15 @@ def erase(person: PersonArgument, config: ConfigOption = None) -> None:
     from edged.operations.calls import call
     from edged.operations.people import erase_person
 
-    print(f"Erased {call(load_config(config), erase_person, person)}.")
+    print(f"Erased {call(loaded := load_config(config), erase_person, person)}.")
+    print_confirmation(loaded, "applied")
 
 
-def _set_revoked(config: ConfigOption, person: str, revoked: bool) -> str:
+def _set_revoked(config: ConfigOption, person: str, revoked: bool) -> None:
     from edged.config.load import load_config
     from edged.operations.calls import call
     from edged.operations.people import set_revoked
 
-    return call(load_config(config), set_revoked, person, revoked)
+    id_ = call(loaded := load_config(config), set_revoked, person, revoked)
+    print(f"{'Revoked' if revoked else 'Reinstated'} {id_}.")
+    print_confirmation(loaded, "refuses" if revoked else "applied")

@@ -4,7 +4,7 @@ from typing import Annotated, cast
 
 import typer
 
-from edged.cli.options import ConfigOption, PersonArgument
+from edged.cli.options import ConfigOption, ConsentOption, PersonArgument
 
 person_app = typer.Typer(help="Add a person without biometrics, or change anyone's rights.")
 Many = list[str] | None
@@ -28,6 +28,7 @@ def set_person(
     ] = None,
     valid_from: Annotated[str | None, typer.Option("--from", metavar="DATE[ TIME]")] = None,
     valid_until: Annotated[str | None, typer.Option("--until", metavar="DATE[ TIME]")] = None,
+    consent: ConsentOption = None,
     config: ConfigOption = None,
 ) -> None:
     from edged.config.load import load_config
@@ -45,6 +46,7 @@ def set_person(
         "factors": factors,
         "valid_from": valid_from,
         "valid_until": valid_until,
+        "consent": consent,
     }
     rights = cast(Rights, {key: value for key, value in typed.items() if value is not None})
     is_new = context.info_name == "add"

@@ -22,13 +22,18 @@ def load_config(path: Path | None) -> Config:
     path = path or Path()
     path = path / CONFIG_FILE if path.is_dir() else path
     try:
-        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        config = Config.model_validate(tables, context={"folder": path.absolute().parent})
+        text = path.read_text(encoding="utf-8-sig")
+        context = {"folder": path.absolute().parent, "text": text}
+        config = Config.model_validate(tomllib.loads(text), context=context)
+        taken = {config.folder.resolve(): "the config"}
+        _claim_folder(taken, config.gate.state_dir, "gate.state_dir")
         for name, sensor in config.sensors.items():
             driver, settings = open_driver(config, SENSORS, sensor, f"sensors.{name}")
             if (driver.output(settings) is Output.CREDENTIALS) == bool(sensor.traits):
                 problem = "a reader has no trait" if sensor.traits else "trait is missing"
                 raise BadInput(f"sensors.{name}: {problem}")
+            if folder := getattr(settings, "watched_folder", None):
+                _claim_folder(taken, folder, f"sensors.{name}")
         if config.door:
             driver, _ = open_driver(config, RELAYS, config.door, "door")
             if config.door.board_inputs and not driver.has_inputs:
@@ -42,6 +47,12 @@ def load_config(path: Path | None) -> Config:
     except (tomllib.TOMLDecodeError, BadInput) as error:
         raise BadInput(f"{path}: {error}") from None
     return config
+
+
+def _claim_folder(taken: dict[Path, str], folder: Path, user: str) -> None:
+    """Whatever appears in a sensor's folder is decided on, and may be deleted."""
+    if (owner := taken.setdefault(folder.resolve(), user)) != user:
+        raise BadInput(f"{user} needs a folder of its own; {folder} is that of {owner}")
 
 
 def open_driver(

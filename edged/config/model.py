@@ -16,6 +16,7 @@ from pydantic import (
 
 from edged.access.settings import AccessSettings, DoorSettings
 from edged.config.console import ConsoleSettings
+from edged.fleet.settings import HUB_ID, FleetSettings, HubSettings
 from edged.integrations.settings import HomeAssistantSettings, MetricsSettings
 from edged.lane.settings import LaneSettings
 from edged.mqtt.settings import MqttSettings
@@ -87,12 +88,27 @@ class Config(Settings):
     traits: dict[TraitName, TraitChoice] = Field(default_factory=dict)
     metrics: MetricsSettings | None = None
     home_assistant: HomeAssistantSettings | None = None
+    fleet: FleetSettings | None = None
+    hub: HubSettings | None = None
     _folder: Path = PrivateAttr()
+    _text: str = PrivateAttr()
 
     @model_validator(mode="after")
     def _remember_folder(self, info: ValidationInfo) -> Self:
         self._folder = (info.context or {}).get("folder", Path())
+        self._text = (info.context or {}).get("text", "")
         return self
+
+    @model_validator(mode="after")
+    def _a_hub_is_no_gate(self) -> Self:
+        if self.hub and (self.fleet or self.door or self.gate.id != HUB_ID):
+            raise ValueError(f'[hub] goes with the id "{HUB_ID}", and without [fleet] or [door]')
+        return self
+
+    @property
+    def text(self) -> str:
+        """The file as it was written."""
+        return self._text
 
     @model_validator(mode="after")
     def _passages_can_be_confirmed(self) -> Self:

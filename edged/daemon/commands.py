@@ -29,7 +29,7 @@ class Commands:
     def __init__(
         self, site: Site, monitor: Monitor, connection: Connection, door: DoorLink
     ) -> None:
-        # Public keys by name. A fleet adds its hub's.
+        # Public keys by name.
         self.trusted = {**site.config.commands.trusted, "local": command_key(site.config).public}
         self._site = site
         self._monitor = monitor
@@ -60,6 +60,14 @@ class Commands:
         except StoreFailed as error:
             self._monitor.report("journal", str(error))
             return "journal_failed"
+
+    def trust_hub(self, key: str) -> None:
+        self.trusted = self.trusted | {"hub": key}
+
+    def show_lockdown(self, is_on: bool) -> None:
+        """For the hub's order to every gate, which is already stored."""
+        with self._obeying:
+            self._door.set_mode(Mode.LOCKDOWN if is_on else Mode.NORMAL, time.monotonic())
 
     def _enqueue(self, heard: Heard) -> None:
         # An empty message only clears a retained one.

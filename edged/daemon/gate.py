@@ -1,7 +1,6 @@
 """Wires one lane together and runs it."""
 
 import logging
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from functools import partial
@@ -13,6 +12,7 @@ from edged.daemon.control import Control
 from edged.daemon.decider import Decider
 from edged.daemon.door_link import DoorLink
 from edged.daemon.entrance import Entrance
+from edged.daemon.hub_link import HubLink
 from edged.daemon.integrations import integrations
 from edged.daemon.monitor import Monitor
 from edged.daemon.previews import Previews
@@ -22,9 +22,8 @@ from edged.daemon.warm_up import warm_up
 from edged.mqtt.connection import Connection
 from edged.mqtt.outbox import Outbox
 from edged.operations.doctor import reporting_health
-from edged.operations.recogniser import Recogniser
 from edged.operations.site import own_site
-from edged.records.errors import StoreFailed
+from edged.records.errors import BadInput
 from edged.records.progress import Progress, silently
 
 _POLL_S = 0.2
@@ -37,6 +36,8 @@ def running_gate(
     config: Config, threads: Threads, progress: Progress = silently
 ) -> Iterator[dict[str, str]]:
     """Ready on entry, with its devices' faults, until the block ends or `threads` are stopping."""
+    if config.hub:
+        raise BadInput("this is a hub's config; run it with `edged hub run`")
     with ExitStack() as stack:
         site = stack.enter_context(own_site(config))
         connection = Connection(config.mqtt, config.gate.id)
@@ -60,6 +61,10 @@ def running_gate(
             recogniser.catalog, {t for sensor in config.sensors.values() for t in sensor.traits}
         )
 
+        if config.fleet:
+            link = HubLink(site, config.fleet, monitor, connection)
+            link.on_command_key, link.on_lockdown = commands.trust_hub, commands.show_lockdown
+            threads.start("hub", link.run)
         entrance = Entrance(site, monitor, door)
         decider = Decider(site, monitor, entrance)
         door.on_credential = decider.deliver
@@ -77,7 +82,7 @@ def running_gate(
         threads.start("decider", decider.run)
         threads.watch("decider")
         threads.start("commands", commands.run)
-        threads.start("refit", lambda stopping: _refit(recogniser, stopping))
+        threads.start("refit", recogniser.keep_fitted)
         threads.start("control", Control(site).run)
         if config.console:
             console = console_child(config, partial(monitor.report, "console"), previews.forget_old)
@@ -87,13 +92,3 @@ def running_gate(
         connection.open()
         log.info("gate %s is ready", config.gate.id)
         yield monitor.health()["faults"]
-
-
-def _refit(recogniser: Recogniser, stopping: threading.Event) -> None:
-    while not stopping.is_set():
-        if recogniser.refit_wanted.wait(_POLL_S):
-            recogniser.refit_wanted.clear()
-            try:
-                recogniser.refit()
-            except StoreFailed as error:
-                log.error("the gallery was not refitted: %s", error)

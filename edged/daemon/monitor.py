@@ -3,6 +3,7 @@
 import logging
 import queue
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from edged.daemon.logs import fields
@@ -21,6 +22,7 @@ class Monitor:
     """Its callers never wait for the disk."""
 
     def __init__(self, site: Site, connection: Connection) -> None:
+        self.more_health: Callable[[], dict[str, Any]] = dict
         self._site = site
         self._connection = connection
         self._faults: dict[tuple[str, str], str | None] = {}
@@ -84,4 +86,5 @@ class Monitor:
             "faults": {".".join(filter(None, key)): why for key, why in faults.items() if why},
             "clock_trusted": site.clock.is_trusted(),
             **self._stored,
+            **self.more_health(),
         }

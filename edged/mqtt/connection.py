@@ -45,9 +45,9 @@ class Connection:
     def is_up(self) -> bool:
         return self._client.is_connected()
 
-    def listen(self, topic: str, enqueue: Callable[[Heard], None]) -> None:
+    def listen(self, topic: str, enqueue: Callable[[Heard], None], gate: str = "") -> None:
         """Call it before `open`. What was sent while the gate was away is never delivered."""
-        whole = gate_topic(self._gate, topic)
+        whole = gate_topic(gate or self._gate, topic)
         self._listened.append(whole)
         self._client.message_callback_add(whole, lambda _, __, message: enqueue(heard(message)))
 
@@ -73,6 +73,11 @@ class Connection:
         """Now or never."""
         if self.is_up:
             self._client.publish(gate_topic(self._gate, topic), json.dumps(message))
+
+    def send(self, topic: str, payload: bytes, gate: str = "") -> None:
+        """The same, for bytes, and a hub names the gate."""
+        if self.is_up:
+            self._client.publish(gate_topic(gate or self._gate, topic), payload)
 
     def deliver(self, topic: str, message: Mapping[str, Any]) -> int:
         """At least once: paho sends it again after reconnecting. Returns its id."""

@@ -4,6 +4,8 @@ An operation is a function of a Site and plain data that returns plain data. An 
 an iterator travels an item at a time, so a bulk enrolment never has to fit in memory twice.
 """
 
+import getpass
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, suppress
@@ -30,7 +32,7 @@ def call(
     **kwargs: Arguments.kwargs,
 ) -> Result:
     while (connection := connect_to_daemon(config.gate.state_dir)) is None:
-        with suppress(DaemonRunning), own_site(config) as site:
+        with suppress(DaemonRunning), own_site(config) as site, acting_as(_operator()):
             return operation(site, *args, **kwargs)
         time.sleep(0.01)
     with closing(Link(connection)) as link:
@@ -38,12 +40,20 @@ def call(
         return result
 
 
+def _operator() -> str:
+    """A console names its user; otherwise it is whoever typed the command, through sudo or not."""
+    try:
+        return actor() or os.environ.get("SUDO_USER") or getpass.getuser()
+    except (KeyError, OSError):
+        return f"uid {os.getuid()}"
+
+
 def _ask(link: Link, name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Any:
     streamed = bool(args) and isinstance(args[0], Iterator)
     # A daemon that refuses half-way stops reading, and its reply says why.
     with suppress(LinkClosed):
         arguments = {"streamed": streamed, "args": args[streamed:], "kwargs": kwargs}
-        link.send({"name": name, "by": actor(), **arguments})
+        link.send({"name": name, "by": _operator(), **arguments})
         if streamed:
             for item in args[0]:
                 link.send({"item": item})

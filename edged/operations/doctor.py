@@ -50,7 +50,7 @@ def is_clock_trusted(site: Site) -> bool:
 
 def forecast_admission(site: Site) -> list[tuple[str, int, int, str]]:
     """For each subset of the sensors: its name, visits admitted, visits made, or why unknown."""
-    from edged.enrollment.packing import unpack_features
+    from edged.operations.stored_features import stored_features
     from edged.recognition.forecast import forecast
 
     tables = {name: table.traits for name, table in site.config.sensors.items() if table.traits}
@@ -61,9 +61,7 @@ def forecast_admission(site: Site) -> list[tuple[str, int, int, str]]:
     labels = {n: f"{n} ({traits[0]} only)" if traits[1:] else n for n, traits in tables.items()}
     methods = site.recogniser.catalog.gallery_methods(set(sensors.values()))
     site.recogniser.gallery()  # brings the stored features up to date
-    enrolled: dict[str, dict[str, Any]] = {}
-    for person, stamp, packed in site.roster.features():
-        enrolled.setdefault(person, {})[stamp] = unpack_features(packed)
+    enrolled = stored_features(site.roster, site.roster.all_digests())
     made = forecast(methods, enrolled, sensors, site.config.recognition)
     if all(each.unknown_because for each in made):
         made = made[-1:]  # once is enough

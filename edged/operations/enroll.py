@@ -7,7 +7,7 @@ from typing import TypedDict
 from edged.enrollment.checks import Candidate, first_objection
 from edged.enrollment.features import extract_features
 from edged.enrollment.packing import pack_sample, unpack_sample
-from edged.operations.recogniser import packed_by_stamp
+from edged.operations.rebuild import kept_for_gates, packed_by_stamp
 from edged.operations.site import Site
 from edged.records.change import Change
 from edged.records.errors import BadInput, Unusable
@@ -41,6 +41,7 @@ def enroll(
     `replace` drops their earlier samples of the traits offered. `force` accepts samples that
     disagree with each other or look like someone else's.
     """
+    site.roster.check_writable()
     details: dict[str, tuple[str | None, list[str]]] = {}
     kept: dict[str, list[StoredSample]] = {}
     candidates: dict[str, Candidate] = {}
@@ -70,7 +71,10 @@ def enroll(
         packed = {id_: packed_by_stamp(each) for id_, each in features.items()}
         with site.database.transaction():
             people = tuple(_updated(site, id_, *each) for id_, each in details.items())
-            site.roster.apply(Change(site.roster.version + 1, "enrolled", people, packed), kept)
+            dropped = {id_: each.new_traits if replace else () for id_, each in candidates.items()}
+            older = kept_for_gates(site.database, site.roster, dropped)
+            change = Change(site.roster.version + 1, "enrolled", people, packed, older)
+            site.roster.apply(change, kept)
         recogniser.catch_up(features)
     return gained
 

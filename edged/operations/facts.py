@@ -17,9 +17,10 @@ from edged.store.roster import Roster
 class GateFacts:
     def __init__(self, config: Config, database: Database, roster: Roster, clock: Clock) -> None:
         self.passages = Passages(database)
-        self.in_fleet = False
+        self.in_fleet = bool(config.fleet or config.hub)
         # Whether passages through other gates have been heard of. A lone gate has no others.
         self.passages_are_current: Callable[[], bool] = lambda: True
+        self.is_too_stale: Callable[[], bool] = lambda: False
         self._config = config
         self._database = database
         self._roster = roster
@@ -28,6 +29,11 @@ class GateFacts:
     @property
     def lockdown(self) -> bool:
         return bool(self._database.get("lockdown"))
+
+    @property
+    def awaits_confirmation(self) -> bool:
+        """A lone gate's restored roster may hold people who have been revoked since."""
+        return bool(self._database.get("awaits_confirmation"))
 
     def set_lockdown(self, is_on: bool) -> None:
         self._database.put("lockdown", is_on)
@@ -47,6 +53,7 @@ class GateFacts:
             self._roster.holidays(),
             self.lockdown,
             self.in_fleet,
+            self.awaits_confirmation or self.is_too_stale(),
         )
 
     def passback(self, id_: str) -> Passback:

@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from edged.operations.gates import known_gate
 from edged.operations.site import Site
 from edged.records.change import Change
 from edged.records.dates import parse_date
@@ -28,6 +29,8 @@ def set_group(site: Site, typed: str, hours: list[str] | None, gates: list[str] 
     name = parse_id(typed, "group")
     if name == EVERYWHERE:
         raise BadInput(f"the group '{EVERYWHERE}' is built in")
+    for gate in (gates or []) if site.config.hub else []:
+        known_gate(site, gate)
     with site.database.transaction():
         groups = site.roster.groups()
         present = groups.get(name, Group(name))

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
+from edged.access.rules import Situation, groups_at_gate
 from edged.operations.site import Site
 from edged.records.change import Change
 from edged.records.person import Person
+from edged.records.trait import Trait
 
 
 class Listed(TypedDict):
@@ -20,11 +22,31 @@ class Listed(TypedDict):
     factors: str | None
     valid_from: str | None
     valid_until: str | None
+    consent: str
+    lacks: NotRequired[list[str]]  # at a hub: traits that their gates sense, without samples
 
 
 def list_people(site: Site) -> list[Listed]:
     counts = site.roster.sample_counts()
-    return [listed(person, counts.get(person.id, {})) for person in site.roster.people()]
+    people = site.roster.people()
+    rows = [listed(person, counts.get(person.id, {})) for person in people]
+    if site.config.hub:
+        sensed = _sensed_traits(site, {person.groups for person in people})
+        for row, person in zip(rows, people, strict=True):
+            row["lacks"] = sorted(map(str, sensed[person.groups].difference(row["samples"])))
+    return rows
+
+
+def _sensed_traits(site: Site, kinds: set[tuple[str, ...]]) -> dict[tuple[str, ...], set[Trait]]:
+    """For each set of groups, what the gates that they open can sense."""
+    sensed: dict[tuple[str, ...], set[Trait]] = {groups: set() for groups in kinds}
+    defined = site.roster.groups()
+    for gate in site.gates.all():
+        situation = Situation(gate.name, None, defined, in_fleet=True)
+        for groups, traits in sensed.items():
+            if groups_at_gate(Person("", groups=groups), situation):
+                traits.update(gate.state.traits)
+    return sensed
 
 
 def listed(person: Person, sample_counts: Mapping[Any, int]) -> Listed:
@@ -39,6 +61,7 @@ def listed(person: Person, sample_counts: Mapping[Any, int]) -> Listed:
         factors=str(person.factors) if person.factors else None,
         valid_from=person.valid_from.isoformat(" ", "minutes") if person.valid_from else None,
         valid_until=person.valid_until.isoformat(" ", "minutes") if person.valid_until else None,
+        consent=person.consent,
     )
 
 

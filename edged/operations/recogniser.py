@@ -1,24 +1,28 @@
 """Keeps the gallery snapshot in step with the stored roster."""
 
+import logging
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from edged.config.model import Config
-from edged.enrollment.features import extract_features
-from edged.enrollment.packing import pack_features, unpack_features, unpack_sample
-from edged.recognition.gallery import Enrolled, Gallery, PersonFeatures
-from edged.records.change import Change
+from edged.operations.rebuild import rebuild_stale_features
+from edged.operations.stored_features import Digests, Overtaken, stored_features
+from edged.recognition.gallery import Enrolled, Gallery
+from edged.records.errors import StoreFailed
 from edged.records.progress import Progress, silently
-from edged.records.trait import Trait
+from edged.records.stamp import traits_of
 from edged.store.database import Database
 from edged.store.roster import Roster
 from edged.traits.catalog import Catalog, Chosen
-from edged.traits.contract import Features
 from sensors.packing import pack, unpack
 
 # A model fitted to far fewer people than it now serves is refitted before enrolment returns.
 OUTGROWN_AT = 1.25
+MOST_FOLLOWED_AT_ONCE = 100  # people; more are left to the refit
+_POLL_S = 0.2
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Recogniser:
         self.catalog = Catalog(config.traits, config.recognition.fusion)
         self.refit_wanted = threading.Event()
         self.is_live = False  # in a daemon; a command leaves refitting to whoever comes next
+        self.is_behind = False  # some of the roster cannot be recognised until the refit ends
+        self.unreadable_people = 0  # whose features are all for methods that do not run here
         self._database = database
         self._roster = roster
         self._snapshot: _Snapshot | None = None
@@ -42,76 +48,104 @@ class Recogniser:
         while (snapshot := self._snapshot) is None:
             with self._swapping:
                 if self._snapshot is None:
-                    self._rebuild_stale_features(progress)
+                    self.rebuild(progress)
                     self.refit(progress)
         return snapshot.gallery
 
+    def rebuild(self, progress: Progress = silently) -> None:
+        rebuild_stale_features(self.catalog, self._database, self._roster, progress)
+
+    def unload(self) -> None:
+        """For when the whole roster has been replaced."""
+        with self._swapping:
+            self._snapshot = None
+
     def catch_up(self, changed: Enrolled) -> None:
         """Puts stored changes in force at once. A person without features is removed."""
+        if self._swap_in(changed):
+            self.refit()
+
+    def follow(self, changed: Digests, removed: Collection[str]) -> None:
+        """Like `catch_up`, but it never waits for a fit."""
+        usable = self._usable(changed, self._methods(changed))
+        is_bulk = len(usable) > MOST_FOLLOWED_AT_ONCE
+        now = {} if is_bulk else stored_features(self._roster, usable)
+        with self._swapping:
+            self.is_behind |= self._swap_in({**{id_: {} for id_ in removed}, **now}) or is_bulk
+        self.refit_wanted.set()
+
+    def keep_fitted(self, stopping: threading.Event) -> None:
+        while not stopping.is_set():
+            if self.refit_wanted.wait(_POLL_S):
+                self.refit_wanted.clear()
+                try:
+                    if self._snapshot:
+                        self.refit()
+                except StoreFailed as error:
+                    log.error("the gallery was not refitted: %s", error)
+
+    def refit(self, progress: Progress = silently) -> None:
+        """Fits while the old snapshot goes on deciding."""
+        try:
+            self._refit(progress)
+        except Overtaken:
+            self.refit_wanted.set()
+
+    def _refit(self, progress: Progress) -> None:
+        roster = self._roster
+        with self._database.transaction():
+            revision, held = roster.features_revision, roster.all_digests()
+        methods = self._methods(held)
+        usable = self._usable(held, methods)
+        fitted_to = " ".join([str(Gallery.VERSION), *(chosen.stamp for chosen in methods)])
+        if learnt := roster.learnt(fitted_to):
+            gallery = Gallery.restore(methods, unpack(learnt), stored_features(roster, usable))
+        else:
+            gallery = Gallery.fit(methods, stored_features(roster, usable), progress)
+        sizes = {stamp: len(index.entries) for stamp, index in gallery.indexes.items()}
+        with self._swapping, self._database.transaction():
+            if is_overtaken := revision != roster.features_revision:
+                # Steady enrolments must not keep a long fit from ever being used.
+                self.refit_wanted.set()
+                now = self._usable(roster.all_digests(), methods)
+                changed = {
+                    id_: now.get(id_, {}) for id_ in now | usable if now.get(id_) != usable.get(id_)
+                }
+                if len(changed) > MOST_FOLLOWED_AT_ONCE:
+                    return
+                gallery = gallery.changed(stored_features(roster, changed))
+            elif not learnt:
+                roster.keep_learnt(fitted_to, pack(dict(gallery.learnt())))
+            self._snapshot = _Snapshot(gallery, sizes)
+            self.is_behind &= is_overtaken
+            self.unreadable_people = sum(not each for each in usable.values())
+
+    def _swap_in(self, changed: Enrolled) -> bool:
+        """Whether the fit is now outgrown."""
         with self._swapping:
             if self._snapshot is None or not self.is_live:
                 self._snapshot = None
-                return
+                return False
             gallery = self._snapshot.gallery.changed(changed)
             fitted = self._snapshot.fitted_people
             self._snapshot = _Snapshot(gallery, fitted)
-        if any(
+        is_outgrown = any(
             stamp not in gallery.indexes
             or len(gallery.indexes[stamp].entries) > OUTGROWN_AT * fitted[stamp]
             for stamp in {stamp for features in changed.values() for stamp in features}
-        ):
-            self.refit()
-        else:
+        )
+        if not is_outgrown:
             self.refit_wanted.set()
+        return is_outgrown
 
-    def refit(self, progress: Progress = silently) -> None:
-        """Fits while the old snapshot goes on deciding; a fit that was overtaken is dropped."""
-        revision = self._roster.features_revision
-        methods = self._methods()
-        enrolled: dict[str, dict[str, Sequence[Features]]] = {}
-        for person, stamp, packed in self._roster.features():
-            enrolled.setdefault(person, {})[stamp] = unpack_features(packed)
-        fitted_to = " ".join([str(Gallery.VERSION), *(chosen.stamp for chosen in methods)])
-        if learnt := self._roster.learnt(fitted_to):
-            gallery = Gallery.restore(methods, unpack(learnt), enrolled)
-        else:
-            gallery = Gallery.fit(methods, enrolled, progress)
-        with self._swapping, self._database.transaction():
-            if revision != self._roster.features_revision:
-                self.refit_wanted.set()
-                return
-            if not learnt:
-                self._roster.keep_learnt(fitted_to, pack(dict(gallery.learnt())))
-            sizes = {stamp: len(index.entries) for stamp, index in gallery.indexes.items()}
-            self._snapshot = _Snapshot(gallery, sizes)
+    def _methods(self, held: Digests) -> list[Chosen]:
+        stamps = {stamp for each in held.values() for stamp in each}
+        return self.catalog.gallery_methods({t for stamp in stamps for t in traits_of(stamp)})
 
-    def _methods(self) -> list[Chosen]:
-        counts = self._roster.sample_counts().values()
-        return self.catalog.gallery_methods({trait for each in counts for trait in each})
-
-    def _rebuild_stale_features(self, progress: Progress) -> None:
-        """After an upgrade or a change of method, from the kept samples."""
-        stored = self._roster.stamps()
-        stale = [
-            person
-            for person, counts in self._roster.sample_counts().items()
-            if self._stamps(list(counts)) != stored.get(person)
-        ]
-        if not stale:
-            return
-        rebuilt = {}
-        for done, person in enumerate(stale):
-            progress("Rebuilding templates", done, len(stale))
-            samples = [unpack_sample(*each) for each in self._roster.samples(person)]
-            features, _ = extract_features(self.catalog, samples)
-            # A method that could use none of the samples leaves an empty list, not a gap.
-            empty: PersonFeatures = dict.fromkeys(self._stamps([s.trait for s in samples]), ())
-            rebuilt[person] = packed_by_stamp({**empty, **features})
-        self._roster.apply(Change(self._roster.version + 1, "rebuilt", features=rebuilt))
-
-    def _stamps(self, traits: Sequence[Trait]) -> set[str]:
-        return {chosen.stamp for chosen in self.catalog.methods(traits)}
-
-
-def packed_by_stamp(features: PersonFeatures) -> dict[str, bytes]:
-    return {stamp: pack_features(each) for stamp, each in features.items()}
+    def _usable(self, held: Digests, methods: list[Chosen]) -> dict[str, dict[str, bytes]]:
+        """During an upgrade, a fleet holds features of other versions too."""
+        stamps = {chosen.stamp for chosen in methods}
+        return {
+            person: {stamp: digest for stamp, digest in each.items() if stamp in stamps}
+            for person, each in held.items()
+        }

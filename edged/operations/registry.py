@@ -1,6 +1,6 @@
 """The operations that a daemon performs for its control socket."""
 
-from edged.operations import accounts, appraise, present, search
+from edged.operations import accounts, appraise, fleet, gates, present, search
 from edged.operations.calls import Operation
 from edged.operations.capture import begin_capture, end_capture, next_capture, working_sensors
 from edged.operations.doctor import daemon_health, forecast_admission, is_clock_trusted
@@ -16,6 +16,8 @@ _ALL: list[Operation] = [
     *(accounts.list_accounts, accounts.note_login, appraise.appraise_sample),
     *(present.command_own_door, present.present_state, present.sensor_previews),
     *(search.find_entries, search.find_people, search.is_known, search.show_person),
+    *(gates.add_gate, gates.replace_gate, gates.remove_gate, gates.rotate_keys),
+    *(fleet.fleet_status, fleet.unconfirmed_gates, fleet.order_lockdown, fleet.run_at_gate),
     begin_capture,
     end_capture,
     next_capture,

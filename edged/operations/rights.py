@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 from typing import TypedDict
 
 from edged.operations.site import Site
+from edged.records.actor import actor
 from edged.records.change import Change
 from edged.records.dates import parse_moment
 from edged.records.errors import BadInput
@@ -29,6 +30,7 @@ class Rights(TypedDict, total=False):
     factors: str
     valid_from: str
     valid_until: str
+    consent: str  # how it was given, such as the number of a form
 
 
 def set_rights(site: Site, typed: str, rights: Rights, is_new: bool) -> str:
@@ -56,6 +58,7 @@ def with_rights(site: Site, before: Person, rights: Rights) -> Person:
         factors=_factors(rights["factors"]) if "factors" in rights else before.factors,
         valid_from=_moment(rights.get("valid_from"), before.valid_from, is_end=False),
         valid_until=_moment(rights.get("valid_until"), before.valid_until, is_end=True),
+        consent=_consent(rights.get("consent"), before.consent),
     )
     if person.valid_from and person.valid_until and person.valid_from >= person.valid_until:
         raise BadInput(f"{person.id} would expire before becoming valid")
@@ -100,6 +103,15 @@ def _factors(typed: str) -> Factors | None:
     if name != NONE and name not in list(Factors):
         raise BadInput(f"unknown factors {typed!r}; {suggestion(name, Factors)}")
     return None if name == NONE else Factors(name)
+
+
+def _consent(typed: str | None, present: str) -> str:
+    """Recording the same words again keeps the first date."""
+    if typed is None or present.partition(": ")[2] == (words := parse_name(typed, "consent")):
+        return present
+    if words.lower() in ("", NONE):
+        return ""
+    return f"{date.today()} by {actor() or 'an operator'}: {words}"
 
 
 def _moment(typed: str | None, present: datetime | None, is_end: bool) -> datetime | None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from filelock import Timeout
 
 from edged.config.model import Config
+from edged.fleet.settings import HubSettings
 from edged.operations.clock import Clock
 from edged.operations.facts import GateFacts
 from edged.operations.running import Running
@@ -19,11 +20,15 @@ from edged.records.group import EVERYWHERE
 from edged.records.person import Person, parse_id
 from edged.records.spelling import suggestion
 from edged.store.database import Database
+from edged.store.gates import Gates
 from edged.store.journal import Journal
 from edged.store.roster import Roster
 
 if TYPE_CHECKING:
+    from edged.fleet.errands import Errands
     from edged.operations.recogniser import Recogniser
+
+LONE_GATE = "a lone gate"
 
 
 class DaemonRunning(BadInput):
@@ -35,12 +40,15 @@ class Site:
         self.config = config
         self.database = database
         self.journal = Journal(database, config.gate.id)
-        self.roster = Roster(database, self.journal)
-        self.clock = Clock(config.access, self.journal)
+        self.roster = Roster(database, self.journal, follows_hub=config.fleet is not None)
+        self.gates = Gates(database)
+        self.clock = Clock(config.access, database)
         self.facts = GateFacts(config, database, self.roster, self.clock)
         # Held by whatever changes features. Revoking does not take it, so it never has to wait.
         self.enrolling = threading.Lock()
         self.running: Running | None = None
+        self.errands: Errands | None = None  # in a running hub
+        self._claim_store()
 
     @cached_property
     def recogniser(self) -> "Recogniser":
@@ -48,6 +56,11 @@ class Site:
         from edged.operations.recogniser import Recogniser
 
         return Recogniser(self.config, self.database, self.roster)
+
+    def require_hub(self) -> HubSettings:
+        if self.config.hub is None:
+            raise BadInput("this is not a hub's config; `edged hub init DIR` writes one")
+        return self.config.hub
 
     def known_person(self, typed: str) -> Person:
         person = self.roster.person(parse_id(typed))
@@ -61,6 +74,16 @@ class Site:
         if name != EVERYWHERE and name not in defined and (defined or self.facts.in_fleet):
             raise BadInput(f"unknown group {name!r}; {suggestion(name, [*defined, EVERYWHERE])}")
         return name
+
+    def _claim_store(self) -> None:
+        """A store that was filled for one role would admit the wrong people in another."""
+        config, fleet = self.config, self.config.fleet
+        role = "a hub" if config.hub else LONE_GATE
+        role = f"gate {config.gate.id} of the fleet {fleet.root_key[:8]}" if fleet else role
+        if role != (stored := self.database.get("role", LONE_GATE)):
+            if self.roster.version or stored != LONE_GATE:
+                raise BadInput(f"{config.gate.state_dir} belongs to {stored}, not to {role}")
+            self.database.put("role", role)
 
 
 @contextmanager

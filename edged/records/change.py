@@ -3,20 +3,29 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from typing import Literal
 
 from edged.records.group import Group
 from edged.records.person import Person
 
+Standing = Literal["active", "revoked", "erased"]
+ByStamp = Mapping[str, bytes]  # something of one person's, under each method stamp
+
 
 @dataclass(frozen=True)
 class Change:
-    """Applied whole or not at all, and only to the roster version before its own."""
+    """Applied whole or not at all, and only to the roster version that it follows."""
 
     version: int
     action: str  # what the journal calls it: "enrolled", "revoked"…
     people: tuple[Person, ...] = ()  # added or replaced
-    # Packed features by person, then by method stamp. They replace all that the person had.
-    features: Mapping[str, Mapping[str, bytes]] = field(default_factory=dict)
+    # By person: new packed features, and the digests of stored ones. Together they replace all
+    # that the person had.
+    features: Mapping[str, ByStamp] = field(default_factory=dict)
+    stored_features: Mapping[str, ByStamp] = field(default_factory=dict)
     erased: tuple[str, ...] = ()
     groups: tuple[Group, ...] | None = None  # all of them, if any changed
     holidays: tuple[date, ...] | None = None  # likewise
+    follows: int | None = None  # if not the version before its own
+    # By person, in a change that comes from the hub: a fleet uses the same ones everywhere.
+    hub_surrogates: Mapping[str, str] | None = None

@@ -36,6 +36,7 @@ class Person:
     # On the wall clock of each gate's site, without a zone; the end is not included.
     valid_from: datetime | None = None
     valid_until: datetime | None = None
+    consent: str = ""  # to biometrics: when, who recorded it, and how it was given
 
     @property
     def credentials(self) -> tuple[str, ...]:

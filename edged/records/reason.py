@@ -25,6 +25,7 @@ class Reason(StrEnum):
     # Rules
     REVOKED = "revoked"
     LOCKDOWN = "lockdown"
+    ROSTER_UNCONFIRMED = "roster_unconfirmed"
     NOT_YET_VALID = "not_yet_valid"
     EXPIRED = "expired"
     NO_ACCESS = "no_access"

@@ -1,5 +1,7 @@
 """Where messages go. docs/mqtt.md describes each topic."""
 
+FLEET_DOWN, FLEET_UP = "fleet/down", "fleet/up"
+
 
 def gate_topic(gate: str, topic: str) -> str:
     return f"edged/{gate}/{topic}"

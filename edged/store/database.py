@@ -67,9 +67,10 @@ class Database:
     def put(self, name: str, value: Any) -> None:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", [name, value])
 
-    def scrub(self) -> None:
-        """Empties the write-ahead log, which may still hold deleted pages."""
-        self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+    def scrub(self) -> bool:
+        """Empties the write-ahead log, which may still hold deleted pages. A backup prevents it."""
+        [(is_busy, _, _)] = self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        return not is_busy
 
     def close(self) -> None:
         with self._guarded():

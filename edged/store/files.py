@@ -1,6 +1,7 @@
 """Files that must survive a power cut."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 
@@ -13,6 +14,12 @@ def write_secret(path: Path, content: bytes) -> None:
         os.fsync(file.fileno())
     draft.rename(path)
     sync_folder(path.parent)
+
+
+def write_secrets(folder: Path, files: Mapping[str, bytes]) -> None:
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    for name, content in files.items():
+        write_secret(folder / name, content)
 
 
 def sync_folder(folder: Path) -> None:

@@ -6,11 +6,12 @@ or cut-off row shows. Rows name people by surrogate; readers get the id while th
 
 import hashlib
 import json
+import secrets
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from edged.records.actor import actor
 from edged.records.message import Message, message
@@ -34,6 +35,15 @@ class JournalEntry:
     message: Message
 
 
+class JournalRow(NamedTuple):
+    """An entry as it is stored, with surrogates."""
+
+    position: int
+    topic: Topic
+    text: str
+    hash: bytes
+
+
 class Journal:
     def __init__(self, database: Database, gate: str) -> None:
         self._database = database
@@ -51,17 +61,30 @@ class Journal:
             for key in filter(written.get, _NAMING):
                 rows = database.run("SELECT surrogate FROM people WHERE id = ?", [written[key]])
                 stored[key] = rows[0][0] if rows else "erased"
-            text = json.dumps(stored, separators=(",", ":"), allow_nan=False)
+            self.adopt(topic, json.dumps(stored, separators=(",", ":"), allow_nan=False))
+            database.put(f"{topic}_seq", seq)
+        return written
+
+    def adopt(self, topic: Topic, text: str) -> None:
+        """Chains a finished message: this journal's own, or at a hub one of a gate's."""
+        database = self._database
+        with database.transaction():
             position = self.head + 1
-            chained = _chain(database.get("journal_hash", b""), position, topic, text)
+            chained = chain(database.get("journal_hash", b""), position, topic, text)
             database.run(
                 "INSERT INTO journal VALUES (?, ?, ?, ?)", [position, topic, text, chained]
             )
-            database.put(f"{topic}_seq", seq)
             database.put("journal_head", position)
             database.put("journal_hash", chained)
         self.grew.set()
-        return written
+
+    def begin_epoch(self, because: str) -> None:
+        """After going back in time, so that no `epoch` and `seq` ever name two messages."""
+        with self._database.transaction():
+            self.epoch = secrets.token_hex(4)
+            for name, value in ("epoch", self.epoch), ("decision_seq", 0), ("event_seq", 0):
+                self._database.put(name, value)
+            self.event(because)
 
     def event(self, name: str, **details: Any) -> Message:
         by = {"by": who} if (who := actor()) else {}
@@ -86,6 +109,10 @@ class Journal:
     def after(self, position: int, most: int) -> list[JournalEntry]:
         query = f"{_WITH_PEOPLE} WHERE position > ? ORDER BY position LIMIT ?"
         return [_entry(*row) for row in self._database.run(query, [position, most])]
+
+    def rows(self, after: int, most: int) -> list[JournalRow]:
+        query = "SELECT * FROM journal WHERE position > ? ORDER BY position LIMIT ?"
+        return [JournalRow(*row) for row in self._database.run(query, [after, most])]
 
     def decision_counts(self, since: str) -> list[tuple[str, str, bool | None, int]]:
         """By decision, reason, and whether the biometrics agreed with a card."""
@@ -113,7 +140,7 @@ class Journal:
             for position, topic, text, stored_hash in rows:
                 if position != reached + 1:
                     return f"entry {reached + 1} was removed"
-                reached, chained = position, _chain(chained, position, topic, text)
+                reached, chained = position, chain(chained, position, topic, text)
                 if chained != stored_hash:
                     return f"entry {position} was altered"
         if reached != head:
@@ -121,7 +148,7 @@ class Journal:
         return None if chained == head_hash else "the chain was rewritten"
 
 
-def _chain(previous: bytes, position: int, topic: str, text: str) -> bytes:
+def chain(previous: bytes, position: int, topic: str, text: str) -> bytes:
     return hashlib.sha256(previous + f"{position} {topic} {text}".encode()).digest()
 
 

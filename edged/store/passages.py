@@ -1,10 +1,19 @@
 """Where each person last passed, for anti-passback."""
 
-from datetime import datetime
+import time
+from datetime import UTC, datetime
+from typing import NamedTuple
 
 from edged.access.passback import Passage
+from edged.access.settings import Direction
 from edged.records.message import timestamp
 from edged.store.database import Database
+
+
+class SharedPassage(NamedTuple):
+    surrogate: str
+    direction: Direction | None  # None once reset
+    time: str
 
 
 class Passages:
@@ -13,16 +22,51 @@ class Passages:
 
     def last(self, person: str, zone: str) -> Passage | None:
         query = "SELECT direction, time FROM passages WHERE person = ? AND zone = ?"
-        rows = self._database.run(query, [person, zone])
+        rows = [row for row in self._database.run(query, [person, zone]) if row[0]]
         return Passage(rows[0][0], datetime.fromisoformat(rows[0][1])) if rows else None
 
     def note(self, person: str, zone: str, passage: Passage) -> None:
         """Nothing is noted for someone who has been erased meanwhile."""
         self._database.run(
-            "INSERT OR REPLACE INTO passages SELECT id, ?, ?, ? FROM people WHERE id = ?",
-            [zone, passage.direction, timestamp(passage.time), person],
+            "INSERT OR REPLACE INTO passages SELECT id, ?, ?, ?, ? FROM people WHERE id = ?",
+            [zone, passage.direction, timestamp(passage.time), self._next_serial(), person],
+        )
+
+    def merge(self, zone: str, passage: SharedPassage) -> None:
+        """One from another machine counts unless a later one is known."""
+        self._database.run(
+            """
+            INSERT INTO passages SELECT id, ?, ?, ?, ? FROM people WHERE surrogate = ?
+            ON CONFLICT DO UPDATE SET
+                direction = excluded.direction, time = excluded.time, serial = excluded.serial
+            WHERE excluded.time > time
+            """,
+            [zone, passage.direction, passage.time, self._next_serial(), passage.surrogate],
         )
 
     def forget(self, person: str | None) -> None:
         """None means everyone."""
-        self._database.run("DELETE FROM passages WHERE ?1 IS NULL OR person = ?1", [person])
+        query = "SELECT person, zone FROM passages WHERE ?1 IS NULL OR person = ?1"
+        for id_, zone in self._database.run(query, [person]):
+            self._database.run(
+                "UPDATE passages SET direction = NULL, time = ?, serial = ?"
+                " WHERE person = ? AND zone = ?",
+                [timestamp(datetime.now(UTC)), self._next_serial(), id_, zone],
+            )
+
+    @property
+    def head(self) -> int:
+        """The newest serial."""
+        return int(self._database.run("SELECT coalesce(max(serial), 0) FROM passages")[0][0])
+
+    def after(self, serial: int, zone: str, most: int) -> dict[int, SharedPassage]:
+        query = """
+            SELECT serial, surrogate, direction, time FROM passages JOIN people ON id = person
+            WHERE serial > ? AND zone = ? ORDER BY serial LIMIT ?
+        """
+        rows = self._database.run(query, [serial, zone, most])
+        return {row[0]: SharedPassage(*row[1:]) for row in rows}
+
+    def _next_serial(self) -> int:
+        """Taken from the clock, so that it still rises after a restore."""
+        return max(self.head + 1, time.time_ns())

@@ -1,28 +1,31 @@
 """People, their features and, on the machine that enrols, their samples."""
 
+import hashlib
 import secrets
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 
-from pydantic import TypeAdapter
-
-from edged.records.change import Change
+from edged.records.change import ByStamp, Change
 from edged.records.errors import BadInput
 from edged.records.group import Group
 from edged.records.person import Person
 from edged.records.trait import Trait
 from edged.store.database import Database
+from edged.store.encoding import DATES, GROUPS, PERSON
 from edged.store.journal import Journal
+from edged.store.ledger import Ledger
 
 StoredSample = tuple[Trait, bytes]
-_PAGE_ROWS = 200
-_PERSON = TypeAdapter(Person)
-_GROUPS = TypeAdapter(tuple[Group, ...])
-_DATES = TypeAdapter(tuple[date, ...])
+DIGEST_BYTES = 16
+# A gate refuses someone as soon as it hears that they are withdrawn, ahead of the whole change.
+_PEOPLE = "SELECT record, standing FROM people LEFT JOIN withdrawn USING (surrogate)"
 
 
 class Roster:
-    def __init__(self, database: Database, journal: Journal) -> None:
+    def __init__(self, database: Database, journal: Journal, follows_hub: bool = False) -> None:
+        self.follows_hub = follows_hub
+        self.ledger = Ledger(database)
         self._database = database
         self._journal = journal
 
@@ -35,66 +38,63 @@ class Roster:
         """Rises whenever anything that a gallery is fitted to changes."""
         return int(self._database.get("features_revision"))
 
+    def check_writable(self) -> None:
+        if self.follows_hub:
+            raise BadInput("this gate takes its roster from the hub; make the change there")
+
     def apply(
         self, change: Change, samples: Mapping[str, Sequence[StoredSample]] | None = None
     ) -> None:
         """`samples` replace those of the people they name, in the same transaction."""
+        if change.hub_surrogates is None:
+            self.check_writable()
         run = self._database.run
         with self._database.transaction():
-            if change.version != self.version + 1:
+            follows = change.version - 1 if change.follows is None else change.follows
+            if follows != self.version or change.version < follows:
                 raise BadInput(f"change {change.version} does not follow roster {self.version}")
-            for person in change.people:
-                run(
-                    "INSERT INTO people VALUES (?, ?, ?)"
-                    " ON CONFLICT (id) DO UPDATE SET record = excluded.record",
-                    [person.id, secrets.token_hex(12), _PERSON.dump_json(person).decode()],
-                )
-                run("DELETE FROM credentials WHERE person = ?", [person.id])
-            if change.groups is not None:
-                self._database.put("groups", _GROUPS.dump_json(change.groups))
-            if change.holidays is not None:
-                self._database.put("holidays", _DATES.dump_json(change.holidays))
-            if change.groups is not None or change.holidays is not None:
-                self._journal.event(change.action, roster_version=change.version)
+            if not self.follows_hub:
+                self._record_erasures(change)
+            for id_ in change.erased:
+                run("DELETE FROM people WHERE id = ?", [id_])
+            self._put_people(change)
             for id_, kept in (samples or {}).items():
                 run("DELETE FROM samples WHERE person = ?", [id_])
                 for trait, recording in kept:
                     run("INSERT INTO samples VALUES (?, ?, ?)", [id_, str(trait), recording])
-            for id_, features in change.features.items():
-                run("DELETE FROM features WHERE person = ?", [id_])
-                for stamp, packed in features.items():
-                    run("INSERT INTO features VALUES (?, ?, ?)", [id_, stamp, packed])
-            for id_ in dict.fromkeys([*(each.id for each in change.people), *change.erased]):
-                self._journal.event(change.action, person=id_, roster_version=change.version)
-            for id_ in change.erased:
-                run("DELETE FROM people WHERE id = ?", [id_])
-            for person in change.people:
-                self._claim_credentials(person)
-            if change.features or change.erased:
-                # What was fitted holds traces of everyone it was fitted to.
-                run("DELETE FROM generation")
-                self._database.put("features_revision", self.features_revision + 1)
+            refeatured = dict.fromkeys([*change.features, *change.stored_features])
+            for id_ in refeatured:
+                stored = change.stored_features.get(id_, {})
+                self._put_features(id_, change.features.get(id_, {}), stored)
+            if not self.follows_hub:
+                self._record(change, [*refeatured])
+            if change.groups is not None:
+                self._database.put("groups", GROUPS.dump_json(change.groups))
+            if change.holidays is not None:
+                self._database.put("holidays", DATES.dump_json(change.holidays))
+            if refeatured or change.erased:
+                self.forget_learnt()
             self._database.put("roster_version", change.version)
 
     def person(self, id_: str) -> Person | None:
-        rows = self._database.run("SELECT record FROM people WHERE id = ?", [id_])
-        return _PERSON.validate_json(rows[0][0]) if rows else None
+        return next(iter(self._people("WHERE id = ?", id_)), None)
 
     def people(self) -> list[Person]:
-        rows = self._database.run("SELECT record FROM people")
-        return [_PERSON.validate_json(record) for (record,) in rows]
+        return self._people("ORDER BY id")
 
     def holder(self, credential: str) -> Person | None:
-        query = "SELECT person FROM credentials WHERE credential = ?"
-        rows = self._database.run(query, [credential])
-        return self.person(rows[0][0]) if rows else None
+        where = "WHERE id = (SELECT person FROM credentials WHERE credential = ?)"
+        return next(iter(self._people(where, credential)), None)
+
+    def behind(self, surrogate: str) -> Person | None:
+        return next(iter(self._people("WHERE surrogate = ?", surrogate)), None)
 
     def groups(self) -> dict[str, Group]:
-        stored = _GROUPS.validate_json(self._database.get("groups", "[]"))
+        stored = GROUPS.validate_json(self._database.get("groups", "[]"))
         return {group.name: group for group in stored}
 
     def holidays(self) -> frozenset[date]:
-        return frozenset(_DATES.validate_json(self._database.get("holidays", "[]")))
+        return frozenset(DATES.validate_json(self._database.get("holidays", "[]")))
 
     def sample_counts(self) -> dict[str, dict[Trait, int]]:
         counts: dict[str, dict[Trait, int]] = {}
@@ -107,18 +107,20 @@ class Roster:
         query = "SELECT trait, recording FROM samples WHERE person = ? ORDER BY rowid"
         return [(Trait(trait), packed) for trait, packed in self._database.run(query, [id_])]
 
-    def stamps(self) -> dict[str, set[str]]:
-        stamps: dict[str, set[str]] = {}
-        for person, stamp in self._database.run("SELECT person, stamp FROM features"):
-            stamps.setdefault(person, set()).add(stamp)
-        return stamps
+    def digests(self, id_: str) -> dict[str, bytes]:
+        """Of one person's features, by stamp."""
+        query = "SELECT stamp, digest FROM features WHERE person = ?"
+        return dict(self._database.run(query, [id_]))
 
-    def features(self) -> Iterator[tuple[str, str, bytes]]:
-        """Person, stamp and packed features; read in pages, so that a decision never waits long."""
-        query = "SELECT * FROM features WHERE (person, stamp) > (?, ?) ORDER BY 1, 2 LIMIT ?"
-        rows = [("", "", b"")]
-        while rows := self._database.run(query, [*rows[-1][:2], _PAGE_ROWS]):
-            yield from rows
+    def all_digests(self) -> dict[str, dict[str, bytes]]:
+        digests: dict[str, dict[str, bytes]] = {}
+        for person, stamp, digest in self._database.run("SELECT * FROM features"):
+            digests.setdefault(person, {})[stamp] = digest
+        return digests
+
+    def packed_features(self, digest: bytes) -> bytes | None:
+        rows = self._database.run("SELECT packed FROM packed_features WHERE digest = ?", [digest])
+        return rows[0][0] if rows else None
 
     def learnt(self, fitted_to: str) -> bytes | None:
         rows = self._database.run("SELECT learnt FROM generation WHERE fitted_to = ?", [fitted_to])
@@ -129,9 +131,72 @@ class Roster:
             self._database.run("DELETE FROM generation")
             self._database.run("INSERT INTO generation VALUES (?, ?)", [fitted_to, learnt])
 
-    def _claim_credentials(self, person: Person) -> None:
-        for credential in person.credentials:
-            if holder := self.holder(credential):
-                what = f"card {credential}" if credential in person.cards else "that PIN"
-                raise BadInput(f"{what} already belongs to {holder.id}")
-            self._database.run("INSERT INTO credentials VALUES (?, ?)", [credential, person.id])
+    def forget_learnt(self) -> None:
+        """What was fitted holds traces of everyone it was fitted to."""
+        self._database.run("DELETE FROM generation")
+        self._database.put("features_revision", self.features_revision + 1)
+
+    def _people(self, clause: str, *values: str) -> list[Person]:
+        return [
+            replace(PERSON.validate_json(record), revoked=True)
+            if withdrawn
+            else PERSON.validate_json(record)
+            for record, withdrawn in self._database.run(f"{_PEOPLE} {clause}", values)
+        ]
+
+    def _put_people(self, change: Change) -> None:
+        run = self._database.run
+        for person in change.people:
+            surrogate = (change.hub_surrogates or {}).get(person.id) or secrets.token_hex(12)
+            run(
+                "INSERT INTO people VALUES (?, ?, ?)"
+                " ON CONFLICT (id) DO UPDATE SET record = excluded.record",
+                [person.id, surrogate, PERSON.dump_json(person).decode()],
+            )
+            run("DELETE FROM credentials WHERE person = ?", [person.id])
+        for person in change.people:
+            for credential in person.credentials:
+                if holder := self.holder(credential):
+                    what = f"card {credential}" if credential in person.cards else "that PIN"
+                    raise BadInput(f"{what} already belongs to {holder.id}")
+                run("INSERT INTO credentials VALUES (?, ?)", [credential, person.id])
+
+    def _put_features(self, id_: str, packed: ByStamp, stored: ByStamp) -> None:
+        run, before = self._database.run, self.digests(id_)
+        after = {**stored, **{stamp: digest_of(each) for stamp, each in packed.items()}}
+        for stamp, _ in before.items() - after.items():
+            run("DELETE FROM features WHERE person = ? AND stamp = ?", [id_, stamp])
+        for stamp, digest in after.items() - before.items():
+            if stamp in packed:
+                run("INSERT OR IGNORE INTO packed_features VALUES (?, ?)", [digest, packed[stamp]])
+            run("INSERT INTO features VALUES (?, ?, ?)", [id_, stamp, digest])
+
+    def _record_erasures(self, change: Change) -> None:
+        """While the journal can still find their surrogates."""
+        for id_ in change.erased:
+            self._journal.event("erased", person=id_, roster_version=change.version)
+            self.ledger.touch(self._surrogate(id_), "erased")
+
+    def _record(self, change: Change, refeatured: list[str]) -> None:
+        """Before the groups are replaced."""
+        self.ledger.add_version(change.version, change.groups)
+        if change.groups is not None or change.holidays is not None:
+            self._journal.event(change.action, roster_version=change.version)
+        for person in change.people:
+            self.ledger.add_grant(change.version, person)
+            self._journal.event(change.action, person=person.id, roster_version=change.version)
+        touched = [*filter(None, map(self.person, refeatured)), *change.people]
+        if change.groups is not None:
+            before = self.groups()
+            moved = {g.name for g in change.groups if g.gates != before.get(g.name, g).gates}
+            touched += [each for each in self.people() if moved.intersection(each.groups)]
+        for person in {each.id: each for each in touched}.values():
+            self.ledger.touch(self._surrogate(person.id), "revoked" if person.revoked else "active")
+
+    def _surrogate(self, id_: str) -> str:
+        [(surrogate,)] = self._database.run("SELECT surrogate FROM people WHERE id = ?", [id_])
+        return str(surrogate)
+
+
+def digest_of(packed: bytes) -> bytes:
+    return hashlib.sha256(packed).digest()[:DIGEST_BYTES]

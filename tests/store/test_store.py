@@ -88,7 +88,7 @@ def test_erasing_cuts_the_journals_link_and_keeps_it_whole(database, roster, jou
     assert [entry.message["person"] for entry in journal.after(0, 9)] == ["p1", "p1"]
 
     roster.apply(Change(2, "erased", erased=("p1",)))
-    assert not [*roster.features(), *roster.samples("p1")]
+    assert not [*database.run("SELECT * FROM packed_features"), *roster.samples("p1")]
     assert roster.learnt("methods") is None
     assert "p1" not in str(database.run("SELECT message FROM journal"))
 

@@ -1,0 +1,139 @@
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from edged.cli.options import ConfigOption, JsonOption
+from edged.cli.output import print_json, print_table, progress_bars
+from edged.records.errors import BadInput
+
+if TYPE_CHECKING:
+    from edged.config.model import Config
+    from edged.operations.fleet import GateStatus
+
+hub_app = typer.Typer(help="Keep one roster for many gates.")
+OutOption = Annotated[Path, typer.Option(metavar="DIR", help="Where to write its config and keys.")]
+
+
+@hub_app.command()
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    broker: Annotated[str, typer.Option(metavar="HOST:PORT", help="As the gates will reach it.")],
+    tls: Annotated[
+        bool | None, typer.Option("--tls/--no-tls", help="By default, unless it is on loopback.")
+    ] = None,
+) -> None:
+    """Write DIR/edged.toml for a hub, and make the fleet's keys."""
+    from edged.operations.gates import init_hub
+
+    path = init_hub(folder, broker, tls)
+    print(f"Wrote {path}. Next: edged hub add-gate NAME --out DIR --config {path}")
+
+
+@hub_app.command()
+def add_gate(name: str, out: OutOption, config: ConfigOption = None) -> None:
+    """Write a new gate's config and keys, and bring the broker's files up to date."""
+    _write_gate(name, out, config, is_successor=False)
+
+
+@hub_app.command()
+def replace_gate(name: str, out: OutOption, config: ConfigOption = None) -> None:
+    """Write a gate's config, with new keys, for a new controller. The old keys stop working."""
+    _write_gate(name, out, config, is_successor=True)
+
+
+@hub_app.command()
+def remove_gate(name: str, config: ConfigOption = None) -> None:
+    """Cut a gate off from all later changes."""
+    from edged.config.load import load_config
+    from edged.operations import gates
+    from edged.operations.calls import call
+
+    call(loaded := load_config(config), gates.remove_gate, name)
+    print(f"Removed {name}. It keeps the roster that it has until its state folder is wiped.")
+    _mention_broker(loaded)
+
+
+@hub_app.command()
+def rotate_keys(config: ConfigOption = None) -> None:
+    """Replace the keys that sign rosters and door commands."""
+    from edged.cli.confirmation import print_confirmation
+    from edged.config.load import load_config
+    from edged.operations import gates
+    from edged.operations.calls import call
+
+    print(f"The hub now signs with key {call(loaded := load_config(config), gates.rotate_keys)}.")
+    print_confirmation(loaded, "refuses")
+
+
+@hub_app.command()
+def run(config: ConfigOption = None) -> None:
+    """Run the hub until it is stopped. SIGHUP reloads its config."""
+    from edged.daemon.hub import running_hub
+    from edged.daemon.service import Service
+
+    sys.exit(f"edged: {Service(config, running_hub, progress_bars).run()}")
+
+
+@hub_app.command()
+def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
+    """Show which gates hold the present roster."""
+    from edged.config.load import load_config
+    from edged.operations.calls import call
+    from edged.operations.fleet import fleet_status
+
+    fleet = call(load_config(config), fleet_status)
+    if as_json:
+        print_json(fleet)
+        return
+    notes = ["in lockdown"] * fleet["lockdown"] + ["not running"] * (not fleet["running"])
+    print(", ".join([f"The hub is at roster {fleet['roster_version']}", *notes]) + ".")
+    header = ["gate", "link", "last seen", "roster", "key", "traits", "notes"]
+    print_table(header, map(_row, fleet["gates"]))
+
+
+def _row(gate: "GateStatus") -> list[str]:
+    notes = {
+        "may admit the revoked": not gate["refuses_revoked"],
+        "lockdown": gate["lockdown"],
+        f"{gate['journal_backlog']} journal entries to collect": gate["journal_backlog"],
+    } | {
+        f"{count} people have no {stamp} templates": True
+        for stamp, count in gate["lacks_templates"].items()
+    }
+    return [
+        gate["gate"],
+        "online" if gate["online"] else "offline",
+        gate["last_seen"] or "never",
+        f"{gate['roster_version']} ({'current' if gate['current'] else 'behind'})",
+        str(gate["key_serial"] or ""),
+        ", ".join(gate["traits"]),
+        "; ".join(note for note, applies in notes.items() if applies and gate["last_seen"]),
+    ]
+
+
+def _write_gate(name: str, out: Path, config: Path | None, is_successor: bool) -> None:
+    from edged.config.load import CONFIG_FILE, load_config
+    from edged.operations import gates
+    from edged.operations.calls import call
+    from edged.store.files import write_secret, write_secrets
+
+    loaded, path = load_config(config), out / CONFIG_FILE
+    for taken in filter(Path.exists, [path, out / "keys"]):
+        raise BadInput(f"{taken} already exists")
+    out.mkdir(parents=True, exist_ok=True)
+    # Before the hub commits to keys that could then not be written.
+    path.touch()
+    path.unlink()
+    files = call(loaded, gates.replace_gate if is_successor else gates.add_gate, name)
+    write_secrets(out / "keys", files["keys"])
+    write_secret(path, files["config"].encode())
+    todo = "Check it" if files["is_own_config"] else "Add its [sensors.NAME] and [door]"
+    print(f"Wrote {path}. {todo}, move {out} to the controller, then: edged run")
+    _mention_broker(loaded)
+
+
+def _mention_broker(config: "Config") -> None:
+    if config.hub and config.mqtt.uses_tls:
+        print(f"Copy {config.hub.broker_dir} to the broker again, and reload Mosquitto.")

@@ -1,0 +1,127 @@
+"""The thread that keeps a gate's roster the same as its hub's."""
+
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+from edged.daemon.errands import run_errand
+from edged.daemon.inbox import Inbox
+from edged.daemon.monitor import Monitor
+from edged.fleet.follower import Follower, Profile, Taken
+from edged.fleet.freshness import Freshness
+from edged.fleet.messages import Errand
+from edged.fleet.settings import FleetSettings
+from edged.fleet.trust import HARMLESS
+from edged.mqtt.connection import Connection
+from edged.operations.site import Site
+from edged.records.errors import StoreFailed
+from edged.records.topics import FLEET_DOWN, FLEET_UP
+from edged.signing.envelope import Refused
+
+CLOCK_ERROR_S = 10  # the most that an answer may be delayed and still set the clock's trust
+RETRY_S = 1
+_POLL_S = 0.1
+
+
+class HubLink:
+    def __init__(
+        self, site: Site, settings: FleetSettings, monitor: Monitor, connection: Connection
+    ) -> None:
+        self.on_command_key: Callable[[str], None] = lambda key: None
+        self.on_lockdown: Callable[[bool], None] = lambda is_on: None
+        self._site = site
+        self._monitor = monitor
+        self._connection = connection
+        self._wake = threading.Event()
+        self._inbox = Inbox(self._wake)
+        self._errand_id = ""
+        self._usable_version = site.roster.version
+        self._follower = Follower(
+            settings, _profile(site), site.database, site.journal, site.roster
+        )
+        self._freshness = fresh = Freshness(settings, site.database, time.monotonic())
+        site.facts.passages_are_current = lambda: fresh.are_passages_current(time.monotonic())
+        site.facts.is_too_stale = lambda: fresh.refuses(time.monotonic(), self._wall_s)
+        monitor.more_health = self._health
+        connection.listen(FLEET_DOWN, self._inbox.put)
+
+    def run(self, stopping: threading.Event) -> None:
+        was_up = False
+        if key := self._follower.command_key:
+            self.on_command_key(key)
+        while not stopping.is_set():
+            self._wake.wait(_POLL_S)
+            self._wake.clear()
+            if (is_up := self._connection.is_up) and not was_up:
+                self._follower.pace.nudge()
+            was_up = is_up
+            try:
+                for heard in self._inbox.take(1):
+                    self._receive(heard.payload)
+                if is_up and (report := self._follower.report(time.monotonic())):
+                    self._connection.send(FLEET_UP, report)
+                self._watch()
+            except StoreFailed as error:
+                self._monitor.report("journal", str(error))
+                stopping.wait(RETRY_S)
+
+    def _receive(self, payload: bytes) -> None:
+        if not payload:
+            self._follower.pace.nudge()
+            return
+        try:
+            if taken := self._follower.receive(payload, time.monotonic()):
+                self._act_on(taken)
+        except Refused as refusal:
+            if str(refusal) not in HARMLESS and self._inbox.may_journal_refusal():
+                self._monitor.event("update_refused", reason=str(refusal))
+
+    def _act_on(self, taken: Taken) -> None:
+        site, update, change = self._site, taken.update, taken.change
+        if taken.has_new_order:
+            self.on_lockdown(update.lockdown.is_on)
+        self.on_command_key(update.command_key)
+        if change and (change.stored_features or change.erased):
+            site.recogniser.follow(change.stored_features, change.erased)
+        if update.is_clock_trusted and time.monotonic() - taken.asked_s <= CLOCK_ERROR_S:
+            site.clock.confirm(update.sent_s)
+        if self._follower.replica.is_settled:
+            self._freshness.confirm(update, taken.asked_s)
+        if update.errand and update.errand.id != self._errand_id:
+            self._errand_id = update.errand.id
+            threading.Thread(target=self._run_errand, args=[update.errand], daemon=True).start()
+
+    def _run_errand(self, errand: Errand) -> None:
+        self._follower.outcome = run_errand(self._site, errand)
+        self._wake.set()
+
+    def _watch(self) -> None:
+        recogniser, report = self._site.recogniser, self._monitor.report
+        if not recogniser.is_behind:
+            self._usable_version = self._site.roster.version
+        is_stale = self._freshness.is_stale(time.monotonic(), self._wall_s)
+        report("hub", "the roster is older than fleet.max_roster_age_hours" if is_stale else None)
+        unreadable = (
+            f"{recogniser.unreadable_people} people's are for another method or version;"
+            " give the hub this gate's edged and [traits]"
+        )
+        report("templates", unreadable if recogniser.unreadable_people else None)
+
+    def _health(self) -> dict[str, Any]:
+        """A version is shown once its people can be recognised."""
+        is_current = self._freshness.is_current(time.monotonic())
+        is_usable = not self._site.recogniser.is_behind
+        return {"roster_version": self._usable_version, "roster_current": is_current and is_usable}
+
+    @property
+    def _wall_s(self) -> float | None:
+        return time.time() if self._site.clock.is_trusted() else None
+
+
+def _profile(site: Site) -> Profile:
+    config = site.config
+    traits = sorted({trait for sensor in config.sensors.values() for trait in sensor.traits})
+    stamps = [chosen.stamp for chosen in site.recogniser.catalog.gallery_methods(traits)]
+    zone = config.access.passback.zone if config.access.passback else None
+    return Profile(config.gate.id, tuple(traits), tuple(stamps), zone, config.text)

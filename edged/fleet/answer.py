@@ -1,0 +1,52 @@
+"""Works out the update that a report calls for. It writes nothing."""
+
+from typing import Any
+
+from edged.fleet.identity import Identity
+from edged.fleet.messages import UNREAD, Position, Report
+from edged.fleet.view import View
+from edged.store.passages import Passages
+from edged.store.roster import Roster
+from edged.store.staging import Withdrawal
+
+ENTRIES_PAGE = 500
+PASSAGES_PAGE = 1000
+
+
+def is_known(roster: Roster, identity: Identity, position: Position) -> bool:
+    """False for a version of a history that a restore has lost."""
+    mark = roster.ledger.mark(position.version) or ""
+    return position.mark == identity.proven_mark(position.version, mark)
+
+
+def roster_part(roster: Roster, identity: Identity, view: View, report: Report) -> dict[str, Any]:
+    follows, ledger, version = report.position, roster.ledger, roster.version
+    after = follows.cursor if is_known(roster, identity, follows) else UNREAD
+    touches = ledger.touches(after, ENTRIES_PAGE)
+    cursor = touches[-1].serial if touches else max(after, 0)
+    reaches = Position(version, identity.proven_mark(version, ledger.mark(version) or ""), cursor)
+    is_last = len(touches) < ENTRIES_PAGE or not ledger.touches(cursor, 1)
+    # The first update of each version carries every withdrawal, however many pages remain.
+    withdrawn = {} if reaches.mark == follows.mark else ledger.withdrawals(after)
+    return {
+        "reaches": reaches,
+        "is_start": after == UNREAD,
+        "entries": [view.entry(touch) for touch in touches],
+        "rules": view.rules() if is_last and reaches != follows else None,
+        "withdrawals": [Withdrawal(*each, identity.proof(*each)) for each in withdrawn.items()],
+        "features": view.features(report.missing),
+    }
+
+
+def passages_part(
+    roster: Roster, passages: Passages, view: View, zone: str, cursor: int
+) -> dict[str, Any]:
+    page = passages.after(cursor, zone, PASSAGES_PAGE)
+    is_full = len(page) == PASSAGES_PAGE
+    return {
+        "passages": [
+            each for each in page.values() if view.includes(roster.behind(each.surrogate))
+        ],
+        "passages_cursor": max(page) if is_full else passages.head,
+        "are_passages_current": not is_full,
+    }

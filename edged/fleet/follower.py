@@ -1,0 +1,177 @@
+"""A gate's side of the sync. It is handed messages and the time, and touches only its store."""
+
+import secrets
+from dataclasses import dataclass
+
+from edged.fleet.lockdown import keep_order, last_order
+from edged.fleet.messages import Lockdown, Outcome, Report, Update
+from edged.fleet.pace import Pace
+from edged.fleet.replica import Replica
+from edged.fleet.settings import FleetSettings
+from edged.fleet.trust import Trust
+from edged.records.change import Change
+from edged.records.trait import Trait
+from edged.signing.envelope import Endorsement, Route, SealingKey, seal
+from edged.signing.keys import SigningKey
+from edged.store.database import Database
+from edged.store.gates import MISSED_HEARTBEATS, GateState
+from edged.store.journal import Journal
+from edged.store.passages import Passages
+from edged.store.roster import Roster, digest_of
+
+JOURNAL_PAGE = 500
+SHORTEST_NONCE_LIFE_S = 60
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What the hub learns from the gate itself."""
+
+    gate: str
+    traits: tuple[Trait, ...] = ()
+    stamps: tuple[str, ...] = ()
+    zone: str | None = None
+    config: str = ""
+
+
+@dataclass(frozen=True)
+class Taken:
+    update: Update
+    asked_s: float
+    change: Change | None  # that came into force
+    has_new_order: bool  # the lockdown was set or lifted
+
+
+class Follower:
+    def __init__(
+        self,
+        settings: FleetSettings,
+        profile: Profile,
+        database: Database,
+        journal: Journal,
+        roster: Roster,
+    ) -> None:
+        self.pace = Pace(settings.heartbeat_seconds)
+        self.replica = Replica(database, journal, roster, profile.traits)
+        self.outcome: Outcome | None = None  # of an errand; it is sent while the hub asks for it
+        self._settings = settings
+        self._profile = profile
+        self._database = database
+        self._journal = journal
+        self._roster = roster
+        self._signing_key = SigningKey(settings.signing_key_file.read_bytes())
+        self._trust = Trust(
+            Route(settings.root_key, profile.gate, "down"),
+            SealingKey(settings.sealing_key_file.read_bytes()),
+            max(SHORTEST_NONCE_LIFE_S, MISSED_HEARTBEATS * settings.heartbeat_seconds),
+        )
+        self._last: Update | None = None
+        self._is_recalled = False
+        self._is_scrubbed = False  # the last run may have ended just after an erasure
+
+    @property
+    def command_key(self) -> str | None:
+        key: str | None = self._database.get("hub_command_key")
+        return key
+
+    def report(self, now_s: float) -> bytes | None:
+        """If one is due."""
+        last, collected = self._last, self._collected
+        outcome = self.outcome
+        if outcome and not (last and last.errand and last.errand.id == outcome.id):
+            outcome = self.outcome = None
+        has_entries = collected is not None and self._journal.head > collected
+        if not self.pace.is_due(now_s, has_entries or outcome is not None):
+            return None
+        self.pace.sent(now_s)
+        if not self._is_scrubbed:
+            self._is_scrubbed = self._database.scrub()
+        self._trust.issue(nonce := secrets.token_bytes(12), now_s)
+        config, staging = self._profile.config, self.replica.staging
+        report = Report(
+            nonce=nonce,
+            echo_s=last.sent_s if last else 0,
+            position=self.replica.position,
+            state=self._state(),
+            missing=staging.missing(self.pace.appetite),
+            epoch=self._journal.epoch,
+            journal_head=self._journal.head,
+            journal=[] if collected is None else self._journal.rows(collected, JOURNAL_PAGE),
+            passages_cursor=last.passages_cursor if last else 0,
+            config=config if last and last.config_digest != digest_of(config.encode()) else None,
+            withdrawals=staging.withdrawals() if self._is_recalled else None,
+            outcome=outcome,
+        )
+        route, hub_key = (
+            Route(self._settings.root_key, self._profile.gate, "up"),
+            self._settings.hub_key,
+        )
+        return seal(report.packed(), route, self._signing_key, self._endorsement, hub_key)
+
+    def receive(self, payload: bytes, now_s: float) -> Taken | None:
+        """Raises Refused. None for a recall."""
+        position, known = self.replica.position, self._endorsement
+        update, endorsement, asked_s = self._trust.check(payload, position, known, now_s)
+        self.pace.answered(asked_s, now_s, bool(update.features))
+        was_recalled, self._is_recalled = self._is_recalled, update.is_recall
+        if update.is_recall:
+            if not was_recalled:
+                self.pace.hurry()
+            return None
+        with self._database.transaction():
+            if has_new_key := endorsement != known:
+                self._database.put("hub_endorsement", endorsement.model_dump_json())
+            if update.command_key != self.command_key:
+                self._database.put("hub_command_key", update.command_key)
+            has_new_order = self._obey(update.lockdown)
+            has_progressed = self.replica.stage(update)
+            for passage in update.passages:
+                Passages(self._database).merge(self._profile.zone or "", passage)
+        change = self.replica.settle()
+        self._is_scrubbed &= not (change and change.erased)
+        self._check_journal(*update.collected)
+        if has_progressed or has_new_key or update.passages or change or not self._last:
+            self.pace.hurry()
+        self._last = update.model_copy(update={"entries": [], "features": {}, "withdrawals": []})
+        return Taken(update, asked_s, change, has_new_order)
+
+    def _obey(self, order: Lockdown) -> bool:
+        """Each order once, so that one given at the gate itself stands until the next."""
+        obeyed = last_order(self._database)
+        # A restored hub may repeat an old order, which must not lift a later lockdown.
+        if order == obeyed or not (order.is_on or order.version > obeyed.version):
+            return False
+        keep_order(self._database, order)
+        self._database.put("lockdown", order.is_on)
+        self._journal.event("command", action="lockdown" if order.is_on else "normal", by="hub")
+        return True
+
+    def _check_journal(self, epoch: str, position: int, chained: bytes) -> None:
+        """A gate put back to an earlier disk image would reuse numbers that the hub has seen."""
+        if epoch == self._journal.epoch and position:
+            rows = self._journal.rows(position - 1, 1)
+            if not rows or rows[0].hash != chained:
+                self._journal.begin_epoch("journal_rewound")
+
+    def _state(self) -> GateState:
+        return GateState(
+            applied=self._roster.version,
+            is_settled=self.replica.is_settled and self._is_scrubbed,
+            heard=self.replica.position.version,
+            traits=self._profile.traits,
+            stamps=self._profile.stamps,
+            zone=self._profile.zone,
+            lockdown=bool(self._database.get("lockdown")),
+            heartbeat_s=self._settings.heartbeat_seconds,
+        )
+
+    @property
+    def _collected(self) -> int | None:
+        if self._last is None or self._last.collected[0] != self._journal.epoch:
+            return None
+        return self._last.collected[1]
+
+    @property
+    def _endorsement(self) -> Endorsement | None:
+        stored = self._database.get("hub_endorsement")
+        return Endorsement.model_validate_json(stored) if stored else None

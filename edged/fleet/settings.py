@@ -1,0 +1,27 @@
+"""A gate's [fleet] table, and the [hub] table."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
+
+from edged.signing.settings import PublicKey
+from sensors.settings import ConfigPath, Settings
+
+HUB_ID = "hub"
+
+
+class FleetSettings(Settings):
+    root_key: PublicKey  # which fleet this is: it endorses the hub's signing keys
+    hub_key: PublicKey  # what the gate's reports are encrypted to
+    signing_key_file: ConfigPath = Field(default=Path("keys/signing.key"), validate_default=True)
+    sealing_key_file: ConfigPath = Field(default=Path("keys/sealing.key"), validate_default=True)
+    heartbeat_seconds: float = Field(default=5, ge=0.1, le=600)
+    max_roster_age_hours: float = Field(default=24, gt=0)
+    when_stale: Literal["alarm", "refuse"] = "alarm"
+
+
+class HubSettings(Settings):
+    # Needed only to rotate the signing key, so it can be kept off the machine.
+    root_key_file: ConfigPath = Field(default=Path("state/root.key"), validate_default=True)
+    broker_dir: ConfigPath = Field(default=Path("state/mosquitto"), validate_default=True)

@@ -1,0 +1,126 @@
+"""How far the hub's gates have followed it, and orders to all of them."""
+
+import time
+from collections import Counter
+from datetime import UTC, datetime
+from typing import Any, Literal, TypedDict
+
+from edged.fleet.lockdown import keep_order, last_order
+from edged.fleet.messages import Lockdown
+from edged.operations.gates import known_gate
+from edged.operations.site import Site
+from edged.records.actor import actor
+from edged.records.change import Change
+from edged.records.errors import BadInput
+from edged.records.message import timestamp
+from edged.records.stamp import traits_of
+from edged.store.gates import GateRecord
+
+CONFIRMATION_WAIT_S = 3
+ERRAND_WAIT_S = 30
+_POLL_S = 0.02
+
+Confirmation = Literal["refuses", "applied", "lockdown"]
+
+
+class GateStatus(TypedDict):
+    gate: str
+    online: bool
+    last_seen: str | None
+    roster_version: int
+    current: bool  # it holds the hub's roster, and has scrubbed whoever was erased
+    refuses_revoked: bool  # true before `current`, during a long transfer
+    lockdown: bool
+    traits: list[str]
+    lacks_templates: dict[str, int]  # people, by the stamp of a method that the gate runs
+    key_serial: int
+    journal_backlog: int
+
+
+class FleetStatus(TypedDict):
+    running: bool
+    roster_version: int
+    lockdown: bool
+    gates: list[GateStatus]
+
+
+def fleet_status(site: Site) -> FleetStatus:
+    site.require_hub()
+    with site.database.transaction():
+        version, gates, held = site.roster.version, site.gates.all(), site.roster.all_digests()
+    kinds = Counter(frozenset(stamps) for stamps in held.values())
+    lacking = {stamp: _lacking(stamp, kinds) for stamp in site.gates.stamps_in_use()}
+    return FleetStatus(
+        running=site.errands is not None,
+        roster_version=version,
+        lockdown=last_order(site.database).is_on,
+        gates=[_status(gate, version, lacking) for gate in gates],
+    )
+
+
+def unconfirmed_gates(site: Site, of: Confirmation) -> list[str]:
+    """Those that have yet to confirm the present roster. Waits briefly for any that are online."""
+    version, order = site.roster.version, last_order(site.database)
+    deadline_s = time.monotonic() + CONFIRMATION_WAIT_S * (site.errands is not None)
+
+    def has_confirmed(gate: GateRecord) -> bool:
+        if of == "applied":
+            return _has_applied(gate, version)
+        return gate.state.heard >= version and (
+            of == "refuses" or gate.state.lockdown == order.is_on
+        )
+
+    waiting = site.gates.all()
+    while waiting := [gate for gate in waiting if not has_confirmed(gate)]:
+        if time.monotonic() > deadline_s or not any(g.is_online(time.time()) for g in waiting):
+            break
+        time.sleep(_POLL_S)
+        waiting = [site.gates.get(gate.name) or gate for gate in waiting]
+    return [gate.name for gate in waiting]
+
+
+def order_lockdown(site: Site, is_on: bool) -> None:
+    """It is part of the roster, so a gate that is away obeys it when it returns."""
+    site.require_hub()
+    with site.database.transaction():
+        change = Change(site.roster.version + 1, "lockdown" if is_on else "normal")
+        site.roster.apply(change)
+        keep_order(site.database, Lockdown(change.version, is_on))
+        site.journal.event("command", action=change.action)
+
+
+def run_at_gate(site: Site, gate: str, operation: str, arguments: list[Any]) -> Any:
+    known_gate(site, gate)
+    if site.errands is None:
+        raise BadInput("the hub is not running; start it with `edged hub run`")
+    return site.errands.ask(gate, operation, arguments, actor() or "", ERRAND_WAIT_S)
+
+
+def _has_applied(gate: GateRecord, version: int) -> bool:
+    return gate.state.is_settled and gate.state.applied >= version
+
+
+def _lacking(stamp: str, kinds: Counter[frozenset[str]]) -> int:
+    """People who have features of its traits, but only under other methods."""
+    return sum(
+        count
+        for stamps, count in kinds.items()
+        if stamp not in stamps and traits_of(stamp) in map(traits_of, stamps)
+    )
+
+
+def _status(gate: GateRecord, version: int, lacking: dict[str, int]) -> GateStatus:
+    state = gate.state
+    return GateStatus(
+        gate=gate.name,
+        online=gate.is_online(time.time()),
+        last_seen=timestamp(datetime.fromtimestamp(gate.seen_s, UTC)) if gate.seen_s else None,
+        roster_version=state.applied,
+        current=_has_applied(gate, version),
+        refuses_revoked=state.heard >= version,
+        lockdown=state.lockdown,
+        traits=[*map(str, state.traits)],
+        lacks_templates={stamp: lacking[stamp] for stamp in state.stamps if lacking.get(stamp)},
+        key_serial=gate.key_serial,
+        journal_backlog=gate.uncollected,
+    )

@@ -1,0 +1,164 @@
+"""Makes a hub, and adds, replaces and removes its gates."""
+
+import tomllib
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TypedDict
+from urllib.parse import urlsplit
+
+from edged.config.load import CONFIG_FILE, load_config
+from edged.fleet.broker_files import client_files, write_broker_files
+from edged.fleet.configs import gate_config, hub_config
+from edged.fleet.identity import Identity
+from edged.fleet.settings import HUB_ID
+from edged.mqtt.settings import is_loopback
+from edged.operations.site import Site
+from edged.operations.state import make_state_dir
+from edged.records.change import Change
+from edged.records.errors import BadInput
+from edged.records.spelling import suggestion
+from edged.records.topics import parse_gate_id
+from edged.signing.envelope import PublicKeys, SealingKey
+from edged.signing.keys import COMMAND_KEY_FILE, SigningKey, new_key_pem, new_sealing_key_pem
+from edged.store.database import Database
+from edged.store.files import write_secret, write_secrets
+from edged.store.gates import GateRecord, GateState
+
+PLAIN_PORT, TLS_PORT = 1883, 8883
+
+
+class GateFiles(TypedDict):
+    config: str
+    is_own_config: bool  # the one that the gate was last running, with its sensors and door
+    keys: dict[str, bytes]
+
+
+def init_hub(folder: Path, broker: str, tls: bool | None) -> Path:
+    """`tls` None means for any broker that is not on loopback."""
+    host, port = _address(broker)
+    tls = not is_loopback(host) if tls is None else tls
+    path = folder / CONFIG_FILE
+    for taken in filter(Path.exists, [path, folder / "state"]):
+        raise BadInput(f"{taken} already exists")
+    folder.mkdir(parents=True, exist_ok=True)
+    path.write_text(hub_config(host, port or (TLS_PORT if tls else PLAIN_PORT), tls))
+    config = load_config(path)
+    make_state_dir(config.gate.state_dir)
+    with closing(Database(config.gate.state_dir)) as database:
+        site, root_pem = Site(config, database), new_key_pem()
+        write_secret(site.require_hub().root_key_file, root_pem)
+        Identity.new(SigningKey(root_pem)).save(database)
+        write_hub_files(site)
+    return path
+
+
+def write_hub_files(site: Site) -> None:
+    """The hub's own certificate and the broker's files, all of which follow from its store."""
+    files = client_files(Identity.load(site.database), HUB_ID)
+    write_secrets(site.config.gate.state_dir / "tls", files)
+    _write_broker_files(site)
+
+
+def add_gate(site: Site, typed: str) -> GateFiles:
+    site.require_hub()
+    try:
+        name = parse_gate_id(typed)
+    except ValueError as error:
+        raise BadInput(str(error)) from None
+    if name == HUB_ID or len(name.encode()) > 64:
+        raise BadInput(f"a gate cannot be called {name!r}")
+    with site.database.transaction():
+        if site.gates.get(name):
+            raise BadInput(
+                f"gate {name} already exists; `edged hub replace-gate` gives it new keys"
+            )
+        files = _admit(site, name, GateState(), "")
+        site.journal.event("gate_added", at_gate=name)
+        _write_broker_files(site)
+    return files
+
+
+def replace_gate(site: Site, name: str) -> GateFiles:
+    with site.database.transaction():
+        old, config = known_gate(site, name), site.gates.config(name)
+        _retire(site, old, "gate_replaced")
+        # The hub goes on keeping templates for the methods that the old controller ran.
+        state = GateState(traits=old.state.traits, stamps=old.state.stamps, zone=old.state.zone)
+        files = _admit(site, name, state, config)
+        _write_broker_files(site)
+    return files
+
+
+def remove_gate(site: Site, name: str) -> None:
+    with site.database.transaction():
+        _retire(site, known_gate(site, name), "gate_removed")
+        _write_broker_files(site)
+
+
+def rotate_keys(site: Site) -> int:
+    """The keys that sign rosters and door commands. Returns the new serial."""
+    root_key_file = site.require_hub().root_key_file
+    with site.database.transaction():
+        identity = Identity.load(site.database).rotated(root_key_file)
+        identity.save(site.database)
+        write_secret(site.config.gate.state_dir / COMMAND_KEY_FILE, new_key_pem())
+        site.journal.event("key_rotated", serial=identity.endorsement.serial)
+        site.roster.apply(Change(site.roster.version + 1, "key_rotated"))
+    return identity.endorsement.serial
+
+
+def known_gate(site: Site, name: str) -> GateRecord:
+    site.require_hub()
+    if (gate := site.gates.get(name)) is None:
+        names = [each.name for each in site.gates.all()]
+        hint = suggestion(name, names) if names else "add it with `edged hub add-gate`"
+        raise BadInput(f"unknown gate {name!r}; {hint}")
+    return gate
+
+
+def _admit(site: Site, name: str, state: GateState, own_config: str) -> GateFiles:
+    """The hub keeps only the public halves of a gate's keys."""
+    identity = Identity.load(site.database)
+    signing, sealing = new_key_pem(), new_sealing_key_pem()
+    keys = PublicKeys(signing=SigningKey(signing).public, sealing=SealingKey(sealing).public)
+    site.gates.put(GateRecord(name=name, keys=keys, state=state))
+    is_own = _is_of_this_fleet(own_config, identity)
+    site.gates.keep_config(name, own_config * is_own)
+    return GateFiles(
+        config=own_config if is_own else gate_config(name, site.config.mqtt, identity),
+        is_own_config=is_own,
+        keys={"signing.key": signing, "sealing.key": sealing}
+        | client_files(identity, name, keys.id),
+    )
+
+
+def _is_of_this_fleet(config: str, identity: Identity) -> bool:
+    """A stolen controller could have sent a config that hands its successor to someone else."""
+    with suppress(tomllib.TOMLDecodeError, KeyError, TypeError):
+        fleet = tomllib.loads(config)["fleet"]
+        own = identity.root, identity.sealing_key.public
+        return bool((fleet["root_key"], fleet["hub_key"]) == own)
+    return False
+
+
+def _retire(site: Site, gate: GateRecord, event: str) -> None:
+    site.gates.remove(gate)
+    # The other gates remember it as they do a revocation, in case the hub is ever restored.
+    site.roster.ledger.touch(gate.keys.id, "erased")
+    site.roster.apply(Change(site.roster.version + 1, event))
+    site.journal.event(event, at_gate=gate.name)
+
+
+def _write_broker_files(site: Site) -> None:
+    mqtt, identity = site.config.mqtt, Identity.load(site.database)
+    write_broker_files(site.require_hub().broker_dir, identity, site.gates, mqtt.host, mqtt.port)
+
+
+def _address(typed: str) -> tuple[str, int | None]:
+    with suppress(ValueError):
+        parts = urlsplit(f"//{typed}")
+        host = (parts.hostname or "").encode("idna").decode()
+        is_bare = parts.netloc == typed and not set(typed) & set("@ ")
+        if host and is_bare and parts.port != 0:
+            return host, parts.port
+    raise BadInput(f"--broker {typed!r} should be HOST:PORT, as in broker.example.org:8883")

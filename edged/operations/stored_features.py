@@ -1,0 +1,53 @@
+"""Features that are read from the store when they are looked at.
+
+A large site's features would not fit in a controller's memory all at once; its gallery does.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from edged.enrollment.packing import pack_features, unpack_features
+from edged.recognition.gallery import Enrolled
+from edged.records.change import ByStamp
+from edged.store.roster import Roster, digest_of
+from edged.traits.contract import Features
+
+Digests = Mapping[str, ByStamp]  # by person
+_REMEMBERED = 1200  # a fit goes over its thousand people several times
+_NO_FEATURES = digest_of(pack_features([]))
+
+
+class Overtaken(Exception):
+    """The features were replaced or erased before they were read."""
+
+
+class _Stored(Sequence[Features]):
+    def __init__(self, load: Callable[[bytes], list[Features]], digest: bytes) -> None:
+        self._load = load
+        self._digest = digest
+
+    def __bool__(self) -> bool:
+        return self._digest != _NO_FEATURES
+
+    def __len__(self) -> int:
+        return len(self._load(self._digest))
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._load(self._digest)[at]
+
+    def __iter__(self) -> Iterator[Features]:
+        return iter(self._load(self._digest))
+
+
+def stored_features(roster: Roster, digests: Digests) -> Enrolled:
+    @lru_cache(_REMEMBERED)
+    def load(digest: bytes) -> list[Features]:
+        if (packed := roster.packed_features(digest)) is None:
+            raise Overtaken
+        return unpack_features(packed)
+
+    return {
+        person: {stamp: _Stored(load, digest) for stamp, digest in each.items()}
+        for person, each in digests.items()
+    }

@@ -1,0 +1,7 @@
+"""A stamp names a method, its version and its settings, as in "gait+footprint/dswt/1/"."""
+
+from edged.records.trait import Trait
+
+
+def traits_of(stamp: str) -> frozenset[Trait]:
+    return frozenset(map(Trait, stamp.partition("/")[0].split("+")))

@@ -1,0 +1,90 @@
+"""A hub's gates: their keys, and what each last said of itself."""
+
+from typing import Self
+
+from pydantic import BaseModel
+
+from edged.records.trait import Trait
+from edged.signing.envelope import PublicKeys
+from edged.store.database import Database
+
+MISSED_HEARTBEATS = 3  # after which the other side counts as away
+
+
+class GateState(BaseModel, frozen=True):
+    applied: int = 0  # the roster version in force
+    is_settled: bool = False  # nothing that it has heard is waiting to come into force
+    heard: int = 0  # it refuses everyone who was withdrawn up to this version
+    traits: tuple[Trait, ...] = ()
+    stamps: tuple[str, ...] = ()  # of the methods that it runs
+    zone: str | None = None
+    lockdown: bool = False
+    heartbeat_s: float = 0
+
+
+class GateRecord(BaseModel, frozen=True):
+    name: str
+    keys: PublicKeys
+    state: GateState = GateState()
+    seen_s: float = 0  # on the hub's wall clock: when it sent the last update that the gate took
+    key_serial: int = 0  # of the newest signing key that the gate knows
+    uncollected: int = 0  # journal entries
+    recovered_mark: str = ""  # the lost version whose withdrawals the gate has handed back
+
+    def but(self, **changed: object) -> Self:
+        return self.model_copy(update=changed)
+
+    def is_online(self, now_s: float) -> bool:
+        """`seen_s` lags by one heartbeat."""
+        return now_s - self.seen_s <= (MISSED_HEARTBEATS + 1) * self.state.heartbeat_s
+
+
+class Gates:
+    def __init__(self, database: Database) -> None:
+        self._run = database.run
+
+    def get(self, name: str) -> GateRecord | None:
+        rows = self._run("SELECT record FROM gates WHERE name = ?", [name])
+        return GateRecord.model_validate_json(rows[0][0]) if rows else None
+
+    def all(self) -> list[GateRecord]:
+        rows = self._run("SELECT record FROM gates ORDER BY name")
+        return [GateRecord.model_validate_json(record) for (record,) in rows]
+
+    def in_zone(self, zone: str) -> list[GateRecord]:
+        rows = self._run("SELECT record FROM gates WHERE record ->> '$.state.zone' = ?", [zone])
+        return [GateRecord.model_validate_json(record) for (record,) in rows]
+
+    def put(self, gate: GateRecord) -> None:
+        self._run(
+            "INSERT INTO gates VALUES (?1, ?2, NULL) ON CONFLICT DO UPDATE SET record = ?2",
+            [gate.name, gate.model_dump_json()],
+        )
+
+    def remove(self, gate: GateRecord) -> None:
+        self._run("DELETE FROM gates WHERE name = ?", [gate.name])
+        self._run("INSERT OR IGNORE INTO retired_keys VALUES (?)", [gate.keys.id])
+
+    def retired_key_ids(self) -> list[str]:
+        return [key_id for (key_id,) in self._run("SELECT key_id FROM retired_keys")]
+
+    def config(self, name: str) -> str:
+        """The text of the gate's own edged.toml; empty until it has sent it."""
+        rows = self._run("SELECT config FROM gates WHERE name = ?", [name])
+        return (rows and rows[0][0]) or ""
+
+    def keep_config(self, name: str, text: str) -> None:
+        self._run("UPDATE gates SET config = ? WHERE name = ?", [text, name])
+
+    def stamps_in_use(self) -> set[str]:
+        return {stamp for gate in self.all() for stamp in gate.state.stamps}
+
+    def collected(self, name: str, epoch: str) -> tuple[int, bytes]:
+        """The position and hash of the last entry taken from a gate's journal."""
+        query = "SELECT position, hash FROM collected WHERE gate = ? AND epoch = ?"
+        rows = self._run(query, [name, epoch])
+        return (rows[0][0], rows[0][1]) if rows else (0, b"")
+
+    def mark_collected(self, name: str, epoch: str, position: int, chained: bytes) -> None:
+        values = [name, epoch, position, chained]
+        self._run("INSERT OR REPLACE INTO collected VALUES (?, ?, ?, ?)", values)

@@ -1,0 +1,242 @@
+import shutil
+from datetime import UTC, datetime
+
+import pytest
+
+from edged.access.passback import Passage
+from edged.fleet import answer
+from edged.operations import gates
+from edged.operations.fleet import fleet_status, order_lockdown, unconfirmed_gates
+from edged.operations.groups import set_group, set_holidays
+from edged.operations.people import list_people, set_revoked
+from edged.operations.rights import reset_passback, set_rights
+from edged.records.change import Change
+from edged.records.errors import BadInput
+from edged.records.trait import Trait
+from edged.signing.envelope import Refused
+from tests.rig.fleet import BODY, RETINA, PaperGate, open_site, write_gate
+
+
+def erase(fleet, person):
+    fleet.roster.apply(Change(fleet.roster.version + 1, "erased", erased=(person,)))
+
+
+def journal_of(site, gate):
+    return [e.message for e in site.journal.after(0, 10_000) if e.message["gate"] == gate]
+
+
+def test_a_gate_gets_only_its_own_people_and_traits_and_no_names(fleet):
+    north, lab = fleet.add_gate("north"), fleet.add_gate("lab", (Trait.RETINA,))
+    set_group(fleet.site, "chemists", ["mon-fri 08:00-18:00"], ["lab"])
+    set_holidays(fleet.site, ["2027-12-25"], [])
+    fleet.enrol("ada", name="Ada Lovelace", consent="form 1")
+    fleet.enrol("bob", groups=("chemists",), cards=("1:23",))
+    fleet.enrol("nobody", groups=())
+    fleet.settle()
+
+    assert {id_: [*held[1]] for id_, held in north.holds().items()} == {"ada": [BODY]}
+    assert {id_: [*held[1]] for id_, held in lab.holds().items()} == {
+        "ada": [RETINA],
+        "bob": [RETINA],
+    }
+    assert (north.roster.person("ada").name, north.roster.person("ada").consent) == ("", "")
+    assert not north.roster.groups()
+    assert lab.roster.groups()["chemists"].hours == fleet.roster.groups()["chemists"].hours
+    assert lab.roster.holidays() == fleet.roster.holidays()
+    assert lab.roster.holder("1:23").id == "bob"
+    lacks = {each["person"]: each["lacks"] for each in list_people(fleet.site)}
+    assert lacks == {"ada": ["mmw_body", "retina"], "bob": ["retina"], "nobody": []}
+
+    set_group(fleet.site, "chemists", None, ["north"])
+    fleet.settle()
+    assert ([*north.holds()], [*lab.holds()]) == (["ada", "bob"], ["ada"])
+
+
+def test_the_broker_sees_no_id_name_card_or_features(fleet):
+    gate = fleet.add_gate("north")
+    fleet.enrol("staff-4711", name="Ada Lovelace", cards=("123:456789",))
+    travelled = b"".join(fleet.settle())
+    features = gate.holds()["staff-4711"][1][BODY]
+    for secret in (b"staff-4711", b"Lovelace", b"456789", features[:8], b"mmw_body"):
+        assert secret not in travelled
+
+
+def test_a_change_costs_the_same_whatever_the_size_of_the_roster(fleet, north):
+    def cost(act):
+        act()
+        return sum(map(len, fleet.settle()))
+
+    small = cost(lambda: fleet.enrol("new1", size=20_000))
+    cost(lambda: fleet.enrol(*(f"p{n}" for n in range(300)), size=1000))
+    assert 20_000 < cost(lambda: fleet.enrol("new2", size=20_000)) < 1.05 * small
+    assert cost(lambda: set_revoked(fleet.site, "new2", True)) < 6000
+
+
+def test_a_long_transfer_resumes_stays_out_of_force_and_lets_a_revocation_by(
+    fleet, north, monkeypatch
+):
+    monkeypatch.setattr(answer, "ENTRIES_PAGE", 20)
+    fleet.enrol(*(f"p{n}" for n in range(200)), size=2000)
+    fleet.exchange(north)
+    set_revoked(fleet.site, "ada", True)
+    fleet.exchange(north)
+    assert north.roster.person("ada").revoked
+    assert [*north.holds()] == ["ada", "bob"]
+    fleet.exchange(north)
+    assert unconfirmed_gates(fleet.site, "refuses") == []
+    assert unconfirmed_gates(fleet.site, "applied") == ["north"]
+
+    while north.site.database.run("SELECT count(*) FROM packed_features") < [(120,)]:
+        fleet.exchange(north)
+    north.restart()
+    fleet.restart()
+    assert [*north.holds()] == ["ada", "bob"]
+    assert sum(map(len, fleet.settle())) < 130 * 2000
+    assert north.holds() == fleet.should_hold(north)
+
+    set_revoked(fleet.site, "ada", False)
+    fleet.settle()
+    assert not north.roster.person("ada").revoked
+
+
+def test_a_gate_that_gains_a_sensor_fetches_its_trait(fleet, north):
+    north.traits = (Trait.MMW_BODY, Trait.RETINA)
+    north.restart()
+    fleet.settle()
+    assert [*north.holds()["ada"][1]] == [BODY, RETINA]
+
+
+def test_erasing_leaves_nothing_at_a_gate_and_both_journals_whole(fleet, north):
+    away = fleet.add_gate("away")
+    fleet.enrol("staff-4711")
+    fleet.settle()
+    north.site.journal.append("decision", {"person": "staff-4711"})
+    north.roster.keep_learnt("methods", b"model")
+    fleet.settle()
+    assert journal_of(fleet.site, "north")[-1]["person"] == "staff-4711"
+
+    erase(fleet, "staff-4711")
+    fleet.settle(north)
+    assert unconfirmed_gates(fleet.site, "applied") == ["away"]
+    assert (north.folder / "state/edged.db-wal").stat().st_size == 0
+    for site in (fleet.site, north.site):
+        run = site.database.run
+        tables = [name for (name,) in run("SELECT name FROM sqlite_master WHERE type = 'table'")]
+        assert "staff-4711" not in str([run(f"SELECT * FROM {name}") for name in tables])
+        assert run("SELECT count(*) FROM packed_features") == run("SELECT count(*) FROM features")
+        assert site.roster.learnt("methods") is None
+        assert site.journal.first_fault() is None
+        assert [m["person"] for m in journal_of(site, "north") if "person" in m] == [None]
+    fleet.settle(away)
+    assert unconfirmed_gates(fleet.site, "applied") == []
+
+
+def test_the_hub_asks_again_for_journal_entries_that_it_missed(fleet, north):
+    for count in range(1200):
+        north.site.journal.append("decision", {"person": "ada", "count": count})
+    north.follower.report(fleet.tick())
+    fleet.exchange(north)
+    north.follower.report(fleet.tick())
+    fleet.restart()
+    fleet.settle()
+    assert journal_of(fleet.site, "north") == journal_of(north.site, "north")
+
+
+def test_the_hub_notices_an_entry_that_was_edited_at_the_gate(fleet, north):
+    north.site.journal.event("door_forced")
+    north.site.database.run("UPDATE journal SET message = replace(message, 'forced', 'held')")
+    fleet.settle()
+    assert journal_of(fleet.site, "hub")[-1]["event"] == "journal_broken"
+
+
+def test_a_gate_put_back_to_an_old_disk_image_catches_up_and_loses_no_new_entry(fleet, north):
+    north.restart()
+    shutil.copytree(north.folder / "state", fleet.folder / "image")
+    set_revoked(fleet.site, "ada", True)
+    north.site.journal.event("door_held")
+    fleet.settle()
+    north.site.database.close()
+    shutil.rmtree(north.folder / "state")
+    shutil.copytree(fleet.folder / "image", north.folder / "state")
+    north.restart()
+    north.site.journal.event("door_forced")
+    fleet.settle()
+    assert north.roster.person("ada").revoked
+    events = {each["event"] for each in journal_of(fleet.site, "north")}
+    assert {"door_held", "door_forced", "journal_rewound"} <= events
+
+
+def test_a_lockdown_reaches_a_gate_that_was_away_and_is_obeyed_once(fleet, north):
+    order_lockdown(fleet.site, True)
+    assert unconfirmed_gates(fleet.site, "lockdown") == ["north"]
+    fleet.settle()
+    assert north.site.facts.lockdown
+    assert unconfirmed_gates(fleet.site, "lockdown") == []
+    order_lockdown(fleet.site, False)
+    fleet.settle()
+    assert not north.site.facts.lockdown
+
+    north.site.facts.set_lockdown(True)
+    fleet.enrol("cat")
+    fleet.settle()
+    assert north.site.facts.lockdown
+
+
+def test_gates_of_a_zone_share_passages_and_resets(fleet):
+    way_in, way_out = fleet.add_gate("in", zone="lab"), fleet.add_gate("out", zone="lab")
+    fleet.enrol("ada")
+    fleet.settle()
+    then = datetime(2020, 1, 1, tzinfo=UTC)
+    way_in.site.facts.passages.note("ada", "lab", Passage("in", then))
+    way_out.site.journal.event("passed", person="ada", zone="lab", direction="out")
+    fleet.settle()
+    assert way_in.site.facts.passages.last("ada", "lab").direction == "out"
+    assert fleet.exchange(way_in).update.are_passages_current
+
+    reset_passback(fleet.site, "ada")
+    fleet.settle()
+    assert way_in.site.facts.passages.last("ada", "lab") is None
+
+    fleet.tick(60)
+    fleet.settle(way_in)
+    assert not fleet.exchange(way_in).update.are_passages_current
+
+
+def test_a_removed_gate_gets_nothing_more(fleet, north):
+    gates.remove_gate(fleet.site, "north")
+    fleet.enrol("cat")
+    assert fleet.updates() == []
+    with pytest.raises(Refused, match="unknown_gate"):
+        fleet.ask(north)
+
+
+def test_a_successor_gets_the_config_and_the_old_keys_stop_working(fleet):
+    old = fleet.add_gate("north", extra='[access]\nfactors = "card"\n')
+    fleet.enrol("ada")
+    fleet.settle()
+    files = gates.replace_gate(fleet.site, "north")
+    assert files["config"] == (old.folder / "edged.toml").read_text()
+    assert not fleet_status(fleet.site)["gates"][0]["current"]
+    with pytest.raises(Refused, match="bad_signature"):
+        fleet.ask(old)
+
+    new = fleet.gates["new"] = PaperGate(write_gate(fleet.folder / "new", files), old.traits, None)
+    with pytest.raises(Refused, match="other_recipient"):
+        old.follower.receive(fleet.ask(new), fleet.tick())
+    fleet.settle(new)
+    assert [*new.holds()] == ["ada"]
+
+
+def test_a_gate_in_a_fleet_refuses_to_write_its_own_roster(north):
+    with pytest.raises(BadInput, match="from the hub"):
+        set_rights(north.site, "mallory", {"join": ["everywhere"]}, True)
+    with pytest.raises(BadInput, match="from the hub"):
+        set_revoked(north.site, "ada", True)
+
+
+@pytest.mark.parametrize("edit", [('id = "north"', 'id = "lab"'), ("[fleet]", "@")])
+def test_a_store_is_not_used_in_another_role(north, edit):
+    config = north.folder / "edged.toml"
+    config.write_text(config.read_text().replace(*edit).partition("@")[0])
+    with pytest.raises(BadInput, match="belongs to gate north"):
+        open_site(north.folder)
