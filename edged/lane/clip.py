@@ -12,19 +12,18 @@ from sensors.recording import Recording
 _LONGEST_S = 4.0  # four strides
 _SHORTEST_S = 0.5
 _OFFER_EVERY_S = 1.0
-HALF_RATE_S = 0.055  # between frames: every second one at 30 a second, and every one at 15
+_SPACING_S = 0.02  # so up to 30 frames a second; gait loses much at half of that
 
 
 class Clip:
-    def __init__(self, trait: Trait, first_offer_s: float, spacing_s: float = 0) -> None:
+    def __init__(self, trait: Trait, first_offer_s: float) -> None:
         self._trait = trait
         self._first_offer_s = first_offer_s
-        self._spacing_s = spacing_s
         self._frames: deque[tuple[float, Array]] = deque()
         self._offered_s = float("-inf")
 
     def wants(self, now_s: float) -> bool:
-        return not self._frames or now_s - self._frames[-1][0] > self._spacing_s
+        return not self._frames or now_s - self._frames[-1][0] > _SPACING_S
 
     def add(self, now_s: float, frame: Array) -> None:
         if self._frames and self._frames[-1][1].shape != frame.shape:

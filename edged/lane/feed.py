@@ -16,6 +16,7 @@ from edged.lane.sighting import Offer, Sighting
 FROZEN_S = 10.0
 SETTLE_S = 1.0  # after a stall, what was buffered on the way drains first
 _NEVER_CHANGED_S = 2.0
+_DOUBT_S = 1.0  # time for two more samples
 _QUIET_SHARE = 0.4  # of stall_seconds; then nobody waits for this sensor any more
 _REMEMBERED_FRAMES = 20_000  # with someone in view: eleven minutes at 30 a second
 _RECURRENCES = 3  # fewer could be chance in a coarse, clean sensor
@@ -35,7 +36,8 @@ class Feed:
         self._has_changed = False
         self._track: float | None = None
         self._frames = self._recurred = 0  # distinct, in this track
-        self._is_person = False  # what was in view from the start has shown a trait
+        self._is_stale = False  # this picture has outlasted a visit or a stall
+        self._person_until_s = -math.inf  # what may be scenery counts as a person until then
 
     def is_current(self, now_s: float) -> bool:
         is_heard = now_s - self._heard_s <= _QUIET_SHARE * self._stall_s
@@ -55,18 +57,15 @@ class Feed:
         if sighting.is_shuttered:
             return None
         self.seen_s, self.has_zone = now_s, sighting.has_zone
-        if sighting.track != self._track:
+        if sighting.track not in (None, self._track):
             self._track, self._frames, self._recurred = sighting.track, 0, 0
-            self._is_person, self.fault = False, ""
+            self._person_until_s, self.fault = -math.inf, ""
         is_repeat = sighting.digest == self._digest
         if not is_repeat:
             self._note_frame(sighting)
-        if sighting.may_be_scenery and not self._is_person:
-            self._is_person = any(map(self._shows_trait, sighting.offers))
-        people = 0 if sighting.may_be_scenery and not self._is_person else sighting.people
-        age_s = now_s - self._first_shown_s
-        self.is_frozen = is_repeat and (self.is_frozen or has_stalled)
-        self.is_frozen = bool(people) and (self.is_frozen or age_s > FROZEN_S)
+        people, age_s = self._people(sighting), now_s - self._first_shown_s
+        self._is_stale = age_s > FROZEN_S or (is_repeat and (self._is_stale or has_stalled))
+        self.is_frozen = self._is_stale and people > 0
         if not self.is_current(now_s):
             return None
         if sighting.offers and self._recurred >= max(1, min(_RECURRENCES, self._frames)):
@@ -78,7 +77,19 @@ class Feed:
             for offer in sighting.offers
             if self._has_changed and offer.from_s >= self._trusted_from_s
         ]
-        return replace(sighting, people=people, offers=offers)
+        # The offers made as someone leaves are still of their track.
+        return replace(sighting, people=people, track=self._track, offers=offers)
+
+    def _people(self, sighting: Sighting) -> int:
+        """What may be scenery is a person for as long as its samples show their trait."""
+        doubted_s = sighting.captured_s + _DOUBT_S
+        if not sighting.may_be_scenery:
+            self._person_until_s = doubted_s
+        elif any(map(self._shows_trait, sighting.offers)):
+            self._person_until_s = math.inf
+        elif sighting.offers:
+            self._person_until_s = min(self._person_until_s, doubted_s)
+        return sighting.people if sighting.captured_s < self._person_until_s else 0
 
     def _note_frame(self, sighting: Sighting) -> None:
         self._has_changed = self._digest is not None

@@ -194,17 +194,25 @@ class Lane:
         verdict = attempt.verdict or Verdict(lacking, threshold)
         if evidence.refusal or passage.crowded_since:
             verdict = Verdict(evidence.refusal or Reason.MULTIPLE_PEOPLE, threshold)
-        if verdict.person and verdict.person == self._admitted:
+        if self._admitted and self._is_still(self._admitted, verdict, evidence):
             passage.is_admitted = True
             return None
         if not (attempt.has_looked or attempt.claim or evidence.refusal) and _is_glimpse(passage):
             return None
-        if verdict.person and passage.ending in (Ending.REPLACED, Ending.LOST):
+        is_overtaken = passage.ending and self._occupancy.passage is not None
+        if verdict.person and (is_overtaken or passage.ending in (Ending.REPLACED, Ending.LOST)):
             verdict = replace(verdict, reason=Reason.TOO_LATE, person=None)
         if now_s - self._admitted_s >= JUST_ADMITTED_S:
             self._admitted = None
         verdict = replace(verdict, problems={**evidence.problems, **verdict.problems})
         return Decided(verdict, attempt.claim, passage.seen_s, set(evidence.best))
+
+    def _is_still(self, admitted: str, verdict: Verdict, evidence: Evidence) -> bool:
+        """Whether this is the person last admitted, after all. The answer opens nothing."""
+        if verdict.reason in _UNSETTLED and evidence.best:
+            samples = [each.sample for each in evidence.best.values()]
+            verdict = self._recognition.recognise(samples, admitted, 1)
+        return verdict.person == admitted
 
     def _captured(self, visit: Visit) -> Captured:
         evidence = Evidence()

@@ -63,7 +63,7 @@ class Occupancy:
         passage = self.passage
         if passage is None:
             self.has_emptied |= leads and not sighting.people
-        elif sensor in passage.tracks and sighting.track in (None, passage.tracks[sensor]):
+        elif sensor in passage.tracks and sighting.track == passage.tracks[sensor]:
             if not leads or sighting.people < 2:
                 passage.crowded_since.pop(sensor, None)
             elif now_s - passage.crowded_since.setdefault(sensor, now_s) >= CROWD_S:
@@ -118,8 +118,11 @@ class Occupancy:
 
     def _follow(self, sensor: str, sighting: Sighting, leads: bool) -> None:
         now_s, track = sighting.captured_s, sighting.track or 0.0
-        if leads and self.passage and self.passage.tracks.get(sensor, track) != track:
-            self._end(self.passage, Ending.REPLACED)
+        if (passage := self.passage) and passage.tracks.get(sensor, track) != track:
+            if leads:
+                self._end(passage, Ending.REPLACED)
+            elif passage.attempt is None or passage.evidence.of([sensor]):
+                return  # it has had its look at this person, and may now see the one behind
         is_new = self.passage is None or sensor not in self.passage.tracks
         if is_new and not sighting.has_zone and self._is_owed(sensor, track):
             self._spent[sensor] = track

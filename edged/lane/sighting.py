@@ -27,7 +27,7 @@ class Sighting:
     track: float | None = None
     offers: Sequence[Offer] = ()
     has_zone: bool = False  # the sensor measures where people stand
-    may_be_scenery: bool = False  # it has been in view since the stream began
+    may_be_scenery: bool = False  # it was there from the start, or has long stood still
     is_shuttered: bool = False  # the sensor works, but saw nothing at all
     digest: int = 0  # equal for bit-identical frames; 0 for an empty view
 

@@ -29,7 +29,8 @@ class Capture(TypedDict):
 
 
 def begin_capture(site: Site, holder: str, groups: list[str]) -> None:
-    """`holder` is the caller's own random name. Groups are checked before anyone has to walk."""
+    """`holder` is the caller's own random name. Refuses early, before anyone has to walk."""
+    site.roster.check_writable()
     for group in groups:
         site.known_group(group)
     booth_of(site).hold(holder)
@@ -39,8 +40,14 @@ def end_capture(site: Site, holder: str) -> None:
     booth_of(site).release(holder)
 
 
-def working_sensors(site: Site) -> list[str]:
-    return list(booth_of(site).working)
+def working_sensors(site: Site) -> dict[str, list[str]]:
+    """The traits that each sensor can capture now: none, if it is down."""
+    working = booth_of(site).working
+    return {
+        name: [str(trait) for trait in table.traits if name in working]
+        for name, table in site.config.sensors.items()
+        if table.traits
+    }
 
 
 def next_capture(site: Site, holder: str, test: bool) -> Capture | None:

@@ -1,7 +1,9 @@
 """Whether a camera shows more than its background, judged on a thumbnail.
 
-The first frame may show the empty lane or a person. An outline settles it once the picture
-changes: the edges around a changed region are in whichever frame holds the thing.
+The first frame may show the empty lane or a person, and so may a picture that has stood still for
+long. Either is taken as the background, but reported as a figure that may be scenery. An outline
+settles it once the picture changes: the edges around a changed region are in whichever frame holds
+the thing.
 """
 
 from collections import deque
@@ -14,12 +16,12 @@ from edged.vision.arrays import Array, to_grey
 from edged.vision.regions import fill_holes
 
 SIDE_PX = 64
+REST_S = 8.0  # what has not moved for this long may be scenery: a parcel, or a lamp switched on
 _NOISE_FRAMES = 15
 _NOISE_MULTIPLE = 10  # of the lower quartile of change between frames: 4.5 standard deviations
 _LEAST_CONTRAST = 0.08  # of the picture's range
 _GAINS = (0.5, 2.0)  # that a change of light or exposure explains
 _ADAPT_S = 2.0
-_FURNITURE_S = 30.0  # what has not moved for this long joins the background
 _STILL_SHARE = 0.1  # of a figure, that may change between two frames while it stands still
 _STILL_BEFORE_CUT_S = 0.6
 _SETTLED_S = 0.15
@@ -46,7 +48,7 @@ class Presence:
         self._previous: Array = np.zeros(0)
         self._previous_s = self._moved_s = self._still_before_s = 0.0
         self._noises: deque[float] = deque(maxlen=_NOISE_FRAMES)
-        self._is_opening = True  # the background may hold a person
+        self._is_unsure = True  # the background may hold a person
         self._was_present = False
 
     def see(self, now_s: float, image: Array, least_step: float) -> Figure | None:
@@ -55,15 +57,14 @@ class Presence:
         if self._background is None:
             self._background, self._previous = thumbnail.copy(), thumbnail
             self._previous_s = self._moved_s = now_s
-            return None
         step = cv2.absdiff(thumbnail, self._previous)
         noise = float(np.sort(step[::2, ::2], axis=None)[step.size // 16])
         noises = sorted(self._noises) or [noise]
-        self._noises.append(noise)
+        if now_s > self._previous_s:
+            self._noises.append(noise)
         span = max(float(np.ptp(thumbnail)), float(np.ptp(self._background)))
-        limit = max(
-            least_step, _NOISE_MULTIPLE * noises[2 * len(noises) // 3], _LEAST_CONTRAST * span
-        )
+        usual_noise = noises[2 * (len(noises) - 1) // 3]  # a camera may send each frame twice
+        limit = max(least_step, _NOISE_MULTIPLE * usual_noise, _LEAST_CONTRAST * span)
         figure = self._figure(now_s, thumbnail, self._background, step > limit, limit)
         self._previous, self._previous_s, self._was_present = thumbnail, now_s, figure is not None
         return figure
@@ -78,18 +79,19 @@ class Presence:
         is_cut = self._note_movement(now_s, int(moved.sum()), int(mask.sum()))
         still_s = now_s - self._moved_s
         is_another = False
-        if has_changed and (self._is_opening or still_s >= _SETTLED_S):
+        if has_changed and (self._is_unsure or still_s >= _SETTLED_S):
             here, there = _outline_strengths(mask, thumbnail, background)
-            has_left = there > _CLEARER_OUTLINE * here
-            if has_left or still_s > _FURNITURE_S:
-                self._background, self._is_opening = thumbnail.copy(), False
+            if there > _CLEARER_OUTLINE * here:
+                self._background, self._is_unsure = thumbnail.copy(), False
                 return None
-            if self._is_opening and here > _CLEARER_OUTLINE * there:
-                self._is_opening, is_another = False, True
-        if self._is_opening:
-            self._is_opening = bool(has_changed or np.ptp(thumbnail) > limit)
+            if still_s > REST_S:
+                self._background, self._is_unsure = thumbnail.copy(), True
+            elif self._is_unsure and here > _CLEARER_OUTLINE * there:
+                self._is_unsure, is_another = False, True
+        if self._is_unsure:
+            self._is_unsure = bool(has_changed or np.ptp(thumbnail) > limit)
         self._adapt(now_s, thumbnail, background, mask)
-        if self._is_opening:
+        if self._is_unsure:
             return Figure(np.ones_like(thumbnail), still_s, is_cut, may_be_scenery=True)
         if not has_changed:
             return None

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edged.lane.camera.presence import Figure
-from edged.lane.clip import HALF_RATE_S, Clip
+from edged.lane.clip import Clip
 from edged.lane.sighting import Offer
 from edged.records.trait import Trait
 from edged.vision.arrays import Array, to_grey
@@ -81,7 +81,7 @@ class WalkVideo:
 
     def __init__(self, empty: tuple[float, Array] | None) -> None:
         """A walk towards the camera can only be told from a frame of the empty lane."""
-        self._clip = Clip(Trait.GAIT, _FIRST_WALK_S, HALF_RATE_S)
+        self._clip = Clip(Trait.GAIT, _FIRST_WALK_S)
         if empty:
             self._clip.add(empty[0], _small(empty[1]))
 
@@ -101,6 +101,8 @@ def _focus(image: Array) -> float:
 
 
 def _small(image: Array) -> Array:
+    """Four seconds of it take about 12 MB."""
+    image = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if image.ndim == 3 else image
     if len(image) <= _WALK_ROWS:
         return image
     size = (max(1, round(image.shape[1] * _WALK_ROWS / len(image))), _WALK_ROWS)

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from edged.lane.camera.count import people_abreast
-from edged.lane.camera.presence import Figure, Presence
+from edged.lane.camera.presence import REST_S, Figure, Presence
 from edged.lane.camera.takes import BestStill, PeakPressure, Take, WalkVideo
 from edged.lane.settings import ViewSettings
 from edged.lane.sighting import Offer, Sighting
@@ -22,7 +22,7 @@ _USUAL_LEAST_FIGURE = (0.02, 0.15)
 _LEAST_STEP = 6  # levels of a whole-number image; compression leaves less
 _LEAST_STEP_CENTIKELVIN = 100
 _SEEN_WHOLE = {Trait.MMW_BODY, Trait.THERMAL_FACE, Trait.GAIT}  # two feet are still one person
-_SCENERY_OFFERS_S = 5.0  # what shows no trait for this long after the start is scenery
+_SCENERY_OFFERS_S = REST_S + 2  # by then its samples have shown whether it is a person
 
 
 class CameraWatcher:

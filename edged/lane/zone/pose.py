@@ -12,7 +12,7 @@ _SIDE_PX = 256
 _OUTPUT_POINTS, _OUTPUT_VALUES = 39, 5  # x, y, z, visibility, presence
 _MARGIN = 1.25  # of the crop around the body, as the model was trained
 _HALO_PX = 3  # of the crop; depth misses hair and shoes
-_BACKDROP = 128
+_BACKDROP = 127
 _LEAST_PROBABILITY = 0.5
 _FATAL_ONLY = 4
 

@@ -24,6 +24,7 @@ _LEARN_EVERY_S = 0.5
 _FLOOR_EVERY_S = 10.0
 _FURNITURE_S = 30.0  # what has not moved for this long joins the background
 _MOVED_M = 0.02
+_STEP_M = 0.3  # the furthest that someone moves between two frames
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,8 @@ class DepthScene:
         self._pixel_m2 = self._stride**2 / (fx * fy)  # at one metre
         self._background = np.full(rows.shape, _NOTHING_MM, np.uint16)
         self._nearer_than = self._background.copy()
+        self._unseen = np.ones(rows.shape, bool)  # someone has hidden it since the start
+        self._followed: list[Array] = []
         self._earlier: Array | None = None
         self._learnt_s = self._floor_s = self._moved_s = -math.inf
         self._places: Array = np.zeros(0)
@@ -57,16 +60,22 @@ class DepthScene:
             floor = find_floor(self._points(depth_mm, np.flatnonzero(depth_mm)[::8]))
             self.floor = self.floor if floor is UNSEEN else floor
         pixels, points, figures = self._figures(depth_mm)
-        if self._earlier is None:
-            figures = [each for each in figures if has_head(points[each.members])]
         bodies = []
         for figure in figures:
+            if self._may_be_scenery(figure, pixels) and not has_head(points[figure.members]):
+                continue
             mask = np.zeros(depth_mm.shape, np.uint8)
             mask.flat[pixels[figure.members]] = 255
             bodies.append(Body(figure.place, mask))
         if now_s - self._learnt_s >= _LEARN_EVERY_S:
             self._learn(now_s, depth_mm, bodies)
+        self._followed = [body.place for body in bodies]
         return bodies
+
+    def _may_be_scenery(self, figure: Figure, pixels: Array) -> bool:
+        """It has just appeared where the background has never been seen."""
+        is_followed = any(math.dist(figure.place, place) < _STEP_M for place in self._followed)
+        return not is_followed and self._unseen.take(pixels[figure.members]).mean() > 0.5
 
     def _points(self, depth_mm: Array, pixels: Array) -> Array:
         metres = depth_mm.take(pixels) * np.float32(0.001)
@@ -97,12 +106,12 @@ class DepthScene:
             self._places, self._moved_s = places, now_s
         agreed = depth_mm if self._earlier is None else np.minimum(depth_mm, self._earlier)
         learnt = (agreed > 0) & ((agreed > self._background) | (self._background == _NOTHING_MM))
+        covered = np.zeros(depth_mm.shape, bool)
         for body in bodies:
-            covered = cv2.dilate(body.mask, np.ones((5, 5), np.uint8)) > 0
-            if now_s - self._moved_s >= _FURNITURE_S:
-                learnt |= covered & (agreed > 0)
-            else:
-                learnt &= ~covered
+            covered |= cv2.dilate(body.mask, np.ones((5, 5), np.uint8)) > 0
+        is_furniture = now_s - self._moved_s >= _FURNITURE_S
+        learnt = np.where(covered, is_furniture & (agreed > 0), learnt)
+        self._unseen &= covered
         self._background[learnt] = agreed[learnt]
         self._nearer_than = (self._background * np.float32(_NEARER)).astype(np.uint16)
         self._earlier, self._learnt_s = depth_mm, now_s

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from edged.lane.clip import HALF_RATE_S, Clip
+from edged.lane.clip import Clip
 from edged.lane.settings import ViewSettings
 from edged.lane.sighting import Offer, Sighting
 from edged.lane.track import Track
@@ -25,6 +25,7 @@ _EDGE_M = 0.1  # how far someone who was inside may sway out of the zone
 _PLANE_GONE_S = 0.5  # a tracker may send bodies and depth in frames of their own
 _FIRST_SKELETON_S = 1.5
 _FIRST_WALK_S = 2.0
+_POSE_EVERY_S = 0.055  # every second frame at 30 a second, and every one at 15
 _FACE_EVERY_S = 0.4
 _COARSEST_FACE_PIXEL_M = 0.006
 _WALKING_M = 0.1  # in the time below
@@ -43,7 +44,7 @@ class ZoneWatcher:
         self._scene: DepthScene | None = None
         self._track = Track(_DROPOUT_S)
         self._place: Array = np.full(2, np.inf)
-        self._placed_s = self._depth_s = self._bodies_s = -math.inf
+        self._placed_s = self._posed_s = self._depth_s = self._bodies_s = -math.inf
         self._in_depth: list[Body] = []
         self._tracked: list[tuple[Array, Array]] = []  # a place and joints
         self._forget(-math.inf)
@@ -68,8 +69,8 @@ class ZoneWatcher:
 
     def _forget(self, now_s: float) -> None:
         self._clips = {
-            Trait.SKELETON: Clip(Trait.SKELETON, _FIRST_SKELETON_S, HALF_RATE_S * bool(self._pose)),
-            Trait.GAIT: Clip(Trait.GAIT, _FIRST_WALK_S, HALF_RATE_S),
+            Trait.SKELETON: Clip(Trait.SKELETON, _FIRST_SKELETON_S),
+            Trait.GAIT: Clip(Trait.GAIT, _FIRST_WALK_S),
         }
         self._stills_s = now_s
         self._stood: tuple[float, Array] = (now_s, np.full(2, np.inf))
@@ -134,7 +135,10 @@ class ZoneWatcher:
         colour = frame.planes.get(Plane.IMAGE)
         if not (self._pose and body) or colour is None or colour.ndim != 3:
             return None
+        if frame.captured_s - self._posed_s < _POSE_EVERY_S:
+            return None
         scene, depth_mm = self._scene_of(frame), _own_depth(frame, body)
+        self._posed_s = frame.captured_s
         landmarks = self._pose.landmarks(colour, depth_mm > 0)
         if landmarks is None:
             return None
