@@ -17,7 +17,7 @@ from edged.console.app import make_app
 from edged.daemon.hosting import host
 from sensors.link import Link
 
-NICENESS = 15
+NICENESS = 10  # a tenth of a contended core: little, but a lockdown still gets through
 THREADS = 8
 MOST_HEADER_BYTES = 65536
 _BEAT_S = 1

@@ -14,8 +14,11 @@ from edged.console.logins import Logins
 from edged.console.pictures import Previews
 from edged.console.wording import sentence
 from edged.operations.calls import Arguments, Result, call
+from edged.operations.fleet import Confirmation, unconfirmed_gates
 from edged.operations.site import Site
 from edged.records.errors import BadInput
+
+_GATES_NAMED = 10  # a notice travels in a cookie
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,12 @@ def showing_refusal() -> Iterator[None]:
         g.setdefault("refusals", []).append(sentence(str(error)))
 
 
-def done(notice: str, page: str, **query: Any) -> ResponseReturnValue:
-    flash(notice)
+def done(
+    notice: str, page: str, awaits: Confirmation | None = None, **query: Any
+) -> ResponseReturnValue:
+    """At a hub, a change that `awaits` its gates is not done until they confirm it."""
+    flash(notice, "good")
+    if awaits and context().config.hub and (waiting := ask(unconfirmed_gates, awaits)):
+        more = f" and {len(waiting) - _GATES_NAMED} more" * (len(waiting) > _GATES_NAMED)
+        flash(f"Not yet confirmed by {', '.join(waiting[:_GATES_NAMED])}{more}.", "warn")
     return redirect(url_for(page, **query), 303)

@@ -38,6 +38,7 @@ class Draft:
     name: str | None
     groups: list[str]
     is_new: bool
+    consent: str = ""
     id: str = field(default_factory=partial(secrets.token_hex, 8))
     samples: dict[str, Drafted] = field(default_factory=dict)
     instruction: str = ""  # from the guide, for the next capture

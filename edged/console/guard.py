@@ -27,6 +27,7 @@ def guard() -> ResponseReturnValue | None:
         logins.log_out(token)
         return redirect(url_for("login.form"), 303)
     g.user, g.is_operator = login.user, login.account["role"] == OPERATOR
+    g.may_edit = g.is_operator and context().config.fleet is None  # the roster
     is_change = request.method not in ("GET", "HEAD") and request.endpoint not in _VIEWERS_MAY_POST
     if (is_change or request.blueprint == "enrol") and not g.is_operator:
         abort(403, "Only an operator may do that.")

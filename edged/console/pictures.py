@@ -19,7 +19,8 @@ from sensors.frame import Plane
 from sensors.packing import unpack
 
 _LONGEST_PX = 400
-_FIGURE_PX = 300
+_WARMEST_PERCENTILE = 99  # so that a lamp does not dim the face
+_FIGURE_PX = 200
 _FIGURE_SPAN_M = 2.2
 _BY_PREFERENCE = (Plane.CENTIKELVIN, Plane.IMAGE, Plane.DEPTH, Plane.BODIES)
 
@@ -65,7 +66,8 @@ def _drawn(plane: str, pixels: Array, traits: Collection[Trait]) -> Array | None
     if plane == Plane.BODIES:
         return _stick_figures(pixels)
     if Trait.THERMAL_FACE in traits and Trait.MMW_BODY not in traits and pixels.ndim == 2:
-        return cv2.applyColorMap(canvas(pixels), cv2.COLORMAP_INFERNO)[..., ::-1]
+        shown = np.minimum(pixels, np.percentile(pixels, _WARMEST_PERCENTILE))
+        return cv2.applyColorMap(canvas(shown), cv2.COLORMAP_INFERNO)[..., ::-1]
     return draw_plane(plane, pixels, traits)
 
 

@@ -28,6 +28,7 @@ REASONS: dict[str, str] = {
     Reason.NO_ACCESS: "None of their groups includes this gate.",
     Reason.OUTSIDE_SCHEDULE: "It is outside their groups' hours.",
     Reason.CLOCK_UNTRUSTED: "Their access depends on the time, and the gate's clock is in doubt.",
+    Reason.ROSTER_UNCONFIRMED: "The hub has not confirmed this gate's roster recently.",
     Reason.PASSBACK: "They last passed in this same direction.",
     Reason.TOO_LATE: "The gate took too long, and someone else may have been at the door.",
     Reason.INTERNAL_ERROR: "Recognition failed. The daemon's log has the cause.",
@@ -58,7 +59,7 @@ _TITLES = {
     "biometric": "Biometrics",
 }
 _SHOWN_ELSEWHERE = {"schema", "gate", "epoch", "seq", "time", "event", "person", "erased", "by"}
-_LONGEST_ODDS = 9  # powers of ten; beyond this the figure is only an extrapolation
+_LONGEST_ODDS = 5  # powers of ten; a longer figure would claim more than calibration can know
 
 
 def title(term: str) -> str:
@@ -84,7 +85,7 @@ def who(message: Message, name: str) -> str:
 def odds(score: float) -> str:
     """Once in how many visits a stranger reaches a score."""
     if score >= _LONGEST_ODDS:
-        return "less than once in a billion visits"
+        return f"less than once in {10**_LONGEST_ODDS:,} visits"
     if score < math.log10(2):
         return "on most visits"
     return f"about once in {float(f'{10**score:.1g}'):,.0f} visits"

@@ -52,9 +52,9 @@ def remove_account(site: Site, typed: str) -> str:
     return name
 
 
-def note_login(site: Site, user: str | None, address: str, succeeded: bool) -> None:
-    """`user` is None for an unknown name, which may be a password typed in the wrong field."""
-    site.journal.event("login" if succeeded else "login_failed", user=user, address=address)
+def note_action(site: Site, event: str, **details: str | None) -> None:
+    """Journals what a user did that changes nothing here, such as a login or an export."""
+    site.journal.event(event, **details)
 
 
 def user_name(typed: str) -> str:

@@ -9,6 +9,7 @@ from werkzeug.utils import secure_filename
 from edged.console.context import ask, context, done, showing_refusal
 from edged.console.drafts import Draft
 from edged.console.pages.people import group_names
+from edged.operations.accounts import note_action
 from edged.operations.appraise import appraise_sample
 from edged.operations.enroll import enroll
 from edged.operations.guide import SAMPLES_WANTED
@@ -37,12 +38,15 @@ def form() -> str:
 def begin() -> ResponseReturnValue:
     with showing_refusal():
         id_, name = parse_id(request.form["person"]), parse_name(request.form["name"])
-        groups = request.form.getlist("group")
+        groups, consent = (
+            request.form.getlist("group"),
+            parse_name(request.form["consent"], "consent"),
+        )
         if ask(is_known, id_):
             raise BadInput(f"someone has the id {id_} already; add samples from their own page")
         if "without_samples" not in request.form:
-            return _begun(Draft(id_, name, groups, is_new=True))
-        ask(set_rights, id_, Rights(name=name, join=groups), True)
+            return _begun(Draft(id_, name, groups, is_new=True, consent=consent))
+        ask(set_rights, id_, Rights(name=name, join=groups, consent=consent), True)
         return done("Added. Now give them a card or a PIN.", "people.person", id=id_)
     return form(), 400
 
@@ -70,7 +74,9 @@ def capture(draft: str) -> ResponseReturnValue:
     if "stop" in request.form:
         _draft(draft).stop_capturing()
     else:
-        _draft(draft).capture(context().config)
+        held = _draft(draft)
+        ask(note_action, "capture_requested")
+        held.capture(context().config)
     return _back_to(draft)
 
 
@@ -114,8 +120,10 @@ def finish(draft: str) -> ResponseReturnValue:
             g.may_force = "--force" in str(error)
             raise
         context().drafts.drop(g.user)
+        if held.consent:
+            ask(set_rights, held.person, Rights(consent=held.consent), False)
         notice = f"Enrolled, with {count} new sample{'s' * (count != 1)}."
-        return done(notice, "people.person", id=held.person)
+        return done(notice, "people.person", "applied", id=held.person)
     return samples(draft, g.get("may_force", False)), 400
 
 

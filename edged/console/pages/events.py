@@ -1,4 +1,3 @@
-
 from flask import Blueprint, render_template, request
 
 from edged.console.context import ask, showing_refusal

@@ -4,6 +4,7 @@ from edged.console.context import ask, context
 from edged.operations import doctor
 from edged.operations.doctor import Finding, Status
 from edged.operations.events import verify_journal
+from edged.operations.fleet import fleet_status
 from edged.operations.present import present_state
 
 pages = Blueprint("health", __name__)
@@ -11,8 +12,12 @@ pages = Blueprint("health", __name__)
 
 @pages.get("/health")
 def findings(asked_for: list[Finding] | None = None) -> str:
-    config, state = context().config, ask(present_state)
-    health = state["health"]
+    config = context().config
+    if config.hub:
+        found = [doctor.broker_finding(config), doctor.clock_finding(ask(doctor.is_clock_trusted))]
+        fleet = ask(fleet_status)
+        return render_template("health.html", fleet=fleet, findings=found, asked_for=asked_for)
+    health = ask(present_state)["health"]
     found = [
         *(each for each in doctor.daemon_findings(config, health) if each.check != "daemon"),
         doctor.broker_finding(config),

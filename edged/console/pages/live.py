@@ -5,6 +5,10 @@ from flask.typing import ResponseReturnValue
 
 from edged.console.context import ask, context, done, showing_refusal
 from edged.console.wording import DOOR_REFUSALS
+from edged.operations.accounts import note_action
+from edged.operations.door_command import send_command
+from edged.operations.fleet import fleet_status, order_lockdown
+from edged.operations.keys import command_key
 from edged.operations.present import command_own_door, present_state
 from edged.operations.search import find_entries
 from edged.records.errors import BadInput
@@ -25,25 +29,46 @@ _DONE = {
 
 @pages.get("/")
 def lane() -> str:
-    return render_template(
-        "live.html",
-        state=ask(present_state),
-        previews=context().previews.newest(context().config),
-        recent=ask(find_entries, {"topic": "decision"}, None, RECENT),
-        drawn_s=time.monotonic(),
-    )
+    config = context().config
+    shown = {
+        "recent": ask(find_entries, {"topic": "decision"}, None, RECENT),
+        "drawn_s": time.monotonic(),
+    }
+    if config.hub:
+        return render_template("fleet.html", fleet=ask(fleet_status), **shown)
+    previews = context().previews.newest(config)
+    return render_template("live.html", state=ask(present_state), previews=previews, **shown)
 
 
 @pages.post("/door")
 def command() -> ResponseReturnValue:
     with showing_refusal():
-        action, now_s = request.form["action"], time.monotonic()
-        if action not in _DONE:
-            raise BadInput(f"unknown action {action!r}")
+        if request.form["action"] not in _DONE:
+            raise BadInput("unknown action")
+        action, now_s = Action(request.form["action"]), time.monotonic()
         age_s = now_s - request.form.get("drawn_s", 0.0, type=float)
-        if action != Action.LOCKDOWN and not 0 <= age_s <= PAGE_LIFE_S:
+        if action is not Action.LOCKDOWN and not 0 <= age_s <= PAGE_LIFE_S:
             raise BadInput("the page was out of date, so nothing was done; try again")
-        if refusal := ask(command_own_door, action, now_s):
+        if not context().config.hub:
+            refusal = ask(command_own_door, str(action), now_s)
+        elif gate := request.args.get("gate"):
+            refusal = _send(gate, action)
+        elif action in (Action.LOCKDOWN, Action.NORMAL):
+            ask(order_lockdown, action is Action.LOCKDOWN)
+            return done(_DONE[action], "live.lane", awaits="lockdown")
+        else:
+            refusal = "no_door"
+        if refusal:
             raise BadInput(f"refused: {DOOR_REFUSALS.get(refusal, refusal)}")
-        return done(_DONE[Action(action)], "live.lane")
+        return done(_DONE[action], "live.lane")
     return lane(), 400
+
+
+def _send(gate: str, action: Action) -> str | None:
+    """The gate journals it as the hub's; the hub's own entry says whose it was."""
+    config = context().config
+    if all(each["gate"] != gate for each in ask(fleet_status)["gates"]):
+        raise BadInput(f"unknown gate {gate!r}")
+    ask(note_action, "command_sent", action=str(action), at_gate=gate)
+    result = send_command(config.mqtt, command_key(config), gate, action)
+    return None if result["result"] == "done" else str(result["reason"])

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 
 from edged.console.context import ask, context
 from edged.console.logins import FROM_AN_ADDRESS, SlowDown
-from edged.operations.accounts import list_accounts, note_login, user_name
+from edged.operations.accounts import list_accounts, note_action, user_name
 
 pages = Blueprint("login", __name__)
 
@@ -24,7 +24,9 @@ def log_in() -> ResponseReturnValue:
     except SlowDown:
         g.refusals = [f"Too many failed logins. Wait {FROM_AN_ADDRESS[1]} seconds."]
         return form(), 429
-    ask(note_login, user if user in accounts else None, address, token is not None)
+    # An unknown name may be a password, typed in the wrong field.
+    known = user if user in accounts else None
+    ask(note_action, "login" if token else "login_failed", user=known, address=address)
     if token is None:
         g.refusals = ["The name or the password is wrong."]
         return form(), 400

@@ -38,7 +38,7 @@ def person() -> str:
 def change() -> ResponseReturnValue:
     with showing_refusal():
         id_ = ask(set_rights, request.args["id"], _typed_rights(), False)
-        return done("Saved.", "people.person", id=id_)
+        return done("Saved.", "people.person", "applied", id=id_)
     return person(), 400
 
 
@@ -46,7 +46,9 @@ def change() -> ResponseReturnValue:
 def revoke() -> ResponseReturnValue:
     revoked = request.form["revoked"] == "yes"
     id_ = ask(set_revoked, request.args["id"], revoked)
-    return done("Revoked." if revoked else "Reinstated.", "people.person", id=id_)
+    if revoked:
+        return done("Revoked.", "people.person", "refuses", id=id_)
+    return done("Reinstated.", "people.person", "applied", id=id_)
 
 
 @pages.post("/person/passback")
@@ -61,7 +63,7 @@ def erase() -> ResponseReturnValue:
         if parse_name(request.form["confirm"]) != request.args["id"]:
             raise BadInput("to erase them, type their id exactly")
         ask(erase_person, request.args["id"])
-        return done("Erased.", "people.listing")
+        return done("Erased.", "people.listing", "applied")
     return person(), 400
 
 
@@ -75,8 +77,9 @@ def _typed_rights() -> Rights:
         add_cards=[card] if (card := form["card"].strip()) else [],
         remove_cards=form.getlist("remove_card"),
     )
-    if form["name"] != form["was_name"]:
-        rights["name"] = form["name"]
+    for text in ("name", "consent"):
+        if form[text] != form[f"was_{text}"]:
+            rights[text] = form[text]
     for key in ("factors", "valid_from", "valid_until"):
         if form[key] != form[f"was_{key}"]:
             rights[key] = form[key] or NONE

@@ -19,8 +19,7 @@ async function keepFresh() {
   while (document.body.dataset.refresh) {
     await new Promise((wake) => setTimeout(wake, document.body.dataset.everyMs));
     if (document.hidden) continue;
-    const failed = await refresh().then(() => false, () => true);
-    document.body.classList.toggle("stale", failed);
+    document.getElementById("unreachable").hidden = await refresh().then(() => true, () => false);
   }
 }
 

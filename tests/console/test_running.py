@@ -1,0 +1,86 @@
+"""The console of a running gate and of a hub, without a browser."""
+
+import ssl
+import subprocess
+import time
+import urllib.request
+from contextlib import closing
+
+from edged.config.load import load_config
+from edged.operations.calls import call
+from edged.operations.present import command_own_door
+from tests.rig.console import Client, await_port, serve_console, user
+from tests.rig.fleet import HubProcess
+from tests.rig.mjpeg import MjpegCamera
+from tests.rig.scenes import picture
+from tests.rig.waiting import eventually
+
+
+def operator(config):
+    user(config, "add", "olga", "--role", "operator")
+    client = Client(config)
+    client.log_in("olga")
+    return client
+
+
+def test_a_gate_previews_its_camera_and_obeys_only_fresh_commands_without_its_broker(gate):
+    with closing(MjpegCamera(picture("mmw_body", 1), period_s=0.1)) as camera:
+        table = f'driver = "camera"\ntrait = "mmw_body"\nsource = "{camera.url}"'
+        gate.configure([], extra=f"[sensors.eye]\n{table}")
+        serve_console(gate.config)
+        client = operator(gate.config)
+        gate.start()
+        eventually(lambda: 'alt="What eye sees"' in client.get("/").text)
+    assert "Whole" in client.post("/health/journal").text
+    assert "Admission eye" in client.post("/health/admission").text
+
+    gate.broker.stop()
+    assert "Fault" in client.get("/health").text
+    long_ago_s = time.monotonic() - 60
+    assert "out of date" in client.post("/door", action="unlock", drawn_s=long_ago_s).text
+    assert call(load_config(gate.config), command_own_door, "unlock", long_ago_s) == "expired"
+    assert gate.relay.unlocks == 0
+    assert "Unlocked once" in client.command("unlock")
+    assert "Lockdown has begun" in client.post("/door", action="lockdown").text
+    assert "Refused: the gate is in lockdown" in client.command("unlock")
+    eventually(lambda: gate.relay.unlocks == 1)
+
+
+def test_a_hub_shows_and_commands_its_gates_and_serves_tls(gate, tmp_path):
+    with HubProcess(tmp_path / "hub", gate.broker) as hub:
+        hub.adopt(gate)
+        hub.edged("hub", "add-gate", "south", "--out", tmp_path / "south")
+        config, certificate = hub.folder / "edged.toml", self_signed(hub.folder)
+        port = serve_console(config, 'cert_file = "console.crt"\nkey_file = "console.key"')
+        hub.edged("person", "add", "p1", "--group", "everywhere")
+        client = operator(config)
+        hub.start()
+        gate.start()
+        eventually(lambda: "Roster 1, current" in client.get("/health").text)
+        assert "Never seen" in client.get("/health").text
+
+        assert "Unlocked once" in client.command("unlock", "north")
+        eventually(lambda: gate.relay.unlocks == 1)
+        assert "south" in client.post("/person/revoked?id=p1", revoked="yes").text
+        client.command("lockdown")
+        eventually(lambda: "Online, in lockdown" in client.get("/").text)
+        gate.visit(1)
+        eventually(lambda: "Refused at north" in client.get("/").text)
+        acts = client.get("/events?kind=Operators' actions").text
+        assert acts.count("by console:olga") == 3
+
+        await_port(port)
+        trusting = ssl.create_default_context(cafile=certificate)
+        with urllib.request.urlopen(f"https://127.0.0.1:{port}/", context=trusting) as answer:
+            assert answer.url.endswith("/login")
+            assert "Secure" in answer.headers["Set-Cookie"]
+
+
+def self_signed(folder):
+    """As docs/console.md does it."""
+    command = (
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 825"
+        " -subj /CN=edged -addext subjectAltName=IP:127.0.0.1 -keyout console.key -out console.crt"
+    )
+    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
+    return folder / "console.crt"
