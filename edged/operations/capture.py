@@ -29,8 +29,7 @@ class Capture(TypedDict):
 
 
 def begin_capture(site: Site, holder: str, groups: list[str]) -> None:
-    """`holder` is the caller's own random name. Refuses early, before anyone has to walk."""
-    site.roster.check_writable()
+    """`holder` is the caller's own random name. Groups are checked before anyone has to walk."""
     for group in groups:
         site.known_group(group)
     booth_of(site).hold(holder)
