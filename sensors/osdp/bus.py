@@ -1,0 +1,65 @@
+"""The control panel's end of an OSDP bus."""
+
+import time
+
+from osdp import CompletionStatus, ControlPanel, LibFlag, PDInfo
+from osdp.commands import Command
+
+from sensors.osdp.line import LOG_LEVEL, TURN_S, Line
+from sensors.osdp.peripheral import SILENCE_S, Peripheral
+from sensors.osdp.settings import LineSettings, read_key
+
+
+class Bus:
+    """The loss of `main`, the device at the table's own address, ends the bus."""
+
+    def __init__(self, settings: LineSettings, may_install_keys: bool = False) -> None:
+        keys = {address: read_key(path) for address, path in settings.key_files.items()}
+        self._line = line = Line(settings)
+        # Without the flag, LibOSDP gives its key to whoever answers to the public default one.
+        flags = [] if may_install_keys else [LibFlag.EnforceSecure]
+        self._panel = panel = ControlPanel(
+            [
+                PDInfo(at, line, key, flags=flags, baud_rate=settings.baud)
+                for at, key in keys.items()
+            ],
+            LOG_LEVEL,
+            command_completion_handler=lambda at, _, how: self.peripherals[at].on_outcome(how),
+        )
+        self.peripherals = {
+            at: Peripheral(panel, at, f"OSDP address {at} on {settings.port}") for at in keys
+        }
+        self.main = self.peripherals[settings.address]
+        try:
+            self._wait_until_current()
+        except OSError:
+            self.close()
+            raise
+
+    def turn(self, wait_s: float) -> None:
+        for peripheral in self.peripherals.values():
+            peripheral.before_turn()
+        self._line.turn(self._panel, wait_s)
+        for address, peripheral in self.peripherals.items():
+            peripheral.after_turn(self._line.answered_poll(address))
+        if fault := self.main.fault:
+            raise fault
+
+    def command(self, command: Command) -> None:
+        """To `main`, which has taken it when this returns. Otherwise it is never sent again."""
+        main = self.main
+        main.submit(command)
+        unanswered = f"{main.name} did not answer in time; check its power and wiring"
+        self._line.finish(self.turn, lambda: None not in main.outcomes, unanswered)
+        if main.outcomes[-1] is not CompletionStatus.Ok:
+            raise OSError(f"{main.name} refused a command; check what it supports")
+
+    def close(self) -> None:
+        self._line.close()
+
+    def _wait_until_current(self) -> None:
+        """Bounded, since a reader with a card lying on it may never run out of things to say."""
+        until_s = time.monotonic() + SILENCE_S
+        while not self.main.is_current and time.monotonic() <= until_s:
+            self.turn(TURN_S)
+        self.turn(0)

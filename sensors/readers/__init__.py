@@ -1,0 +1,1 @@
+"""From what card readers and keypads send to cards and PINs. No I/O, no clock."""
