@@ -6,7 +6,7 @@ the link closes. On a relay fault it exits, and its successor starts by locking.
 
 import time
 from collections import deque
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from edged.access.door import Door, Grant, Mode
@@ -33,33 +33,52 @@ class DoorHost:
         self._driven_until_s: float | None = None
         # A frozen daemon stops reading; its messages wait here, so that the timer never has to.
         self._unsent: deque[dict[str, Any]] = deque(maxlen=MAX_UNSENT)
+        self._reader_fault: str | None = None
         self._told: tuple[float, dict[str, Any]] = (0.0, {})
 
     def run(self, poll_s: float) -> None:
-        door = self._door
         self._show(Prompt.READY)
+        self._report()
         while True:
-            self._report()
-            wait_s = (door.released_until_s or float("inf")) - time.monotonic()
+            wait_s = (self._door.released_until_s or float("inf")) - time.monotonic()
             if self._link.ready(min(max(wait_s, 0), poll_s)):
                 self._obey(self._link.receive())
-            door.tick(time.monotonic())
-            self._drive()
-            polled = self._relay.poll()
-            self._unsent.extend({"credential": vars(each)} for each in polled.credentials)
-            door.sense(self._wiring.levels(polled.inputs), time.monotonic())
-            self._drive()
+            self._door.tick(time.monotonic())
+            self._carry_out()
+            self._sense()
+            self._carry_out()
 
     def _obey(self, order: dict[str, Any]) -> None:
         if "show" in order:
             self._show(Prompt(order["show"]))
         elif "mode" in order:
             self._door.set_mode(Mode(order["mode"]), order["made_s"], time.monotonic())
-        elif self._relay.takes_cards and not order["grant"]["card"]:
-            cause = {**order["grant"]["cause"], "cause": "the panel needs a card number"}
+        elif objection := self._relay.objection(order["grant"]["card"]):
+            cause = {**order["grant"]["cause"], "cause": objection}
             self._unsent.append({"event": "unlock_failed", **cause})
         else:
             self._door.grant(Grant(**order["grant"]), time.monotonic())
+
+    def _sense(self) -> None:
+        polled = self._relay.poll()
+        if polled.is_on and self._driven_until_s is None:
+            self._relay.lock()  # it came on by itself, as some do when their power returns
+        self._unsent.extend({"credential": vars(each)} for each in polled.credentials)
+        self._reader_fault = polled.reader_fault
+        now_s = time.monotonic()
+        self._door.sense(self._wiring.levels(polled.inputs, now_s), now_s)
+
+    def _carry_out(self) -> None:
+        """Reports after each call that may be slow, so that two never add up to a silence."""
+        try:
+            self._drive()
+        except OSError:
+            for event in self._door.events:
+                if event["event"] == "unlocked":
+                    event |= {"event": "unlock_failed", "cause": "relay_down"}
+            self._send_events()
+            raise
+        self._report()
 
     def _show(self, prompt: Prompt) -> None:
         self._relay.show(prompt)
@@ -77,9 +96,8 @@ class DoorHost:
 
     def _report(self) -> None:
         """After `_drive`, so that "unlocked" is said only once the relay has taken the command."""
-        door, unsent = self._door, self._unsent
-        unsent.extend(door.events)
-        door.events.clear()
+        door = self._door
+        self._send_events()
         state = {
             "state": "locked" if door.released_until_s is None else "unlocked",
             "mode": str(door.mode),
@@ -87,18 +105,28 @@ class DoorHost:
             "alarms": sorted(door.alarms),
         }
         told_s, told = self._told
-        if state != told or (not unsent and time.monotonic() - told_s >= HEARTBEAT_S):
-            unsent.append({"state": state, "has_reader": self._relay.has_reader()})
+        if state != told or (not self._unsent and time.monotonic() - told_s >= HEARTBEAT_S):
+            reader = {"has_reader": self._relay.has_reader(), "reader_fault": self._reader_fault}
+            self._unsent.append({"state": state, **reader})
             self._told = time.monotonic(), state
-        while unsent and self._link.offer(unsent[0]):
-            unsent.popleft()
+            self._send_events()
+
+    def _send_events(self) -> None:
+        self._unsent.extend(self._door.events)
+        self._door.events.clear()
+        while self._unsent and self._link.offer(self._unsent[0]):
+            self._unsent.popleft()
 
 
 def open_relay(config: Config) -> Relay:
     table = config.door
     assert table is not None
     driver, settings = open_driver(config, RELAYS, table)
-    surroundings = Surroundings(connector(config), config.gate.state_dir, table.board_inputs)
+    if driver.takes_cards and table.inputs.keys() & {"exit", "fire"}:
+        raise OSError("a panel opens only for a card; wire exit and fire to the panel itself")
+    surroundings = Surroundings(
+        connector(config), config.gate.state_dir, table.board_inputs, table.gpio_chip
+    )
     relay: Relay = driver(settings, surroundings)
     return relay
 
@@ -108,12 +136,18 @@ def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
     assert table is not None
     with ExitStack() as stack:
         relay = stack.enter_context(closing(open_relay(config)))
-        stack.callback(relay.lock)
         relay.lock()
+        stack.callback(_lock_if_possible, relay)
         wiring = stack.enter_context(closing(Wiring(table)))
-        is_watchful = table.inputs or relay.has_reader() or table.kind == "turnstile"
+        is_watchful = table.inputs or relay.is_chatty or table.kind == "turnstile"
         door = Door(table, Mode(job["mode"]))
         DoorHost(link, door, relay, wiring).run(INPUT_POLL_S if is_watchful else HEARTBEAT_S)
+
+
+def _lock_if_possible(relay: Relay) -> None:
+    """A second fault must not hide the first."""
+    with suppress(OSError):
+        relay.lock()
 
 
 if __name__ == "__main__":

@@ -34,6 +34,7 @@ class DoorLink:
         self._site = site
         self._monitor = monitor
         self._connection = connection
+        self._reader_fault: str | None = None
         self._is_locked_down = site.facts.lockdown
         self._granted: OrderedDict[int, str] = OrderedDict()  # people, by their decision's seq
         self._awaited = ""  # the id of the command that waits for its outcome
@@ -62,12 +63,15 @@ class DoorLink:
         with self._showing:
             return dict(self._shown)
 
-    def admit(self, person: str, seq: int, made_s: float, card: str | None) -> None:
+    def admit(self, person: str, seq: int, made_s: float, card: str | None) -> bool:
+        """False if it is already known that the door will stay shut."""
         self._granted[seq] = person
         if len(self._granted) > REMEMBERED_GRANTS:
             self._granted.popitem(last=False)
         if self.child and not self._grant(Grant(made_s, {"decision_seq": seq}, card)):
-            self._monitor.event("unlock_failed", decision_seq=seq, cause="the relay is down")
+            self._monitor.event("unlock_failed", decision_seq=seq, cause="relay_down")
+            return False
+        return True
 
     def unlock(self, grant: Grant) -> str | None:
         """For a command, one at a time. Waits for the relay; returns why it did not switch."""
@@ -113,12 +117,16 @@ class DoorLink:
             else:
                 self._monitor.event(message.pop("event"), **message)
         else:
-            self.has_reader = message["has_reader"]
+            if message["reader_fault"] != self._reader_fault:
+                self._reader_fault = message["reader_fault"]
+                self._monitor.report("reader", self._reader_fault)
+            self.has_reader = message["has_reader"] and not self._reader_fault
             self.show(**message["state"])
 
     def _on_fault(self, fault: str | None) -> None:
         self._monitor.report("door", fault)
         if fault:
+            self.has_reader = False
             self.show(**_UNKNOWN, mode=str(self._resting_mode))
         else:
             # The mode may have changed while the process was starting.

@@ -86,13 +86,16 @@ class Entrance:
             self._monitor.report("journal", str(error))
             self._show(Prompt.REFUSED)
             return
+        stays_shut = False
         if decision:
             if decision.accepted and person:
-                self._door.admit(person.id, seq, made_s, next(iter(person.cards), None))
+                card = next(iter(person.cards), None)
+                stays_shut = not self._door.admit(person.id, seq, made_s, card)
             self._monitor.report("journal", None)
             _log(seq, decision)
         has_reader = bool(self.readers) or self._door.has_reader
-        self._show(prompt_after(decision, self._keeper.claim, has_reader))
+        prompt = prompt_after(decision, self._keeper.claim, has_reader)
+        self._show(Prompt.TRY_AGAIN if stays_shut else prompt)
 
     def _show(self, prompt: Prompt) -> None:
         self._prompt_ends_s = None if prompt is Prompt.READY else time.monotonic() + PROMPT_S

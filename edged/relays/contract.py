@@ -1,10 +1,12 @@
 """What every relay driver promises. It runs in the door process, which does nothing else."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
+from edged.relays.settings import GPIO_CHIP
 from sensors.broker import Connect
 from sensors.reader import Credential, Prompt
 from sensors.settings import Settings
@@ -15,12 +17,15 @@ class Surroundings:
     connect: Connect
     state_dir: Path
     inputs: Sequence[int] = ()  # the board's own inputs that are wired to something
+    gpio_chip: Path = GPIO_CHIP
 
 
 @dataclass(frozen=True)
 class Polled:
-    inputs: Mapping[int, bool] = field(default_factory=dict)  # those whose level is known
+    inputs: Mapping[int, bool] = field(default_factory=dict)  # True is closed; new readings only
     credentials: Sequence[Credential] = ()  # from a reader on the relay's bus
+    reader_fault: str | None = None  # the door goes on without its reader
+    is_on: bool | None = None  # if the relay has just said
 
 
 class Relay(Protocol):
@@ -33,8 +38,13 @@ class Relay(Protocol):
     settings: ClassVar[type[Settings]]  # the driver's keys in [door]
     has_inputs: ClassVar[bool] = False
     takes_cards: ClassVar[bool] = False  # a panel, which is handed a card number and decides itself
+    is_chatty: ClassVar[bool] = False  # its protocol needs `poll` every few tens of milliseconds
 
     def __init__(self, settings: Any, surroundings: Surroundings) -> None: ...
+
+    def objection(self, card: str | None) -> str | None:
+        """Why it cannot open for someone with this card, or with none."""
+        return None
 
     def unlock(self, seconds: float, card: str | None) -> None:
         """A relay with a timer of its own sets it; `lock` is called on time regardless."""
@@ -53,3 +63,8 @@ class Relay(Protocol):
 
     def close(self) -> None:
         return
+
+
+def tenths(seconds: float) -> int:
+    """For a relay's own timer: never shorter than asked, and never 0, which can mean for ever."""
+    return max(math.ceil(round(10 * seconds, 6)), 1)

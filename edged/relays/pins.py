@@ -1,6 +1,7 @@
 """GPIO lines through gpiod. Outputs start off and are left off."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -19,7 +20,7 @@ class Pins:
         active_low: bool = False,
     ) -> None:
         """An input is a switch between its line and ground."""
-        self._inputs, self._outputs = list(inputs), outputs
+        self._outputs = outputs
         switch = gpiod.LineSettings(
             direction=Direction.INPUT, bias=Bias.PULL_UP, active_low=True, debounce_period=DEBOUNCE
         )
@@ -27,15 +28,23 @@ class Pins:
             direction=Direction.OUTPUT, active_low=active_low, output_value=Value.INACTIVE
         )
         lines = dict.fromkeys(inputs, switch) | dict.fromkeys(outputs, output)
-        self._request = gpiod.request_lines(str(chip), dict(lines.items()), consumer="edged")
+        try:
+            self._request = gpiod.request_lines(str(chip), dict(lines.items()), consumer="edged")
+        except (OSError, ValueError) as error:
+            raise OSError(
+                f"lines {sorted(lines)} of {chip} cannot be had ({error}); check gpio_chip, that"
+                " this user may open it, and with gpioinfo that the lines exist and are free"
+            ) from None
 
-    def closed(self) -> dict[int, bool]:
-        return {line: self._request.get_value(line) is Value.ACTIVE for line in self._inputs}
+    def is_active(self, line: int) -> bool:
+        """Whether a switch is closed or an output on."""
+        return self._request.get_value(line) is Value.ACTIVE
 
     def drive(self, levels: Mapping[int, bool]) -> None:
         for line, is_on in levels.items():
             self._request.set_value(line, Value.ACTIVE if is_on else Value.INACTIVE)
 
     def close(self) -> None:
-        self.drive(dict.fromkeys(self._outputs, False))
+        with suppress(OSError, gpiod.RequestReleasedError):  # gone, or closed already
+            self.drive(dict.fromkeys(self._outputs, False))
         self._request.release()

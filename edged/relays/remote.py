@@ -13,6 +13,7 @@ from edged.signing.keys import COMMAND_KEY_FILE, SigningKey
 from sensors.settings import Settings
 
 DELIVERY_S = 0.8  # the rest of an accept's second
+ANSWER_S = 0.95
 SILENCE_S = 2 * CHALLENGE_EVERY_S
 
 
@@ -30,7 +31,7 @@ class RemoteDoor(Relay):
         self._broker.subscribe(*(gate_topic(self._gate, f"door/{t}") for t in ("state", "result")))
         self._challenge = ""
         self._heard_s = time.monotonic()
-        self._sent = ""
+        self._sent = ""  # the id of the command that awaits its result
         while not self._challenge:
             self._listen(0.1)
 
@@ -41,6 +42,11 @@ class RemoteDoor(Relay):
         command = sign_command(self._key, self._gate, Action.UNLOCK, self._challenge, within_ms)
         self._sent = command.id
         self._broker.publish(gate_topic(self._gate, "door/command"), command.model_dump_json())
+        until_s = time.monotonic() + ANSWER_S
+        while self._sent:
+            if (wait_s := until_s - time.monotonic()) <= 0:
+                raise OSError(f"{self._gate} did not confirm the unlock; check that it runs")
+            self._listen(wait_s)
 
     def lock(self) -> None:
         """The other controller relocks after its own unlock_seconds."""
@@ -56,8 +62,10 @@ class RemoteDoor(Relay):
                 message = dict(json.loads(heard.payload))
             except (ValueError, TypeError):
                 continue
-            if message.get("id") == self._sent and message.get("result") == "refused":
-                raise OSError(f"{self._gate} refused the unlock: {message.get('reason')}")
+            if self._sent and message.get("id") == self._sent:
+                if message.get("result") != "done":
+                    raise OSError(f"{self._gate} refused the unlock: {message.get('reason')}")
+                self._sent = ""
             challenge = str(message.get("challenge") or "")
             # A retained challenge is of unknown age.
             if challenge.isalnum() and challenge != self._challenge and not heard.retained:

@@ -8,6 +8,8 @@ from pydantic import Field, NonNegativeInt, model_validator
 from sensors.reader import Prompt
 from sensors.settings import ConfigPath, Settings
 
+GPIO_CHIP = Path("/dev/gpiochip0")
+
 
 class InputWire(Settings):
     gpio: NonNegativeInt | None = None  # a line of gpio_chip, pulled up
@@ -24,9 +26,18 @@ class InputWire(Settings):
 
 
 class WiringSettings(Settings):
-    gpio_chip: ConfigPath = Path("/dev/gpiochip0")
+    gpio_chip: ConfigPath = GPIO_CHIP
     inputs: dict[Literal["contact", "exit", "fire"], InputWire] = Field(default_factory=dict)
     lights: dict[Prompt, NonNegativeInt] = Field(default_factory=dict)  # lines of gpio_chip
+
+    @model_validator(mode="after")
+    def _one_use_for_each_wire(self) -> Self:
+        # A contact on the exit button's line would unlock the door whenever it was opened.
+        wires = [(wire.gpio, wire.input) for wire in self.inputs.values()]
+        wires += [(line, None) for line in set(self.lights.values())]
+        if len(set(wires)) < len(wires):
+            raise ValueError("two inputs, or an input and a light, are on the same line")
+        return self
 
     @property
     def board_inputs(self) -> list[int]:

@@ -1,0 +1,103 @@
+"""What Shelly, Tasmota and Zigbee2MQTT relays share: they obey the broker, and say their state."""
+
+import json
+import time
+from abc import abstractmethod
+from typing import Annotated, Any
+
+from pydantic import AfterValidator
+
+from edged.relays.contract import Polled, Relay, Surroundings
+from sensors.broker import Heard
+from sensors.settings import Settings
+
+PROBE_S = 0.5
+ANSWER_S = 0.95  # for a whole command, with its probe
+ASK_EVERY_S = 3
+SILENCE_S = 3 * ASK_EVERY_S
+
+Message = tuple[str, str]  # topic and payload
+
+
+def _literal(topic: str) -> str:
+    is_plain = topic.isprintable() and not set(topic) & set("+#") and not topic.startswith("$")
+    if not (is_plain and all(level and level == level.strip() for level in topic.split("/"))):
+        raise ValueError("expected one relay's topic, without +, #, a leading $ or an empty level")
+    return topic
+
+
+class NetworkedSettings(Settings):
+    topic: Annotated[str, AfterValidator(_literal)]
+
+
+class NetworkedRelay(Relay):
+    def __init__(self, name: str, surroundings: Surroundings, *answer_topics: str) -> None:
+        self._silent = f"{name} does not answer; check its power, its topic and the broker's rules"
+        self._broker = surroundings.connect()
+        self._broker.subscribe(*answer_topics)
+        self._asked_s = self._heard_s = float("-inf")
+        self._exchange(self._question(), {True, False}, time.monotonic() + ANSWER_S)
+
+    @abstractmethod
+    def _question(self) -> Message: ...
+
+    @abstractmethod
+    def _on_for(self, seconds: float) -> Message: ...
+
+    @abstractmethod
+    def _off(self) -> Message: ...
+
+    @abstractmethod
+    def _is_on(self, heard: Heard) -> bool | None:
+        """None if the message does not say."""
+
+    def unlock(self, seconds: float, card: str | None) -> None:
+        # TCP keeps what is sent into a dead network, and delivers it when the network is back.
+        # So the command follows only a question that has just been answered.
+        started_s = time.monotonic()
+        self._exchange(self._question(), {True, False}, started_s + PROBE_S)
+        self._exchange(self._on_for(seconds), {True}, started_s + ANSWER_S)
+
+    def lock(self) -> None:
+        self._exchange(self._off(), {False}, time.monotonic() + ANSWER_S)
+
+    def poll(self) -> Polled:
+        is_on = self._catch_up()
+        now_s = time.monotonic()
+        if now_s - self._heard_s > SILENCE_S:
+            raise OSError(self._silent)
+        if now_s - self._asked_s >= ASK_EVERY_S:
+            self._asked_s = now_s
+            self._broker.publish(*self._question())
+        return Polled(is_on=is_on)
+
+    def _exchange(self, message: Message, wanted: set[bool], until_s: float) -> None:
+        self._catch_up()
+        self._broker.publish(*message)
+        while heard := self._broker.receive(max(until_s - time.monotonic(), 0)):
+            if time.monotonic() > until_s:
+                break
+            if self._note(heard) in wanted:
+                return
+        raise OSError(self._silent)
+
+    def _catch_up(self) -> bool | None:
+        """The newest state among the messages that are waiting."""
+        states = [self._note(heard) for heard in iter(lambda: self._broker.receive(0), None)]
+        return next((state for state in reversed(states) if state is not None), None)
+
+    def _note(self, heard: Heard) -> bool | None:
+        # What the broker has stored says nothing about the relay now.
+        is_on = None if heard.retained else self._is_on(heard)
+        if is_on is not None:
+            self._heard_s = heard.arrived_s
+        return is_on
+
+
+def json_object(heard: Heard) -> dict[str, Any]:
+    """Empty for anything else."""
+    try:
+        parsed = json.loads(heard.payload)
+    except (ValueError, RecursionError):
+        return {}
+    return parsed if isinstance(parsed, dict) else {}

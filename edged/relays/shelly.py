@@ -1,0 +1,53 @@
+"""Shelly relays of the second generation and later, by RPC over MQTT."""
+
+import json
+import secrets
+from typing import Any, ClassVar
+
+from pydantic import NonNegativeInt
+
+from edged.relays.contract import Surroundings, tenths
+from edged.relays.networked import Message, NetworkedRelay, NetworkedSettings, json_object
+from sensors.broker import Heard
+
+
+class ShellySettings(NetworkedSettings):
+    channel: NonNegativeInt = 0
+
+
+class ShellyRelay(NetworkedRelay):
+    settings: ClassVar = ShellySettings
+
+    def __init__(self, settings: ShellySettings, surroundings: Surroundings) -> None:
+        self._settings = settings
+        self._name = f"the Shelly at {settings.topic}"
+        self._source = f"{settings.topic}/edged"
+        self._call_id = secrets.randbelow(1 << 30)  # unlike those of a predecessor
+        self._setting: bool | None = None  # what the last call set
+        super().__init__(self._name, surroundings, f"{self._source}/rpc")
+
+    def _question(self) -> Message:
+        return self._call("Switch.GetStatus")
+
+    def _on_for(self, seconds: float) -> Message:
+        return self._call("Switch.Set", on=True, toggle_after=tenths(seconds) / 10)
+
+    def _off(self) -> Message:
+        return self._call("Switch.Set", on=False)
+
+    def _is_on(self, heard: Heard) -> bool | None:
+        answer = json_object(heard)
+        if answer.get("id") != self._call_id:
+            return None
+        if not isinstance(result := answer.get("result"), dict):
+            raise OSError(
+                f"{self._name} refused a call; check channel: {answer.get('error')!r:.99}"
+            )
+        return bool(result.get("output")) if self._setting is None else self._setting
+
+    def _call(self, method: str, **params: Any) -> Message:
+        self._call_id += 1
+        self._setting = params.get("on")
+        call = {"id": self._call_id, "src": self._source, "method": method}
+        params = {"id": self._settings.channel, **params}
+        return f"{self._settings.topic}/rpc", json.dumps(call | {"params": params})

@@ -1,0 +1,37 @@
+"""Zigbee relays behind Zigbee2MQTT."""
+
+import json
+import math
+from typing import ClassVar
+
+from pydantic import Field
+
+from edged.relays.contract import Surroundings
+from edged.relays.networked import Message, NetworkedRelay, NetworkedSettings, json_object
+from sensors.broker import Heard
+
+
+class ZigbeeSettings(NetworkedSettings):
+    state_key: str = Field(default="state", pattern=r"^state(_\w+)?$")  # state_l1, state_left
+
+
+class ZigbeeRelay(NetworkedRelay):
+    settings: ClassVar = ZigbeeSettings
+
+    def __init__(self, settings: ZigbeeSettings, surroundings: Surroundings) -> None:
+        self._topic, self._key = settings.topic, settings.state_key
+        super().__init__(f"the Zigbee relay at {self._topic}", surroundings, self._topic)
+
+    def _question(self) -> Message:
+        return f"{self._topic}/get", json.dumps({self._key: ""})
+
+    def _on_for(self, seconds: float) -> Message:
+        # Some firmware starts its timer only when both times are given.
+        timer = {"on_time": math.ceil(seconds), "off_wait_time": 0}
+        return f"{self._topic}/set", json.dumps({self._key: "ON", **timer})
+
+    def _off(self) -> Message:
+        return f"{self._topic}/set", json.dumps({self._key: "OFF"})
+
+    def _is_on(self, heard: Heard) -> bool | None:
+        return {"ON": True, "OFF": False}.get(str(json_object(heard).get(self._key)))

@@ -1,0 +1,1 @@
+from tests.sensors.drivers.conftest import plug  # noqa: F401
