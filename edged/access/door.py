@@ -14,6 +14,8 @@ from edged.access.settings import DoorSettings
 
 GRANT_LIFE_S = 1.0
 LATCH_GRACE_S = 1.0  # a door pushed as it relocks reaches its contact a moment later
+REBOUND_S = 0.5  # a door that swings shut may bounce off its frame before it latches
+TURNSTILE_CREDIT_S = 10.0  # its controller keeps a pulse about this long, waiting for a push
 TURNSTILE_GAP_S = 0.2  # between two pulses, for its controller to count both
 HOLD_STEP_S = 3.0  # a hold is renewed in steps, so that a relay's own timer still protects it
 
@@ -44,7 +46,8 @@ class Door:
         self._levels: dict[str, bool] = {}
         self._waiting: list[Grant] = []
         self._locked_s = float("-inf")
-        self._unused: Grant | None = None  # the latest release that nobody has passed on
+        self._closed_s = float("-inf")
+        self._unused: list[tuple[Grant, float]] = []  # releases not yet passed on, and until when
         self._open_since_s: float | None = None
 
     @property
@@ -77,6 +80,8 @@ class Door:
             if "contact" in before:
                 self._opened(now_s)
         elif levels.get("contact") is False:
+            if before.get("contact") and "door_forced" not in self.alarms:
+                self._closed_s = now_s
             self._open_since_s = None
             self._alarm("door_forced", False)
             self._alarm("door_held", False)
@@ -99,6 +104,10 @@ class Door:
     def _is_held(self) -> bool:
         return self.mode is Mode.HOLD_OPEN or self._levels.get("fire", False)
 
+    @property
+    def _is_turnstile(self) -> bool:
+        return self._settings.kind == "turnstile"
+
     def _serve(self, grant: Grant, now_s: float) -> bool:
         """Whether the grant is dealt with, one way or the other."""
         is_barred = self.mode is Mode.LOCKDOWN and not _is_exit(grant)
@@ -107,25 +116,33 @@ class Door:
             return True
         if not self._is_held:
             is_busy = self.released_for or now_s - self._locked_s < TURNSTILE_GAP_S
-            if is_busy and self._settings.kind == "turnstile":
+            if is_busy and self._is_turnstile:
                 return False
             self.released_until_s, self.released_for = now_s + self._settings.unlock_seconds, grant
-        self._unused = grant
+        # A turnstile counts its pulses; a door is simply released.
+        waits_s = TURNSTILE_CREDIT_S if self._is_turnstile else LATCH_GRACE_S
+        earlier = self._still_unused(now_s) if self._is_turnstile else []
+        self._unused = [*earlier, (grant, now_s + self._settings.unlock_seconds + waits_s)]
         if self._open_since_s is not None:
             self._open_since_s = now_s
         self._note("unlocked", **grant.cause)
         return True
 
     def _opened(self, now_s: float) -> None:
+        self._unused = self._still_unused(now_s)
         just_locked = now_s - self._locked_s <= LATCH_GRACE_S
-        if self._unused and (self.released_for or just_locked):
-            self._note("passed", **self._unused.cause)
-        elif not self._is_held and not (just_locked and self._settings.kind == "door"):
+        is_unlatched = just_locked or now_s - self._closed_s <= REBOUND_S
+        if self._unused and (self._is_turnstile or self.released_until_s or just_locked):
+            # The newest, since whoever had an older one may have walked away.
+            self._note("passed", **self._unused.pop()[0].cause)
+        elif not self._is_held and (self._is_turnstile or not is_unlatched):
             self._alarm("door_forced", True)
-        self._unused = None
         # One grant, one passage: whoever follows finds it locked.
         if self.released_for:
             self._lock(now_s)
+
+    def _still_unused(self, now_s: float) -> list[tuple[Grant, float]]:
+        return [(grant, until_s) for grant, until_s in self._unused if now_s <= until_s]
 
     def _lock(self, now_s: float) -> None:
         self.released_until_s, self.released_for, self._locked_s = None, None, now_s

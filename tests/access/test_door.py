@@ -95,3 +95,51 @@ def test_a_turnstile_gets_one_pulse_for_each_accept():
     door.sense({"contact": False}, 2.2)
     door.sense({"contact": True}, 2.4)
     assert names(door) == ["unlocked", "passed", "unlocked", "passed", "door_forced"]
+
+
+def swing(door, now_s):
+    door.sense({"contact": True}, now_s)
+    door.sense({"contact": False}, now_s + 0.1)
+
+
+def test_a_turnstile_may_turn_well_after_its_pulse_but_only_once_for_each():
+    door = make(kind="turnstile")
+    for seq, now_s in [(1, 0), (2, 20), (3, 24)]:
+        door.tick(now_s - 0.5)
+        grant(door, now_s, seq)
+    door.tick(27)
+    for now_s in (30, 31, 32):
+        swing(door, now_s)
+    assert [each["decision_seq"] for each in door.events if each["event"] == "passed"] == [3, 2]
+    assert names(door).count("door_forced") == 1
+
+
+def test_a_door_that_bounces_off_its_frame_is_not_forced():
+    door = make()
+    grant(door, 1)
+    door.sense({"contact": True}, 2)
+    door.sense({"contact": False}, 6)
+    swing(door, 6.2)
+    assert names(door) == ["unlocked", "passed"]
+    swing(door, 8)
+    assert "door_forced" in names(door)
+
+
+def test_a_grant_during_a_hold_counts_for_a_passage_soon_after_and_not_for_a_later_one():
+    door = make()
+    door.set_mode(Mode.HOLD_OPEN, 0, 0)
+    grant(door, 1, seq=1)
+    swing(door, 2)
+    grant(door, 3, seq=2)
+    door.set_mode(Mode.NORMAL, 99, 99)
+    swing(door, 99.5)
+    assert [each["decision_seq"] for each in door.events if each["event"] == "passed"] == [1]
+
+
+def test_a_rotation_ends_the_release_even_if_someone_before_walked_away():
+    door = make(kind="turnstile")
+    grant(door, 0, seq=1)
+    door.tick(3)
+    grant(door, 5, seq=2)
+    swing(door, 6)
+    assert door.released_until_s is None
