@@ -26,7 +26,7 @@ from edged.traits.catalog import Catalog, Chosen, spec_of
 from tests.benchmarks.recorded import recorded
 
 SIZES = (1, 2, 4, 8, 16, 48)
-DOUBT = 0.3  # a tail is widened by this over the root of the people that it was measured on
+DOUBT = 2.0  # a tail is widened by this over the people it was measured on: the root of their pairs
 # For each size and protocol: about so many pairs, in from so few to so many galleries.
 EFFORT = {"default": (4000, 6, 24)}
 OTHER_EFFORT = (1500, 2, 10)
@@ -105,7 +105,7 @@ def _norms(rehearsals):
     level = Norms.of_strangers([trial for each in rehearsals for trial in each.strangers])
     each_own = [Norms.of_strangers(each.strangers, level) for each in rehearsals]
     tails = [
-        norms.tail.widened(1 + DOUBT / np.sqrt(each.people))
+        norms.tail.widened(1 + DOUBT / each.people)
         for norms, each in zip(each_own, rehearsals, strict=True)
     ]
     worst = np.max([tail.scores(DEVIATES) for tail in tails], axis=0)
