@@ -48,16 +48,24 @@ class Claim:
 
 def admit(decision: Decision, facts: Facts) -> Decision:
     """Applies the rules to someone whose identity is settled."""
-    person = facts.person(decision.person) if decision.accepted and decision.person else None
-    if person is None:
-        reason = Reason.NO_MATCH if decision.reason is Reason.MATCH else decision.reason
-        return replace(decision, reason=reason, person=None)
+    if decision.reason is not Reason.MATCH:
+        return decision
+    if not (person := facts.person(decision.person) if decision.person else None):
+        return replace(decision, reason=Reason.NO_MATCH, person=None)
     if refused := refusal(person, facts.situation()):
         return replace(decision, reason=refused)
     passback = facts.passback(person.id)
     if passback is Passback.VIOLATED:
         return replace(decision, reason=Reason.PASSBACK)
     return replace(decision, passback_suspected=passback is Passback.SUSPECTED)
+
+
+def without_card(decision: Decision, settings: AccessSettings, facts: Facts) -> Decision:
+    """Refuses someone who was recognised but must show more than biometrics."""
+    person = facts.person(decision.person) if decision.accepted and decision.person else None
+    if person and (person.factors or settings.factors) is not Factors.BIOMETRIC:
+        return replace(decision, reason=refusal(person, facts.situation()) or Reason.CARD_REQUIRED)
+    return decision
 
 
 class Keeper:
@@ -122,10 +130,7 @@ class Keeper:
             return self._settle(decision, claimed, now_s)
         if not self._lane.allows(now_s):
             return self._plain(Reason.SLOW_DOWN, Factors.BIOMETRIC)
-        person = self._facts.person(verdict.person) if verdict.person else None
-        if person and (person.factors or self._settings.factors) is not Factors.BIOMETRIC:
-            reason = refusal(person, self._facts.situation()) or Reason.CARD_REQUIRED
-            return replace(decision, reason=reason)
+        decision = without_card(decision, self._settings, self._facts)
         return self._counted(decision, self._lane, verdict.reason in _GUESSES, now_s)
 
     def on_tick(self, now_s: float) -> Decision | None:

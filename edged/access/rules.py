@@ -47,9 +47,9 @@ def refusal(person: Person, situation: Situation) -> Reason | None:
 
 
 def groups_at_gate(person: Person, situation: Situation) -> list[Group]:
-    """On a lone gate, someone in no defined group may enter at any time."""
+    """On a lone gate, someone in no group may enter; until it defines one, groups are labels."""
     defined = {**situation.groups, EVERYWHERE: Group(EVERYWHERE)}
     groups = [defined[name] for name in person.groups if name in defined]
-    if not groups and not situation.in_fleet:
+    if not (situation.in_fleet or (person.groups and situation.groups)):
         return [defined[EVERYWHERE]]
     return [group for group in groups if not group.gates or situation.gate in group.gates]

@@ -55,7 +55,7 @@ def key(config: ConfigOption = None) -> None:
 
 def _command(action: str, gate: str | None, config: Path | None, as_json: bool) -> None:
     from edged.config.load import load_config
-    from edged.operations.door_command import send_command
+    from edged.operations.door_command import command_without_broker, send_command
     from edged.operations.keys import command_key
     from edged.signing.command import Action
 
@@ -66,7 +66,12 @@ def _command(action: str, gate: str | None, config: Path | None, as_json: bool) 
         gate = parse_gate_id(gate or loaded.gate.id)
     except ValueError as error:
         raise BadInput(str(error)) from None
-    result = send_command(loaded.mqtt, command_key(loaded), gate, Action(action))
+    try:
+        result = send_command(loaded.mqtt, command_key(loaded), gate, Action(action))
+    except (BadInput, ConnectionError):
+        is_own = gate == loaded.gate.id
+        if not (is_own and (result := command_without_broker(loaded, Action(action)) or {})):
+            raise
     if as_json:
         print_json(result)
     else:

@@ -1,4 +1,6 @@
-from collections.abc import Mapping
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -6,12 +8,31 @@ import typer
 from edged.cli.describe import describe
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import print_json
+from edged.records.errors import BadInput
 
 _PAGE = 5000
+_SHOWN = 100
+_COLUMNS = (
+    "time",
+    "gate",
+    "epoch",
+    "seq",
+    "decision",
+    "reason",
+    "event",
+    "person",
+    "fused_score",
+    "by",
+)
 
 
 def events(
-    last: Annotated[int, typer.Option(min=0, help="How many entries; 0 for all.")] = 100,
+    last: Annotated[
+        int | None, typer.Option(min=0, help="How many entries; 0 for all. By default 100.")
+    ] = None,
+    csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write a table, by default of them all.")
+    ] = None,
     verify: Annotated[
         bool, typer.Option("--verify", help="Check that no entry was edited or removed.")
     ] = False,
@@ -33,6 +54,8 @@ def events(
     )
 
     loaded = load_config(config)
+    if sum(map(bool, [verify, summary or since, csv])) > 1:
+        raise BadInput("--verify, --summary and --csv do not go together")
     if summary or since:
         _print_summary(call(loaded, summarise_journal, since), as_json)
         return
@@ -46,16 +69,31 @@ def events(
             print(f"The journal is whole: {verified['entries']} entries.")
         raise typer.Exit(1 if verified["fault"] else 0)
     head = call(loaded, journal_head)
+    last = (0 if csv else _SHOWN) if last is None else last
     messages = (
         message
         for after in range(max(head - last, 0) if last else 0, head, _PAGE)
         for message in call(loaded, read_journal, after, min(after + _PAGE, head))
     )
-    if as_json:
+    if csv:
+        _export(messages, csv)
+    elif as_json:
         print_json(list(messages))
     else:
         for message in messages:
-            print(message["time"], describe(message), sep="  ")
+            gate = [message["gate"]] if loaded.hub else []
+            print(message["time"], *gate, describe(message), sep="  ")
+
+
+def _export(messages: Iterable[Mapping[str, Any]], path: Path) -> None:
+    from edged.evaluation.table import write_table
+
+    def row(message: Mapping[str, Any]) -> list[Any]:
+        rest = {key: value for key, value in message.items() if key not in ("schema", *_COLUMNS)}
+        return [*map(message.get, _COLUMNS), json.dumps(rest, ensure_ascii=False)]
+
+    write_table(path, [*_COLUMNS, "details"], map(row, messages))
+    print(f"Wrote {path}.")
 
 
 def _print_summary(summary: Mapping[str, Any], as_json: bool) -> None:

@@ -24,7 +24,12 @@ def set_group(
     from edged.operations.calls import call
 
     limits = [] if hours == ["always"] else hours or None, [] if gate == ["all"] else gate or None
-    print(f"Set group {call(load_config(config), groups.set_group, name, *limits)}.")
+    loaded = load_config(config)
+    print(f"Set group {call(loaded, groups.set_group, name, *limits)}.")
+    if undefined := call(loaded, groups.undefined_groups):
+        print(
+            f"These groups have members but are not set, and admit nobody: {', '.join(undefined)}"
+        )
 
 
 @group_app.command("remove")

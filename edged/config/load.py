@@ -15,6 +15,7 @@ from sensors.plugins import RELAYS, SENSORS, driver_names, load_driver
 from sensors.settings import Settings
 
 CONFIG_FILE = "edged.toml"
+_EXTRAS = {"freenect": "kinect", "gpiod": "gpio", "osdp": "osdp", "pymodbus": "modbus"}
 
 
 def load_config(path: Path | None) -> Config:
@@ -38,6 +39,8 @@ def load_config(path: Path | None) -> Config:
             driver, _ = open_driver(config, RELAYS, config.door, "door")
             if config.door.board_inputs and not driver.has_inputs:
                 raise BadInput(f"door.inputs: {config.door.driver} has no inputs; use gpio")
+            if driver.takes_cards and config.door.inputs.keys() & {"exit", "fire"}:
+                raise BadInput("door.inputs: wire exit and fire to the panel itself")
     except FileNotFoundError:
         raise BadInput(f"no config at {path}; give --config, or run `edged init DIR`") from None
     except UnicodeDecodeError:
@@ -65,7 +68,9 @@ def open_driver(
         hint = suggestion(table.driver, driver_names(group))
         raise BadInput(f"{title}: unknown driver {table.driver!r}; {hint}") from None
     except ImportError as error:
-        raise BadInput(f"{title}: driver {table.driver!r} needs {error.name} installed") from None
+        extra = _EXTRAS.get(error.name or "")
+        needs = f"edged's `{extra}` extra" if extra else error.name
+        raise BadInput(f"{title}: driver {table.driver!r} needs {needs} installed") from None
     model: type[Settings] = driver.settings
     try:
         return driver, model.model_validate(table.driver_keys, context={"folder": config.folder})

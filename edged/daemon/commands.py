@@ -99,9 +99,11 @@ class Commands:
             return "lockdown"
         if opens and not self._door.can_open:
             return "no_door"
+        # Whatever shuts the door comes before the disk, which may be slow or broken.
         if action is Action.LOCKDOWN:
-            # Before the disk, which may be slow or broken.
             self._door.set_mode(Mode.LOCKDOWN, made_s)
+        elif action is Action.NORMAL:
+            self._door.end_hold()
         with site.database.transaction():
             site.journal.event("command", id=id_, action=str(action), by=by)
             if not opens:

@@ -3,10 +3,9 @@
 import queue
 import threading
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
 from edged.daemon.entrance import LATENESS_S, Entrance
 from edged.daemon.guarded import guarded_recognition
@@ -16,9 +15,8 @@ from edged.lane.evidence import Source
 from edged.lane.lane import Captured, Decided, Lane, Outcome
 from edged.lane.sighting import Sighting
 from edged.lane.visits import TRANSIT_S, Visit
-from edged.operations.booth import booth_of
 from edged.operations.site import Site
-from edged.records.errors import BadInput, StoreFailed
+from edged.records.errors import BadInput
 from edged.records.person import parse_card
 from edged.records.reason import Absence, Reason
 from edged.records.sample import Sample
@@ -28,7 +26,6 @@ from sensors.reader import Credential
 
 MAX_WAITING = 128  # over a second of three streams' sightings
 _POLL_S = 0.1
-_ENTRIES_A_STEP = 16  # that the journal can gain around one decision
 _FROZEN = "it keeps showing the same frames of someone; restart the camera"
 
 
@@ -38,12 +35,14 @@ class Decider:
         self._config = config = site.config
         self._monitor = monitor
         self._entrance = entrance
-        self._booth = booth_of(site)
+        self._booth = site.booth
         self._waiting: queue.Queue[tuple[str, Delivery, float]] = queue.Queue(MAX_WAITING)
         self._traits = {name: each.traits for name, each in config.sensors.items() if each.traits}
         self._recognition = guarded_recognition(site)
         streams = [name for name in self._traits if is_stream(config, name)]
         self._lane = Lane(config.lane, self._traits, streams, self._recognition)
+        if streams:
+            entrance.on_admitted = self._lane.on_admitted
 
     def deliver(self, sensor: str, delivery: Delivery) -> None:
         """Waits while the queue is full, which holds the sensor back."""
@@ -88,7 +87,7 @@ class Decider:
         now_s, holder = time.monotonic(), self._holder(credential)
         if holder and self._lane.has_just_admitted(holder, now_s):
             return
-        self._noting_admission(partial(self._entrance.on_credential, credential))
+        self._entrance.on_credential(credential)
         if credential.card and (claimed := self._entrance.claimed()):
             self._lane.on_claim(claimed, now_s)
 
@@ -104,23 +103,11 @@ class Decider:
         elif isinstance(outcome, Decided):
             verdict = self._with_absences(outcome.verdict, outcome.sources)
             due_s = outcome.seen_s + LATENESS_S
-            decide = self._entrance.on_verdict
-            self._noting_admission(partial(decide, verdict, outcome.claimed, outcome.seen_s, due_s))
+            self._entrance.on_verdict(verdict, outcome.claimed, outcome.seen_s, due_s)
         else:
             claimed = self._entrance.claimed()
             verdict = self._verdict(outcome, claimed)
             self._entrance.on_verdict(verdict, claimed, outcome.last_s, self._due_s(outcome))
-
-    def _noting_admission(self, decide: Callable[[], None]) -> None:
-        """A match is not yet an admission, and a card alone may be one: the journal knows."""
-        journal, head = self._site.journal, None
-        with suppress(StoreFailed):
-            head = journal.head if self._lane.feeds else None
-        decide()
-        with suppress(StoreFailed):
-            for entry in journal.after(head, _ENTRIES_A_STEP) if head is not None else ():
-                if entry.message.get("decision") == "accept":
-                    self._lane.on_admitted(entry.message["person"], time.monotonic())
 
     def _verdict(self, visit: Visit, claimed: str | None) -> Verdict:
         frames = {(name, self._traits[name][0]): frame for name, frame in visit.frames.items()}

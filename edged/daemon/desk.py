@@ -13,7 +13,6 @@ from edged.daemon.sensor_link import sensor_child
 from edged.daemon.threads import Threads
 from edged.daemon.warm_up import warm_up
 from edged.mqtt.connection import Connection
-from edged.operations.booth import booth_of
 from edged.operations.site import own_site
 
 
@@ -26,7 +25,7 @@ def running_desk(config: Config) -> Iterator[None]:
         site = stack.enter_context(own_site(config))
         threads = Threads()
         stack.callback(threads.stop)
-        booth = booth_of(site)
+        booth = site.booth
         booth.is_desk = True
         warm_up(site.recogniser.catalog, {t for table in sensors.values() for t in table.traits})
         unopened = Connection(config.mqtt, config.gate.id)

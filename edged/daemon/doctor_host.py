@@ -33,9 +33,9 @@ def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
 def _watch_sensor(config: Config, name: str) -> _Messages:
     table = config.sensors[name]
     if (view := config.lane.view(name)).pose_model:
-        from edged.daemon.stream_sensor_host import _pose_model
+        from edged.daemon.stream_sensor_host import load_pose_model
 
-        _pose_model(view)  # without which the daemon would hold the sensor to be down
+        load_pose_model(view)  # without which the daemon would hold the sensor to be down
     driver, settings = open_driver(config, SENSORS, table)
     medium = medium_of(table.traits[0]) if table.traits else None
     with closing(driver(settings, Surroundings(medium, connector(config)))) as sensor:

@@ -122,8 +122,6 @@ def open_relay(config: Config) -> Relay:
     table = config.door
     assert table is not None
     driver, settings = open_driver(config, RELAYS, table)
-    if driver.takes_cards and table.inputs.keys() & {"exit", "fire"}:
-        raise OSError("a panel opens only for a card; wire exit and fire to the panel itself")
     surroundings = Surroundings(
         connector(config), config.gate.state_dir, table.board_inputs, table.gpio_chip
     )

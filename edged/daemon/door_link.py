@@ -93,6 +93,9 @@ class DoorLink:
         self.show(mode=str(self._resting_mode))
         return False
 
+    def end_hold(self) -> None:
+        self.set_mode(self._resting_mode, time.monotonic())
+
     def show(self, **changed: Any) -> None:
         with self._showing:
             self._shown |= changed

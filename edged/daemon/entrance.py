@@ -30,6 +30,7 @@ class Entrance:
 
     def __init__(self, site: Site, monitor: Monitor, door: DoorLink) -> None:
         self.readers: list[Child] = []
+        self.on_admitted: Callable[[str, float], None] = lambda person, now_s: None
         self._site = site
         self._monitor = monitor
         self._door = door
@@ -91,6 +92,8 @@ class Entrance:
             if decision.accepted and person:
                 card = next(iter(person.cards), None)
                 stays_shut = not self._door.admit(person.id, seq, made_s, card)
+                if not stays_shut:
+                    self.on_admitted(person.id, made_s)
             self._monitor.report("journal", None)
             _log(seq, decision)
         has_reader = bool(self.readers) or self._door.has_reader

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from functools import partial
 
 from edged.config.model import Config
@@ -16,14 +16,14 @@ from edged.daemon.hub_link import HubLink
 from edged.daemon.integrations import integrations
 from edged.daemon.monitor import Monitor
 from edged.daemon.previews import Previews
+from edged.daemon.safe_state import lock_door
 from edged.daemon.sensor_link import sensor_child
 from edged.daemon.threads import Threads
 from edged.daemon.warm_up import warm_up
 from edged.mqtt.connection import Connection
 from edged.mqtt.outbox import Outbox
-from edged.operations.doctor import reporting_health
 from edged.operations.site import own_site
-from edged.records.errors import BadInput
+from edged.records.errors import BadInput, StoreFailed
 from edged.records.progress import Progress, silently
 
 _POLL_S = 0.2
@@ -39,11 +39,16 @@ def running_gate(
     if config.hub:
         raise BadInput("this is a hub's config; run it with `edged hub run`")
     with ExitStack() as stack:
-        site = stack.enter_context(own_site(config))
+        try:
+            site = stack.enter_context(own_site(config))
+        except StoreFailed:
+            # No door process will start, and the last one may have died with the relay on.
+            with suppress(OSError):
+                lock_door(config)
+            raise
         connection = Connection(config.mqtt, config.gate.id)
         stack.callback(connection.close)
         monitor = Monitor(site, connection)
-        stack.enter_context(reporting_health(site, monitor.health))
         door = stack.enter_context(closing(DoorLink(site, monitor, connection)))
         commands = Commands(site, monitor, connection, door)
         stack.callback(threads.stop)

@@ -38,7 +38,10 @@ def lock_remembered_door(folder: Path) -> None:
     if not (folder / _JOB_FILE).exists():
         return
     os.environ[CREDENTIALS] = str(folder)
-    config = config_of(json.loads((folder / _JOB_FILE).read_text()))
+    lock_door(config_of(json.loads((folder / _JOB_FILE).read_text())))
+
+
+def lock_door(config: Config) -> None:
     if config.door and not config.access.observe:
         with closing(open_relay(config)) as relay:
             relay.lock()

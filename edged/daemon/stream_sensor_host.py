@@ -33,7 +33,7 @@ def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
     cv2.setNumThreads(1)
     threadpool_limits(1)
     table, view = config.sensors[job["sensor"]], config.lane.view(job["sensor"])
-    watcher = Watcher(table.traits, view, _pose_model(view))
+    watcher = Watcher(table.traits, view, load_pose_model(view))
     driver, settings = open_driver(config, SENSORS, table)
     sensor: Sensor = driver(settings, Surroundings(medium_of(table.traits[0]), connector(config)))
     sent_s, was_empty = -math.inf, False
@@ -69,7 +69,7 @@ def _thinned(frame: LiveFrame) -> LiveFrame:
     return LiveFrame(frame.captured_s, planes)
 
 
-def _pose_model(view: ViewSettings) -> PoseModel | None:
+def load_pose_model(view: ViewSettings) -> PoseModel | None:
     try:
         return PoseModel(view.pose_model.read_bytes()) if view.pose_model else None
     except (BadInput, OSError) as problem:

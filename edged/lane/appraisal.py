@@ -6,20 +6,15 @@ import numpy as np
 
 from edged.lane.settings import LaneSettings
 from edged.lane.sighting import Offer
-from edged.records.errors import Unusable
+from edged.records.errors import NotLive, Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.catalog import Catalog
 from edged.traits.trace import NO_TRACE
 
-_FLAT = "the face is flat"  # how depth_face words its refusal of a photograph
 _SKIN_PERCENTILE = 70  # of the middle of a face; glasses, a cold nose and a beard lie below it
 _SKIN_REACH = 0.35  # head widths from the middle
 _ZERO_CELSIUS_CENTIKELVIN = 27315
-
-
-class NotLive(Unusable):
-    """A sample shows a likeness of a person."""
 
 
 @dataclass(frozen=True)
@@ -34,12 +29,7 @@ def appraise(catalog: Catalog, settings: LaneSettings, sensor: str, offer: Offer
     if offer.recording is None:
         raise Unusable(offer.problem)
     sample = Sample(offer.trait, offer.recording, sensor)
-    try:
-        features = catalog.methods([offer.trait])[0].method.extract({offer.trait: sample}, NO_TRACE)
-    except Unusable as problem:
-        if offer.trait is Trait.DEPTH_FACE and _FLAT in str(problem):
-            raise NotLive(str(problem)) from None
-        raise
+    features = catalog.methods([offer.trait])[0].method.extract({offer.trait: sample}, NO_TRACE)
     if offer.trait is Trait.THERMAL_FACE and offer.is_radiometric:
         (coldest, warmest), celsius = settings.view(sensor).skin_celsius, _face_celsius(sample)
         if not coldest <= celsius <= warmest:

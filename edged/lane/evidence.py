@@ -6,7 +6,7 @@ import numpy as np
 
 from edged.lane.appraisal import Appraised, NotLive
 from edged.lane.sighting import Offer
-from edged.records.errors import Unusable
+from edged.records.errors import NotLive, Unusable
 from edged.records.reason import Reason
 from edged.records.trait import Trait
 

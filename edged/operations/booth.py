@@ -6,9 +6,7 @@ import time
 from collections.abc import Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING
-from weakref import WeakKeyDictionary
 
-from edged.operations.site import Site
 from edged.records.errors import BadInput
 
 if TYPE_CHECKING:
@@ -52,10 +50,3 @@ class Booth:
         with suppress(queue.Empty):
             return self._captures.get(timeout=wait_s)
         return None
-
-
-_BOOTHS: WeakKeyDictionary[Site, Booth] = WeakKeyDictionary()
-
-
-def booth_of(site: Site) -> Booth:
-    return _BOOTHS.setdefault(site, Booth())

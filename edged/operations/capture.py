@@ -4,7 +4,6 @@ from typing import TypedDict
 
 from edged.access.keeper import admit
 from edged.lane.lane import Captured
-from edged.operations.booth import booth_of
 from edged.operations.site import Site
 from edged.recognition.recognise import recognise
 from edged.records.decision import Decision
@@ -32,16 +31,16 @@ def begin_capture(site: Site, holder: str, groups: list[str]) -> None:
     """`holder` is the caller's own random name. Groups are checked before anyone has to walk."""
     for group in groups:
         site.known_group(group)
-    booth_of(site).hold(holder)
+    site.booth.hold(holder)
 
 
 def end_capture(site: Site, holder: str) -> None:
-    booth_of(site).release(holder)
+    site.booth.release(holder)
 
 
 def working_sensors(site: Site) -> dict[str, list[str]]:
     """The traits that each sensor can capture now: none, if it is down."""
-    working = booth_of(site).working
+    working = site.booth.working
     return {
         name: [str(trait) for trait in table.traits if name in working]
         for name, table in site.config.sensors.items()
@@ -51,7 +50,7 @@ def working_sensors(site: Site) -> dict[str, list[str]]:
 
 def next_capture(site: Site, holder: str, test: bool) -> Capture | None:
     """None if nobody came for a moment. Asking keeps the lane held."""
-    booth = booth_of(site)
+    booth = site.booth
     booth.hold(holder)
     if (captured := booth.take(_WAIT_S)) is None:
         return None

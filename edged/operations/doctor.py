@@ -1,7 +1,5 @@
 """What `edged doctor` learns from the site and the broker, without touching a device."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -11,8 +9,6 @@ from edged.operations.site import Site
 from edged.records.errors import BadInput
 
 ENOUGH_ADMITTED = 0.9
-
-_HEALTH: dict[Site, Callable[[], dict[str, Any]]] = {}
 
 
 class Status(StrEnum):
@@ -32,16 +28,7 @@ class Finding:
 
 def daemon_health(site: Site) -> dict[str, Any] | None:
     """The `health` message, even while the broker is down; None outside a running gate."""
-    return _HEALTH[site]() if site in _HEALTH else None
-
-
-@contextmanager
-def reporting_health(site: Site, health: Callable[[], dict[str, Any]]) -> Iterator[None]:
-    _HEALTH[site] = health
-    try:
-        yield
-    finally:
-        del _HEALTH[site]
+    return site.running.state()["health"] if site.running else None
 
 
 def is_clock_trusted(site: Site) -> bool:

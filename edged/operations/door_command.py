@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from typing import Any
 
+from edged.config.model import Config
 from edged.mqtt.line import BrokerLine
 from edged.mqtt.settings import MqttSettings
 from edged.records.errors import BadInput
@@ -29,6 +30,21 @@ def send_command(settings: MqttSettings, key: SigningKey, gate: str, action: Act
     if result is None:
         raise BadInput(f"gate {gate} did not answer; the command has now expired")
     return result
+
+
+def command_without_broker(config: Config, action: Action) -> Message | None:
+    """Shutting the door must not depend on the broker. None if this gate is not running."""
+    from edged.operations.calls import call
+    from edged.operations.present import command_own_door
+    from edged.operations.state import connect_to_daemon
+
+    if action not in (Action.LOCKDOWN, Action.NORMAL):
+        return None
+    if (connection := connect_to_daemon(config.gate.state_dir)) is None:
+        return None
+    connection.close()
+    refusal = call(config, command_own_door, str(action), time.monotonic())
+    return {"action": action, "result": "refused" if refusal else "done", "reason": refusal}
 
 
 def _await(line: BrokerLine, is_wanted: Callable[[dict[str, Any]], bool]) -> Message | None:

@@ -24,11 +24,18 @@ def list_groups(site: Site) -> list[ListedGroup]:
     ]
 
 
+def undefined_groups(site: Site) -> list[str]:
+    """Names that were given to people as labels, before the gate had any group."""
+    named = {name for person in site.roster.people() for name in person.groups}
+    return sorted(named - {EVERYWHERE, *site.roster.groups()})
+
+
 def set_group(site: Site, typed: str, hours: list[str] | None, gates: list[str] | None) -> str:
     """None keeps the present hours or gates; an empty list lifts the limit."""
     name = parse_id(typed, "group")
     if name == EVERYWHERE:
         raise BadInput(f"the group '{EVERYWHERE}' is built in")
+    gates = gates and [parse_id(gate, "gate") for gate in gates]
     for gate in (gates or []) if site.config.hub else []:
         known_gate(site, gate)
     with site.database.transaction():

@@ -4,7 +4,7 @@ import time
 from dataclasses import replace
 from typing import TypedDict
 
-from edged.access.keeper import admit
+from edged.access.keeper import admit, without_card
 from edged.evaluation.explain import explanation_png
 from edged.operations.enroll import Offered
 from edged.operations.site import Site
@@ -37,10 +37,11 @@ def identify(site: Site, offered: list[Offered], claim: str | None, explain: boo
     verdict = recognise(gallery, samples, site.config.recognition, claimed, trace)
     problems = {trait: f"{sources[trait]}: {why}" for trait, why in verdict.problems.items()}
     latency_ms = 1000 * (time.monotonic() - started_s)
-    decision = admit(
-        Decision(replace(verdict, problems=problems), verdict.reason, verdict.person, latency_ms),
-        site.facts,
-    )
+    verdict = replace(verdict, problems=problems)
+    decision = Decision(verdict, verdict.reason, verdict.person, latency_ms)
+    if claimed is None:
+        decision = without_card(decision, site.config.access, site.facts)
+    decision = admit(decision, site.facts)
     return Identified(
         decision=site.journal.unwritten(decision.body()),
         explanation=explanation_png(trace.pictures) if trace.pictures else None,

@@ -1,6 +1,5 @@
 """The gate as it is now, and its door, without a broker between."""
 
-from edged.operations.booth import booth_of
 from edged.operations.running import Preview, Running
 from edged.operations.site import Site
 from edged.records.errors import BadInput
@@ -8,7 +7,7 @@ from edged.records.message import Message
 
 
 def present_state(site: Site) -> Message:
-    return _running(site).state() | {"is_capturing": booth_of(site).is_held}
+    return _running(site).state() | {"is_capturing": site.booth.is_held}
 
 
 def sensor_previews(site: Site, known_s: dict[str, float]) -> dict[str, Preview]:

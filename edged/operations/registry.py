@@ -8,7 +8,13 @@ from edged.operations.capture import begin_capture, end_capture, next_capture, w
 from edged.operations.doctor import daemon_health, forecast_admission, is_clock_trusted
 from edged.operations.enroll import enroll
 from edged.operations.events import journal_head, read_journal, summarise_journal, verify_journal
-from edged.operations.groups import list_groups, remove_group, set_group, set_holidays
+from edged.operations.groups import (
+    list_groups,
+    remove_group,
+    set_group,
+    set_holidays,
+    undefined_groups,
+)
 from edged.operations.identify import identify
 from edged.operations.keys import hub_signing_pem
 from edged.operations.people import erase_person, list_people, set_revoked
@@ -44,6 +50,7 @@ _ALL: list[Operation] = [
     set_holidays,
     set_rights,
     summarise_journal,
+    undefined_groups,
     verify_journal,
 ]
 OPERATIONS = {operation.__name__: operation for operation in _ALL}

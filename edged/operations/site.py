@@ -11,6 +11,7 @@ from filelock import Timeout
 
 from edged.config.model import Config
 from edged.fleet.settings import HubSettings
+from edged.operations.booth import Booth
 from edged.operations.clock import Clock
 from edged.operations.facts import GateFacts
 from edged.operations.running import Running
@@ -46,6 +47,7 @@ class Site:
         self.facts = GateFacts(config, database, self.roster, self.clock)
         # Held by whatever changes features. Revoking does not take it, so it never has to wait.
         self.enrolling = threading.Lock()
+        self.booth = Booth()
         self.running: Running | None = None
         self.errands: Errands | None = None  # in a running hub
         self._claim_store()
@@ -56,6 +58,13 @@ class Site:
         from edged.operations.recogniser import Recogniser
 
         return Recogniser(self.config, self.database, self.roster)
+
+    def reload_gallery(self) -> None:
+        """After the whole roster has been replaced."""
+        if "recogniser" in vars(self):
+            self.recogniser.unload()
+            if self.running:
+                self.recogniser.gallery()
 
     def require_hub(self) -> HubSettings:
         if self.config.hub is None:

@@ -37,7 +37,7 @@ def connect_to_daemon(state_dir: Path) -> socket.socket | None:
     try:
         with socket_address(state_dir) as address:
             connection.connect(address)
-    except (FileNotFoundError, ConnectionRefusedError):
+    except (FileNotFoundError, NotADirectoryError, ConnectionRefusedError):
         connection.close()
         return None
     return connection

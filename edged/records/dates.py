@@ -1,15 +1,16 @@
 """Dates as operators type them. Only year-month-day is taken: 01/02/2027 has two meanings."""
 
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 
 from edged.records.errors import BadInput
 
 
 def parse_date(typed: str) -> date:
-    try:
-        return date.fromisoformat(typed.strip().replace("/", "-"))
-    except ValueError:
-        raise BadInput(f"{typed!r} should be a date written as 2027-01-31") from None
+    with suppress(ValueError):
+        if 1970 <= (day := date.fromisoformat(typed.strip().replace("/", "-"))).year < 9999:
+            return day
+    raise BadInput(f"{typed!r} should be a date written as 2027-01-31")
 
 
 def parse_moment(typed: str, is_end: bool = False) -> datetime:

@@ -9,5 +9,9 @@ class Unusable(BadInput):
     """A sample shows no usable trait. The message says what is wrong and what to change."""
 
 
+class NotLive(Unusable):
+    """A sample shows a likeness of a person."""
+
+
 class StoreFailed(BadInput):
     """The database cannot be read or written."""

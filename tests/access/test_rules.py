@@ -70,6 +70,11 @@ def test_an_untrusted_clock_grants_only_unlimited_rights():
     assert reason(None, valid_until=datetime(2099, 1, 1)) == "clock_untrusted"
 
 
+def test_a_mistyped_group_admits_nobody_once_groups_are_defined():
+    assert reason(None, groups=("Day",)) == "no_access"
+    assert refusal(Person("p", groups=("Day",)), Situation("north", None)) is None
+
+
 def test_a_fleet_admits_only_through_a_group_of_this_gate():
     assert reason(None, in_fleet=True) == "no_access"
     assert reason(None, in_fleet=True, groups=("south", "undefined")) == "no_access"

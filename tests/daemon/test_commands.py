@@ -1,4 +1,5 @@
 import re
+import resource
 import signal
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import time
 from pathlib import Path
 
 from tests.rig.gate import Gate
+from tests.rig.relay import OFF
 from tests.rig.waiting import eventually
 
 TOPIC = "edged/north/door/command"
@@ -119,3 +121,22 @@ def test_observing_decides_without_touching_the_relay(gate):
     assert (summary["accepted"], summary["rejected"]) == (1, {"no_match": 1})
     time.sleep(0.1)
     assert gate.relay.commands == []
+
+
+def test_a_hold_ends_without_the_broker_or_the_disk(gate):
+    start_door_only(gate)
+    assert gate.edged("hold-open").status == 0
+    eventually(lambda: gate.relay.is_on)
+    gate.broker.stop()
+    resource.prlimit(gate.process.pid, resource.RLIMIT_FSIZE, (0, 0))
+    assert gate.edged("normal", "--json").json()["reason"] == "journal_failed"
+    eventually(lambda: not gate.relay.is_on)
+    assert gate.edged("unlock").refused("cannot be reached")
+
+
+def test_a_gate_that_cannot_open_its_store_still_locks_the_door(gate):
+    gate.edged("people")
+    (gate.folder / "state/store.key").unlink()
+    gate.launch()
+    assert gate.process.wait(60) == 2
+    assert eventually(lambda: gate.relay.commands)[0][1] == OFF

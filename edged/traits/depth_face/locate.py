@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edged.records.errors import Unusable
+from edged.records.errors import NotLive, Unusable
 from edged.traits.depth_face.bystanders import has_bystander
 from edged.traits.depth_face.frame import DepthFrame, millimetres
 from edged.traits.depth_face.heads import NEAREST_MM, find_heads
@@ -16,6 +16,7 @@ from sensors.recording import Recording
 _USUAL_FOCALS_PX = (365.0, 570.0)  # Kinect v2; Kinect v1 and its relatives
 _HEADS_TRIED = 2
 _COARSEST_PIXEL_MM = 6.0  # a nose is then five pixels wide
+_FLAT = "the face is flat, like a photograph"
 _FLAT_MM = 3.0  # median distance from a plane; a face has about 10
 # Faces have a likeness near 0.55 and the backs of heads near 0.1. Any round thing passes more
 # easily for a profile, so a turned head must be liker.
@@ -56,7 +57,8 @@ def locate_face(recording: Recording, settings: DepthFaceSettings) -> Located:
         )
     faces = [each for each in tried if not _fault(each)]
     if not faces:
-        raise Unusable(_CROWDED if any(each.crowded for each in tried) else _fault(tried[0]))
+        fault = _CROWDED if any(each.crowded for each in tried) else _fault(tried[0])
+        raise NotLive(fault) if fault == _FLAT else Unusable(fault)
     best = max(faces, key=lambda each: each.pose.likeness - each.pose.misfit)
     if best.crowded or has_bystander(best.frame, best.surface.front_mm, settings.range_mm):
         raise Unusable(_CROWDED)
@@ -68,7 +70,7 @@ def _fault(located: Located) -> str:
     if located.surface.pixel_mm > _COARSEST_PIXEL_MM:
         return "the head is too far away to show a face; come closer"
     if _is_flat(located.surface):
-        return "the face is flat, like a photograph"
+        return _FLAT
     least_likeness = np.interp(pose.turned_degrees, *_LEAST_LIKENESS)
     if pose.likeness >= least_likeness and pose.misfit <= _MOST_MISFIT:
         return ""
