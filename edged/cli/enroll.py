@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from edged.cli.options import ConfigOption, JsonOption, parse_samples
+from edged.cli.options import ConfigOption, ConsentOption, JsonOption, parse_samples
 from edged.cli.output import print_json, progress_bars
 from edged.records.errors import BadInput
 
@@ -20,6 +20,10 @@ def enroll(
     live: Annotated[
         bool, typer.Option("--live", help="Capture PERSON with the gate's own sensors.")
     ] = False,
+    gate: Annotated[
+        str | None, typer.Option(help="With --live at a hub: the gate or desk to capture at.")
+    ] = None,
+    consent: ConsentOption = None,
     name: Annotated[str | None, typer.Option(help="A display name; never published.")] = None,
     group: Annotated[list[str] | None, typer.Option(help="A group to join.")] = None,
     replace: Annotated[
@@ -38,14 +42,18 @@ def enroll(
     from edged.operations.calls import call
 
     loaded = load_config(config)
+    if gate and not live:
+        raise BadInput("--gate goes with --live; a person's gates follow from their --group")
     if live:
         if folder or samples or not person:
             raise BadInput("--live takes one PERSON, and no TRAIT=PATH or --from")
         from edged.cli.live import enroll_live
 
-        applicant = operation.Applicant(person=person, name=name, groups=group or [], samples=[])
+        applicant = operation.Applicant(
+            person=person, name=name, groups=group or [], samples=[], consent=consent
+        )
         say = partial(print, file=sys.stderr if as_json else sys.stdout, flush=True)
-        id_, count, test = enroll_live(loaded, applicant, replace, force, say)
+        id_, count, test = enroll_live(loaded, applicant, replace, force, say, gate)
         if as_json:
             print_json([{"person": id_, "samples_added": count, "test": test}])
         raise typer.Exit(0 if test and test["person"] == id_ else 1)
@@ -63,7 +71,7 @@ def enroll(
                 progress("Enrolling", done, len(files))
                 offered = [offer(trait, path) for trait, path in paths]
                 yield operation.Applicant(
-                    person=id_, name=name, groups=group or [], samples=offered
+                    person=id_, name=name, groups=group or [], samples=offered, consent=consent
                 )
 
         gained = call(loaded, operation.enroll, applicants(), replace=replace, force=force)
@@ -73,3 +81,5 @@ def enroll(
         who = next(iter(gained)) if len(gained) == 1 else f"{len(gained)} people"
         count = sum(gained.values())
         print(f"Enrolled {who}: {count} new sample{'s' * (count != 1)}.")
+        if loaded.hub and not group:
+            print("In a fleet a person enters only through a group, such as --group everywhere.")

@@ -57,7 +57,7 @@ def remove_gate(name: str, config: ConfigOption = None) -> None:
 
 @hub_app.command()
 def rotate_keys(config: ConfigOption = None) -> None:
-    """Replace the keys that sign rosters and door commands."""
+    """Replace the key that signs rosters and door commands."""
     from edged.cli.confirmation import print_confirmation
     from edged.config.load import load_config
     from edged.operations import gates
@@ -91,6 +91,34 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     print(", ".join([f"The hub is at roster {fleet['roster_version']}", *notes]) + ".")
     header = ["gate", "link", "last seen", "roster", "key", "traits", "notes"]
     print_table(header, map(_row, fleet["gates"]))
+
+
+@hub_app.command()
+def access(
+    on: Annotated[str, typer.Option(metavar="DATE", help="As in 2027-01-31.")],
+    gate: Annotated[str | None, typer.Option(help="Only this gate.")] = None,
+    person: Annotated[str | None, typer.Option(help="Only this person.")] = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show who could open which door on a day, and who granted it."""
+    from edged.config.load import load_config
+    from edged.operations.access_history import rights_on
+    from edged.operations.calls import call
+
+    rights = call(load_config(config), rights_on, on, gate, person)
+    if as_json:
+        print_json(rights)
+        return
+    rows = [
+        [
+            *(each["person"], ", ".join(each["gates"]) or "all"),
+            *("; ".join(each["hours"]) or "always", each["group"]),
+            *(each["granted_by"], each["granted_at"], each["group_set_by"] or ""),
+        ]
+        for each in rights
+    ]
+    print_table(["person", "gates", "hours", "group", "granted by", "at", "group set by"], rows)
 
 
 def _row(gate: "GateStatus") -> list[str]:

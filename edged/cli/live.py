@@ -7,6 +7,7 @@ from edged.config.model import Config
 from edged.daemon.desk import running_desk
 from edged.operations.calls import call
 from edged.operations.enroll import Applicant, enroll
+from edged.operations.fleet import unconfirmed_gates
 from edged.operations.guide import Guide, Say
 from edged.operations.site import DaemonRunning
 from edged.records.errors import BadInput
@@ -15,22 +16,32 @@ from edged.records.person import parse_id, parse_name
 
 
 def enroll_live(
-    config: Config, applicant: Applicant, replace: bool, force: bool, say: Say
+    config: Config,
+    applicant: Applicant,
+    replace: bool,
+    force: bool,
+    say: Say,
+    gate: str | None = None,
 ) -> tuple[str, int, Message | None]:
     """Their id, how many samples were added, and the test's decision if anyone came for it."""
     person = parse_id(applicant["person"])
     if applicant["name"]:
         parse_name(applicant["name"])
-    if not any(table.traits for table in config.sensors.values()):
+    if config.fleet or (config.hub and not gate):
+        raise BadInput("in a fleet, enrol at the hub: edged enroll PERSON --live --gate NAME")
+    if not (gate or any(table.traits for table in config.sensors.values())):
         raise BadInput("--live needs a sensor with a trait under [sensors]")
     with ExitStack() as stack:
         with suppress(DaemonRunning):
-            stack.enter_context(running_desk(config))
-        guide = stack.enter_context(Guide(config, applicant["groups"], say))
+            if not gate:
+                stack.enter_context(running_desk(config))
+        guide = stack.enter_context(Guide(config, applicant["groups"], say, gate=gate))
         say(f"Enrolling {person}. Keep everyone else out of the lane; its door stays shut.")
         applicants = iter([Applicant(**{**applicant, "samples": guide.collect()})])
         gained = call(config, enroll, applicants, replace=replace, force=force)[person]
         say(f"Enrolled {person}: {gained} new samples.")
+        if gate:
+            call(config, unconfirmed_gates, "applied")
         if decision := guide.test():
             say(f"The gate would decide: {describe(decision)}")
         else:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 import typer
 
+from edged.cli.backup import backup, confirm_roster, restore
 from edged.cli.demo import demo
 from edged.cli.doctor import doctor
 from edged.cli.door import hold_open, key, lockdown, normal, unlock
@@ -18,6 +19,7 @@ from edged.cli.identify import identify
 from edged.cli.init import init
 from edged.cli.pair import pair
 from edged.cli.people import erase, people, reinstate, revoke
+from edged.cli.people_import import import_people
 from edged.cli.person import person_app, reset_passback
 from edged.cli.run import run
 from edged.cli.user import user_app
@@ -32,6 +34,7 @@ app = typer.Typer(
 _COMMANDS: list[Callable[..., None]] = [
     *(demo, init, doctor, run, events, evaluate),
     *(enroll, identify, people, revoke, reinstate, erase, holidays, reset_passback),
+    *(import_people, backup, restore, confirm_roster),
     *(unlock, lockdown, hold_open, normal, key, pair),
 ]
 for command in _COMMANDS:

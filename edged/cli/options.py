@@ -1,5 +1,7 @@
 """Arguments that several commands take."""
 
+import getpass
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -18,6 +20,16 @@ ConsentOption = Annotated[
     str | None, typer.Option(metavar="HOW", help="Record their consent, as in 'form 2027-014'.")
 ]
 PersonArgument = Annotated[str, typer.Argument(help="An id, such as a staff number.")]
+
+
+def ask_secret(what: str, twice: bool = False) -> str:
+    """Never an argument, which the shell's history and the process list would show."""
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().strip()
+    secret = getpass.getpass(f"{what}: ").strip()
+    if twice and secret != getpass.getpass("Again: ").strip():
+        raise BadInput("the two did not match")
+    return secret
 
 
 def parse_samples(pairs: list[str]) -> list[tuple[Trait, Path]]:

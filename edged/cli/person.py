@@ -1,10 +1,8 @@
-import getpass
-import sys
 from typing import Annotated, cast
 
 import typer
 
-from edged.cli.options import ConfigOption, ConsentOption, PersonArgument
+from edged.cli.options import ConfigOption, ConsentOption, PersonArgument, ask_secret
 
 person_app = typer.Typer(help="Add a person without biometrics, or change anyone's rights.")
 Many = list[str] | None
@@ -42,7 +40,7 @@ def set_person(
         "leave": leave,
         "add_cards": card,
         "remove_cards": remove_card,
-        "pin": _ask_for_pin() if pin else None,
+        "pin": ask_secret("PIN") if pin else None,
         "factors": factors,
         "valid_from": valid_from,
         "valid_until": valid_until,
@@ -64,8 +62,3 @@ def reset_passback(
 
     call(load_config(config), rights.reset_passback, person)
     print(f"Reset anti-passback for {person or 'everyone'}.")
-
-
-def _ask_for_pin() -> str:
-    """Never as an argument, which the shell's history and the process list would show."""
-    return (getpass.getpass("PIN: ") if sys.stdin.isatty() else sys.stdin.readline()).strip()

@@ -7,7 +7,6 @@ import time
 from edged.daemon.inbox import Inbox
 from edged.fleet.hub import Hub
 from edged.mqtt.connection import Connection
-from edged.operations.keys import command_key
 from edged.operations.site import Site
 from edged.records.errors import StoreFailed
 from edged.records.topics import FLEET_DOWN, FLEET_UP
@@ -29,7 +28,6 @@ class GatesLink:
         self._wake = site.journal.grew
         self._inbox = Inbox(self._wake)
         self._hub = Hub(site.require_hub(), site.database, site.journal, site.roster)
-        self._command_key = (-1, "")  # and the roster version at which it was read
         site.errands = self._hub.errands
         connection.listen(FLEET_UP, self._inbox.put, gate="+")
 
@@ -71,11 +69,5 @@ class GatesLink:
 
     def _send_updates(self) -> None:
         is_trusted = self._site.clock.is_trusted()
-        while update := self._hub.next_update(time.time(), is_trusted, self._public_command_key()):
+        while update := self._hub.next_update(time.time(), is_trusted):
             self._connection.send(FLEET_DOWN, update.payload, update.gate)
-
-    def _public_command_key(self) -> str:
-        """A rotation or a restore replaces it, and both make a new version."""
-        if (version := self._site.roster.version) != self._command_key[0]:
-            self._command_key = version, command_key(self._site.config).public
-        return self._command_key[1]

@@ -48,8 +48,7 @@ class HubLink:
 
     def run(self, stopping: threading.Event) -> None:
         was_up = False
-        if key := self._follower.command_key:
-            self.on_command_key(key)
+        self._pass_on_key()
         while not stopping.is_set():
             self._wake.wait(_POLL_S)
             self._wake.clear()
@@ -81,7 +80,7 @@ class HubLink:
         site, update, change = self._site, taken.update, taken.change
         if taken.has_new_order:
             self.on_lockdown(update.lockdown.is_on)
-        self.on_command_key(update.command_key)
+        self._pass_on_key()
         if change and (change.stored_features or change.erased):
             site.recogniser.follow(change.stored_features, change.erased)
         if update.is_clock_trusted and time.monotonic() - taken.asked_s <= CLOCK_ERROR_S:
@@ -91,6 +90,10 @@ class HubLink:
         if update.errand and update.errand.id != self._errand_id:
             self._errand_id = update.errand.id
             threading.Thread(target=self._run_errand, args=[update.errand], daemon=True).start()
+
+    def _pass_on_key(self) -> None:
+        if key := self._follower.hub_key:
+            self.on_command_key(key)
 
     def _run_errand(self, errand: Errand) -> None:
         self._follower.outcome = run_errand(self._site, errand)

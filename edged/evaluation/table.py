@@ -46,6 +46,11 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
     return rows
 
 
+def read_header(path: Path, required: Sequence[str]) -> list[str]:
+    """In lower case, from the line that `read_table` takes as the header."""
+    return _find_header(path, _read_lines(path), required)[2]
+
+
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
     with path.open("w", encoding="utf-8", newline="") as file:

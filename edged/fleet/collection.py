@@ -1,22 +1,46 @@
 """Copies a gate's journal into the hub's, each entry once and in order."""
 
 from contextlib import suppress
+from datetime import datetime
+from typing import Annotated
 
-from pydantic import BaseModel, ValidationError
+from pydantic import AfterValidator, BaseModel, FiniteFloat, ValidationError
 
 from edged.access.settings import Direction
 from edged.fleet.messages import Report
+from edged.records.message import timestamp
 from edged.store.gates import Gates
 from edged.store.journal import Journal, JournalRow, chain
 from edged.store.passages import Passages, SharedPassage
 
 
-class _Head(BaseModel):
+def _checked_time(text: str) -> str:
+    if not text.endswith("Z"):
+        raise ValueError("not in UTC")
+    return timestamp(datetime.fromisoformat(text))
+
+
+class _Head(BaseModel, strict=True):
+    """As much as the hub's readers rely on; one gate must not be able to break them."""
+
     gate: str
-    time: str
+    time: Annotated[str, AfterValidator(_checked_time)]
 
 
-class _Passed(_Head):
+class _Event(_Head):
+    event: str
+
+
+class _Decision(_Head):
+    decision: str
+    reason: str
+    fused_score: FiniteFloat
+    threshold: FiniteFloat
+    scores: dict[str, FiniteFloat]
+    missing: dict[str, str]
+
+
+class _Passed(_Event):
     person: str  # a surrogate
     zone: str
     direction: Direction
@@ -46,6 +70,7 @@ def collect(name: str, report: Report, gates: Gates, journal: Journal, passages:
 
 def _is_by(name: str, row: JournalRow) -> bool:
     try:
-        return _Head.model_validate_json(row.text).gate == name
+        kind = _Event if row.topic == "event" else _Decision
+        return kind.model_validate_json(row.text).gate == name
     except ValidationError:
         return False

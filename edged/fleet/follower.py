@@ -70,9 +70,9 @@ class Follower:
         self._is_scrubbed = False  # the last run may have ended just after an erasure
 
     @property
-    def command_key(self) -> str | None:
-        key: str | None = self._database.get("hub_command_key")
-        return key
+    def hub_key(self) -> str | None:
+        """The one that now signs for the hub, door commands included."""
+        return endorsement.key if (endorsement := self._endorsement) else None
 
     def report(self, now_s: float) -> bytes | None:
         """If one is due."""
@@ -118,18 +118,16 @@ class Follower:
             if not was_recalled:
                 self.pace.hurry()
             return None
+        self._check_journal(*update.collected)
         with self._database.transaction():
             if has_new_key := endorsement != known:
                 self._database.put("hub_endorsement", endorsement.model_dump_json())
-            if update.command_key != self.command_key:
-                self._database.put("hub_command_key", update.command_key)
             has_new_order = self._obey(update.lockdown)
             has_progressed = self.replica.stage(update)
             for passage in update.passages:
                 Passages(self._database).merge(self._profile.zone or "", passage)
         change = self.replica.settle()
         self._is_scrubbed &= not (change and change.erased)
-        self._check_journal(*update.collected)
         if has_progressed or has_new_key or update.passages or change or not self._last:
             self.pace.hurry()
         self._last = update.model_copy(update={"entries": [], "features": {}, "withdrawals": []})

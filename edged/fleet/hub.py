@@ -62,7 +62,7 @@ class Hub:
                 report = report.model_copy(update={"echo_s": 0})
             collected = collect(name, report, self._gates, self._journal, self._passages)
             # Only a report that echoes a recent update says anything about the present.
-            if report.echo_s and (report.echo_s >= gate.seen_s or gate.seen_s > now_s):
+            if 0 < report.echo_s <= now_s and not report.echo_s < gate.seen_s <= now_s:
                 gate = gate.but(
                     state=report.state,
                     seen_s=report.echo_s,
@@ -84,9 +84,7 @@ class Hub:
         erased, self._erased = self._erased, []
         return erased
 
-    def next_update(
-        self, now_s: float, is_clock_trusted: bool, command_key: str
-    ) -> Outgoing | None:
+    def next_update(self, now_s: float, is_clock_trusted: bool) -> Outgoing | None:
         """None once no gate is owed anything."""
         with self._database.transaction():
             self._notice_news()
@@ -103,7 +101,6 @@ class Hub:
                 nonce=report.nonce,
                 sent_s=now_s,
                 is_clock_trusted=is_clock_trusted,
-                command_key=command_key,
                 follows=report.position,
                 **self._answer(gate, report, now_s),
             )

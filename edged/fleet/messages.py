@@ -5,10 +5,10 @@ Neither side remembers a conversation, so any message may be lost: the next Repo
 """
 
 from datetime import date
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 import msgpack
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from edged.records.group import Group
 from edged.signing.envelope import Refused
@@ -18,14 +18,15 @@ from edged.store.passages import SharedPassage
 from edged.store.staging import Entry, Withdrawal
 
 UNREAD = -1
+Serial = Annotated[int, Field(ge=UNREAD, lt=2**63)]  # as much as SQLite holds
 
 
 class Position(NamedTuple):
     """How far a gate has read the hub's list of touches, and the hub's version at that time."""
 
-    version: int = 0
+    version: Serial = 0
     mark: str = ""
-    cursor: int = UNREAD
+    cursor: Serial = UNREAD
 
 
 class Rules(NamedTuple):
@@ -77,7 +78,7 @@ class Report(_Message, frozen=True):
     epoch: str
     journal_head: int
     journal: list[JournalRow] = []  # from where the hub last said it had got to
-    passages_cursor: int = 0
+    passages_cursor: Serial = 0
     config: str | None = None  # until the hub has it
     withdrawals: list[Withdrawal] | None = None  # when recalled
     outcome: Outcome | None = None  # of the errand in the last update
@@ -100,7 +101,6 @@ class Update(_Message, frozen=True):
     features: dict[bytes, bytes] = {}  # packed, by digest
 
     lockdown: Lockdown = Lockdown()
-    command_key: str = ""
     collected: tuple[str, int, bytes] = ("", 0, b"")  # epoch, position and hash in the journal
     config_digest: bytes = b""
     passages: list[SharedPassage] = []

@@ -26,6 +26,7 @@ class Entry(Protocol):
 
 
 class Source(Protocol):
+    epoch: str
     grew: threading.Event
 
     @property
@@ -44,10 +45,12 @@ class Outbox:
 
     def run(self, stopping: threading.Event) -> None:
         journal = self._journal
-        sent = journal.published
+        epoch, sent = journal.epoch, journal.published
         while not stopping.is_set():
             journal.grew.clear()
             try:
+                if epoch != journal.epoch:  # a restore may have replaced the journal
+                    epoch, sent = journal.epoch, journal.published
                 entries = journal.after(sent, BATCH) if self._connection.is_up else []
                 if not entries:
                     journal.grew.wait(_POLL_S)

@@ -2,12 +2,13 @@
 
 import dataclasses
 from collections.abc import Iterator
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
 from edged.enrollment.checks import Candidate, first_objection
 from edged.enrollment.features import extract_features
 from edged.enrollment.packing import pack_sample, unpack_sample
 from edged.operations.rebuild import kept_for_gates, packed_by_stamp
+from edged.operations.rights import recorded_consent
 from edged.operations.site import Site
 from edged.records.change import Change
 from edged.records.errors import BadInput, Unusable
@@ -31,6 +32,7 @@ class Applicant(TypedDict):
     name: str | None  # None keeps the present one
     groups: list[str]  # joined, in addition to the present ones
     samples: list[Offered]
+    consent: NotRequired[str | None]  # how it was given; None keeps what is recorded
 
 
 def enroll(
@@ -42,7 +44,7 @@ def enroll(
     disagree with each other or look like someone else's.
     """
     site.roster.check_writable()
-    details: dict[str, tuple[str | None, list[str]]] = {}
+    details: dict[str, tuple[str | None, list[str], str | None]] = {}
     kept: dict[str, list[StoredSample]] = {}
     candidates: dict[str, Candidate] = {}
     gained: dict[str, int] = {}
@@ -53,7 +55,8 @@ def enroll(
             if id_ in details:
                 raise BadInput(f"{id_} is listed twice")
             name = applicant["name"] and parse_name(applicant["name"])
-            details[id_] = name, [site.known_group(group) for group in applicant["groups"]]
+            groups = [site.known_group(group) for group in applicant["groups"]]
+            details[id_] = name, groups, applicant.get("consent")
             try:
                 kept[id_], gained[id_], candidates[id_] = _take(site, id_, applicant, replace)
             except Unusable as problem:
@@ -111,10 +114,13 @@ def _take(
     return kept, len(sources), Candidate(features, {trait for trait, _ in sources})
 
 
-def _updated(site: Site, id_: str, name: str | None, groups: list[str]) -> Person:
+def _updated(
+    site: Site, id_: str, name: str | None, groups: list[str], consent: str | None
+) -> Person:
     person = site.roster.person(id_) or Person(id_)
     return dataclasses.replace(
         person,
         name=person.name if name is None else name,
         groups=tuple(dict.fromkeys([*person.groups, *groups])),
+        consent=recorded_consent(consent, person.consent),
     )

@@ -35,6 +35,9 @@ class GateFacts:
         """A lone gate's restored roster may hold people who have been revoked since."""
         return bool(self._database.get("awaits_confirmation"))
 
+    def set_awaits_confirmation(self, awaits: bool) -> None:
+        self._database.put("awaits_confirmation", awaits)
+
     def set_lockdown(self, is_on: bool) -> None:
         self._database.put("lockdown", is_on)
 

@@ -89,8 +89,13 @@ def order_lockdown(site: Site, is_on: bool) -> None:
         site.journal.event("command", action=change.action)
 
 
-def run_at_gate(site: Site, gate: str, operation: str, arguments: list[Any]) -> Any:
+def run_at_gate(
+    site: Site, gate: str, operation: str, arguments: list[Any], groups: list[str]
+) -> Any:
+    """A step of a live enrolment. Its groups are checked before anyone has to walk."""
     known_gate(site, gate)
+    for group in groups:
+        site.known_group(group)
     if site.errands is None:
         raise BadInput("the hub is not running; start it with `edged hub run`")
     return site.errands.ask(gate, operation, arguments, actor() or "", ERRAND_WAIT_S)

@@ -19,7 +19,7 @@ from edged.records.errors import BadInput
 from edged.records.spelling import suggestion
 from edged.records.topics import parse_gate_id
 from edged.signing.envelope import PublicKeys, SealingKey
-from edged.signing.keys import COMMAND_KEY_FILE, SigningKey, new_key_pem, new_sealing_key_pem
+from edged.signing.keys import SigningKey, new_key_pem, new_sealing_key_pem
 from edged.store.database import Database
 from edged.store.files import write_secret, write_secrets
 from edged.store.gates import GateRecord, GateState
@@ -96,12 +96,11 @@ def remove_gate(site: Site, name: str) -> None:
 
 
 def rotate_keys(site: Site) -> int:
-    """The keys that sign rosters and door commands. Returns the new serial."""
+    """The key that signs rosters and door commands. Returns the new serial."""
     root_key_file = site.require_hub().root_key_file
     with site.database.transaction():
         identity = Identity.load(site.database).rotated(root_key_file)
         identity.save(site.database)
-        write_secret(site.config.gate.state_dir / COMMAND_KEY_FILE, new_key_pem())
         site.journal.event("key_rotated", serial=identity.endorsement.serial)
         site.roster.apply(Change(site.roster.version + 1, "key_rotated"))
     return identity.endorsement.serial

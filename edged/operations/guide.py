@@ -5,12 +5,13 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from typing import Self
+from typing import Any, Self
 
 from edged.config.model import Config
 from edged.operations import capture
 from edged.operations.calls import call
 from edged.operations.enroll import Offered
+from edged.operations.fleet import run_at_gate
 from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.records.trait import Trait
@@ -40,28 +41,33 @@ class Guide:
     """Holds the lane while it is entered. Setting `stop` ends its waiting."""
 
     def __init__(
-        self, config: Config, groups: list[str], say: Say, stop: threading.Event | None = None
+        self,
+        config: Config,
+        groups: list[str],
+        say: Say,
+        stop: threading.Event | None = None,
+        gate: str | None = None,  # at a hub: whose sensors to use
     ) -> None:
+        self._gate = gate
         self._holder = secrets.token_hex(8)
         self._config = config
         self._groups = groups
         self._say = say
         self._stop = stop or threading.Event()
-        working = call(config, capture.working_sensors)
-        sensors = {name: table.traits for name, table in config.sensors.items() if table.traits}
-        down = [name for name in sensors if name not in working]
+        sensors = self._ask(capture.working_sensors)
+        down = [name for name, traits in sensors.items() if not traits]
         if len(down) == len(sensors):
             raise BadInput(f"no sensor is working ({', '.join(down)}); run `edged doctor`")
         if down:
             say(f"Going on without {', '.join(down)}, which is down; see `edged doctor`.")
-        self._traits = [t for t in Trait if any(t in sensors.get(name, ()) for name in working)]
+        self._traits = [t for t in Trait if any(t in traits for traits in sensors.values())]
 
     def __enter__(self) -> Self:
-        call(self._config, capture.begin_capture, self._holder, self._groups)
+        self._ask(capture.begin_capture, self._holder, [] if self._gate else self._groups)
         return self
 
     def __exit__(self, *_: object) -> None:
-        call(self._config, capture.end_capture, self._holder)
+        self._ask(capture.end_capture, self._holder)
 
     def collect(self, on_sample: OnSample = lambda sample, source: None) -> list[Offered]:
         """The samples to enrol. `on_sample` sees each one as it comes, good or poor."""
@@ -102,12 +108,19 @@ class Guide:
                 return decision
         return None
 
+    def _ask(self, operation: Callable[..., Any], *arguments: Any) -> Any:
+        if self._gate is None:
+            return call(self._config, operation, *arguments)
+        errand = operation.__name__, [*arguments]
+        return call(self._config, run_at_gate, self._gate, *errand, self._groups)
+
     def _visit(self, title: str, test: bool) -> capture.Capture | None:
         steps = ", and ".join(dict.fromkeys(_WHAT_TO_DO[trait] for trait in self._traits))
         self._say(f"{title}: step right out of the lane, then {steps}.")
         deadline_s = time.monotonic() + PATIENCE_S
         while time.monotonic() < deadline_s and not self._stop.is_set():
-            if taken := call(self._config, capture.next_capture, self._holder, test):
+            taken: capture.Capture | None = self._ask(capture.next_capture, self._holder, test)
+            if taken:
                 for problem in taken["problems"]:
                     self._say(f"  {problem}")
                 return taken

@@ -1,15 +1,24 @@
 """The key with which this machine signs door commands."""
 
 from edged.config.model import Config
+from edged.fleet.identity import Identity
+from edged.operations.calls import call
+from edged.operations.site import Site
 from edged.operations.state import make_state_dir
 from edged.signing.keys import COMMAND_KEY_FILE, SigningKey, new_key_pem
 from edged.store.files import write_secret
 
 
 def command_key(config: Config) -> SigningKey:
-    """Made at first use."""
+    """Made at first use. A hub uses the key that signs its rosters, which its gates follow."""
+    if config.hub:
+        return SigningKey(call(config, hub_signing_pem))
     path = config.gate.state_dir / COMMAND_KEY_FILE
     if not path.exists():
         make_state_dir(path.parent)
         write_secret(path, new_key_pem())
     return SigningKey(path.read_bytes())
+
+
+def hub_signing_pem(site: Site) -> bytes:
+    return Identity.load(site.database).signing_pem

@@ -58,7 +58,7 @@ def with_rights(site: Site, before: Person, rights: Rights) -> Person:
         factors=_factors(rights["factors"]) if "factors" in rights else before.factors,
         valid_from=_moment(rights.get("valid_from"), before.valid_from, is_end=False),
         valid_until=_moment(rights.get("valid_until"), before.valid_until, is_end=True),
-        consent=_consent(rights.get("consent"), before.consent),
+        consent=recorded_consent(rights.get("consent"), before.consent),
     )
     if person.valid_from and person.valid_until and person.valid_from >= person.valid_until:
         raise BadInput(f"{person.id} would expire before becoming valid")
@@ -105,7 +105,7 @@ def _factors(typed: str) -> Factors | None:
     return None if name == NONE else Factors(name)
 
 
-def _consent(typed: str | None, present: str) -> str:
+def recorded_consent(typed: str | None, present: str) -> str:
     """Recording the same words again keeps the first date."""
     if typed is None or present.partition(": ")[2] == (words := parse_name(typed, "consent")):
         return present

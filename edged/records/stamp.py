@@ -5,3 +5,9 @@ from edged.records.trait import Trait
 
 def traits_of(stamp: str) -> frozenset[Trait]:
     return frozenset(map(Trait, stamp.partition("/")[0].split("+")))
+
+
+def parse_stamp(text: str) -> str:
+    """Raises ValueError unless it is of traits that this edged knows."""
+    traits_of(text)
+    return text

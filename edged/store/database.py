@@ -72,6 +72,10 @@ class Database:
         [(is_busy, _, _)] = self.run("PRAGMA wal_checkpoint(TRUNCATE)")
         return not is_busy
 
+    def reopened(self) -> "Database":
+        """A second connection, which sees one moment of the store for as long as it reads."""
+        return Database(self._path.parent)
+
     def close(self) -> None:
         with self._guarded():
             self._connection.close()

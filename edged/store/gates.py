@@ -1,9 +1,10 @@
 """A hub's gates: their keys, and what each last said of itself."""
 
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import BaseModel
+from pydantic import AfterValidator, BaseModel
 
+from edged.records.stamp import parse_stamp
 from edged.records.trait import Trait
 from edged.signing.envelope import PublicKeys
 from edged.store.database import Database
@@ -16,7 +17,7 @@ class GateState(BaseModel, frozen=True):
     is_settled: bool = False  # nothing that it has heard is waiting to come into force
     heard: int = 0  # it refuses everyone who was withdrawn up to this version
     traits: tuple[Trait, ...] = ()
-    stamps: tuple[str, ...] = ()  # of the methods that it runs
+    stamps: tuple[Annotated[str, AfterValidator(parse_stamp)], ...] = ()  # of its methods
     zone: str | None = None
     lockdown: bool = False
     heartbeat_s: float = 0

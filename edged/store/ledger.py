@@ -6,17 +6,16 @@ whoever reads the list to its end, however slowly, has read one whole version.
 """
 
 import secrets
-from collections.abc import Iterator
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from edged.records.actor import actor
-from edged.records.change import Standing
+from edged.records.change import Change, Standing
 from edged.records.group import Group
 from edged.records.message import timestamp
 from edged.records.person import Person
 from edged.store.database import Database
-from edged.store.encoding import GROUPS, PERSON
+from edged.store.encoding import DATES, GROUPS, PERSON
 
 
 class Touch(NamedTuple):
@@ -31,14 +30,22 @@ class Authorship(NamedTuple):
     operator: str
 
 
+class Version(NamedTuple):
+    made: Authorship
+    groups: tuple[Group, ...] | None  # if they changed
+    holidays: tuple[date, ...] | None
+    people: list[Person]  # whose record changed; their rights alone
+
+
 class Ledger:
     def __init__(self, database: Database) -> None:
         self._run = database.run
 
-    def add_version(self, version: int, groups: tuple[Group, ...] | None) -> None:
-        made = [secrets.token_hex(8), timestamp(datetime.now(UTC)), actor() or ""]
-        dumped = None if groups is None else GROUPS.dump_json(groups)
-        self._run("INSERT INTO versions VALUES (?, ?, ?, ?, ?)", [version, *made, dumped])
+    def add_version(self, change: Change) -> None:
+        made = [change.version, secrets.token_hex(8), timestamp(datetime.now(UTC)), actor() or ""]
+        groups = None if change.groups is None else GROUPS.dump_json(change.groups)
+        holidays = None if change.holidays is None else DATES.dump_json(change.holidays)
+        self._run("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?)", [*made, groups, holidays])
 
     def add_grant(self, version: int, person: Person) -> None:
         rights = Person(
@@ -71,20 +78,24 @@ class Ledger:
             for serial, surrogate, standing, record in self._run(query, [after, most])
         ]
 
-    def withdrawals(self, after: int = 0, most: int = -1) -> dict[str, Standing]:
-        """Who is revoked or erased, by surrogate, the newest first."""
-        query = """
-            SELECT surrogate, standing FROM touches WHERE standing != 'active' AND serial > ?
-            ORDER BY serial DESC LIMIT ?
-        """
-        return dict(self._run(query, [after, most]))
+    def withdrawals(self, after: int = 0) -> dict[str, Standing]:
+        """Who is revoked or erased, by surrogate."""
+        query = "SELECT surrogate, standing FROM touches WHERE standing != 'active' AND serial > ?"
+        return dict(self._run(query, [after]))
 
-    def history(self, end: str) -> Iterator[tuple[Authorship, list[Group] | None, list[Person]]]:
-        """Each version made before `end`: its groups, if they changed, and whose rights did."""
+    def history(self, end: str) -> list[Version]:
+        """The versions made before `end`, without whoever has been erased."""
         granted: dict[int, list[Person]] = {}
         for version, record in self._run("SELECT version, record FROM grants"):
             granted.setdefault(version, []).append(PERSON.validate_json(record))
-        query = "SELECT version, time, operator, groups FROM versions WHERE time < ? ORDER BY 1"
-        for version, time, by, groups in self._run(query, [end]):
-            defined = None if groups is None else list(GROUPS.validate_json(groups))
-            yield Authorship(time, by), defined, granted.get(version, [])
+        return [
+            Version(
+                Authorship(time, by),
+                groups and GROUPS.validate_json(groups),
+                holidays and DATES.validate_json(holidays),
+                granted.get(version, []),
+            )
+            for version, _, time, by, groups, holidays in self._run(
+                "SELECT * FROM versions WHERE time < ? ORDER BY version", [end]
+            )
+        ]

@@ -179,7 +179,7 @@ class Roster:
 
     def _record(self, change: Change, refeatured: list[str]) -> None:
         """Before the groups are replaced."""
-        self.ledger.add_version(change.version, change.groups)
+        self.ledger.add_version(change)
         if change.groups is not None or change.holidays is not None:
             self._journal.event(change.action, roster_version=change.version)
         for person in change.people:

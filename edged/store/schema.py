@@ -61,7 +61,8 @@ MIGRATIONS = [
         mark TEXT NOT NULL,
         time TEXT NOT NULL,
         operator TEXT NOT NULL,
-        groups BLOB
+        groups BLOB,
+        holidays BLOB
     );
     CREATE TABLE touches (
         serial INTEGER PRIMARY KEY, surrogate TEXT NOT NULL UNIQUE, standing TEXT NOT NULL

@@ -1,6 +1,10 @@
 """A real hub, a real gate and a real Mosquitto, driven by the commands that an owner types."""
 
+import io
 import json
+import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -41,9 +45,9 @@ def test_someone_enrolled_at_the_hub_enters_until_they_are_revoked(tmp_path, hub
     hub.edged("erase", "p2")
     hub.edged("hub", "rotate-keys")
     eventually(lambda: is_current(hub, gate))
-    probe = people.save(tmp_path / "new", 20)
-    at_hub = hub.edged("identify", f"mmw_body={probe}").json()
-    print(at_hub, gate.visit(20))
+    probe = "identify", f"mmw_body={people.save(tmp_path / 'new', 20)}", "--json"
+    eventually(lambda: hub.edged(*probe).json()["scores"] == gate.edged(*probe).json()["scores"])
+    assert gate.edged(*probe).json()["scores"]["mmw_body"] > 1
     assert gate.visit(0)["reason"] == "revoked"
     assert gate.visit(2)["person"] is None
     assert "Every gate has confirmed" in eventually(lambda: hub.confirmed("revoke", "p0"))
@@ -68,3 +72,54 @@ def test_someone_enrolled_at_the_hub_enters_until_they_are_revoked(tmp_path, hub
     eventually(lambda: collected() == gate.decisions)
     assert hub.edged("events", "--verify").status == 0
     assert not any(b"Lovelace" in each.payload for each in gate.subscriber.heard)
+
+
+def test_a_person_is_enrolled_at_a_gates_sensors_only_when_the_hub_asks(hub, gate):
+    hub.adopt(gate)
+    live = "enroll", "ada", "--live", "--gate", "north", "--group", "everywhere", "--force"
+    assert hub.edged(*live).refused("hub is not running")
+    assert gate.edged("enroll", "ada", "--live").refused("at the hub")
+    hub.start()
+    gate.start()
+    eventually(lambda: is_current(hub, gate))
+    assert hub.edged(*live, "--group", "nosuch").refused("unknown group")
+
+    command = [sys.executable, "-m", "edged", *live, "--consent", "form 7", "--config", hub.folder]
+    said = []
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        for line in process.stdout:
+            said.append(line)
+            if line.startswith("Test"):
+                eventually(lambda: is_current(hub, gate))
+            if line.startswith(("Capture", "Test")):
+                gate.drop(1, visit=len(said))
+    assert "The gate would decide" in said[-1]
+    [ada] = hub.edged("people", "--json").json()
+    assert (ada["samples"], ada["lacks"]) == ({"mmw_body": 3}, [])
+    assert ada["consent"].endswith(": form 7")
+    assert (gate.decisions, gate.relay.unlocks) == ([], 0)
+    assert gate.events("capture_requested")[0]["by"]
+    assert gate.edged("people", "--json").json()[0]["samples"] == {}
+
+
+def test_a_lone_gate_restored_as_it_runs_admits_nobody_until_confirmed(tmp_path, gate, monkeypatch):
+    def with_passphrase(*words):
+        monkeypatch.setattr("sys.stdin", io.StringIO("a long passphrase\n"))
+        return gate.edged(*words, tmp_path / "saved").status
+
+    gate.enroll_residents()
+    gate.start()
+    assert with_passphrase("backup") == 0
+    gate.edged("revoke", "p1")
+    first = gate.visit(0)
+    gate.stop()
+    shutil.rmtree(gate.folder / "state")
+    gate.start()
+
+    assert with_passphrase("restore") == 0
+    refused = gate.visit(0)
+    assert (refused["reason"], refused["seq"]) == ("roster_unconfirmed", 1)
+    assert refused["epoch"] != first["epoch"]
+    assert gate.edged("confirm-roster").status == 0
+    assert gate.visit(0)["decision"] == "accept"
+    assert gate.edged("events", "--verify").status == 0

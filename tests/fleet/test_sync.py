@@ -110,7 +110,7 @@ def test_erasing_leaves_nothing_at_a_gate_and_both_journals_whole(fleet, north):
     away = fleet.add_gate("away")
     fleet.enrol("staff-4711")
     fleet.settle()
-    north.site.journal.append("decision", {"person": "staff-4711"})
+    north.site.journal.event("passed", person="staff-4711")
     north.roster.keep_learnt("methods", b"model")
     fleet.settle()
     assert journal_of(fleet.site, "north")[-1]["person"] == "staff-4711"
@@ -133,7 +133,7 @@ def test_erasing_leaves_nothing_at_a_gate_and_both_journals_whole(fleet, north):
 
 def test_the_hub_asks_again_for_journal_entries_that_it_missed(fleet, north):
     for count in range(1200):
-        north.site.journal.append("decision", {"person": "ada", "count": count})
+        north.site.journal.event("passed", person="ada", decision_seq=count)
     north.follower.report(fleet.tick())
     fleet.exchange(north)
     north.follower.report(fleet.tick())
@@ -147,6 +147,15 @@ def test_the_hub_notices_an_entry_that_was_edited_at_the_gate(fleet, north):
     north.site.database.run("UPDATE journal SET message = replace(message, 'forced', 'held')")
     fleet.settle()
     assert journal_of(fleet.site, "hub")[-1]["event"] == "journal_broken"
+
+
+@pytest.mark.parametrize("body", [{"gate": "south"}, {"time": "never"}, {"event": None}])
+def test_an_entry_that_is_not_the_gates_own_or_is_unreadable_is_passed_over(fleet, north, body):
+    north.site.journal.append("event", {"event": "door_forced"} | body)
+    north.site.journal.event("door_held")
+    fleet.settle()
+    events = [each.message["event"] for each in fleet.site.journal.after(0, 100)]
+    assert events[-2:] == ["journal_broken", "door_held"]
 
 
 def test_a_gate_put_back_to_an_old_disk_image_catches_up_and_loses_no_new_entry(fleet, north):

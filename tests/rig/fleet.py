@@ -7,8 +7,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from edged.config.load import load_config
+from edged.daemon.gates_link import GatesLink
+from edged.daemon.hub_link import HubLink
+from edged.daemon.monitor import Monitor
 from edged.fleet.follower import Follower, Profile
 from edged.fleet.hub import Hub
+from edged.mqtt.connection import Connection
 from edged.operations import gates
 from edged.operations.site import Site
 from edged.operations.state import connect_to_daemon, make_state_dir
@@ -41,7 +45,7 @@ def write_gate(folder, files, extra=""):
 
 class PaperGate:
     def __init__(self, folder, traits, zone):
-        self.folder, self.traits, self.zone = folder, traits, zone
+        self.folder, self.traits, self.zone, self.stamps = folder, traits, zone, ()
         self.site = None
         self.restart()
 
@@ -50,7 +54,7 @@ class PaperGate:
             self.site.database.close()
         self.site = site = open_site(self.folder)
         self.name, self.roster = site.config.gate.id, site.roster
-        profile = Profile(self.name, self.traits, (), self.zone, site.config.text)
+        profile = Profile(self.name, self.traits, self.stamps, self.zone, site.config.text)
         self.follower = Follower(
             site.config.fleet, profile, site.database, site.journal, site.roster
         )
@@ -98,7 +102,7 @@ class PaperFleet:
         return self.now_s
 
     def updates(self):
-        return list(iter(lambda: self.hub.next_update(self.tick(), True, "command key"), None))
+        return list(iter(lambda: self.hub.next_update(self.tick(), True), None))
 
     def ask(self, gate):
         """The hub's answer to a fresh report, not yet delivered."""
@@ -109,11 +113,11 @@ class PaperFleet:
     def exchange(self, gate):
         return gate.follower.receive(self.ask(gate), self.tick())
 
-    def settle(self, *chosen):
+    def settle(self, *chosen, hurry=True):
         """Runs until nobody has anything to say. Returns all that travelled."""
         chosen = {gate.name: gate for gate in chosen or self.gates.values()}
         travelled = []
-        for gate in chosen.values():
+        for gate in chosen.values() if hurry else ():
             gate.follower.pace.hurry()
         for _ in range(1000):
             before = len(travelled)
@@ -190,3 +194,16 @@ class HubProcess:
         if self.process:
             self.process.kill()
             self.process.wait()
+
+
+def start_linked(site, threads, stack):
+    """A hub's or a gate's sync on a real connection, without sensors, a door or a process."""
+    connection = Connection(site.config.mqtt, site.config.gate.id)
+    stack.callback(connection.close)
+    if site.config.hub:
+        link = GatesLink(site, connection)
+    else:
+        link = HubLink(site, site.config.fleet, Monitor(site, connection), connection)
+    threads.start(site.config.gate.id, link.run)
+    connection.open()
+    return connection

@@ -1,0 +1,75 @@
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edged.cli.options import ConfigOption, ask_secret
+from edged.records.errors import BadInput
+
+FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
+
+
+def backup(file: FileArgument, config: ConfigOption = None) -> None:
+    """Save a hub or a lone gate in one encrypted file. Asks for a passphrase, or reads it."""
+    from edged.config.load import load_config
+    from edged.operations.backup import back_up
+    from edged.operations.calls import call
+    from edged.store.files import sync_folder
+
+    loaded = load_config(config)
+    if file.exists() or not file.parent.is_dir():
+        raise BadInput(f"{file} should be a new file in a folder that exists")
+    passphrase = ask_secret("Passphrase", twice=True)
+    with _passing_file(loaded.gate.state_dir) as made, _passing_file(file.parent) as draft:
+        call(loaded, back_up, made.name, passphrase)
+        shutil.move(made, draft)
+        with draft.open("rb") as written:
+            os.fsync(written.fileno())
+        draft.rename(file)
+    sync_folder(file.parent)
+    print(f"Wrote {file}. It cannot be restored without its passphrase.")
+
+
+def restore(file: FileArgument, config: ConfigOption = None) -> None:
+    """Go back to a backup's roster. Asks for its passphrase, or reads it."""
+    from edged.config.load import load_config
+    from edged.operations import backup as operation
+    from edged.operations.calls import call
+    from edged.operations.state import make_state_dir
+
+    loaded = load_config(config)
+    make_state_dir(loaded.gate.state_dir)
+    with _passing_file(loaded.gate.state_dir) as copy:
+        shutil.copyfile(file, copy)
+        restored = call(loaded, operation.restore, copy.name, ask_secret("Passphrase"))
+    print(f"Restored {restored['people']} people.")
+    if restored["saved_config"]:
+        print(f"The backup's config differs from this one; it is in {restored['saved_config']}.")
+    if not loaded.hub:
+        print("Nobody is admitted until you check `edged people` and run `edged confirm-roster`.")
+    elif restored["is_on_new_machine"]:
+        print("Start the hub, or restart it. Its gates will tell it who has been revoked since.")
+
+
+def confirm_roster(config: ConfigOption = None) -> None:
+    """Let a restored gate admit people again."""
+    from edged.config.load import load_config
+    from edged.operations import backup as operation
+    from edged.operations.calls import call
+
+    call(load_config(config), operation.confirm_roster)
+    print("Confirmed the roster.")
+
+
+@contextmanager
+def _passing_file(folder: Path) -> Iterator[Path]:
+    path = folder / f".backup-{secrets.token_hex(4)}"
+    try:
+        yield path
+    finally:
+        path.unlink(missing_ok=True)

@@ -1,0 +1,95 @@
+"""Backs up and restores a hub or a lone gate, running or not.
+
+The file passes through the state folder, the one place that both a command and a sandboxed daemon
+can reach.
+"""
+
+from pathlib import Path
+from typing import TypedDict
+
+from edged.fleet.recovery import withdraw_again
+from edged.operations.gates import write_hub_files
+from edged.operations.site import LONE_GATE, Site
+from edged.records.errors import BadInput
+from edged.signing.keys import COMMAND_KEY_FILE
+from edged.store.backup import opened_backup, write_backup
+from edged.store.files import write_secret
+
+SHORTEST_PASSPHRASE = 12
+_CONFIG = "config"
+
+
+class Restored(TypedDict):
+    people: int
+    is_on_new_machine: bool
+    saved_config: str | None  # where the backup's config was put, if it differs from the present
+
+
+def back_up(site: Site, name: str, passphrase: str) -> None:
+    _refuse_fleet_gate(site)
+    if len(passphrase) < SHORTEST_PASSPHRASE:
+        raise BadInput(f"a backup's passphrase needs {SHORTEST_PASSPHRASE} characters or more")
+    files = {key: path.read_bytes() for key, path in _key_files(site).items() if path.exists()}
+    files[_CONFIG] = site.config.text.encode()
+    # An erasure waits, because it could not empty the log while the backup reads it.
+    with site.enrolling:
+        write_backup(site.database, site.config.gate.state_dir / name, passphrase, files)
+        site.database.scrub()
+    site.journal.event("backed_up", roster_version=site.roster.version)
+
+
+def restore(site: Site, name: str, passphrase: str) -> Restored:
+    _refuse_fleet_gate(site)
+    database, roster, state_dir = site.database, site.roster, site.config.gate.state_dir
+    with site.enrolling:
+        with opened_backup(database, state_dir / name, passphrase) as backup:
+            role, is_new = backup.get("role", LONE_GATE), not backup.is_of_this_store
+            if role != (own_role := database.get("role", LONE_GATE)):
+                raise BadInput(f"that is a backup of {role}, and this config is of {own_role}")
+            if is_new and roster.version:
+                raise BadInput(f"{state_dir} holds another site's roster; move it away first")
+            # First, so that a restore that is cut short can simply be run again.
+            for key, path in _key_files(site).items():
+                if is_new and key in backup.files:
+                    write_secret(path, backup.files[key])
+            with database.transaction():
+                withdrawn, version = roster.ledger.withdrawals(), roster.version
+                was_locked_down, revision = site.facts.lockdown, roster.features_revision
+                backup.copy_back()
+                database.put("features_revision", revision)
+                roster.forget_learnt()
+                site.facts.set_lockdown(was_locked_down or site.facts.lockdown)
+                site.facts.set_awaits_confirmation(not site.config.hub)
+                site.journal.begin_epoch("restored")
+                withdraw_again(roster, site.gates, withdrawn, version)
+        database.scrub()
+        site.reload_gallery()
+    if site.config.hub:
+        write_hub_files(site)
+    saved = state_dir / "restored.toml"
+    if differs := backup.files[_CONFIG] != site.config.text.encode():
+        write_secret(saved, backup.files[_CONFIG])
+    return Restored(
+        people=len(roster.people()),
+        is_on_new_machine=is_new,
+        saved_config=str(saved) if differs else None,
+    )
+
+
+def confirm_roster(site: Site) -> None:
+    with site.database.transaction():
+        if not site.facts.awaits_confirmation:
+            raise BadInput("no restored roster is waiting to be confirmed")
+        site.facts.set_awaits_confirmation(False)
+        site.journal.event("roster_confirmed", roster_version=site.roster.version)
+
+
+def _key_files(site: Site) -> dict[str, Path]:
+    if site.config.hub:
+        return {"root": site.config.hub.root_key_file}
+    return {"command": site.config.gate.state_dir / COMMAND_KEY_FILE}
+
+
+def _refuse_fleet_gate(site: Site) -> None:
+    if site.config.fleet:
+        raise BadInput("a gate in a fleet needs no backup; see `edged hub replace-gate`")

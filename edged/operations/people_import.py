@@ -1,0 +1,100 @@
+"""Brings the roster into line with a table of people: all of it, or nothing."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import TypedDict, cast
+
+from edged.operations.rights import NONE, Rights, with_rights
+from edged.operations.site import Site
+from edged.records.change import Change
+from edged.records.errors import BadInput
+from edged.records.person import Person, parse_card, parse_id
+
+COLUMNS = ("name", "groups", "cards", "factors", "valid_from", "valid_until", "consent")
+Line = tuple[int, Mapping[str, str]]  # its number, and its cells in the columns that the file has
+
+
+class Imported(TypedDict):
+    added: list[str]
+    changed: list[str]
+    revoked: list[str]
+    absent: list[str]  # from the file, and left as they were
+    still_revoked: list[str]  # in the file, which never lifts a revocation
+
+
+class _Previewed(Exception):
+    """Rolls the import back, once the store has had its chance to object."""
+
+
+def import_people(site: Site, lines: list[Line], revoke_absent: bool, preview: bool) -> Imported:
+    site.roster.check_writable()
+    with suppress(_Previewed), site.database.transaction():
+        before = {person.id: person for person in site.roster.people()}
+        after = _listed(site, lines, before)
+        absent = [each for id_, each in before.items() if id_ not in after and not each.revoked]
+        added = [each for id_, each in after.items() if id_ not in before]
+        changed = [each for id_, each in after.items() if before.get(id_, each) != each]
+        revoked = [replace(each, revoked=True) for each in absent if revoke_absent]
+        for action, people in ("changed", changed), ("added", added), ("revoked", revoked):
+            if people:
+                site.roster.apply(Change(site.roster.version + 1, action, tuple(people)))
+        if preview:
+            raise _Previewed
+    return Imported(
+        added=[each.id for each in added],
+        changed=[each.id for each in changed],
+        revoked=[each.id for each in revoked],
+        absent=[] if revoke_absent else [each.id for each in absent],
+        still_revoked=[id_ for id_, each in after.items() if each.revoked],
+    )
+
+
+def _listed(site: Site, lines: list[Line], before: Mapping[str, Person]) -> dict[str, Person]:
+    spelt = {_loosely(id_): id_ for id_ in before}
+    after: dict[str, Person] = {}
+    for number, cells in lines:
+        try:
+            if (id_ := parse_id(cells["person"])) in after:
+                raise BadInput(f"{id_} is listed twice")
+            if id_ not in before:
+                _check_spelling(id_, spelt.get(_loosely(id_)))
+            person = before.get(id_) or Person(id_)
+            after[id_] = with_rights(site, person, _rights(site, person, cells))
+        except BadInput as error:
+            raise BadInput(f"line {number}: {error}") from None
+    return after
+
+
+def _check_spelling(id_: str, alike: str | None) -> None:
+    """A spreadsheet rewrites ids that look like numbers, which would revoke the real ones."""
+    if alike:
+        raise BadInput(f"{id_} is new, but {alike} exists; format the column as text")
+    if re.fullmatch(r"\d+[.,]0+|\d(?:[.,]\d+)?E\+\d+|\d{1,3}(?:,\d{3})+", id_):
+        raise BadInput(f"the id {id_} has been turned into a number; format the column as text")
+
+
+def _loosely(id_: str) -> str:
+    return id_.casefold().lstrip("0")
+
+
+def _rights(site: Site, person: Person, cells: Mapping[str, str]) -> Rights:
+    """A column says all there is to say: an empty cell clears the value."""
+    cleared = {key: cells[key] or NONE for key in COLUMNS[3:] if key in cells}
+    rights = cast(Rights, cleared | ({"name": cells["name"]} if "name" in cells else {}))
+    if (typed := cells.get("groups")) is not None:
+        is_one = typed in site.roster.groups()
+        groups = [parse_id(each, "group") for each in ([typed] if is_one else _items(typed, ";|,"))]
+        rights |= {"join": groups, "leave": [each for each in person.groups if each not in groups]}
+    if (typed := cells.get("cards")) is not None:
+        if re.search(r"\d *, *\d|\d{3} +\d|\d +\d{3}", typed):
+            raise BadInput(f"cards {typed!r}: write FACILITY:NUMBER, and put ; between cards")
+        cards = [parse_card(each) for each in _items(typed, ";|")]
+        gone = [each for each in person.cards if each not in cards]
+        rights |= {"add_cards": cards, "remove_cards": gone}
+    return rights
+
+
+def _items(cell: str, separators: str) -> list[str]:
+    return [each for each in re.split(f"[{separators}\n]", cell) if each.strip()]

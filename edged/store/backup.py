@@ -1,0 +1,78 @@
+"""A backup is the whole database and its key files, in one file that a passphrase encrypts."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from edged.records.errors import BadInput, StoreFailed
+from edged.store.database import Database
+from edged.store.schema import MIGRATIONS
+
+# All that a restore takes back if the store is the one that the backup was made from. Its journal,
+# keys and gates are newer than the backup's, and stay.
+_ROSTER_TABLES = {
+    *("people", "credentials", "samples", "packed_features", "features"),
+    *("versions", "touches", "grants"),
+}
+_ROSTER_META = "('groups', 'holidays', 'roster_version')"
+
+
+def write_backup(
+    database: Database, target: Path, passphrase: str, files: Mapping[str, bytes]
+) -> None:
+    """It reads one moment of the store through a connection of its own, so no writer waits."""
+    target.touch(mode=0o600)
+    with closing(database.reopened()) as reader:
+        reader.run("ATTACH ? AS backup KEY ?", [str(target), passphrase])
+        reader.run("BEGIN")
+        reader.run("SELECT sqlcipher_export('backup')")
+        reader.run(f"PRAGMA backup.user_version = {len(MIGRATIONS)}")
+        reader.run("CREATE TABLE backup.files (name TEXT PRIMARY KEY, content BLOB)")
+        for each in files.items():
+            reader.run("INSERT INTO backup.files VALUES (?, ?)", each)
+        reader.run("COMMIT")
+
+
+class Backup:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.files: dict[str, bytes] = dict(database.run("SELECT * FROM backup.files"))
+        self.is_of_this_store: bool = self.get("origin") == database.get("origin")
+
+    def get(self, name: str, default: Any = None) -> Any:
+        rows = self._database.run("SELECT value FROM backup.meta WHERE name = ?", [name])
+        return rows[0][0] if rows else default
+
+    def copy_back(self) -> None:
+        """Inside a transaction."""
+        run, is_whole = self._database.run, not self.is_of_this_store
+        # In the order of their making, which puts a table after those that it refers to.
+        names = [
+            name for (name,) in run("SELECT name FROM main.sqlite_master WHERE type = 'table'")
+        ]
+        wanted = {*names} - {"meta", "passages"} if is_whole else _ROSTER_TABLES
+        tables = [name for name in names if name in wanted]
+        for table in reversed(tables):
+            run(f"DELETE FROM main.{table}")
+        for table in tables:
+            run(f"INSERT INTO main.{table} SELECT * FROM backup.{table}")
+        chosen = "" if is_whole else f"WHERE name IN {_ROSTER_META}"
+        run(f"DELETE FROM main.meta {chosen}")
+        run(f"INSERT INTO main.meta SELECT * FROM backup.meta {chosen}")
+
+
+@contextmanager
+def opened_backup(database: Database, source: Path, passphrase: str) -> Iterator[Backup]:
+    try:
+        database.run("ATTACH ? AS backup KEY ?", [str(source), passphrase])
+    except StoreFailed:
+        raise BadInput("the passphrase is wrong, or that file is not a backup") from None
+    try:
+        if database.run("PRAGMA backup.cipher_integrity_check"):
+            raise BadInput("the backup is damaged")
+        if database.run("PRAGMA backup.user_version") != [(len(MIGRATIONS),)]:
+            raise BadInput("the backup is empty, or from another version of edged")
+        yield Backup(database)
+    finally:
+        database.run("DETACH backup")

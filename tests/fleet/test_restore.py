@@ -1,0 +1,160 @@
+import io
+import shutil
+
+import pytest
+
+from edged.operations import gates
+from edged.operations.backup import back_up, restore
+from edged.operations.fleet import fleet_status, order_lockdown
+from edged.operations.people import set_revoked
+from edged.records.change import Change
+from edged.records.errors import BadInput
+from edged.signing.envelope import Refused
+from edged.store.staging import Withdrawal
+from tests.rig.commands import edged
+
+PASSPHRASE = "correct horse's battery"
+
+
+@pytest.fixture
+def lose_the_hub(fleet, north):
+    """Backs up now; calling it restores that backup on a new machine."""
+    fleet.enrol("cat", "dan")
+    fleet.settle()
+    back_up(fleet.site, "backup", PASSPHRASE)
+    saved = (fleet.folder / "hub/state/backup").read_bytes()
+
+    def lose():
+        fleet.site.database.close()
+        shutil.rmtree(fleet.folder / "hub")
+        gates.init_hub(fleet.folder / "hub", "127.0.0.1:1883", None)
+        fleet.restart()
+        (fleet.folder / "hub/state/backup").write_bytes(saved)
+        restore(fleet.site, "backup", PASSPHRASE)
+
+    return lose
+
+
+def standing(roster):
+    return {each.id: "revoked" if each.revoked else "active" for each in roster.people()}
+
+
+def test_a_restored_hub_recovers_its_gates_and_brings_nobody_back(fleet, north, lose_the_hub):
+    set_revoked(fleet.site, "ada", True)
+    fleet.roster.apply(Change(fleet.roster.version + 1, "erased", erased=("bob",)))
+    set_revoked(fleet.site, "cat", True)
+    fleet.settle()
+    set_revoked(fleet.site, "cat", False)
+    fleet.enrol("lost")
+    gates.rotate_keys(fleet.site)
+    order_lockdown(fleet.site, True)
+    north.site.journal.event("door_forced")
+    fleet.settle()
+    lose_the_hub()
+    assert standing(fleet.roster)["ada"] == "active"
+
+    while not fleet_status(fleet.site)["gates"][0]["current"] or north.roster.person("lost"):
+        fleet.exchange(north)
+        assert north.roster.person("ada").revoked
+        assert north.roster.person("bob") is None
+    fleet.settle()
+    assert standing(fleet.roster) == {"ada": "revoked", "cat": "active", "dan": "active"}
+    assert north.holds() == fleet.should_hold(north)
+    assert north.site.facts.lockdown
+    events = [each.message.get("event") for each in fleet.site.journal.after(0, 1000)]
+    assert events.count("door_forced") == events.count("gate_recovered") == 1
+    assert fleet.site.journal.first_fault() is None
+
+    set_revoked(fleet.site, "ada", False)
+    fleet.settle()
+    assert not north.roster.person("ada").revoked
+
+
+def test_a_hub_that_has_overtaken_its_lost_history_still_notices_it(fleet, north, lose_the_hub):
+    set_revoked(fleet.site, "ada", True)
+    fleet.settle()
+    lose_the_hub()
+    for count in range(5):
+        fleet.enrol(f"p{count}")
+    fleet.settle()
+    assert north.roster.person("ada").revoked
+    assert north.holds() == fleet.should_hold(north)
+
+
+def test_any_gate_remembers_a_revocation_or_a_removed_gate_for_all(fleet, north):
+    fleet.add_gate("stolen")
+    fleet.enrol("eve", groups=())
+    back_up(fleet.site, "backup", PASSPHRASE)
+    fleet.restart()
+    shutil.copytree(fleet.folder / "hub/state", fleet.folder / "image")
+    set_revoked(fleet.site, "eve", True)
+    gates.remove_gate(fleet.site, "stolen")
+    fleet.settle(north)
+    fleet.site.database.close()
+    shutil.rmtree(fleet.folder / "hub/state")
+    shutil.copytree(fleet.folder / "image", fleet.folder / "hub/state")
+    fleet.restart()
+    fleet.settle(north)
+    assert fleet.roster.person("eve").revoked
+    assert [gate.name for gate in fleet.site.gates.all()] == ["north"]
+
+
+def test_a_gate_cannot_invent_a_history_or_an_erasure(fleet, north, lose_the_hub):
+    set_revoked(fleet.site, "ada", True)
+    fleet.settle()
+    lose_the_hub()
+    [(surrogate,)] = north.site.database.run("SELECT surrogate FROM people WHERE id = 'bob'")
+    north.follower.replica.staging.withdraw([Withdrawal(surrogate, "erased", bytes(12))])
+    fleet.settle()
+    assert standing(fleet.roster)["bob"] == "active"
+
+    run = north.site.database.run
+    run("UPDATE meta SET value = json_set(value, '$.position[0]', 1e9) WHERE name = 'replica'")
+    with pytest.raises(Refused, match="invented_version"):
+        fleet.ask(north)
+
+
+def test_restoring_in_place_keeps_later_revocations_gates_and_journal(fleet, north, lose_the_hub):
+    set_revoked(fleet.site, "ada", True)
+    fleet.enrol("mistake")
+    south = fleet.add_gate("south")
+    fleet.settle(south)
+    head = fleet.site.journal.head
+    restore(fleet.site, "backup", PASSPHRASE)
+    assert fleet.site.journal.head > head
+    fleet.settle()
+    for roster in (fleet.roster, north.roster, south.roster):
+        assert standing(roster) == {"ada": "revoked"} | dict.fromkeys(
+            ("bob", "cat", "dan"), "active"
+        )
+
+
+def test_a_gate_in_a_fleet_is_not_backed_up(north):
+    with pytest.raises(BadInput, match="replace-gate"):
+        back_up(north.site, "backup", PASSPHRASE)
+
+
+def test_a_bad_backup_changes_nothing_and_says_why(tmp_path, fleet, monkeypatch):
+    def on(folder, *words, typed=PASSPHRASE):
+        monkeypatch.setattr("sys.stdin", io.StringIO(f"{typed}\n"))
+        return edged(*words, "--config", tmp_path / folder)
+
+    file, cut = tmp_path / "gate.backup", tmp_path / "cut.backup"
+    for folder in ("a", "b"):
+        edged("init", tmp_path / folder)
+        on(folder, "person", "add", f"of-{folder}", "--name", "Unmistakable Name")
+    assert on("a", "backup", file, typed="short").refused("12 characters")
+    assert on("a", "backup", file).status == 0
+    assert b"Unmistakable" not in file.read_bytes()
+    assert on("a", "backup", file).refused("new file")
+    assert on("a", "restore", file, typed="another passphrase").refused("passphrase is wrong")
+    assert on("a", "restore", file, typed="").refused("passphrase is wrong")
+    assert on("b", "restore", file).refused("another site's roster")
+    assert on("hub", "restore", file).refused("backup of a lone gate")
+    whole = file.read_bytes()
+    for damaged in (b"", whole[:-5000], whole[:-100] + bytes(100)):
+        cut.write_bytes(damaged)
+        assert on("a", "restore", cut).refused("backup")
+    assert on("a", "confirm-roster").refused("no restored roster")
+    assert [each["person"] for each in on("a", "people", "--json").json()] == ["of-a"]
+    assert not [*tmp_path.rglob(".backup*")]

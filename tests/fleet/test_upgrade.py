@@ -1,0 +1,82 @@
+"""A new version of a method, rolled out to the hub and then to one gate at a time."""
+
+from dataclasses import replace
+
+import pytest
+
+from edged.operations.enroll import enroll
+from edged.operations.fleet import fleet_status
+from edged.operations.recogniser import Recogniser
+from edged.records.trait import Trait
+from edged.traits.catalog import Catalog
+from sensors.packing import pack_recording
+from tests.rig import people
+
+TRAIT = Trait.MMW_BODY
+
+
+def recogniser_of(site, is_upgraded):
+    made = Recogniser(site.config, site.database, site.roster)
+    if is_upgraded:
+        [chosen] = Catalog({}).methods([TRAIT])
+        newer = replace(chosen.method, version=chosen.method.version + 1)
+        made.catalog._chosen[TRAIT] = [replace(chosen, method=newer)]
+    return made
+
+
+def run_version(gate, is_upgraded):
+    """Restarts it, and returns whom it can then recognise."""
+    gate.stamps = (recogniser_of(gate.site, is_upgraded).catalog.methods([TRAIT])[0].stamp,)
+    gate.restart()
+    return sorted(recogniser_of(gate.site, is_upgraded).gallery().people)
+
+
+def enrol(fleet, seed, visit, **options):
+    recording = pack_recording(people.recording(TRAIT, seed, visit))
+    samples = [{"trait": TRAIT, "source": "", "recording": recording}]
+    applicant = {"person": f"p{seed}", "name": None, "groups": ["everywhere"], "samples": samples}
+    enroll(fleet.site, iter([applicant]), force=True, **options)
+
+
+@pytest.fixture
+def pair(fleet):
+    """Two gates on the old version, under a hub on the new."""
+    made = fleet.add_gate("north"), fleet.add_gate("south")
+    for gate in made:
+        run_version(gate, False)
+    for seed in (0, 1):
+        enrol(fleet, seed, 0)
+    fleet.settle()
+    fleet.site.recogniser = recogniser_of(fleet.site, True)
+    fleet.site.recogniser.rebuild()
+    return made
+
+
+def test_old_templates_last_until_no_gate_needs_them_and_an_outage_locks_nobody_out(fleet, pair):
+    north, south = pair
+    enrol(fleet, 0, 1)
+    fleet.settle()
+    assert run_version(north, True) == ["p0", "p1"]
+    fleet.settle()
+    fleet.site.recogniser.rebuild()
+    fleet.settle()
+    assert run_version(south, False) == ["p0", "p1"]
+
+    assert run_version(south, True) == ["p0", "p1"]
+    fleet.settle()
+    fleet.site.recogniser.rebuild()
+    fleet.settle()
+    for roster in (fleet.roster, north.roster, south.roster):
+        assert {stamp for each in roster.all_digests().values() for stamp in each} == {
+            *north.stamps
+        }
+
+
+def test_whom_an_old_gate_cannot_recognise_is_shown(fleet, pair):
+    enrol(fleet, 2, 0)
+    enrol(fleet, 1, 1, replace=True)
+    fleet.settle()
+    assert run_version(pair[0], False) == ["p0"]
+    assert fleet_status(fleet.site)["gates"][0]["lacks_templates"] == {pair[0].stamps[0]: 2}
+    (recogniser := recogniser_of(pair[0].site, False)).gallery()
+    assert recogniser.unreadable_people == 2
