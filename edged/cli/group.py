@@ -28,7 +28,7 @@ def set_group(
     print(f"Set group {call(loaded, groups.set_group, name, *limits)}.")
     if undefined := call(loaded, groups.undefined_groups):
         print(
-            f"These groups have members but are not set, and admit nobody: {', '.join(undefined)}"
+            f"These groups have members but are not set, so admit nobody: {', '.join(undefined)}"
         )
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError, _imaging
 
 from sensors.errors import BadRecording
 from sensors.formats.thermal import flir_temperatures
@@ -20,7 +20,7 @@ _DEEP_GREY_MODES = ("I", "F", "I;16", "I;16L", "I;16B")
 
 # libtiff would print its own account of a damaged file beside ours.
 with suppress(AttributeError):
-    ctypes.CDLL(Image.core.__file__).TIFFSetErrorHandler(None)
+    ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)
 
 
 def read_image(path: Path) -> Recording:
