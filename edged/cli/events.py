@@ -1,5 +1,4 @@
-import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,18 +11,6 @@ from edged.records.errors import BadInput
 
 _PAGE = 5000
 _SHOWN = 100
-_COLUMNS = (
-    "time",
-    "gate",
-    "epoch",
-    "seq",
-    "decision",
-    "reason",
-    "event",
-    "person",
-    "fused_score",
-    "by",
-)
 
 
 def events(
@@ -76,24 +63,16 @@ def events(
         for message in call(loaded, read_journal, after, min(after + _PAGE, head))
     )
     if csv:
-        _export(messages, csv)
+        from edged.operations.export import write_journal_table
+
+        write_journal_table(csv, messages)
+        print(f"Wrote {csv}.")
     elif as_json:
         print_json(list(messages))
     else:
         for message in messages:
             gate = [message["gate"]] if loaded.hub else []
             print(message["time"], *gate, describe(message), sep="  ")
-
-
-def _export(messages: Iterable[Mapping[str, Any]], path: Path) -> None:
-    from edged.evaluation.table import write_table
-
-    def row(message: Mapping[str, Any]) -> list[Any]:
-        rest = {key: value for key, value in message.items() if key not in ("schema", *_COLUMNS)}
-        return [*map(message.get, _COLUMNS), json.dumps(rest, ensure_ascii=False)]
-
-    write_table(path, [*_COLUMNS, "details"], map(row, messages))
-    print(f"Wrote {path}.")
 
 
 def _print_summary(summary: Mapping[str, Any], as_json: bool) -> None:

@@ -14,6 +14,7 @@ from cheroot.ssl.builtin import BuiltinSSLAdapter
 from edged.config.console import ConsoleSettings
 from edged.config.model import Config
 from edged.console.app import make_app
+from edged.console.pace import paced
 from edged.daemon.hosting import host
 from sensors.link import Link
 
@@ -49,7 +50,7 @@ def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
 
 
 def _server(config: Config, settings: ConsoleSettings) -> wsgi.Server:
-    server = wsgi.Server(settings.address, make_app(config), THREADS, server_name="edged")
+    server = wsgi.Server(settings.address, paced(make_app(config)), THREADS, server_name="edged")
     server.max_request_header_size = MOST_HEADER_BYTES
     if settings.cert_file:
         try:

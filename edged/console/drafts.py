@@ -2,6 +2,7 @@
 
 import secrets
 import threading
+from contextvars import copy_context
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -65,17 +66,25 @@ class Draft:
         ]
         if not offered:
             raise BadInput("capture or upload a good sample first")
-        return Applicant(person=self.person, name=self.name, groups=self.groups, samples=offered)
+        return Applicant(
+            person=self.person,
+            name=self.name,
+            groups=self.groups,
+            samples=offered,
+            consent=self.consent or None,
+        )
 
     @property
     def is_capturing(self) -> bool:
         return self._capturing is not None and self._capturing.is_alive()
 
-    def capture(self, config: Config) -> None:
+    def capture(self, config: Config, gate: str | None) -> None:
+        """`gate` says, at a hub, whose sensors to use."""
         if not self.is_capturing:
             self.instruction, self.remarks = "", []
             self._stop.clear()
-            self._capturing = threading.Thread(target=self._guide, args=[config], daemon=True)
+            as_this_user = partial(copy_context().run, self._guide, config, gate)
+            self._capturing = threading.Thread(target=as_this_user, daemon=True)
             self._capturing.start()
 
     def stop_capturing(self) -> None:
@@ -83,9 +92,9 @@ class Draft:
         if self._capturing:
             self._capturing.join()
 
-    def _guide(self, config: Config) -> None:
+    def _guide(self, config: Config, gate: str | None) -> None:
         try:
-            with Guide(config, self.groups, self._hear, self._stop) as guide:
+            with Guide(config, self.groups, self._hear, self._stop, gate) as guide:
                 guide.collect(self.add)
         except BadInput as error:
             if not self._stop.is_set():

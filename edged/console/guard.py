@@ -31,6 +31,8 @@ def guard() -> ResponseReturnValue | None:
     is_change = request.method not in ("GET", "HEAD") and request.endpoint not in _VIEWERS_MAY_POST
     if (is_change or request.blueprint == "enrol") and not g.is_operator:
         abort(403, "Only an operator may do that.")
+    if request.blueprint == "enrol" and not g.may_edit:
+        abort(403, "This gate takes its roster from the hub. Enrol there.")
     if request.endpoint == "enrol.upload":
         request.max_content_length = MOST_UPLOAD_BYTES
     return None

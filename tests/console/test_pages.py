@@ -1,5 +1,6 @@
 """The pages on a gate's store, without a daemon."""
 
+import csv
 import html
 import io
 import re
@@ -105,7 +106,7 @@ def test_users_and_the_table_are_checked(config):
     assert user(config, "add", "bo", "--role", "operater").refused("did you mean 'operator'")
     assert user(config, "set", "bo", "--role", "viewer").refused("unknown user")
     assert user(config, "list", "--json").json() == [{"user": "olga", "role": "operator"}]
-    before = config.read_text().partition("[console]")[0]
+    before = config.read_text().rpartition("[console]")[0]
     for listen, cause in [("0.0.0.0:8080", "cert_file"), ("8080", "HOST:PORT"), (":80", "HOST")]:
         config.write_text(f'{before}[console]\nlisten = "{listen}"')
         assert run(config, "people").refused(cause)
@@ -161,6 +162,13 @@ def test_people_and_events_are_found_a_page_at_a_time(config, olga, monkeypatch)
     assert "Eve<" in olga.get(f"/events?until={date.today()}").text
     for query in (f"since={date.today() + timedelta(days=2)}", "kind=Admitted"):
         assert "Nothing matches" in olga.get(f"/events?{query}").text
+    run(config, "person", "add", "@SUM(1)")
+    table = olga.post("/events/export?what=added").text
+    exported = [row["person"] for row in csv.DictReader(table.splitlines())]
+    assert exported == ["'@SUM(1)", "p4", "p3", "p2", "p1", "p0"]
+    everything = olga.post("/events/export", json="").json
+    assert everything[::-1] == run(config, "events", "--json").json()[:-1]
+    assert (everything[0]["event"], everything[0]["by"]) == ("journal_exported", "console:olga")
     assert "should be a date" in olga.get("/events?since=01/02/2027").text
 
 

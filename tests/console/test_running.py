@@ -69,6 +69,14 @@ def test_a_hub_shows_and_commands_its_gates_and_serves_tls(gate, tmp_path):
         acts = client.get("/events?kind=Operators' actions").text
         assert acts.count("by console:olga") == 3
 
+        draft = client.post("/enrol/", person="p2", name="", consent="").request.path
+        client.post(f"{draft}/capture", gate="north")
+        eventually(lambda: "Capture 1" in client.get(draft).text)
+        gate.drop(2)
+        eventually(lambda: "1 good" in client.get(draft).text)
+        assert "Enrolled, with 1 new sample." in client.post(draft).text
+        assert eventually(lambda: gate.events("capture_requested"))[0]["by"] == "console:olga"
+
         await_port(port)
         trusting = ssl.create_default_context(cafile=certificate)
         with urllib.request.urlopen(f"https://127.0.0.1:{port}/", context=trusting) as answer:

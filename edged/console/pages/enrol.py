@@ -12,6 +12,7 @@ from edged.console.pages.people import group_names
 from edged.operations.accounts import note_action
 from edged.operations.appraise import appraise_sample
 from edged.operations.enroll import enroll
+from edged.operations.fleet import fleet_status
 from edged.operations.guide import SAMPLES_WANTED
 from edged.operations.rights import Rights, set_rights
 from edged.operations.search import is_known, show_person
@@ -58,11 +59,16 @@ def begin_again() -> ResponseReturnValue:
 
 @pages.get("/<draft>")
 def samples(draft: str, may_force: bool = False) -> str:
-    sensed = [trait for table in context().config.sensors.values() for trait in table.traits]
+    config = context().config
+    gates = [each for each in ask(fleet_status)["gates"] if each["online"]] if config.hub else []
+    sensed = [trait for each in gates for trait in each["traits"]]
+    if not config.hub:
+        sensed = [trait for table in config.sensors.values() for trait in table.traits]
     return render_template(
         "samples.html",
         draft=_draft(draft),
         sensed=sensed,
+        gates=[each["gate"] for each in gates if each["traits"]],
         traits=dict.fromkeys([*sensed, *Trait]),
         wanted=SAMPLES_WANTED,
         may_force=may_force,
@@ -76,7 +82,7 @@ def capture(draft: str) -> ResponseReturnValue:
     else:
         held = _draft(draft)
         ask(note_action, "capture_requested")
-        held.capture(context().config)
+        held.capture(context().config, request.form["gate"] if context().config.hub else None)
     return _back_to(draft)
 
 
@@ -120,8 +126,6 @@ def finish(draft: str) -> ResponseReturnValue:
             g.may_force = "--force" in str(error)
             raise
         context().drafts.drop(g.user)
-        if held.consent:
-            ask(set_rights, held.person, Rights(consent=held.consent), False)
         notice = f"Enrolled, with {count} new sample{'s' * (count != 1)}."
         return done(notice, "people.person", "applied", id=held.person)
     return samples(draft, g.get("may_force", False)), 400

@@ -1,8 +1,16 @@
-from flask import Blueprint, render_template, request
+import json
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
 
-from edged.console.context import ask, showing_refusal
+from flask import Blueprint, Response, render_template, request, send_file
+
+from edged.console.context import ask, context, showing_refusal
 from edged.console.guard import ACTOR_PREFIX
+from edged.operations.accounts import note_action
+from edged.operations.export import write_journal_table
 from edged.operations.search import Found, find_entries
+from edged.records.message import Message
 
 pages = Blueprint("events", __name__)
 
@@ -29,6 +37,31 @@ def listing() -> str:
         kinds=KINDS,
         filters=filters,
     )
+
+
+@pages.post("/events/export")
+def export() -> Response:
+    """All that match, newest first. It goes by way of a file, since a journal may be large."""
+    suffix = "json" if "json" in request.form else "csv"
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, f"{context().config.gate.id}-events.{suffix}")
+        (_write_json if suffix == "json" else write_journal_table)(path, _every_match())
+        ask(note_action, "journal_exported")
+        return send_file(path.open("rb"), as_attachment=True, download_name=path.name)
+
+
+def _every_match() -> Iterator[Message]:
+    before = None
+    while found := ask(find_entries, _wanted(), before, PAGE_ROWS):
+        yield from (each["message"] for each in found)
+        before = found[-1]["position"]
+
+
+def _write_json(path: Path, messages: Iterator[Message]) -> None:
+    with path.open("w") as file:
+        file.write("[")
+        file.writelines(f"{',' * (at > 0)}\n{json.dumps(m)}" for at, m in enumerate(messages))
+        file.write("\n]\n")
 
 
 def _wanted() -> dict[str, str]:
