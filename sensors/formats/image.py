@@ -30,7 +30,12 @@ def read_image(path: Path) -> Recording:
 def read_pixels(path: Path) -> NDArray[Any]:
     """Upright pixels: grey in the file's own depth, or 8-bit RGB where there really is colour."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path) as image:
+        # Given a path, Pillow maps an uncompressed TIFF, and scrambles one that is to be turned.
+        with (
+            warnings.catch_warnings(action="ignore"),
+            path.open("rb") as file,
+            Image.open(file) as image,
+        ):
             if image.width * image.height > MAX_PIXELS:
                 raise BadRecording(f"more than {MAX_PIXELS:,} pixels")
             upright = ImageOps.exif_transpose(flir_temperatures(image) or image)

@@ -21,11 +21,12 @@ def test_sixteen_bits_are_kept(tmp_path):
     np.testing.assert_array_equal(read_pixels(tmp_path / "a.png"), deep)
 
 
-def test_exif_rotation_is_applied(tmp_path):
+@pytest.mark.parametrize("name", ["a.png", "a.tiff"])
+def test_exif_rotation_is_applied(tmp_path, name):
     exif = Image.Exif()
     exif[0x0112] = 6
-    Image.fromarray(np.rot90(GREY)).save(tmp_path / "a.png", exif=exif)
-    np.testing.assert_array_equal(read_pixels(tmp_path / "a.png"), GREY)
+    Image.fromarray(np.rot90(GREY)).save(tmp_path / name, exif=exif)
+    np.testing.assert_array_equal(read_pixels(tmp_path / name), GREY)
 
 
 def test_several_pages_are_refused_and_a_thumbnail_is_not(tmp_path):
