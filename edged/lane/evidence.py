@@ -24,6 +24,7 @@ class Evidence:
         self.problems: dict[Trait, str] = {}
         self.refusal: Reason | None = None  # settles the passage whatever the samples show
         self._waiting: dict[Source, Offer] = {}
+        self._best_until_s: dict[Source, float] = {}
 
     def offer(self, sensor: str, offer: Offer) -> None:
         """Only the newest waits, and it costs nothing unless a decision is still wanted."""
@@ -36,6 +37,11 @@ class Evidence:
     def drop(self, sensor: str) -> None:
         self.best = {source: each for source, each in self.best.items() if source[0] != sensor}
         self._waiting = {s: offer for s, offer in self._waiting.items() if s[0] != sensor}
+        self.unseen &= self.best.keys()
+
+    def drop_before(self, time_s: float) -> None:
+        self.best = {s: each for s, each in self.best.items() if self._best_until_s[s] >= time_s}
+        self._waiting = {s: offer for s, offer in self._waiting.items() if offer.until_s >= time_s}
         self.unseen &= self.best.keys()
 
     def of(self, sensors: Collection[str]) -> dict[Source, Appraised]:
@@ -57,7 +63,7 @@ class Evidence:
             else:
                 share = 1 if source in self.unseen else _WORTH_A_TRY
                 if held is None or appraised.quality >= share * held.quality:
-                    self.best[source] = appraised
+                    self.best[source], self._best_until_s[source] = appraised, offer.until_s
                     self.unseen.add(source)
                     self.problems.pop(offer.trait, None)
 

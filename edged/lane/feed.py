@@ -38,6 +38,7 @@ class Feed:
         self._frames = self._recurred = 0  # distinct, in this track
         self._is_stale = False  # this picture has outlasted a visit or a stall
         self._person_until_s = -math.inf  # what may be scenery counts as a person until then
+        self._shows_someone = False
 
     def is_current(self, now_s: float) -> bool:
         is_heard = now_s - self._heard_s <= _QUIET_SHARE * self._stall_s
@@ -59,11 +60,14 @@ class Feed:
         self.seen_s, self.has_zone = now_s, sighting.has_zone
         if sighting.track not in (None, self._track):
             self._track, self._frames, self._recurred = sighting.track, 0, 0
-            self._person_until_s, self.fault = -math.inf, ""
+            # A driver that restarts on someone shows them as scenery. The lane has not emptied.
+            self._person_until_s = now_s + _DOUBT_S if self._shows_someone else -math.inf
+            self.fault = ""
         is_repeat = sighting.digest == self._digest
         if not is_repeat:
             self._note_frame(sighting)
         people, age_s = self._people(sighting), now_s - self._first_shown_s
+        self._shows_someone = people > 0
         self._is_stale = age_s > FROZEN_S or (is_repeat and (self._is_stale or has_stalled))
         self.is_frozen = self._is_stale and people > 0
         if not self.is_current(now_s):

@@ -105,6 +105,7 @@ class Lane:
         passage = self._occupancy.passage
         if passage and not passage.is_capture:
             passage.attempt, passage.is_admitted = None, True
+            passage.evidence.drop_before(now_s)
             self._admitted, self._admitted_s = person, now_s
 
     def on_claim(self, person: str, now_s: float) -> None:
@@ -114,8 +115,8 @@ class Lane:
             return
         if person == self._admitted:
             self._admitted, passage.is_admitted = None, False
-        if not passage.is_admitted:
-            passage.attempt = passage.attempt or Attempt(self._settings, now_s)
+        if not (passage.is_admitted or passage.attempt):
+            passage.try_again(self._settings, now_s)
 
     def poll(
         self,

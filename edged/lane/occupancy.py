@@ -86,7 +86,7 @@ class Occupancy:
         if passage is None:
             return False
         if passage.attempt is None and not (passage.is_admitted or passage.is_capture):
-            passage.attempt = Attempt(self._settings, frame.captured_s)
+            passage.try_again(self._settings, frame.captured_s)
             passage.evidence.drop(sensor)
         elif sensor in passage.heard:
             passage.evidence.refuse(Reason.MULTIPLE_PEOPLE)

@@ -5,6 +5,7 @@ from enum import Enum, auto
 
 from edged.lane.attempt import Attempt
 from edged.lane.evidence import Evidence
+from edged.lane.settings import LaneSettings
 
 
 class Ending(Enum):
@@ -27,3 +28,8 @@ class Passage:
     ending: Ending | None = None
     is_admitted: bool = False
     is_capture: bool = False  # for an enrolment: it is never decided
+
+    def try_again(self, settings: LaneSettings, now_s: float) -> None:
+        """A camera cannot always tell that another person has stepped in, so old samples go."""
+        self.attempt = Attempt(settings, now_s)
+        self.evidence.drop_before(now_s - settings.decide_seconds)

@@ -18,6 +18,12 @@ class Offer:
     problem: str = ""
     is_radiometric: bool = False
 
+    @property
+    def until_s(self) -> float:
+        """When its last frame was captured."""
+        times_s = self.recording.times_s if self.recording else None
+        return self.from_s + (0 if times_s is None else float(times_s[-1]))
+
 
 @dataclass(frozen=True)
 class Sighting:

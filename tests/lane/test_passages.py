@@ -1,5 +1,8 @@
 """Cards, several sensors, and whole samples beside streams."""
 
+import numpy as np
+import pytest
+
 from edged.lane.lane import JUST_ADMITTED_S, Captured
 from edged.lane.visits import Visit
 from edged.records.trait import Trait
@@ -58,6 +61,38 @@ def test_the_card_of_someone_just_admitted_opens_nothing_until_later():
     stage.card("p1")
     show(stage, 1, body=1)
     assert stage.told == ["p1", "p1"]
+
+
+def swaying(stage, image):
+    """Someone who never stands still can take another's place without a cut."""
+    return lambda at_s: stage.live(np.roll(image, int(12 * np.sin(5 * at_s)), axis=1))(at_s)
+
+
+@pytest.mark.parametrize(("opens", "decide_seconds"), [(False, 5), (True, 30)])
+def test_a_card_is_not_confirmed_by_an_old_or_spent_sample(opens, decide_seconds):
+    stage = Stage(body=MMW, lane={"decide_seconds": decide_seconds})
+    if not opens:
+        stage.lane.on_admitted = lambda *_: None  # as when a rule asks for the card
+    show(stage, 1, body=None)
+    stage.play(2, body=swaying(stage, picture(MMW, 1)))
+    too_poor_to_replace_it = swaying(stage, picture(MMW, STRANGER)[::-1])
+    stage.play(JUST_ADMITTED_S, body=too_poor_to_replace_it)
+    stage.card("p1")
+    stage.play(1, body=too_poor_to_replace_it)
+    show(stage, 1, body=None)
+    assert [each.verdict.person for each in stage.outcomes] == ["p1", None]
+
+
+@pytest.mark.parametrize("stays", [True, False])
+def test_a_driver_that_restarts_within_a_stall_gives_no_second_decision(stays):
+    stage = Stage(body=MMW)
+    show(stage, 1, body=None)
+    show(stage, 2, body=1)
+    stage.play(1.5)
+    stage.restart("body")
+    for seed in (1 if stays else None, None, 2):
+        show(stage, 2, body=seed)
+    assert stage.told == ["p1", "p2"]
 
 
 def test_a_card_shown_behind_someone_admitted_waits_for_its_holder():
