@@ -16,8 +16,8 @@ from edged.signing.command import Action, Command
 
 
 def _optional() -> Any:
-    """A key that appears only when it applies."""
-    return Field(default=None, json_schema_extra=lambda schema: schema.pop("default"))
+    """A key that appears only when it applies. A factory keeps the default out of the schema."""
+    return Field(default_factory=lambda: None)
 
 
 class _FromAGate(BaseModel):
@@ -90,6 +90,8 @@ class HealthMessage(_FromAGate):
     """The cause, by the part that has failed."""
     clock_trusted: bool
     roster_version: NonNegativeInt = _optional()
+    roster_current: bool = _optional()
+    """In a fleet: whether the roster is known to be the hub's present one."""
     backlog: NonNegativeInt = _optional()
     """Journal entries that the broker has not yet taken."""
 
