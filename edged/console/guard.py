@@ -43,7 +43,7 @@ def as_user(view: Callable[..., Any]) -> Callable[..., Any]:
 
     @wraps(view)
     def acted(**arguments: Any) -> Any:
-        with acting_as(ACTOR_PREFIX + g.user if "user" in g else None):
+        with acting_as(ACTOR_PREFIX + g.user if "user" in g else "console"):
             return view(**arguments)
 
     return acted

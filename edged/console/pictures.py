@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from edged.config.model import Config
+from edged.daemon.previews import WATCHED_S
 from edged.operations.calls import call
 from edged.operations.doctor_snapshots import draw_plane
 from edged.operations.present import sensor_previews
@@ -32,6 +33,7 @@ class Previews:
         self._captured_s: dict[str, float] = {}
         self._drawn: dict[str, str | None] = {}
         self._lock = threading.Lock()
+        self._expiry: threading.Timer | None = None
 
     def newest(self, config: Config) -> dict[str, str | None]:
         with self._lock:
@@ -43,7 +45,16 @@ class Previews:
                 for name, each in previews.items()
             }
             self._captured_s = {name: each["captured_s"] for name, each in previews.items()}
+            if self._expiry:
+                self._expiry.cancel()
+            self._expiry = threading.Timer(WATCHED_S, self._forget)
+            self._expiry.daemon = True
+            self._expiry.start()
             return self._drawn
+
+    def _forget(self) -> None:
+        with self._lock:
+            self._captured_s, self._drawn = {}, {}
 
 
 def picture(planes: Mapping[str, Array], traits: Collection[Trait]) -> str | None:

@@ -52,7 +52,7 @@ def remove_account(site: Site, typed: str) -> str:
     return name
 
 
-def note_action(site: Site, event: str, **details: str | None) -> None:
+def note_action(site: Site, event: str, /, **details: str | None) -> None:
     """Journals what a user did that changes nothing here, such as a login or an export."""
     site.journal.event(event, **details)
 

@@ -27,15 +27,16 @@ def test_a_gate_previews_its_camera_and_obeys_only_fresh_commands_without_its_br
     with closing(MjpegCamera(picture("mmw_body", 1), period_s=0.1)) as camera:
         table = f'driver = "camera"\ntrait = "mmw_body"\nsource = "{camera.url}"'
         gate.configure([], extra=f"[sensors.eye]\n{table}")
-        serve_console(gate.config)
+        serve_console(gate.config, 'cert_file = "absent.crt"\nkey_file = "absent.key"')
         client = operator(gate.config)
         gate.start()
         eventually(lambda: 'alt="What eye sees"' in client.get("/").text)
+    assert "absent.crt" in eventually(lambda: gate.events("console_lost"))[0]["cause"]
     assert "Whole" in client.post("/health/journal").text
     assert "Admission eye" in client.post("/health/admission").text
 
     gate.broker.stop()
-    assert "Fault" in client.get("/health").text
+    assert "check that it runs" in client.get("/health").text
     long_ago_s = time.monotonic() - 60
     assert "out of date" in client.post("/door", action="unlock", drawn_s=long_ago_s).text
     assert call(load_config(gate.config), command_own_door, "unlock", long_ago_s) == "expired"

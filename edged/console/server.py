@@ -1,0 +1,47 @@
+"""Serves the pages over HTTP or TLS."""
+
+import threading
+from concurrent.futures import Future
+
+from cheroot import wsgi
+from cheroot.ssl.builtin import BuiltinSSLAdapter
+
+from edged.config.console import ConsoleSettings
+from edged.config.model import Config
+from edged.console.app import make_app
+from edged.console.pace import paced
+
+THREADS = 8
+MOST_HEADER_BYTES = 65536
+
+
+def start_server(config: Config, settings: ConsoleSettings) -> threading.Thread:
+    """Listening on return. Raises OSError with the cause if it cannot."""
+    server = wsgi.Server(settings.address, paced(make_app(config)), THREADS, server_name="edged")
+    server.max_request_header_size = MOST_HEADER_BYTES
+    if settings.cert_file:
+        server.ssl_adapter = _tls(str(settings.cert_file), str(settings.key_file))
+    listening: Future[None] = Future()
+
+    def run() -> None:
+        try:
+            server.prepare()
+        except OSError as error:
+            listening.set_exception(OSError(f"cannot listen on {settings.listen}: {error}"))
+        else:
+            listening.set_result(None)
+            server.serve()
+
+    # Its workers are then daemon threads too, so no request can keep the process alive.
+    serving = threading.Thread(target=run, daemon=True)
+    serving.start()
+    listening.result()
+    return serving
+
+
+def _tls(cert_file: str, key_file: str) -> BuiltinSSLAdapter:
+    try:
+        return BuiltinSSLAdapter(cert_file, key_file)
+    except OSError as error:
+        wanted = f"{cert_file} and {key_file} should be a readable, matching pair in PEM"
+        raise OSError(f"{wanted} ({error.strerror})") from None
