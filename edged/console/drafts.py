@@ -95,6 +95,7 @@ class Draft:
     def _guide(self, config: Config, gate: str | None) -> None:
         try:
             with Guide(config, self.groups, self._hear, self._stop, gate) as guide:
+                guide.let_lane_clear()
                 guide.collect(self.add)
         except BadInput as error:
             if not self._stop.is_set():

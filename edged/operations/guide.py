@@ -22,6 +22,7 @@ _LEAST_SAMPLES = 2  # one cannot be checked against another
 _MOST_VISITS = 6
 _MOST_TESTS = 3
 PATIENCE_S = 120
+_CLEARING_S = 2
 _WHAT_TO_DO = {
     Trait.SKELETON: "walk up the lane at your usual pace",
     Trait.GAIT: "walk up the lane at your usual pace",
@@ -68,6 +69,12 @@ class Guide:
 
     def __exit__(self, *_: object) -> None:
         self._ask(capture.end_capture, self._holder)
+
+    def let_lane_clear(self) -> None:
+        """Passes over whoever was already on their way through when the lane was taken."""
+        deadline_s = time.monotonic() + _CLEARING_S
+        while time.monotonic() < deadline_s:
+            self._ask(capture.next_capture, self._holder, False)
 
     def collect(self, on_sample: OnSample = lambda sample, source: None) -> list[Offered]:
         """The samples to enrol. `on_sample` sees each one as it comes, good or poor."""

@@ -105,6 +105,7 @@ def test_the_demo_lets_a_newcomer_be_enrolled_from_its_lane():
                 press(page, "Start capturing")
                 page.get_by_text("3 good").nth(2).wait_for()
                 press(page, "Enrol")
+                assert "Enrolled" in page.inner_text("main")
                 page.goto(url)
                 page.locator("#decision:has(.verdict.good)").get_by_text("zoe").wait_for()
         finally:
