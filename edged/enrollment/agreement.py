@@ -11,6 +11,7 @@ from edged.recognition.trials import MOST_RESIDENTS, People, own_trial, shuffled
 from edged.traits.catalog import Chosen
 
 _FALSE_ALARMS = 0.01  # for an honest batch of any size
+_STRAY_SHARE = 1 / 3  # of a weak sample's deviate, at most: that quantile rests on few samples
 _TURNS = 4  # fits for each group of people; each leaves out every fourth sample
 
 
@@ -54,4 +55,5 @@ def _limit(norms: Norms, samples: int) -> float:
     further = special.ndtri(_FALSE_ALARMS / samples) / special.ndtri(WEAK_SHARE)
     # The strong traits have a long upper half, which says nothing about their lower one.
     spread = np.clip(norms.typical - norms.agreeing, 0, max(norms.agreeing, LIKE_A_STRANGER))
-    return float(min(norms.agreeing - (further - 1) * spread, LIKE_A_STRANGER))
+    ceiling = min(_STRAY_SHARE * max(norms.weak, norms.agreeing), LIKE_A_STRANGER)
+    return float(min(norms.agreeing - (further - 1) * spread, ceiling))
