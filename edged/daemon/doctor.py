@@ -3,6 +3,7 @@
 import shutil
 import threading
 import time
+from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
@@ -112,6 +113,8 @@ def _sensor_finding(config: Config, name: str, seen: _Seen, seconds: float) -> F
     if isinstance(seen.last, Frame) and seen.last.problem:
         return Finding(check, Status.FAULT, f"{seen.last.problem}; check what writes its samples")
     planes = planes_of(seen.last, table.traits)
+    if lack := _lack(planes, table.traits):
+        return Finding(check, Status.FAULT, f"{lack}; correct its `trait` or its `driver`")
     snapshots = save_snapshots(config.gate.state_dir / SNAPSHOTS, name, planes, table.traits)
     rate = f"{seen.count / seconds:.0f} frames a second"
     details = [rate if output is Output.STREAM else "a sample came"]
@@ -119,6 +122,17 @@ def _sensor_finding(config: Config, name: str, seen: _Seen, seconds: float) -> F
     if Trait.MMW_BODY in table.traits and not snapshots:
         details.append("no body to outline")
     return Finding(check, Status.OK, "; ".join(details), snapshots)
+
+
+def _lack(planes: Mapping[str, Any], traits: Collection[Trait]) -> str:
+    """What an ordinary camera's picture can never show."""
+    if Plane.DEPTH in planes or Plane.BODIES in planes:
+        return ""
+    if Trait.SKELETON in traits:
+        return "gives pictures, and `skeleton` needs joints or depth"
+    if Trait.DEPTH_FACE in traits and all(each.itemsize == 1 for each in planes.values()):
+        return "gives 8-bit pictures, and `depth_face` needs millimetres"
+    return ""
 
 
 def _described(plane: str, pixels: Any) -> str:

@@ -87,6 +87,15 @@ def test_each_fault_is_named_with_its_fix_and_no_password(gate):
     assert "hush" not in ran.out + ran.err
 
 
+@pytest.mark.parametrize("trait", ["skeleton", "depth_face"])
+def test_an_ordinary_camera_is_a_fault_for_a_trait_that_it_cannot_show(gate, trait):
+    with closing(MjpegCamera(np.zeros((48, 64), np.uint8))) as camera:
+        gate.configure(traits=(), extra=sensor("lane", "camera", trait, f'source = "{camera.url}"'))
+        status, found = examine(gate)
+    assert status == 1
+    assert f"`{trait}` needs" in found["sensor lane"]["detail"]
+
+
 def test_a_running_daemon_is_asked_and_keeps_its_devices(gate, monkeypatch):
     gate.configure(extra=replayed("eye", "retina", "absent.png"))
     gate.enroll_residents()
