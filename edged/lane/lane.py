@@ -77,14 +77,14 @@ class Lane:
         self._recognition = recognition
         self._occupancy = Occupancy(settings, traits, self.feeds)
         self._closed: list[Visit] = []
-        self._admitted: str | None = None  # and the lane has not been empty since
+        self._admitted: str | None = None  # and nobody has arrived who must be someone else
         self._admitted_s = -math.inf
 
     def see(self, sensor: str, sighting: Sighting) -> None:
         occupancy = self._occupancy
-        if occupancy.has_emptied:
-            self._admitted = None
         occupancy.see(sensor, sighting)
+        if occupancy.passage and not self._may_be_admitted(occupancy.passage):
+            self._admitted = None
         if occupancy.passage and (visit := self.visits.take()):
             if visit.doubtful:
                 occupancy.passage.evidence.refuse(Reason.MULTIPLE_PEOPLE)
@@ -97,7 +97,7 @@ class Lane:
 
     def has_just_admitted(self, person: str, now_s: float) -> bool:
         """And they have not left, so their card must not open the door again."""
-        is_recent = now_s - self._admitted_s < JUST_ADMITTED_S
+        is_recent = self._is_recent(now_s)
         return person == self._admitted and is_recent and self._occupancy.is_occupied(now_s)
 
     def on_admitted(self, person: str, now_s: float) -> None:
@@ -203,10 +203,18 @@ class Lane:
         is_overtaken = passage.ending and self._occupancy.passage is not None
         if verdict.person and (is_overtaken or passage.ending in (Ending.REPLACED, Ending.LOST)):
             verdict = replace(verdict, reason=Reason.TOO_LATE, person=None)
-        if now_s - self._admitted_s >= JUST_ADMITTED_S:
+        if not self._is_recent(now_s):
             self._admitted = None
         verdict = replace(verdict, problems={**evidence.problems, **verdict.problems})
         return Decided(verdict, attempt.claim, passage.seen_s, set(evidence.best))
+
+    def _may_be_admitted(self, passage: Passage) -> bool:
+        """Whether its person may be the one last admitted."""
+        is_walking_on = passage.is_further_on and self._is_recent(passage.began_s)
+        return passage.is_admitted or passage.follows_another or is_walking_on
+
+    def _is_recent(self, time_s: float) -> bool:
+        return time_s - self._admitted_s < JUST_ADMITTED_S
 
     def _is_still(self, admitted: str, verdict: Verdict, evidence: Evidence) -> bool:
         """Whether this is the person last admitted, after all. The answer opens nothing."""

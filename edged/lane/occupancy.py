@@ -31,7 +31,7 @@ class Occupancy:
     ) -> None:
         self.passage: Passage | None = None
         self.ended: list[Passage] = []
-        self.has_emptied = True  # since the last passage
+        self._has_emptied = True  # since the last passage
         self._settings = settings
         self._traits = traits
         self._feeds = feeds
@@ -62,7 +62,7 @@ class Occupancy:
             self._follow(sensor, sighting, leads)
         passage = self.passage
         if passage is None:
-            self.has_emptied |= leads and not sighting.people
+            self._has_emptied |= leads and not sighting.people
         elif sensor in passage.tracks and sighting.track == passage.tracks[sensor]:
             if not leads or sighting.people < 2:
                 passage.crowded_since.pop(sensor, None)
@@ -131,6 +131,7 @@ class Occupancy:
             return
         if self.passage is None and leads:
             self.passage = self._begin(now_s)
+            self.passage.is_further_on = bool(self._previous and sensor not in self._previous.heard)
         if (passage := self.passage) is None:
             return
         passage.tracks[sensor] = track
@@ -148,7 +149,7 @@ class Occupancy:
     def _begin(self, now_s: float) -> Passage:
         previous_s = self._previous.seen_s if self._previous else -math.inf
         earliest_s = max(previous_s, now_s - self._settings.visit_seconds)
-        follows, self.has_emptied = not self.has_emptied, False
+        follows, self._has_emptied = not self._has_emptied, False
         return Passage(now_s, earliest_s, follows, now_s, Attempt(self._settings, now_s))
 
     def _drop_lost(self, now_s: float) -> None:
@@ -168,5 +169,5 @@ class Occupancy:
         passage.ending = ending
         self._spent |= passage.tracks
         self.ended.append(passage)
-        self.has_emptied = ending is Ending.LEFT
+        self._has_emptied = ending is Ending.LEFT
         self.passage, self._previous = None, passage

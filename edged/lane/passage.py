@@ -26,6 +26,7 @@ class Passage:
     heard: set[str] = field(default_factory=set)  # sensors that have had their turn
     crowded_since: dict[str, float] = field(default_factory=dict)  # by leading stream
     ending: Ending | None = None
+    is_further_on: bool = False  # it began at a stream that the last person had not reached
     is_admitted: bool = False
     is_capture: bool = False  # for an enrolment: it is never decided
 

@@ -118,6 +118,25 @@ def test_two_cameras_make_one_decision_even_when_one_sees_the_person_later():
     assert stage.told == ["p1", "p2"]
 
 
+@pytest.mark.parametrize(
+    ("gap_s", "body", "face", "told"),
+    [
+        (4, None, 1, ["p1"]),
+        (4, None, 2, ["p1", "p2"]),
+        (4, None, STRANGER, ["p1", "no_match"]),
+        (4, 1, None, ["p1", "p1"]),
+        (JUST_ADMITTED_S, None, 1, ["p1", "p1"]),
+    ],
+)
+def test_a_slow_walker_is_not_admitted_again_at_the_next_camera(gap_s, body, face, told):
+    stage = Stage(body=MMW, face=FACE)
+    show(stage, 1, body=None, face=None)
+    show(stage, 2, body=1, face=None)
+    show(stage, gap_s, body=None, face=None)
+    show(stage, 6, body=body, face=face)
+    assert stage.told == told
+
+
 def test_a_face_that_lingers_is_not_the_next_persons():
     stage = Stage(body=MMW, face=FACE)
     show(stage, 1, body=None, face=None)
