@@ -21,7 +21,7 @@ from edged.signing.envelope import Refused
 
 CLOCK_ERROR_S = 10  # the most that an answer may be delayed and still set the clock's trust
 RETRY_S = 1
-_POLL_S = 0.1
+_POLL_S = 0.25
 
 
 class HubLink:
@@ -59,18 +59,21 @@ class HubLink:
                 for heard in self._inbox.take(1):
                     self._receive(heard.payload)
                 if is_up and (report := self._follower.report(time.monotonic())):
-                    self._connection.send(FLEET_UP, report)
+                    self._send(report)
                 self._watch()
             except StoreFailed as error:
                 self._monitor.report("journal", str(error))
                 stopping.wait(RETRY_S)
+
+    def _send(self, report: bytes) -> None:
+        self._connection.send(FLEET_UP, report)
 
     def _receive(self, payload: bytes) -> None:
         if not payload:
             self._follower.pace.nudge()
             return
         try:
-            if taken := self._follower.receive(payload, time.monotonic()):
+            if taken := self._follower.receive(payload, time.monotonic(), self._send):
                 self._act_on(taken)
         except Refused as refusal:
             if str(refusal) not in HARMLESS and self._inbox.may_journal_refusal():

@@ -1,6 +1,7 @@
 """A gate's side of the sync. It is handed messages and the time, and touches only its store."""
 
 import secrets
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from edged.fleet.lockdown import keep_order, last_order
@@ -76,13 +77,20 @@ class Follower:
 
     def report(self, now_s: float) -> bytes | None:
         """If one is due."""
-        last, collected = self._last, self._collected
-        outcome = self.outcome
+        last, collected, outcome = self._last, self._collected, self.outcome
         if outcome and not (last and last.errand and last.errand.id == outcome.id):
-            outcome = self.outcome = None
+            self.outcome = None
         has_entries = collected is not None and self._journal.head > collected
-        if not self.pace.is_due(now_s, has_entries or outcome is not None):
+        if not self.pace.is_due(now_s, has_entries or self.outcome is not None):
             return None
+        return self._report(now_s, self._missing())
+
+    def _missing(self, in_hand: Collection[bytes] = ()) -> list[bytes]:
+        missing = self.replica.staging.missing(self.pace.appetite + len(in_hand))
+        return [digest for digest in missing if digest not in in_hand]
+
+    def _report(self, now_s: float, missing: list[bytes]) -> bytes:
+        last, collected = self._last, self._collected
         self.pace.sent(now_s)
         if not self._is_scrubbed:
             self._is_scrubbed = self._database.scrub()
@@ -93,23 +101,24 @@ class Follower:
             echo_s=last.sent_s if last else 0,
             position=self.replica.position,
             state=self._state(),
-            missing=staging.missing(self.pace.appetite),
+            missing=missing,
             epoch=self._journal.epoch,
             journal_head=self._journal.head,
             journal=[] if collected is None else self._journal.rows(collected, JOURNAL_PAGE),
             passages_cursor=last.passages_cursor if last else 0,
             config=config if last and last.config_digest != digest_of(config.encode()) else None,
             withdrawals=staging.withdrawals() if self._is_recalled else None,
-            outcome=outcome,
+            outcome=self.outcome,
         )
-        route, hub_key = (
-            Route(self._settings.root_key, self._profile.gate, "up"),
-            self._settings.hub_key,
-        )
-        return seal(report.packed(), route, self._signing_key, self._endorsement, hub_key)
+        settings, key = self._settings, self._signing_key
+        route = Route(settings.root_key, self._profile.gate, "up")
+        return seal(report.packed(), route, key, self._endorsement, settings.hub_key)
 
-    def receive(self, payload: bytes, now_s: float) -> Taken | None:
-        """Raises Refused. None for a recall."""
+    def receive(self, payload: bytes, now_s: float, send: Callable[[bytes], None]) -> Taken | None:
+        """Raises Refused. None for a recall.
+
+        It asks for more features, through `send`, before it stores these, so that both sides work.
+        """
         position, known = self.replica.position, self._endorsement
         update, endorsement, asked_s = self._trust.check(payload, position, known, now_s)
         self.pace.answered(asked_s, now_s, bool(update.features))
@@ -119,6 +128,10 @@ class Follower:
                 self.pace.hurry()
             return None
         self._check_journal(*update.collected)
+        is_bulk = update.features and update.reaches == position and not self.pace.is_waiting
+        if more := self._missing(update.features) if is_bulk else []:
+            send(self._report(now_s, more))
+        was_settled = self.replica.is_settled
         with self._database.transaction():
             if has_new_key := endorsement != known:
                 self._database.put("hub_endorsement", endorsement.model_dump_json())
@@ -127,8 +140,10 @@ class Follower:
             for passage in update.passages:
                 Passages(self._database).merge(self._profile.zone or "", passage)
         change = self.replica.settle()
-        self._is_scrubbed &= not (change and change.erased)
-        if has_progressed or has_new_key or update.passages or change or not self._last:
+        # Someone may also have been erased while they were still in staging.
+        self._is_scrubbed &= not (change and (change.erased or not was_settled))
+        has_news = has_new_key or change or update.passages or not self._last
+        if has_news or (has_progressed and not more):
             self.pace.hurry()
         self._last = update.model_copy(update={"entries": [], "features": {}, "withdrawals": []})
         return Taken(update, asked_s, change, has_new_order)

@@ -69,6 +69,8 @@ def _listed(site: Site, lines: list[Line], before: Mapping[str, Person]) -> dict
 
 def _check_spelling(id_: str, alike: str | None) -> None:
     """A spreadsheet rewrites ids that look like numbers, which would revoke the real ones."""
+    if not any(map(str.isalnum, id_)):
+        raise BadInput(f"{id_!r} is not a person's id; remove that line")
     if alike:
         raise BadInput(f"{id_} is new, but {alike} exists; format the column as text")
     if re.fullmatch(r"\d+[.,]0+|\d(?:[.,]\d+)?E\+\d+|\d{1,3}(?:,\d{3})+", id_):

@@ -178,13 +178,13 @@ def costs(folder, _):
     """Of the envelopes, which a broker carries as they are."""
     crowd = Crowd(3)
     with closing(PaperFleet(folder)) as fleet:
-        gate, enrolled = fleet.add_gate("north", TRAITS), 0
+        gate = fleet.add_gate("north", TRAITS)
 
         def show(what, travelled):
             print(f"{what}: {sum(map(len, travelled))} bytes in {len(travelled)} messages")
 
         for size in (10, 1000):
-            crowd.enrol(fleet.roster, [f"p{n}" for n in range(enrolled, enrolled := size)])
+            crowd.enrol(fleet.roster, [f"p{n}" for n in range(len(fleet.roster.people()), size)])
             fleet.settle()
             crowd.enrol(fleet.roster, [f"newcomer{size}"])
             show(f"an enrolment among {size}", fleet.settle(hurry=False))

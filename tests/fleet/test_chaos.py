@@ -4,6 +4,7 @@ import os
 import random
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 import pytest
 
@@ -93,7 +94,7 @@ class Storm:
             if direction == "up":
                 fleet.hub.receive(name, payload, fleet.now_s)
             else:
-                gate.follower.receive(payload, fleet.now_s)
+                gate.receive(payload, fleet.now_s, partial(self.send, "up", name))
         except Refused:
             pass
         except Killed:

@@ -97,6 +97,7 @@ def test_an_import_previews_and_then_revokes_the_absent(hub, imported):
         ("person\n", "lists nobody"),
         ("person\nnew\n7\n", "line 3: 7 is new, but 007 exists"),
         ("person\n1.2E+11\n", "turned into a number"),
+        ("person\na\n---\n", "remove that line"),
         ("person\na\na\n", "listed twice"),
         ("person,grups\na,staff\n", "did you mean 'groups'"),
         ("person,groups\na,staf\n", "line 2: unknown group"),

@@ -231,7 +231,7 @@ def test_a_successor_gets_the_config_and_the_old_keys_stop_working(fleet):
 
     new = fleet.gates["new"] = PaperGate(write_gate(fleet.folder / "new", files), old.traits, None)
     with pytest.raises(Refused, match="other_recipient"):
-        old.follower.receive(fleet.ask(new), fleet.tick())
+        old.receive(fleet.ask(new), fleet.tick())
     fleet.settle(new)
     assert [*new.holds()] == ["ada"]
 

@@ -21,7 +21,7 @@ def refusal(fleet, north):
     def of(payload):
         before = north.holds(), north.follower.replica.position
         with pytest.raises(Refused) as refused:
-            north.follower.receive(payload, fleet.tick())
+            north.receive(payload, fleet.tick())
         assert (north.holds(), north.follower.replica.position) == before
         return str(refused.value)
 
@@ -41,7 +41,7 @@ def remade(fleet, gate, identity=None, key=None, endorsement=None, **changed):
 
 
 def test_an_update_made_again_without_a_change_is_taken(fleet, north, refusal):
-    north.follower.receive(remade(fleet, north), fleet.tick())
+    north.receive(remade(fleet, north), fleet.tick())
     assert north.roster.person("ada").revoked
 
 
@@ -96,7 +96,7 @@ def test_an_update_out_of_order_is_refused(fleet, north, refusal):
 
 def test_a_heartbeat_counts_once_and_not_after_a_restart_or_a_long_delay(fleet, north, refusal):
     fleet.settle()
-    north.follower.receive(heartbeat := fleet.ask(north), fleet.tick())
+    north.receive(heartbeat := fleet.ask(north), fleet.tick())
     assert refusal(heartbeat) == "repeated"
     heartbeat = fleet.ask(north)
     north.restart()

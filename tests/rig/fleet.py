@@ -5,6 +5,7 @@ import subprocess
 import sys
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
 from edged.config.load import load_config
 from edged.daemon.gates_link import GatesLink
@@ -59,6 +60,9 @@ class PaperGate:
             site.config.fleet, profile, site.database, site.journal, site.roster
         )
 
+    def receive(self, payload, now_s, send=lambda report: None):
+        return self.follower.receive(payload, now_s, send)
+
     def holds(self):
         roster = self.roster
         return {
@@ -111,25 +115,29 @@ class PaperFleet:
         return dict(self.updates())[gate.name]
 
     def exchange(self, gate):
-        return gate.follower.receive(self.ask(gate), self.tick())
+        return gate.receive(self.ask(gate), self.tick())
 
     def settle(self, *chosen, hurry=True):
         """Runs until nobody has anything to say. Returns all that travelled."""
         chosen = {gate.name: gate for gate in chosen or self.gates.values()}
         travelled = []
+
+        def report_to_hub(name, report):
+            travelled.append(report)
+            self.hub.receive(name, report, self.now_s)
+
         for gate in chosen.values() if hurry else ():
             gate.follower.pace.hurry()
         for _ in range(1000):
             before = len(travelled)
             for name, gate in chosen.items():
                 if report := gate.follower.report(self.tick(1e-4)):
-                    travelled.append(report)
-                    self.hub.receive(name, report, self.now_s)
+                    report_to_hub(name, report)
             for name, payload in self.updates():
                 if name in chosen:
                     travelled.append(payload)
                     with suppress(Refused):
-                        chosen[name].follower.receive(payload, self.tick(1e-4))
+                        chosen[name].receive(payload, self.tick(1e-4), partial(report_to_hub, name))
             if len(travelled) == before:
                 return travelled
         raise AssertionError("they never stop talking")
