@@ -7,6 +7,7 @@ from collections.abc import Callable
 import typer
 
 from edged.cli.backup import backup, confirm_roster, restore
+from edged.cli.bench import bench
 from edged.cli.demo import demo
 from edged.cli.doctor import doctor
 from edged.cli.door import hold_open, key, lockdown, normal, unlock
@@ -32,7 +33,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 _COMMANDS: list[Callable[..., None]] = [
-    *(demo, init, doctor, run, events, evaluate),
+    *(demo, init, doctor, bench, run, events, evaluate),
     *(enroll, identify, people, revoke, reinstate, erase, holidays, reset_passback),
     *(import_people, backup, restore, confirm_roster),
     *(unlock, lockdown, hold_open, normal, key, pair),

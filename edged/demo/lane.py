@@ -3,7 +3,7 @@
 import itertools
 import json
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from PIL import Image
@@ -25,6 +25,19 @@ DECISION_WAIT_S = 30
 WALK_S = 2.5  # between two people, for someone who is watching
 
 
+def sample_files(folder: Path, sensors: Mapping[str, Trait], visitor: Visitor) -> dict[str, Path]:
+    """By sensor, ready to be moved into its folder."""
+    person, files = SimulatedPerson.from_seed(visitor.seed), {}
+    for sensor, trait in sensors.items():
+        recording = capture(trait, person, visitor.visit)
+        if trait is Trait.SKELETON:
+            write_skeleton(path := folder / f"{sensor}.txt", recording)
+        else:
+            Image.fromarray(recording.frames[0]).save(path := folder / f"{sensor}.png")
+        files[sensor] = path
+    return files
+
+
 class SimulatedLane:
     def __init__(self, config: Config, listener: BrokerLine) -> None:
         self._config = config
@@ -36,7 +49,7 @@ class SimulatedLane:
         for visit in itertools.count(ENROLMENT_VISITS):
             is_capture = self._is_capturing()
             seed = NEWCOMER if is_capture else whose_turn(turn, newcomer_has_come)
-            files = self._files(visitor := Visitor(seed, visit))
+            files = sample_files(self._config.folder, SENSORS, visitor := Visitor(seed, visit))
             if self._is_capturing() != is_capture:
                 continue
             while self._listener.receive(0.01):  # about someone who came as a capture ended
@@ -53,18 +66,6 @@ class SimulatedLane:
 
     def _is_capturing(self) -> bool:
         return bool(call(self._config, present_state)["is_capturing"])
-
-    def _files(self, visitor: Visitor) -> dict[str, Path]:
-        person, folder = SimulatedPerson.from_seed(visitor.seed), self._config.folder
-        files = {}
-        for sensor, trait in SENSORS.items():
-            recording = capture(trait, person, visitor.visit)
-            if trait is Trait.SKELETON:
-                write_skeleton(path := folder / f"{sensor}.txt", recording)
-            else:
-                Image.fromarray(recording.frames[0]).save(path := folder / f"{sensor}.png")
-            files[sensor] = path
-        return files
 
     def _decision(self) -> Message | None:
         """None if a capture began first."""

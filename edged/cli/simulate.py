@@ -1,0 +1,50 @@
+import signal
+import sys
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edged.cli.output import progress_bars
+from edged.records.errors import BadInput
+from edged.records.spelling import parse_trait
+
+simulate_app = typer.Typer(help="Stand-ins for people and a relay, to try a gate without either.")
+_RELAY_POLL_S = 0.02
+
+
+@simulate_app.command()
+def samples(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    trait: Annotated[str, typer.Option(help="What the samples show.")] = "mmw_body",
+) -> None:
+    """Write simulated people to enrol (DIR/people), and a resident's and a stranger's visit."""
+    from edged.demo.samples import write_samples
+
+    if folder.exists() and any(folder.iterdir()):
+        raise BadInput(f"{folder} already holds files")
+    with progress_bars() as progress:
+        resident, stranger = write_samples(folder, parse_trait(trait), progress)
+    print(f"Wrote simulated samples: {folder / 'people'}, {resident} and {stranger}.")
+
+
+@simulate_app.command()
+def relay(port: Annotated[Path, typer.Argument(help="The name to give its serial port.")]) -> None:
+    """Be an LCUS relay on a pseudo-terminal, and say when it switches."""
+    from edged.demo.relay import SimulatedRelay
+
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: sys.exit())
+    with closing(SimulatedRelay()) as simulated:
+        port.symlink_to(simulated.port)
+        try:
+            was_on = None
+            while True:
+                if (is_on := simulated.is_on) != was_on:
+                    print("simulated door:", "UNLOCKED" if is_on else "locked", flush=True)
+                was_on = is_on
+                time.sleep(_RELAY_POLL_S)
+        finally:
+            port.unlink()

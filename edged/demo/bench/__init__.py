@@ -1,0 +1,1 @@
+"""`edged bench`: times a real daemon on this machine, with simulated people."""

@@ -1,0 +1,79 @@
+"""The commands that the README and the first-gate page show, run as they are written."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+from tests.rig.broker import Subscriber, free_port
+from tests.rig.waiting import eventually
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def shown_commands(page):
+    blocks = re.findall(r"<!-- tested -->\n```sh\n(.*?)```", page.read_text(), re.DOTALL)
+    lines = [line for block in blocks for line in block.splitlines()]
+    return [line for line in lines if not line.startswith(("make ", "export "))]
+
+
+@pytest.mark.parametrize(
+    ("page", "reasons"),
+    [
+        ("README.md", ["match", "no_match"]),
+        ("docs/first-gate.md", ["match", "no_match", "revoked"]),
+    ],
+)
+def test_the_commands_open_the_door_for_the_resident_alone(tmp_path, broker, page, reasons):
+    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    environment = os.environ | {"PATH": path, "EDGED_CONFIG": "gate/edged.toml"}
+    shell = {"shell": True, "cwd": tmp_path, "env": environment, "text": True}
+    subscriber, background, log = Subscriber(broker), [], tmp_path / "log"
+
+    def decisions():
+        return subscriber.messages("edged/main/decision")
+
+    try:
+        for line in shown_commands(ROOT / page):
+            command, before = line.split("  #")[0].strip(), len(decisions())
+            command = command.replace("8080", str(free_port()))
+            if command.endswith("&"):
+                with log.open("a") as out:
+                    how = {"stdout": out, "stderr": out, "start_new_session": True}
+                    background.append(subprocess.Popen(f"exec {command[:-1]}", **shell, **how))
+            else:
+                subprocess.run(command, input="a long password\n", check=True, **shell)
+            if command.startswith("edged init"):
+                config = tmp_path / "gate/edged.toml"
+                config.write_text(config.read_text().replace("1883", str(broker.port)))
+            elif command.startswith("edged run"):
+                eventually(lambda: "online" in subscriber.texts("edged/main/status"), 200)
+            elif command.startswith("edged simulate relay"):
+                eventually((tmp_path / "gate/relay").exists)
+            elif command.startswith("cp"):
+                eventually(lambda: len(decisions()) > before)  # noqa: B023
+        assert [each["reason"] for each in decisions()] == reasons
+        eventually(lambda: "simulated door: UNLOCKED" in log.read_text())
+    finally:
+        subscriber.close()
+        for process in background:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.wait()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!http)([^)]+)\)", page.read_text()):
+        file, _, anchor = target.partition("#")
+        linked = page.parent / file if file else page
+        assert linked.exists(), target
+        if anchor:
+            titles = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
