@@ -19,7 +19,7 @@ lint: $(VENV)/.with-test $(VENV)/.with-lint
 	$(VENV)/bin/mypy
 	$(VENV)/bin/lint-imports
 
-install: $(VENV)/.with-report
+install: $(VENV)/.with-demo $(VENV)/.with-report
 
 $(VENV)/bin/python:
 	$(PYTHON) -m venv $(VENV)

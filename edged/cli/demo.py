@@ -11,10 +11,10 @@ from edged.cli.options import JsonOption
 from edged.cli.output import print_json, progress_bars
 from edged.records.errors import BadInput
 
-UNWATCHED_ATTEMPTS = 12
+WATCHED_ATTEMPTS, UNWATCHED_ATTEMPTS = 48, 12
 _ATTEMPTS_HELP = (
     "How many people walk up; 0 goes on at a walking pace until Ctrl-C."
-    f" The default is 0 on a terminal, and {UNWATCHED_ATTEMPTS} in a pipe or with --json."
+    f" The default is {WATCHED_ATTEMPTS} on a terminal, and otherwise {UNWATCHED_ATTEMPTS}."
 )
 
 
@@ -35,16 +35,14 @@ def demo(
 
     is_watched = sys.stdout.isatty() and not as_json
     if attempts is None:
-        attempts = 0 if is_watched else UNWATCHED_ATTEMPTS
+        attempts = WATCHED_ATTEMPTS if is_watched else UNWATCHED_ATTEMPTS
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: sys.exit())
     print("The people, sensors and relay in this demo are simulated.", file=sys.stderr)
     with ExitStack() as stack:
         with progress_bars() as progress:
             scene = stack.enter_context(demo_scene(progress))
-        print(
-            scene.invitation, *["Ctrl-C ends the demo."] * (not attempts), sep="\n", file=sys.stderr
-        )
+        print(scene.invitation, "Ctrl-C ends the demo.", sep="\n", file=sys.stderr)
         pause_s = WALK_S if is_watched or not attempts else 0
         visits = islice(scene.lane.visits(pause_s), attempts or None)
         if is_watched:

@@ -23,6 +23,7 @@ from edged.cli.people import erase, people, reinstate, revoke
 from edged.cli.people_import import import_people
 from edged.cli.person import person_app, reset_passback
 from edged.cli.run import run
+from edged.cli.simulate import simulate_app
 from edged.cli.user import user_app
 from edged.records.errors import BadInput
 
@@ -44,6 +45,7 @@ app.add_typer(hub_app, name="hub")
 app.add_typer(person_app, name="person")
 app.add_typer(group_app, name="group")
 app.add_typer(user_app, name="user")
+app.add_typer(simulate_app, name="simulate")
 
 
 def main() -> None:

@@ -6,19 +6,15 @@ import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from PIL import Image
-
 from edged.config.model import Config
 from edged.demo.people import ENROLMENT_VISITS, NEWCOMER, Visitor, whose_turn
+from edged.demo.samples import write_sample
 from edged.mqtt.line import BrokerLine
 from edged.operations.calls import call
 from edged.operations.present import present_state
 from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.records.trait import Trait
-from sensors.formats.skeleton import write_skeleton
-from sensors.simulated.capture import capture
-from sensors.simulated.person import SimulatedPerson
 
 SENSORS = {"tracker": Trait.SKELETON, "thermal": Trait.THERMAL_FACE, "portal": Trait.MMW_BODY}
 DECISION_WAIT_S = 30
@@ -27,15 +23,7 @@ WALK_S = 2.5  # between two people, for someone who is watching
 
 def sample_files(folder: Path, sensors: Mapping[str, Trait], visitor: Visitor) -> dict[str, Path]:
     """By sensor, ready to be moved into its folder."""
-    person, files = SimulatedPerson.from_seed(visitor.seed), {}
-    for sensor, trait in sensors.items():
-        recording = capture(trait, person, visitor.visit)
-        if trait is Trait.SKELETON:
-            write_skeleton(path := folder / f"{sensor}.txt", recording)
-        else:
-            Image.fromarray(recording.frames[0]).save(path := folder / f"{sensor}.png")
-        files[sensor] = path
-    return files
+    return {name: write_sample(folder / name, trait, visitor) for name, trait in sensors.items()}
 
 
 class SimulatedLane:

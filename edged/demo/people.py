@@ -1,14 +1,8 @@
-"""Who comes to the demo's gate. The names are invented."""
+"""Who comes to the demo's gate."""
 
 from dataclasses import dataclass
 
-NAMES = (
-    *("Amara Lindqvist", "Tomás Okabe", "Priya Castellan", "Jonas Adeyemi"),
-    *("Mei Halloran", "Idris Novak", "Sofia Brandt", "Kenji Moreau"),
-    *("Leila Sandoval", "Oskar Mwangi", "Hana Whitlock", "Rafael Dunmore"),
-    *("Noor Eriksen", "Mateo Kowal", "Ingrid Rahimi", "Dara Fontaine"),
-)
-RESIDENTS = len(NAMES)
+RESIDENTS = 16
 NEWCOMER = RESIDENTS  # the seed of whoever is enrolled from the console
 ENROLMENT_VISITS = 3
 STRANGER_EVERY = 3

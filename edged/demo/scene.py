@@ -12,7 +12,7 @@ from edged.daemon.gate import running_gate
 from edged.daemon.threads import Threads
 from edged.demo.broker import embedded_broker, free_port
 from edged.demo.lane import SENSORS, SimulatedLane
-from edged.demo.people import ENROLMENT_VISITS, NAMES, RESIDENTS, resident_id
+from edged.demo.people import ENROLMENT_VISITS, RESIDENTS, resident_id
 from edged.demo.relay import SimulatedRelay
 from edged.mqtt.line import BrokerLine
 from edged.operations.accounts import OPERATOR, add_account
@@ -88,4 +88,9 @@ def _residents(progress: Progress) -> Iterator[Applicant]:
             for trait in SENSORS.values()
             for visit in range(ENROLMENT_VISITS)
         ]
-        yield Applicant(person=resident_id(seed), name=NAMES[seed], groups=[GROUP], samples=samples)
+        yield Applicant(
+            person=resident_id(seed),
+            name=f"Simulated resident {seed + 1}",
+            groups=[GROUP],
+            samples=samples,
+        )

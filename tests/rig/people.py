@@ -2,9 +2,9 @@
 
 import functools
 
-from PIL import Image
-
-from sensors.formats.skeleton import write_skeleton
+from edged.records.sample import medium_of
+from edged.records.trait import Trait
+from sensors.formats.write import write_recording
 from sensors.simulated.capture import capture
 from sensors.simulated.person import SimulatedPerson
 
@@ -19,13 +19,8 @@ def recording(trait, seed, visit):
 
 
 def save(folder, seed, visit=PROBE, trait="mmw_body"):
-    folder.mkdir(parents=True, exist_ok=True)
-    path = folder / f"{trait}-{seed}-{visit}.{'txt' if trait == 'skeleton' else 'png'}"
-    if trait == "skeleton":
-        write_skeleton(path, recording(trait, seed, visit))
-    else:
-        Image.fromarray(recording(trait, seed, visit).frames[0]).save(path, compress_level=1)
-    return path
+    stem = folder / f"{trait}-{seed}-{visit}"
+    return write_recording(stem, recording(trait, seed, visit), medium_of(Trait(trait)))
 
 
 def save_residents(folder, traits=("mmw_body",), seeds=range(RESIDENTS)):
