@@ -43,14 +43,13 @@ def row(protocol, name, options):
         f"{100 * summary['eer']['value']:.2f}",
         f"{100 * summary['genuine_admitted']['value']:.0f}",
         f"{sum(each['count'] for each in wrong)} of {summary['attempts']}",
-        f"{summary['ms']['total']['median']:.0f}",
     ]
     return f"| {' | '.join(cells)} |"
 
 
 def main():
-    print("| Protocol (people) | Method | Rank-1 % | EER % | Admitted % | Wrong admissions | ms |")
-    print("|---|---|--:|--:|--:|--:|--:|")
+    print("| Protocol (people) | Method | Rank-1 % | EER % | Admitted % | Wrong admissions |")
+    print("|---|---|--:|--:|--:|--:|")
     for protocol in sorted(Path(os.environ["EDGED_DATA"], "protocols").glob("*.csv")):
         for name, options in runs(protocol):
             if all(word in f"{protocol.stem} {name}" for word in sys.argv[1:]):
