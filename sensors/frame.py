@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
-
-from numpy.typing import NDArray
+from typing import TYPE_CHECKING, Any
 
 from sensors.recording import Recording
+
+if TYPE_CHECKING:  # every command loads this to check its config, and numpy is slow to import
+    from numpy.typing import NDArray
 
 
 @dataclass(frozen=True)
@@ -33,5 +34,5 @@ class LiveFrame:
     """One instant of a stream. It may show nobody, and only the newest matters."""
 
     captured_s: float
-    planes: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # none: a shutter freeze
+    planes: Mapping[str, "NDArray[Any]"] = field(default_factory=dict)  # none: a shutter freeze
     pinhole_px: tuple[float, float, float, float] | None = None  # fx, fy, cx, cy of DEPTH

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from numpy.typing import NDArray
+if TYPE_CHECKING:  # every command loads this to check its config, and numpy is slow to import
+    from numpy.typing import NDArray
 
 
 class Medium(StrEnum):
@@ -24,6 +25,6 @@ class Recording:
     `sensors.joints.Joint`: metres, y up, NaN where a joint was lost.
     """
 
-    frames: NDArray[Any]
-    times_s: NDArray[Any] | None = None  # from the first frame; None where the source has none
+    frames: "NDArray[Any]"
+    times_s: "NDArray[Any] | None" = None  # from the first frame; None where the source has none
     focal_px: float | None = None  # of a depth camera, where the source says

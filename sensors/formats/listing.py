@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from natsort import natsorted, ns
-
 _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
 _UNFINISHED = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", "~")
 
@@ -15,5 +13,7 @@ def is_litter(name: str) -> bool:
 
 def entries_of(folder: Path) -> list[Path]:
     """In natural order: frame2 before frame10."""
+    from natsort import natsorted, ns  # slow to import, and seldom needed
+
     entries = (entry for entry in folder.iterdir() if not is_litter(entry.name))
     return natsorted(entries, alg=ns.PATH | ns.IGNORECASE)
