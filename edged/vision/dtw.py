@@ -28,6 +28,10 @@ class PackedSequences:
 
 def pack_sequences(entries: Array | Sequence[Array]) -> PackedSequences:
     """Each entry is (points, dimensions) or (points,). Their lengths may differ."""
+    if isinstance(entries, np.ndarray) and entries.size:
+        stack = entries.reshape(*entries.shape[:2], -1)
+        group = np.arange(len(stack)), _across_lanes(stack)
+        return PackedSequences(len(stack), stack.shape[2], (group,))
     sequences = [_as_points(entry) for entry in entries]
     dimensions = {sequence.shape[1] for sequence in sequences}
     if len(dimensions) > 1:
@@ -36,7 +40,7 @@ def pack_sequences(entries: Array | Sequence[Array]) -> PackedSequences:
     groups = []
     for length in np.unique(lengths):
         positions = np.flatnonzero(lengths == length)
-        groups.append((positions, _across_lanes([sequences[at] for at in positions])))
+        groups.append((positions, _across_lanes(np.stack([sequences[at] for at in positions]))))
     return PackedSequences(len(sequences), max(dimensions, default=0), tuple(groups))
 
 
@@ -77,11 +81,11 @@ def _even(dimensions: int) -> int:
     return dimensions + dimensions % 2
 
 
-def _across_lanes(sequences: Sequence[Array]) -> Array:
-    length, dimensions = sequences[0].shape
-    blocks = np.zeros((-(-len(sequences) // _LANES), length, _even(dimensions), _LANES), np.float32)
+def _across_lanes(sequences: Array) -> Array:
+    count, length, dimensions = sequences.shape
+    blocks = np.zeros((-(-count // _LANES), length, _even(dimensions), _LANES), np.float32)
     for at, block in enumerate(blocks):
-        members = np.stack(sequences[at * _LANES : (at + 1) * _LANES])
+        members = sequences[at * _LANES : (at + 1) * _LANES]
         block[:, :dimensions, : len(members)] = members.transpose(1, 2, 0)
     return blocks
 

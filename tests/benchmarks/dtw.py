@@ -9,6 +9,7 @@ import timeit
 import numpy as np
 from dtaidistance import dtw_ndim
 
+from edged.traits.matchers.sequence import SequenceMatcher
 from edged.vision.dtw import dtw_distances, pack_sequences
 
 # Entries, points, dimensions, band.
@@ -36,11 +37,13 @@ def measure(count, points, dimensions, band):
     np.testing.assert_allclose(dtw_distances(probe, packed, band), peer(), rtol=1e-4)
     theirs = least_ms(peer)
     ours = least_ms(lambda: dtw_distances(probe, packed, band))
-    with_packing = least_ms(lambda: dtw_distances(probe, entries, band))
+    visitor, *people = ({"sequences": walk[np.newaxis].astype(np.float32)} for walk in walks)
+    model = SequenceMatcher((band - 1) / points).fit(people[:2])
+    as_called = least_ms(lambda: model.compare(visitor, people))
     print(
         f"{count:5} × {points:4} points × {dimensions:2}-D, band {band:3}: "
         f"dtaidistance {theirs:6.1f} ms, edged {ours:5.2f} ms ({theirs / ours:.0f}×), "
-        f"packing too {with_packing:5.2f} ms ({theirs / with_packing:.0f}×)"
+        f"as a method calls it {as_called:5.2f} ms ({theirs / as_called:.0f}×)"
     )
 
 

@@ -58,7 +58,7 @@ class SequenceModel(Model):
         return np.pad(code, (0, CODE_DIMENSIONS - len(code)))
 
     def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
-        packed = pack_sequences([each for entry in entries for each in entry["sequences"]])
+        packed = pack_sequences(np.concatenate([entry["sequences"] for entry in entries]))
         band = 1 + round(self.warp * probe["sequences"].shape[1])
         distances = np.min([dtw_distances(each, packed, band) for each in probe["sequences"]], 0)
         counts = np.array([len(entry["sequences"]) for entry in entries])

@@ -52,7 +52,8 @@ def patches_displaced(field: Array) -> Patches:
 def correlations(moving: Patches, fixed: Patches) -> Array:
     """(pose, field): the mean correlation over the patches that both show."""
     products = moving.vectors @ fixed.vectors.transpose(0, 2, 1)
-    _allow_straying(products.reshape(len(_CORNERS), _DOWN, _ACROSS, -1))
+    _allow_straying(products.reshape(len(_CORNERS), _DOWN, -1))
+    _allow_straying(products.reshape(len(_CORNERS) * _DOWN, _ACROSS, -1))
     shown = moving.lengths[np.arange(len(_CORNERS)), _POSES] @ fixed.lengths
     # Without the one, a pose that leaves few patches in common could match by chance.
     return np.asarray(_sum_by_pose(products, _POSES) / (shown + 1), np.float32)
@@ -69,12 +70,22 @@ def in_poses(moving: Patches, weights: Array) -> Array:
     return np.asarray(shares[:, np.newaxis].astype(np.float32) @ moving.vectors)[:, 0]
 
 
-def _allow_straying(products: Array) -> None:
-    """In place, on (patch, down, across, field)."""
-    for lines in (products, products.swapaxes(1, 2)):
-        strayed = lines - np.float32(_STRAY_COST)
-        np.maximum(lines[:, 1:], strayed[:, :-1], out=lines[:, 1:])
-        np.maximum(lines[:, :-1], strayed[:, 1:], out=lines[:, :-1])
+@kernel
+def _allow_straying(lines: Array) -> None:
+    """In place, on (line, step, value): each takes its neighbours' along the line, less a cost."""
+    cost, last = np.float32(_STRAY_COST), lines.shape[1] - 1
+    before, after = np.empty(lines.shape[2], np.float32), np.empty(lines.shape[2], np.float32)
+    for line in range(len(lines)):
+        before[:] = -np.inf
+        for step in range(last + 1):
+            here, ahead = lines[line, step], lines[line, min(step + 1, last)]
+            for i in range(len(here)):
+                after[i] = ahead[i]
+            for i in range(len(here)):
+                own = here[i]
+                strayed = (before[i] if before[i] > after[i] else after[i]) - cost
+                here[i] = own if own > strayed else strayed
+                before[i] = own
 
 
 def _between(cells: Array, right: int, down: int) -> Array:
