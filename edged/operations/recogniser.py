@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from edged.config.model import Config
 from edged.operations.rebuild import rebuild_stale_features
 from edged.operations.stored_features import Digests, Overtaken, stored_features
-from edged.recognition.gallery import Enrolled, Gallery
+from edged.recognition.gallery import STOPGAP_PEOPLE, Enrolled, Gallery
 from edged.records.errors import StoreFailed
 from edged.records.progress import Progress, silently
 from edged.records.stamp import traits_of
@@ -29,6 +29,11 @@ log = logging.getLogger(__name__)
 class _Snapshot:
     gallery: Gallery
     fitted_people: Mapping[str, int]  # by stamp
+    sources: Mapping[str, bytes]  # by person: the digests of the features behind their entries
+
+    def without_changed(self, sources: Mapping[str, bytes]) -> Gallery:
+        same = {person for person, _ in self.sources.items() & sources.items()}
+        return self.gallery.changed({person: {} for person in self.gallery.people - same})
 
 
 class Recogniser:
@@ -98,10 +103,17 @@ class Recogniser:
         methods = self._methods(held)
         usable = self._usable(held, methods)
         fitted_to = " ".join([str(Gallery.VERSION), *(chosen.stamp for chosen in methods)])
+        sources = {person: b"".join(each.values()) for person, each in usable.items()}
+        enrolled, before = stored_features(roster, usable), self._snapshot
         if learnt := roster.learnt(fitted_to):
-            gallery = Gallery.restore(methods, unpack(learnt), stored_features(roster, usable))
+            if hurried := before is None and len(usable) > STOPGAP_PEOPLE:
+                sources = {}
+                self.refit_wanted.set()
+            gallery = Gallery.restore(methods, unpack(learnt), enrolled, hurried)
         else:
-            gallery = Gallery.fit(methods, stored_features(roster, usable), progress)
+            earlier = before.without_changed(sources) if before else None
+            gallery = Gallery.fit(methods, enrolled, progress, earlier)
+        to_keep = b"" if learnt else pack(dict(gallery.learnt()))
         sizes = {stamp: len(index.entries) for stamp, index in gallery.indexes.items()}
         with self._swapping, self._database.transaction():
             if is_overtaken := revision != roster.features_revision:
@@ -114,9 +126,10 @@ class Recogniser:
                 if len(changed) > MOST_FOLLOWED_AT_ONCE:
                     return
                 gallery = gallery.changed(stored_features(roster, changed))
+                sources = _without(sources, changed)
             elif not learnt:
-                roster.keep_learnt(fitted_to, pack(dict(gallery.learnt())))
-            self._snapshot = _Snapshot(gallery, sizes)
+                roster.keep_learnt(fitted_to, to_keep)
+            self._snapshot = _Snapshot(gallery, sizes, sources)
             self.is_behind &= is_overtaken
             self.unreadable_people = sum(not each for each in usable.values())
 
@@ -128,7 +141,7 @@ class Recogniser:
                 return False
             gallery = self._snapshot.gallery.changed(changed)
             fitted = self._snapshot.fitted_people
-            self._snapshot = _Snapshot(gallery, fitted)
+            self._snapshot = _Snapshot(gallery, fitted, _without(self._snapshot.sources, changed))
         is_outgrown = any(
             stamp not in gallery.indexes
             or len(gallery.indexes[stamp].entries) > OUTGROWN_AT * fitted[stamp]
@@ -149,3 +162,7 @@ class Recogniser:
             person: {stamp: digest for stamp, digest in each.items() if stamp in stamps}
             for person, each in held.items()
         }
+
+
+def _without(sources: Mapping[str, bytes], people: Collection[str]) -> dict[str, bytes]:
+    return {person: each for person, each in sources.items() if person not in people}

@@ -23,6 +23,8 @@ class Overtaken(Exception):
 
 
 class _Stored(Sequence[Features]):
+    __slots__ = ("_digest", "_load")
+
     def __init__(self, load: Callable[[bytes], list[Features]], digest: bytes) -> None:
         self._load = load
         self._digest = digest

@@ -24,12 +24,13 @@ class Probe:
     def scores(self, people: Sequence[str]) -> Array:
         """Raw; NaN for someone who is not enrolled under this method."""
         entries = self.index.entries
-        if new := [each for each in people if each in entries and each not in self._scores]:
+        asked = dict.fromkeys(people)
+        if new := [each for each in asked if each in entries and each not in self._scores]:
             scores = compared(self.index.model, self.entry, [entries[each] for each in new])
             self._scores.update(zip(new, scores.tolist(), strict=True))
         return np.array([self._scores.get(each, np.nan) for each in people])
 
     def deviates(self, people: Sequence[str]) -> Array:
         index = self.index
-        scores, cohort = self.scores(people), self.scores(index.cohort)
+        scores, cohort = np.split(self.scores([*people, *index.cohort]), [len(people)])
         return index.calibration.deviates(scores, cohort, index.is_unsettled(people))

@@ -21,8 +21,10 @@ _MOST_SAMPLED = 128  # entries that each spared person is compared with
 _DEEP_RANK = 5  # the spared person whose best match marks the far tail; a few may have twins
 
 
-def fit_index(chosen: Chosen, people: People) -> tuple[Index, PairDeviates]:
-    """The people come in shuffled order."""
+def fit_index(
+    chosen: Chosen, people: People, earlier: Index | None = None
+) -> tuple[Index, PairDeviates]:
+    """The people come in shuffled order. Those of them in `earlier` have not changed since."""
     method, fitted = chosen.method, _fitted(people)
     model = method.fit([method.combine(each) for each in fitted.values()])
     is_large = len(people) > _MOST_CROSS_FITTED
@@ -32,15 +34,28 @@ def fit_index(chosen: Chosen, people: People) -> tuple[Index, PairDeviates]:
         strangers = stranger_trials(method, people)
     own = own_trial(method, _part(fitted, 0, _MOST_CROSS_FITTED))
     calibration = Calibration.learn(chosen, min(len(people), MOST_FITTED), strangers, own)
-    index = filled_index(chosen, model, calibration, people)
+    index = filled_index(empty_index(chosen, model, calibration, people), people, earlier)
     if is_large:
         index = replace(index, calibration=_deepened(index, people))
     return index, pair_deviates(calibration, strangers)
 
 
-def filled_index(chosen: Chosen, model: Model, calibration: Calibration, people: People) -> Index:
-    index = Index(chosen, model, calibration).changed(people)
-    return replace(index, cohort=list(_fitted(people))[:COHORT], newcomers=frozenset())
+def empty_index(chosen: Chosen, model: Model, calibration: Calibration, people: People) -> Index:
+    return Index(chosen, model, calibration, list(_fitted(people))[:COHORT])
+
+
+def filled_index(empty: Index, people: People, earlier: Index | None = None) -> Index:
+    """At a large site an enrolment seldom changes the model, and then nobody is projected again."""
+    base = earlier if earlier and _is_same(earlier.model, empty.model) else empty
+    gone: People = dict.fromkeys(base.entries.keys() - people.keys(), ())
+    new = {person: features for person, features in people.items() if person not in base.entries}
+    filled = base.changed({**gone, **new})
+    return replace(empty, entries=filled.entries, people=filled.people, codes=filled.codes)
+
+
+def _is_same(model: Model, other: Model) -> bool:
+    ours, theirs = model.arrays(), other.arrays()
+    return ours.keys() == theirs.keys() and all(np.array_equal(ours[k], theirs[k]) for k in ours)
 
 
 def _fitted(people: People) -> People:

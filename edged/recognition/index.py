@@ -16,6 +16,11 @@ from edged.vision.arrays import Array
 SHORTLIST = 64  # people
 
 
+def code_columns(codes: Array) -> Array:
+    """As `Index.codes` holds them, from a column a person."""
+    return np.vstack([codes, -np.square(codes).sum(axis=0) / 2])
+
+
 @dataclass(frozen=True)
 class Index:
     chosen: Chosen
@@ -48,7 +53,7 @@ class Index:
                 del entries[person]
         if added:
             codes = np.array([self.model.code(entry) for entry in added.values()], np.float32).T
-            blocks.append(np.vstack([codes, -np.square(codes).sum(axis=0) / 2]))
+            blocks.append(code_columns(codes))
         entries |= added
         cohort = [person for person in self.cohort if person in entries]
         return replace(
