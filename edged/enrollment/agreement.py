@@ -8,11 +8,14 @@ from scipy import special
 from edged.recognition.gallery import Enrolled, people_under
 from edged.recognition.norms import LIKE_A_STRANGER, WEAK_SHARE, Norms
 from edged.recognition.trials import MOST_RESIDENTS, People, own_trial, shuffled
+from edged.records.trait import Trait
 from edged.traits.catalog import Chosen
 
-_FALSE_ALARMS = 0.01  # for an honest batch of any size
+_FALSE_ALARMS = 0.001  # for an honest batch of any size
 _STRAY_SHARE = 1 / 3  # of a weak sample's deviate, at most: that quantile rests on few samples
 _TURNS = 4  # fits for each group of people; each leaves out every fourth sample
+# Two walks or steps of one person, or two poses of a head, can differ as much as two people's.
+_VARIABLE = {Trait.SKELETON, Trait.GAIT, Trait.FOOT_PRESSURE, Trait.DEPTH_FACE}
 
 
 def first_disagreement(methods: Sequence[Chosen], batch: Enrolled) -> str | None:
@@ -37,8 +40,9 @@ def _strays(chosen: Chosen, people: People, samples: int) -> Iterator[tuple[str,
     norms = Norms.shipped(chosen, len(people)) if people else None
     if not norms:
         return
-    limit, found = _limit(norms, samples), []
+    limit = _limit(norms, samples) if _VARIABLE.isdisjoint(chosen.method.traits) else -np.inf
     clearly = -special.ndtri(_FALSE_ALARMS / (samples * len(people)))
+    found = []
     for turn in range(_TURNS):
         if trial := own_trial(chosen.method, people, turn, _TURNS):
             deviates = norms.trial_deviates(trial)

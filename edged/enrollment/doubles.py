@@ -11,7 +11,7 @@ from edged.recognition.gallery import Enrolled, Gallery, PersonFeatures
 from edged.recognition.search import finalists, reachable
 from edged.traits.catalog import Chosen
 
-_DOUBLE_SCORE = 2.5  # an honest batch of any size is stopped once in 10 to this power, at most
+_DOUBLE_SCORE = 3.0  # an honest batch of any size is stopped once in 10 to this power, at most
 _MOST_SAMPLES = 3  # the newest, under each method
 _SHORTLIST = 16
 

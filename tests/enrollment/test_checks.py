@@ -2,8 +2,11 @@ from types import SimpleNamespace
 
 import pytest
 
+from edged.enrollment.agreement import first_disagreement
 from edged.enrollment.checks import Candidate, first_objection
 from edged.recognition.gallery import Gallery
+from edged.records.trait import Trait
+from edged.traits.trace import NO_TRACE
 from tests.rig import vectors
 from tests.rig.vectors import FACE, gallery, method, sample
 
@@ -58,3 +61,18 @@ def test_a_sample_of_someone_else_is_named(size):
         "the thermal_face samples of p0 do not look like one person:"
         " number 5 of 5 is unlike the rest"
     )
+
+
+def test_one_odd_walk_is_refused_only_when_it_is_clearly_someone_elses():
+    methods = [method(Trait.SKELETON)]
+    stamp = methods[0].stamp
+
+    def with_a_walk_of(seed):
+        batch = vectors.enrolled(methods, range(2), samples=5)
+        batch["p0"][stamp][4] = methods[0].method.extract(
+            {Trait.SKELETON: sample(seed, Trait.SKELETON)}, NO_TRACE
+        )
+        return first_disagreement(methods, batch)
+
+    assert with_a_walk_of(vectors.STRANGER) is None
+    assert "skeleton samples of p0" in with_a_walk_of(1)
