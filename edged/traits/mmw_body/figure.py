@@ -15,15 +15,16 @@ _LIMBS = ARM, LEG
 
 # Black and white points, in the body's level. Clothes add a haze and dim what lies under them. A
 # scan is described with and without its faint parts, and the metric learns to ignore the change.
-TONES = (0.0, 1.0), (0.3, 1.15)
+# The white points are low, since an active scan is speckled most where it is brightest.
+TONES = (0.0, 0.65), (0.3, 1.0)
 
 # In pixels of the body frame.
 _BELT = 7
 _SPECKLE = 0.8
 _CELL = (3, 5)  # across and along a part to one value; finer cells gained nothing
-_SHADING = 5  # what varies more slowly than this is halved, since clothes and gain change it
 
-_STATURE_WEIGHT = 22  # more helps large galleries little, and lets height alone decide small ones
+_STATURE_WEIGHT = 32  # a change of 3% then counts as much as two scans of one person differ
+_LEG_WEIGHT = 0.7  # trousers, pockets and stance change the legs most
 _SWEPT_WEIGHT = 0.3  # of the corner of the trunk's window that a lowered upper arm sweeps
 _SWEPT_SLOPE = 0.14  # of that corner's inner side, 8° from straight down
 
@@ -65,12 +66,11 @@ def _parts(image: Array, lines: list[Array]) -> list[Array]:
 
 
 def _toned(parts: list[Array], black: float, white: float) -> Array:
-    """Clipping near the body's level also removes the glint of buckles and phones."""
-    trunk, *limbs = (np.clip((part - black) / (white - black), 0, 1) for part in parts)
-    return np.concatenate([_cells(trunk, _TRUNK_WEIGHTS), *map(_cells, limbs)])
+    """Clipping also removes the glint of buckles and phones."""
+    trunk, arm, leg = (np.clip((part - black) / (white - black), 0, 1) for part in parts)
+    return np.concatenate([_cells(_TRUNK_WEIGHTS * trunk), _cells(arm), _cells(_LEG_WEIGHT * leg)])
 
 
-def _cells(part: Array, weights: Array | float = 1) -> Array:
+def _cells(part: Array) -> Array:
     across, along = _CELL
-    detail = weights * (part - cv2.GaussianBlur(part, (0, 0), _SHADING) / 2)
-    return cv2.GaussianBlur(detail, (0, 0), across / 2, sigmaY=along / 2)[::along, ::across].ravel()
+    return cv2.GaussianBlur(part, (0, 0), across / 2, sigmaY=along / 2)[::along, ::across].ravel()

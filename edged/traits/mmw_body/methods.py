@@ -54,7 +54,7 @@ def methods(settings: MmwSettings) -> list[Method]:
     return [
         Recipe(
             "default",
-            4,
+            5,
             _TRAITS,
             _figure,
             VectorMatcher(partial(learn_metric, rows_per_scan=len(TONES))),

@@ -6,9 +6,9 @@ from edged.vision.arrays import Array
 from edged.vision.subspace import Subspace, principal_axes, whitening
 
 # Variances are in the units of the figure rows. All were chosen with people held out.
-_WITHIN_FLOOR = 0.0006
-_BETWEEN_CEILING = 0.02  # else size and girth decide alone, and similar builds pass for each other
-_SHAPE_AXES = 40
+_WITHIN_FLOOR = 0.001
+_BETWEEN_CEILING = 0.3  # higher lets size and girth decide alone; lower magnifies speckle
+_SHAPE_AXES = 24
 _BEYOND_SHAPE = 0.1  # the weight of all other directions, which hold mostly speckle
 _HALF_TRUSTED_PEOPLE = 10  # a few people span too few of the ways in which bodies differ
 
