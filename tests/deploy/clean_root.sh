@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs this checkout into clean Debian roots, as docs/install.md says to: from a checkout,
-# then from a bundle with no network. It takes minutes, root, debootstrap and about 5 GB, so it is
-# not part of `make test`. With qemu-system-x86_64 it then boots the first root, to try the units.
+# then from a bundle with no network. It takes minutes, root, debootstrap, ip and about 10 GB, so it
+# is not part of `make test`. With qemu-system-x86_64 it then boots the first root, to try the units.
 #
 #   tests/deploy/clean_root.sh FOLDER [SUITE]
 set -euo pipefail
@@ -64,7 +64,8 @@ inside online arm64_resolves
 
 new_root offline
 mv "$work/online/root/bundle.tar" "$work/offline/root"
-inside offline from_a_bundle --net
+# shellcheck disable=SC2016
+inside offline from_a_bundle --net sh -c 'ip link set lo up && exec "$@"' with-loopback
 
 if command -v qemu-system-x86_64 >/dev/null; then boot online; else echo "Not booted: no QEMU."; fi
 echo "Every step passed."

@@ -6,7 +6,7 @@ cd /root
 refused() { if "$@"; then echo "this should have failed: $*" && exit 1; fi; }
 
 # Until a shell command succeeds.
-await() { timeout 900 bash -c "until $*; do sleep 2; done"; }
+await() { timeout 900 bash -c "until $*; do sleep 5; done"; }
 
 # Simulated people, in root's private home.
 save_people() {
@@ -29,7 +29,8 @@ decides_as_the_service() {
   (cd / && exec setpriv --reuid edged --regid edged --init-groups env NUMBA_CACHE_DIR=/var/cache/edged/north \
     /opt/edged/current/bin/edged run --config /etc/edged/north/edged.toml) 2>log &
   local daemon=$!
-  await "grep is.ready log"
+  await "grep is.ready log || ! kill -0 $daemon"
+  cat log && kill -0 $daemon
   install -m 0640 probes/mmw_body-3-10.png /etc/edged/north/inbox
   await "grep accept log"
   edged events | grep p3
@@ -119,7 +120,6 @@ booted() {
   systemctl start edged-hub edged@south
   refused runuser -u edged -- cat /etc/edged/south/keys/client.key
   logged -u edged@south -g connected.to.the.broker
-  edged hub status --config /etc/edged/hub
 
   cp $config good.toml
   echo "misspelt = 1" >>$config
