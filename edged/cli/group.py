@@ -27,9 +27,7 @@ def set_group(
     loaded = load_config(config)
     print(f"Set group {call(loaded, groups.set_group, name, *limits)}.")
     if undefined := call(loaded, groups.undefined_groups):
-        print(
-            f"These groups have members but are not set, so admit nobody: {', '.join(undefined)}"
-        )
+        print(f"These groups have members but are not set, so admit nobody: {', '.join(undefined)}")
 
 
 @group_app.command("remove")
