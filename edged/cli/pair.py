@@ -13,6 +13,7 @@ def pair(
     """Agree on a secure-channel key with a new OSDP device. Stop the gate first."""
     from edged.config.load import load_config, open_driver
     from edged.config.model import DriverTable
+    from edged.operations.state import make_state_dir
     from edged.records.spelling import suggestion
     from edged.store.files import write_secret
     from sensors.plugins import RELAYS, SENSORS
@@ -28,5 +29,6 @@ def pair(
     driver, settings = open_driver(loaded, group, table)
     if not hasattr(driver, "pair"):
         raise BadInput(f"{name}: the driver {table.driver!r} has no key to agree on")
+    make_state_dir(loaded.gate.state_dir)
     driver.pair(settings, write_secret)
     print(f"Paired {name}. Keep a copy of the key file: without it the device has to be reset.")
