@@ -36,13 +36,16 @@ class Grant:
 class Door:
     """After any call, the relay should be on until `released_until_s`, or off if that is None."""
 
-    def __init__(self, settings: DoorSettings, mode: Mode = Mode.NORMAL) -> None:
+    def __init__(
+        self, settings: DoorSettings, mode: Mode = Mode.NORMAL, transit_s: float = 0
+    ) -> None:
         self.mode = mode
         self.released_until_s: float | None = None
         self.released_for: Grant | None = None  # None during a hold
         self.events: list[dict[str, Any]] = []  # for the caller to take
         self.alarms: set[str] = set()
         self._settings = settings
+        self._life_s = GRANT_LIFE_S - transit_s
         self._levels: dict[str, bool] = {}
         self._waiting: list[Grant] = []
         self._locked_s = float("-inf")
@@ -59,7 +62,7 @@ class Door:
         self.tick(now_s)
 
     def set_mode(self, mode: Mode, made_s: float, now_s: float) -> None:
-        if mode is Mode.HOLD_OPEN and not _is_in_date(made_s, now_s):
+        if mode is Mode.HOLD_OPEN and not self._is_in_date(made_s, now_s):
             self._note("unlock_failed", cause="the hold-open had expired")
             mode = Mode.NORMAL
         self.mode = mode
@@ -86,6 +89,10 @@ class Door:
             self._alarm("door_forced", False)
             self._alarm("door_held", False)
 
+    def relay_is_off(self, now_s: float) -> None:
+        """The gap before a turnstile's next pulse starts here, however long the relay took."""
+        self._locked_s = now_s
+
     def tick(self, now_s: float) -> None:
         until_s = self.released_until_s
         if self._is_held:
@@ -111,7 +118,7 @@ class Door:
     def _serve(self, grant: Grant, now_s: float) -> bool:
         """Whether the grant is dealt with, one way or the other."""
         is_barred = self.mode is Mode.LOCKDOWN and not _is_exit(grant)
-        if is_barred or not _is_in_date(grant.made_s, now_s):
+        if is_barred or not self._is_in_date(grant.made_s, now_s):
             self._note("unlock_failed", **grant.cause, cause="lockdown" if is_barred else "expired")
             return True
         if not self._is_held:
@@ -141,6 +148,9 @@ class Door:
         if self.released_for:
             self._lock(now_s)
 
+    def _is_in_date(self, made_s: float, now_s: float) -> bool:
+        return 0 <= now_s - made_s <= self._life_s
+
     def _still_unused(self, now_s: float) -> list[tuple[Grant, float]]:
         return [(grant, until_s) for grant, until_s in self._unused if now_s <= until_s]
 
@@ -154,10 +164,6 @@ class Door:
 
     def _note(self, event: str, **details: Any) -> None:
         self.events.append({"event": event, **details})
-
-
-def _is_in_date(made_s: float, now_s: float) -> bool:
-    return 0 <= now_s - made_s <= GRANT_LIFE_S
 
 
 def _is_exit(grant: Grant) -> bool:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Concatenate
 
 from flask import current_app, flash, g, redirect, url_for
@@ -11,6 +11,7 @@ from flask.typing import ResponseReturnValue
 from edged.config.model import Config
 from edged.console.drafts import Drafts
 from edged.console.logins import Logins
+from edged.console.once import Once
 from edged.console.pictures import Previews
 from edged.console.wording import sentence
 from edged.operations.calls import Arguments, Result, call
@@ -27,6 +28,7 @@ class Context:
     logins: Logins
     drafts: Drafts
     previews: Previews
+    unlocks: Once = field(default_factory=Once)
 
 
 def context() -> Context:

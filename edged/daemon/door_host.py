@@ -90,6 +90,7 @@ class DoorHost:
             return
         if until_s is None:
             self._relay.lock()
+            self._door.relay_is_off(time.monotonic())
         elif (seconds := until_s - time.monotonic()) > 0:
             self._relay.unlock(seconds, grant.card if grant else None)
         self._driven_until_s = until_s
@@ -138,7 +139,7 @@ def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
         stack.callback(_lock_if_possible, relay)
         wiring = stack.enter_context(closing(Wiring(table)))
         is_watchful = table.inputs or relay.is_chatty or table.kind == "turnstile"
-        door = Door(table, Mode(job["mode"]))
+        door = Door(table, Mode(job["mode"]), relay.transit_s)
         DoorHost(link, door, relay, wiring).run(INPUT_POLL_S if is_watchful else HEARTBEAT_S)
 
 

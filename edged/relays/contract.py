@@ -39,6 +39,7 @@ class Relay(Protocol):
     has_inputs: ClassVar[bool] = False
     takes_cards: ClassVar[bool] = False  # a panel, which is handed a card number and decides itself
     is_chatty: ClassVar[bool] = False  # its protocol needs `poll` every few tens of milliseconds
+    transit_s: ClassVar[float] = 0  # how long an unlock may be under way
 
     def __init__(self, settings: Any, surroundings: Surroundings) -> None: ...
 

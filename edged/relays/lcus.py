@@ -1,5 +1,6 @@
 """LCUS USB relays (CH340). They have no timer and do not acknowledge."""
 
+import time
 from typing import ClassVar
 
 from pydantic import Field
@@ -10,6 +11,7 @@ from sensors.settings import ConfigPath, Settings
 
 _BAUD = 9600
 _START = 0xA0
+REPEAT_OFF_S = 10  # nothing would ever show that an "off" had been lost
 
 
 class LcusSettings(Settings):
@@ -23,15 +25,20 @@ class LcusRelay(Relay):
     def __init__(self, settings: LcusSettings, surroundings: Surroundings) -> None:
         self._channel = settings.channel
         self._port = SerialPort(settings.port, _BAUD)
+        self._repeat_s = float("inf")
 
     def unlock(self, seconds: float, card: str | None) -> None:
+        self._repeat_s = float("inf")
         self._switch(1)
 
     def lock(self) -> None:
+        self._repeat_s = time.monotonic() + REPEAT_OFF_S
         self._switch(0)
 
     def poll(self) -> Polled:
         self._port.discard()
+        if time.monotonic() >= self._repeat_s:
+            self.lock()
         return Polled()
 
     def close(self) -> None:

@@ -31,6 +31,8 @@ class NetworkedSettings(Settings):
 
 
 class NetworkedRelay(Relay):
+    transit_s = PROBE_S
+
     def __init__(self, name: str, surroundings: Surroundings, *answer_topics: str) -> None:
         self._silent = f"{name} does not answer; check its power, its topic and the broker's rules"
         self._broker = surroundings.connect()

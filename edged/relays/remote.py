@@ -12,7 +12,7 @@ from edged.signing.command import CHALLENGE_EVERY_S, Action, sign_command
 from edged.signing.keys import COMMAND_KEY_FILE, SigningKey
 from sensors.settings import Settings
 
-DELIVERY_S = 0.8  # the rest of an accept's second
+DELIVERY_S = 0.6  # out of an accept's second
 ANSWER_S = 0.95
 SILENCE_S = 2 * CHALLENGE_EVERY_S
 
@@ -23,6 +23,7 @@ class RemoteSettings(Settings):
 
 class RemoteDoor(Relay):
     settings: ClassVar = RemoteSettings
+    transit_s = DELIVERY_S
 
     def __init__(self, settings: RemoteSettings, surroundings: Surroundings) -> None:
         self._gate = settings.gate

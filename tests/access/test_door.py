@@ -143,3 +143,15 @@ def test_a_rotation_ends_the_release_even_if_someone_before_walked_away():
     grant(door, 5, seq=2)
     swing(door, 6)
     assert door.released_until_s is None
+
+
+def test_a_slow_relay_shortens_a_grants_life_and_never_the_gap_between_pulses():
+    door = Door(DoorSettings(kind="turnstile", unlock_seconds=0.1), transit_s=0.5)
+    door.grant(Grant(0, {}), now_s=0.6)
+    grant(door, 1)
+    door.tick(1.11)
+    door.relay_is_off(1.4)
+    grant(door, 1.41)
+    assert names(door) == ["unlock_failed", "unlocked"]
+    door.tick(1.61)
+    assert names(door)[2:] == ["unlocked"]

@@ -41,7 +41,9 @@ def test_a_gate_previews_its_camera_and_obeys_only_fresh_commands_without_its_br
     assert "out of date" in client.post("/door", action="unlock", drawn_s=long_ago_s).text
     assert call(load_config(gate.config), command_own_door, "unlock", long_ago_s) == "expired"
     assert gate.relay.unlocks == 0
-    assert "Unlocked once" in client.command("unlock")
+    click = {"action": "unlock", "drawn_s": time.monotonic()}
+    assert "Unlocked once" in client.post("/door", **click).text
+    assert "already sent" in client.post("/door", **click).text
     assert "Lockdown has begun" in client.post("/door", action="lockdown").text
     assert "Refused: the gate is in lockdown" in client.command("unlock")
     eventually(lambda: gate.relay.unlocks == 1)

@@ -5,7 +5,7 @@ import pytest
 
 from tests.rig import people
 from tests.rig.people import STRANGER
-from tests.rig.relay import OFF, ON
+from tests.rig.relay import OFF
 from tests.rig.waiting import eventually
 
 
@@ -35,8 +35,8 @@ def test_a_recorded_resident_pulses_the_relay_once_and_a_stranger_does_not(
 
     assert (refused["decision"], refused["person"]) == ("reject", None)
     assert (accepted["decision"], accepted["person"]) == ("accept", "p0")
-    eventually(lambda: len(gate.relay.commands) == 3)
-    assert [command for _, command in gate.relay.commands] == [OFF, ON, OFF]
+    eventually(lambda: gate.relay.unlocks and not gate.relay.is_on)
+    assert (gate.relay.commands[0][1], gate.relay.unlocks) == (OFF, 1)
 
 
 def test_roster_changes_reach_a_running_gate(gate):

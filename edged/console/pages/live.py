@@ -49,6 +49,9 @@ def command() -> ResponseReturnValue:
         age_s = now_s - request.form.get("drawn_s", 0.0, type=float)
         if action is not Action.LOCKDOWN and not 0 <= age_s <= PAGE_LIFE_S:
             raise BadInput("the page was out of date, so nothing was done; try again")
+        form = request.form.get("drawn_s"), request.args.get("gate")
+        if action is Action.UNLOCK and not context().unlocks.is_first(form):
+            raise BadInput("that unlock was already sent")
         if not context().config.hub:
             refusal = ask(command_own_door, str(action), now_s)
         elif gate := request.args.get("gate"):
