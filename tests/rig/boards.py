@@ -6,6 +6,7 @@
 import asyncio
 import json
 import re
+import select
 import signal
 import threading
 from contextlib import ExitStack, closing
@@ -112,13 +113,14 @@ class Wired(Board):
 
     def answer_each(self, read, answer):
         port, stopping = (
-            self.own(serial.Serial(str(self.wire.far), timeout=0.05)),
+            self.own(serial.Serial(str(self.wire.far), timeout=0.5)),
             threading.Event(),
         )
 
         def serve():
             while not stopping.is_set():
-                if request := read(port):
+                # The read's time starts with a request, so that it cannot run out half-way.
+                if select.select([port], [], [], 0.05)[0] and (request := read(port)):
                     port.write(answer(request))
 
         thread = threading.Thread(target=serve)
