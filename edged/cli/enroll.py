@@ -10,6 +10,8 @@ from edged.cli.options import ConfigOption, ConsentOption, JsonOption, parse_sam
 from edged.cli.output import print_json, progress_bars
 from edged.records.errors import BadInput
 
+_ENOUGH_SAMPLES = 3
+
 
 def enroll(
     person: Annotated[str | None, typer.Argument(help="An id, such as a staff number.")] = None,
@@ -81,5 +83,7 @@ def enroll(
         who = next(iter(gained)) if len(gained) == 1 else f"{len(gained)} people"
         count = sum(gained.values())
         print(f"Enrolled {who}: {count} new sample{'s' * (count != 1)}.")
+        if min(gained.values()) < _ENOUGH_SAMPLES:
+            print("Give each person three samples of a trait in all: with fewer, many visits fail.")
         if loaded.hub and not group:
             print("In a fleet a person enters only through a group, such as --group everywhere.")
