@@ -31,7 +31,8 @@ def guarded_recognition(site: Site) -> Recognition:
     def recognised(samples: Sequence[Sample], claim: str | None, looks: int) -> Verdict:
         try:
             gallery = site.recogniser.gallery()
-            return recognise(gallery, samples, config.recognition, claim, looks=looks)
+            with site.recogniser.deciding:
+                return recognise(gallery, samples, config.recognition, claim, looks=looks)
         except Exception:
             log.exception("recognition failed")
             return Verdict(Reason.INTERNAL_ERROR, config.recognition.threshold)

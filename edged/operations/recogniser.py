@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -21,6 +22,7 @@ from sensors.packing import pack, unpack
 OUTGROWN_AT = 1.25
 MOST_FOLLOWED_AT_ONCE = 100  # people; more are left to the refit
 _POLL_S = 0.2
+_WAY_S = 0.0001
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +42,7 @@ class Recogniser:
     def __init__(self, config: Config, database: Database, roster: Roster) -> None:
         self.catalog = Catalog(config.traits, config.recognition.fusion)
         self.refit_wanted = threading.Event()
+        self.deciding = threading.Lock()  # a refit waits while it is held
         self.is_live = False  # in a daemon; a command leaves refitting to whoever comes next
         self.is_behind = False  # some of the roster cannot be recognised until the refit ends
         self.unreadable_people = 0  # whose features are all for methods that do not run here
@@ -104,7 +107,8 @@ class Recogniser:
         usable = self._usable(held, methods)
         fitted_to = " ".join([str(Gallery.VERSION), *(chosen.stamp for chosen in methods)])
         sources = {person: b"".join(each.values()) for person, each in usable.items()}
-        enrolled, before = stored_features(roster, usable), self._snapshot
+        before = self._snapshot
+        enrolled = stored_features(roster, usable, self._give_way if before else None)
         if learnt := roster.learnt(fitted_to):
             if hurried := before is None and len(usable) > STOPGAP_PEOPLE:
                 sources = {}
@@ -132,6 +136,12 @@ class Recogniser:
             self._snapshot = _Snapshot(gallery, sizes, sources)
             self.is_behind &= is_overtaken
             self.unreadable_people = sum(not each for each in usable.values())
+
+    def _give_way(self) -> None:
+        """A thread that keeps dropping and retaking the GIL can starve the others for seconds."""
+        with self.deciding:
+            pass
+        time.sleep(_WAY_S)
 
     def _swap_in(self, changed: Enrolled) -> bool:
         """Whether the fit is now outgrown."""

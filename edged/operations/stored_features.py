@@ -42,9 +42,13 @@ class _Stored(Sequence[Features]):
         return iter(self._load(self._digest))
 
 
-def stored_features(roster: Roster, digests: Digests) -> Enrolled:
+def stored_features(
+    roster: Roster, digests: Digests, before_reading: Callable[[], None] | None = None
+) -> Enrolled:
     @lru_cache(_REMEMBERED)
     def load(digest: bytes) -> list[Features]:
+        if before_reading:
+            before_reading()
         if (packed := roster.packed_features(digest)) is None:
             raise Overtaken
         return unpack_features(packed)

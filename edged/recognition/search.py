@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from edged.recognition.cores import side_by_side
 from edged.recognition.evidence import Probe
 from edged.recognition.gallery import Gallery
 from edged.recognition.index import SHORTLIST
@@ -20,12 +19,12 @@ def candidates(gallery: Gallery, probes: Sequence[Probe]) -> Sequence[str]:
 
 
 def finalists(probes: Sequence[Probe], shortlisted: int = SHORTLIST) -> list[str]:
-    def best(probe: Probe) -> list[str]:
+    found = set()
+    for probe in probes:
         shortlist = probe.index.shortlist(probe.entry, shortlisted)
         order = np.argsort(probe.scores(shortlist), kind="stable")
-        return [shortlist[at] for at in order[-_FINALISTS:]]
-
-    return sorted({person for each in side_by_side(best, probes) for person in each})
+        found |= {shortlist[at] for at in order[-_FINALISTS:]}
+    return sorted(found)
 
 
 def reachable(gallery: Gallery, probes: Sequence[Probe]) -> int:
