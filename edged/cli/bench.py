@@ -13,13 +13,15 @@ from edged.records.errors import BadInput
 
 _REPORT = """\
 {people:,} simulated people, {samples} samples of each of four traits; load average {load:.1f}
-Decision       median {median_ms:.0f} ms, p99 {p99_ms:.0f} ms, the first {first_ms:.0f} ms
+Decision       median {median_ms:.0f} ms, p99 {p99_ms:.0f} ms; {cpu_ms:.0f} ms of processor time
 Admitted       {residents_admitted} of {residents} residents, \
 {strangers_admitted} of {strangers} strangers
-Start          {start_s:.1f} s to online
+Start          {start_s:.1f} s to online, then a first decision of {first_ms:.0f} ms
+Settling       {settle_s:.0f} s more, with decisions of up to {slowest_settling_ms:.0f} ms
 Memory         {memory_mb:.0f} MB in all processes
 Disk writes    {decision_kb:.0f} KB a decision, {idle_kb:.0f} KB in {idle_s:.0f} idle seconds
-Enrolment      {enrol_s:.2f} s, then decisions of up to {slowest_in_refit_ms:.0f} ms in the refit"""
+Enrolment      {enrol_s:.2f} s
+Refit          {refit_s:.0f} s, with decisions of up to {slowest_in_refit_ms:.0f} ms"""
 _DRAWN_HELP = "How many of them are drawn in full and visit; the rest are blends of those."
 _FOLDER_HELP = "Where to keep the temporary gate: choose the disk that the real one will use."
 

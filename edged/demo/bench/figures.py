@@ -2,13 +2,14 @@
 
 import os
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from edged.demo.bench.crowd import samples_of
 from edged.demo.bench.gate import SENSORS, BenchGate
-from edged.demo.bench.usage import memory_mb, written_kb
+from edged.demo.bench.usage import cpu_s, memory_mb, written_kb
 from edged.demo.people import ENROLMENT_VISITS, Visitor, resident_id
 from edged.operations.calls import call
 from edged.operations.enroll import Applicant, Offered, enroll
@@ -16,17 +17,22 @@ from edged.records.progress import Progress
 from sensors.packing import pack_recording
 
 _STRANGER_EVERY = 5
+_FIRST_VISIT = 100  # earlier ones may be enrolled
 _RELOCK_S = 1.5  # the door's last events are not idle writes
 _IDLE_S = 5
-_VISITS_IN_REFIT = 20
+_WATCH_S = 0.5
+_BUSY_SHARE = 0.1  # of a core
 
 
 @dataclass(frozen=True)
 class Figures:
     start_s: float
     first_ms: float
+    settle_s: float  # from online until a large gallery is wholly loaded
+    slowest_settling_ms: float
     median_ms: float
     p99_ms: float
+    cpu_ms: float  # the daemon's, a decision; other programs' load hardly changes it
     residents: int
     residents_admitted: int
     strangers: int
@@ -36,6 +42,7 @@ class Figures:
     idle_kb: float
     idle_s: float
     enrol_s: float
+    refit_s: float
     slowest_in_refit_ms: float
     load: float  # the machine's, over the last minute
 
@@ -43,11 +50,14 @@ class Figures:
 def measure(gate: BenchGate, people: int, drawn: int, visits: int, progress: Progress) -> Figures:
     """Strangers have seeds above `people`, which is the newcomer's."""
     visitors = [
-        Visitor(people + turn if turn % _STRANGER_EVERY == 0 else turn % drawn, turn + people)
+        Visitor(people + turn if turn % _STRANGER_EVERY == 0 else turn % drawn, _FIRST_VISIT + turn)
         for turn in range(1, visits + 1)
     ]
     with gate.running() as (pid, start_s):
+        settle_s, settling_ms = _visits_while_busy(gate, pid, range(drawn), progress)
+        time.sleep(_RELOCK_S)
         written_before_kb, times_ms, admitted = written_kb(pid), [], []
+        used_s = cpu_s(pid)
         for done, visitor in enumerate(visitors):
             progress("Visiting", done, visits)
             decision, ms = gate.visit(visitor)
@@ -55,29 +65,49 @@ def measure(gate: BenchGate, people: int, drawn: int, visits: int, progress: Pro
             is_themselves = decision["person"] == resident_id(visitor.seed)
             if decision["decision"] == "accept" and (is_themselves or visitor.seed > people):
                 admitted.append(visitor)
+        cpu_ms = 1000 * (cpu_s(pid) - used_s) / visits
         time.sleep(_RELOCK_S)
         written_after_kb = written_kb(pid)
         time.sleep(_IDLE_S)
+        idle_kb, resting_mb = written_kb(pid) - written_after_kb, memory_mb(pid)
+        load, enrol_s = os.getloadavg()[0], _enrolment_s(gate, people)
+        refit_s, refitting_ms = _visits_while_busy(gate, pid, [people], progress)
         return Figures(
             start_s=start_s,
-            first_ms=times_ms[0],
+            first_ms=settling_ms[0],
+            settle_s=settle_s,
+            slowest_settling_ms=max(settling_ms),
             median_ms=float(np.median(times_ms)),
             p99_ms=float(np.percentile(times_ms, 99)),
+            cpu_ms=cpu_ms,
             residents=sum(each.seed < people for each in visitors),
             residents_admitted=sum(each.seed < people for each in admitted),
             strangers=sum(each.seed > people for each in visitors),
             strangers_admitted=sum(each.seed > people for each in admitted),
-            memory_mb=memory_mb(pid),
+            memory_mb=resting_mb,
             decision_kb=(written_after_kb - written_before_kb) / visits,
-            idle_kb=written_kb(pid) - written_after_kb,
+            idle_kb=idle_kb,
             idle_s=_IDLE_S,
-            load=os.getloadavg()[0],
-            enrol_s=_enrolment_s(gate, people),
-            slowest_in_refit_ms=max(
-                gate.visit(Visitor(people, ENROLMENT_VISITS + turn))[1]
-                for turn in range(_VISITS_IN_REFIT)
-            ),
+            load=load,
+            enrol_s=enrol_s,
+            refit_s=refit_s,
+            slowest_in_refit_ms=max(refitting_ms),
         )
+
+
+def _visits_while_busy(
+    gate: BenchGate, pid: int, seeds: Sequence[int], progress: Progress
+) -> tuple[float, list[float]]:
+    """How long the daemon went on working between visits, and each visit's milliseconds."""
+    started_s, times_ms = time.monotonic(), list[float]()
+    while True:
+        turn = len(times_ms)
+        progress("Waiting for the gallery", turn, turn + 1)
+        times_ms.append(gate.visit(Visitor(seeds[turn % len(seeds)], _FIRST_VISIT + turn))[1])
+        busy_s, used_s = time.monotonic() - started_s, cpu_s(pid)
+        time.sleep(_WATCH_S)
+        if cpu_s(pid) - used_s < _BUSY_SHARE * _WATCH_S:
+            return busy_s, times_ms
 
 
 def _enrolment_s(gate: BenchGate, seed: int) -> float:

@@ -1,5 +1,6 @@
 """What a process and its descendants use, from Linux's /proc."""
 
+import os
 from pathlib import Path
 
 
@@ -11,6 +12,12 @@ def memory_mb(pid: int) -> float:
 def written_kb(pid: int) -> float:
     """Handed to the disk so far, without the file system's own journal."""
     return _total(pid, "io", "write_bytes") / 1e3
+
+
+def cpu_s(pid: int) -> float:
+    """Of that process alone, so far."""
+    user, system = Path("/proc", str(pid), "stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
 def _total(pid: int, file: str, field: str) -> int:
