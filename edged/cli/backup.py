@@ -35,25 +35,41 @@ def backup(file: FileArgument, config: ConfigOption = None) -> None:
     print(f"Wrote {file}. It cannot be restored without its passphrase.")
 
 
-def restore(file: FileArgument, config: ConfigOption = None) -> None:
+def restore(
+    file: FileArgument,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Even if it drops people or gives back rights.")
+    ] = False,
+    config: ConfigOption = None,
+) -> None:
     """Go back to a backup's roster. Asks for its passphrase, or reads it."""
     from edged.config.load import load_config
     from edged.operations import backup as operation
     from edged.operations.calls import call
+    from edged.operations.restore_effects import count_people
     from edged.operations.state import make_state_dir
 
     loaded = load_config(config)
     make_state_dir(loaded.gate.state_dir)
     with _passing_file(loaded.gate.state_dir) as copy:
         shutil.copyfile(file, copy)
-        restored = call(loaded, operation.restore, copy.name, ask_secret("Passphrase"))
-    print(f"Restored {restored['people']} people.")
+        restored = call(loaded, operation.restore, copy.name, ask_secret("Passphrase"), yes)
+    print(f"Restored {count_people(restored['people'])}.")
+    if restored["is_on_new_machine"]:
+        print(
+            "Changes since the backup are lost: withdrawn cards, PINs and groups work again.\n"
+            "Anyone enrolled since is forgotten, even if revoked, and could be enrolled again."
+        )
     if restored["saved_config"]:
         print(f"The backup's config differs from this one; it is in {restored['saved_config']}.")
     if not loaded.hub:
         print("Nobody is admitted until you check `edged people` and run `edged confirm-roster`.")
     elif restored["is_on_new_machine"]:
-        print("Start the hub, or restart it. Its gates will tell it who has been revoked since.")
+        print(
+            "Start the hub, or restart it. Its gates will tell it who else was revoked since.\n"
+            "A gate added or replaced since goes on admitting, and no change reaches it: give it"
+            " new keys and an empty state folder. Check `edged hub status` against your doors."
+        )
 
 
 def confirm_roster(config: ConfigOption = None) -> None:

@@ -91,6 +91,12 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     print(", ".join([f"The hub is at roster {fleet['roster_version']}", *notes]) + ".")
     header = ["gate", "link", "last seen", "roster", "key", "traits", "notes"]
     print_table(header, map(_row, fleet["gates"]))
+    if unknown := fleet["unknown_gates"]:
+        print(
+            f"Unknown to this hub, and may admit the revoked: {', '.join(unknown)}.\n"
+            "Run `edged hub add-gate` for each and start it on an empty state folder,"
+            " or `edged hub remove-gate` if it is out of service."
+        )
 
 
 @hub_app.command()

@@ -1,5 +1,6 @@
 """Copies a gate's journal into the hub's, each entry once and in order."""
 
+import json
 from contextlib import suppress
 from datetime import datetime
 from typing import Annotated
@@ -56,7 +57,7 @@ def collect(name: str, report: Report, gates: Gates, journal: Journal, passages:
         is_own = _is_by(name, row)
         if not is_own or chain(chained, row.position, row.topic, row.text) != row.hash:
             journal.event("journal_broken", at_gate=name, position=row.position)
-        if is_own:
+        if is_own and not _is_held(name, row, report, gates):
             journal.adopt(row.topic, row.text)
             with suppress(ValidationError):
                 passed = _Passed.model_validate_json(row.text)
@@ -66,6 +67,14 @@ def collect(name: str, report: Report, gates: Gates, journal: Journal, passages:
     if position != start:
         gates.mark_collected(name, report.epoch, position, chained)
     return position
+
+
+def _is_held(name: str, row: JournalRow, report: Report, gates: Gates) -> bool:
+    """A rewound gate sends its journal again, and a restored hub may lack what it once took."""
+    if row.position > report.held:
+        return False
+    epoch = str(json.loads(row.text).get("epoch"))
+    return row.position <= gates.collected(name, epoch)[0]
 
 
 def _is_by(name: str, row: JournalRow) -> bool:

@@ -103,6 +103,7 @@ class Follower:
             state=self._state(),
             missing=missing,
             epoch=self._journal.epoch,
+            held=self._database.get("journal_held", 0),
             journal_head=self._journal.head,
             journal=[] if collected is None else self._journal.rows(collected, JOURNAL_PAGE),
             passages_cursor=last.passages_cursor if last else 0,
@@ -135,6 +136,8 @@ class Follower:
         with self._database.transaction():
             if has_new_key := endorsement != known:
                 self._database.put("hub_endorsement", endorsement.model_dump_json())
+            if update.collected[0] == self._journal.epoch:
+                self._keep_collected(update.collected[1])
             has_new_order = self._obey(update.lockdown)
             has_progressed = self.replica.stage(update)
             for passage in update.passages:
@@ -164,7 +167,13 @@ class Follower:
         if epoch == self._journal.epoch and position:
             rows = self._journal.rows(position - 1, 1)
             if not rows or rows[0].hash != chained:
+                self._database.put("journal_held", self._database.get("journal_collected", 0))
                 self._journal.begin_epoch("journal_rewound")
+
+    def _keep_collected(self, position: int) -> None:
+        """So that a disk image knows which of its entries the hub already has."""
+        if position > self._database.get("journal_collected", 0):
+            self._database.put("journal_collected", position)
 
     def _state(self) -> GateState:
         return GateState(

@@ -11,7 +11,7 @@ from edged.fleet.errands import Errands
 from edged.fleet.identity import Identity
 from edged.fleet.lockdown import last_order
 from edged.fleet.messages import Report, Update
-from edged.fleet.recovery import withdraw_again
+from edged.fleet.recovery import note_stray, withdraw_again
 from edged.fleet.settings import HubSettings
 from edged.fleet.view import View
 from edged.records.errors import BadInput
@@ -46,6 +46,9 @@ class Hub:
 
     def receive(self, name: str, payload: bytes, now_s: float) -> None:
         """Raises Refused. `now_s` is on the wall clock."""
+        # Apart from the transaction, which a refusal rolls back.
+        if self._gates.get(name) is None:
+            note_stray(self._gates.strays, self._identity, name, payload)
         with self._database.transaction():
             if (gate := self._gates.get(name)) is None:
                 raise Refused("unknown_gate")

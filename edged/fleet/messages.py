@@ -76,6 +76,7 @@ class Report(_Message, frozen=True):
     state: GateState
     missing: list[bytes] = []  # digests of the features that it wants next
     epoch: str
+    held: int = 0  # the hub took the entries up to here before the journal was rewound
     journal_head: int
     journal: list[JournalRow] = []  # from where the hub last said it had got to
     passages_cursor: Serial = 0

@@ -1,11 +1,16 @@
-"""Repeats the revocations and erasures that a restored roster has forgotten."""
+"""What a restored roster has forgotten: revocations, erasures and gates."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
+from edged.fleet.identity import Identity
 from edged.records.change import Change, Standing
+from edged.records.topics import parse_gate_id
+from edged.signing.envelope import Envelope, Refused, Route
 from edged.store.gates import Gates
 from edged.store.roster import Roster
+from edged.store.strays import ANY_KEY, Strays
 
 
 def withdraw_again(
@@ -29,6 +34,7 @@ def withdraw_again(
     for gate in gates.all():
         if gate.keys.id in withdrawn:
             gates.remove(gate)
+            gates.strays.note(gate.name)  # it may have been replaced, not removed
     change = Change(
         max(roster.version, past_version) + 1,
         "revoked",
@@ -38,3 +44,21 @@ def withdraw_again(
     )
     roster.apply(change)
     return change
+
+
+def note_stray(strays: Strays, identity: Identity, name: str, payload: bytes) -> None:
+    """For a report under a name that the hub has no keys for."""
+    route = Route(identity.root, name, "up")
+    try:
+        parse_gate_id(name)
+        envelope = Envelope.parse(payload, route)
+    except (ValueError, Refused):
+        return
+    if (removed_key := strays.dismissed_key(name)) == ANY_KEY:
+        return
+    if removed_key:
+        # Under another key, the name has been given out again since the backup.
+        with suppress(Refused):
+            envelope.open(route, removed_key, identity.sealing_key)
+            return
+    strays.note(name)

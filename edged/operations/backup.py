@@ -4,16 +4,21 @@ The file passes through the state folder, the one place that both a command and 
 can reach.
 """
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict
 
 from edged.fleet.recovery import withdraw_again
 from edged.operations.gates import write_hub_files
+from edged.operations.restore_effects import refuse_unless_harmless
 from edged.operations.site import LONE_GATE, Site
+from edged.records.change import Change
 from edged.records.errors import BadInput
+from edged.records.person import Person
 from edged.signing.keys import COMMAND_KEY_FILE
 from edged.store.backup import opened_backup, write_backup
 from edged.store.files import write_secret
+from edged.store.roster import Roster
 
 SHORTEST_PASSPHRASE = 12
 _CONFIG = "config"
@@ -38,7 +43,7 @@ def back_up(site: Site, name: str, passphrase: str) -> None:
     site.journal.event("backed_up", roster_version=site.roster.version)
 
 
-def restore(site: Site, name: str, passphrase: str) -> Restored:
+def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) -> Restored:
     _refuse_fleet_gate(site)
     database, roster, state_dir = site.database, site.roster, site.config.gate.state_dir
     with site.enrolling:
@@ -53,6 +58,9 @@ def restore(site: Site, name: str, passphrase: str) -> Restored:
                 if is_new and key in backup.files:
                     write_secret(path, backup.files[key])
             with database.transaction():
+                if not (is_new or is_confirmed):
+                    refuse_unless_harmless(site, backup)
+                before = roster.by_surrogate()
                 withdrawn, version = roster.ledger.withdrawals(), roster.version
                 was_locked_down, revision = site.facts.lockdown, roster.features_revision
                 backup.copy_back()
@@ -62,6 +70,7 @@ def restore(site: Site, name: str, passphrase: str) -> Restored:
                 site.facts.set_awaits_confirmation(not site.config.hub)
                 site.journal.begin_epoch("restored")
                 withdraw_again(roster, site.gates, withdrawn, version)
+                _keep_revoked(roster, before)
         database.scrub()
         site.reload_gallery()
     if site.config.hub:
@@ -82,6 +91,16 @@ def confirm_roster(site: Site) -> None:
             raise BadInput("no restored roster is waiting to be confirmed")
         site.facts.set_awaits_confirmation(False)
         site.journal.event("roster_confirmed", roster_version=site.roster.version)
+
+
+def _keep_revoked(roster: Roster, before: dict[str, Person]) -> None:
+    """Those added since the backup, so that enrolling them again lifts no revocation."""
+    lost = {key: each for key, each in before.items() if each.revoked and not roster.behind(key)}
+    if lost:
+        # In the backup, their cards and PINs may be someone else's.
+        people = tuple(replace(each, cards=(), pin=None) for each in lost.values())
+        surrogates = {each.id: key for key, each in lost.items()}
+        roster.apply(Change(roster.version + 1, "revoked", people, hub_surrogates=surrogates))
 
 
 def _key_files(site: Site) -> dict[str, Path]:

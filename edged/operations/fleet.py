@@ -42,6 +42,7 @@ class FleetStatus(TypedDict):
     roster_version: int
     lockdown: bool
     gates: list[GateStatus]
+    unknown_gates: list[str]  # they may still admit people, and no change reaches them
 
 
 def fleet_status(site: Site) -> FleetStatus:
@@ -55,6 +56,7 @@ def fleet_status(site: Site) -> FleetStatus:
         roster_version=version,
         lockdown=last_order(site.database).is_on,
         gates=[_status(gate, version, lacking) for gate in gates],
+        unknown_gates=site.gates.strays.names(),
     )
 
 
@@ -76,7 +78,7 @@ def unconfirmed_gates(site: Site, of: Confirmation) -> list[str]:
             break
         time.sleep(_POLL_S)
         waiting = [site.gates.get(gate.name) or gate for gate in waiting]
-    return [gate.name for gate in waiting]
+    return [gate.name for gate in waiting] + site.gates.strays.names()
 
 
 def order_lockdown(site: Site, is_on: bool) -> None:

@@ -23,6 +23,7 @@ from edged.signing.keys import SigningKey, new_key_pem, new_sealing_key_pem
 from edged.store.database import Database
 from edged.store.files import write_secret, write_secrets
 from edged.store.gates import GateRecord, GateState
+from edged.store.strays import ANY_KEY
 
 PLAIN_PORT, TLS_PORT = 1883, 8883
 
@@ -91,7 +92,12 @@ def replace_gate(site: Site, name: str) -> GateFiles:
 
 def remove_gate(site: Site, name: str) -> None:
     with site.database.transaction():
-        _retire(site, known_gate(site, name), "gate_removed")
+        if name in site.gates.strays.names():
+            site.gates.strays.dismiss(name, ANY_KEY)
+            site.journal.event("gate_removed", at_gate=name)
+            return
+        _retire(site, gate := known_gate(site, name), "gate_removed")
+        site.gates.strays.dismiss(name, gate.keys.signing)
         _write_broker_files(site)
 
 
@@ -121,6 +127,7 @@ def _admit(site: Site, name: str, state: GateState, own_config: str) -> GateFile
     signing, sealing = new_key_pem(), new_sealing_key_pem()
     keys = PublicKeys(signing=SigningKey(signing).public, sealing=SealingKey(sealing).public)
     site.gates.put(GateRecord(name=name, keys=keys, state=state))
+    site.gates.strays.forget(name)
     is_own = _is_of_this_fleet(own_config, identity)
     site.gates.keep_config(name, own_config * is_own)
     return GateFiles(

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from edged.records.errors import BadInput, StoreFailed
+from edged.records.group import Group
+from edged.records.person import Person
 from edged.store.database import Database
+from edged.store.encoding import DATES, GROUPS, PERSON
 from edged.store.schema import MIGRATIONS
 
 # All that a restore takes back if the store is the one that the backup was made from. Its journal,
@@ -43,6 +47,17 @@ class Backup:
     def get(self, name: str, default: Any = None) -> Any:
         rows = self._database.run("SELECT value FROM backup.meta WHERE name = ?", [name])
         return rows[0][0] if rows else default
+
+    def people(self) -> dict[str, Person]:
+        """By surrogate."""
+        rows = self._database.run("SELECT surrogate, record FROM backup.people")
+        return {surrogate: PERSON.validate_json(record) for surrogate, record in rows}
+
+    def groups(self) -> dict[str, Group]:
+        return {group.name: group for group in GROUPS.validate_json(self.get("groups", "[]"))}
+
+    def holidays(self) -> frozenset[date]:
+        return frozenset(DATES.validate_json(self.get("holidays", "[]")))
 
     def copy_back(self) -> None:
         """Inside a transaction."""

@@ -8,6 +8,7 @@ from edged.records.stamp import parse_stamp
 from edged.records.trait import Trait
 from edged.signing.envelope import PublicKeys
 from edged.store.database import Database
+from edged.store.strays import Strays
 
 MISSED_HEARTBEATS = 3  # after which the other side counts as away
 
@@ -42,6 +43,7 @@ class GateRecord(BaseModel, frozen=True):
 
 class Gates:
     def __init__(self, database: Database) -> None:
+        self.strays = Strays(database)
         self._run = database.run
 
     def get(self, name: str) -> GateRecord | None:

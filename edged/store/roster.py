@@ -89,6 +89,11 @@ class Roster:
     def behind(self, surrogate: str) -> Person | None:
         return next(iter(self._people("WHERE surrogate = ?", surrogate)), None)
 
+    def by_surrogate(self) -> dict[str, Person]:
+        """Where the roster is written."""
+        rows = self._database.run("SELECT surrogate, record FROM people")
+        return {surrogate: PERSON.validate_json(record) for surrogate, record in rows}
+
     def groups(self) -> dict[str, Group]:
         stored = GROUPS.validate_json(self._database.get("groups", "[]"))
         return {group.name: group for group in stored}

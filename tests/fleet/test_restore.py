@@ -1,15 +1,18 @@
 import io
 import shutil
+from datetime import datetime
 
 import pytest
 
 from edged.operations import gates
 from edged.operations.backup import back_up, restore
-from edged.operations.fleet import fleet_status, order_lockdown
+from edged.operations.fleet import fleet_status, order_lockdown, unconfirmed_gates
 from edged.operations.people import set_revoked
 from edged.records.change import Change
 from edged.records.errors import BadInput
+from edged.records.group import Group
 from edged.signing.envelope import Refused
+from edged.store import strays
 from edged.store.staging import Withdrawal
 from tests.rig.commands import edged
 
@@ -120,13 +123,92 @@ def test_restoring_in_place_keeps_later_revocations_gates_and_journal(fleet, nor
     south = fleet.add_gate("south")
     fleet.settle(south)
     head = fleet.site.journal.head
-    restore(fleet.site, "backup", PASSPHRASE)
+    restore(fleet.site, "backup", PASSPHRASE, is_confirmed=True)
     assert fleet.site.journal.head > head
     fleet.settle()
     for roster in (fleet.roster, north.roster, south.roster):
         assert standing(roster) == {"ada": "revoked"} | dict.fromkeys(
             ("bob", "cat", "dan"), "active"
         )
+
+
+def test_gates_added_or_replaced_since_the_backup_are_unconfirmed(fleet, north):
+    def unconfirmed_after_a_report():
+        with pytest.raises(Refused, match="unknown_gate"):
+            fleet.ask(south)
+        return unconfirmed_gates(fleet.site, "refuses")
+
+    for name in ("east", "south"):
+        fleet.add_gate(name)
+    gates.remove_gate(fleet.site, "south")
+    fleet.gates.pop("south").site.database.close()
+    shutil.rmtree(fleet.folder / "south")
+    fleet.restart()
+    shutil.copytree(fleet.folder / "hub/state", fleet.folder / "image")
+    south = fleet.add_gate("south")
+    gates.replace_gate(fleet.site, "east")
+    fleet.settle(north, south)
+    fleet.site.database.close()
+    shutil.rmtree(fleet.folder / "hub/state")
+    shutil.copytree(fleet.folder / "image", fleet.folder / "hub/state")
+    fleet.restart()
+    set_revoked(fleet.site, "ada", True)
+    fleet.settle(north)
+    assert unconfirmed_after_a_report() == ["east", "south"]
+    status = edged("hub", "status", "--config", fleet.folder / "hub").out
+    assert "may admit the revoked: east, south" in status
+
+    gates.remove_gate(fleet.site, "south")
+    gates.add_gate(fleet.site, "east")
+    assert unconfirmed_after_a_report() == ["east"]
+    assert fleet_status(fleet.site)["unknown_gates"] == []
+
+
+def test_only_so_many_unknown_gates_of_this_fleet_are_remembered(fleet, north, monkeypatch):
+    monkeypatch.setattr(strays, "MOST_STRAYS", 2)
+    north.follower.pace.hurry()
+    report = north.follower.report(fleet.tick())
+    for name, payload in [("noise", b"?"), *((name, report) for name in ("a b", "c", "d", "e"))]:
+        with pytest.raises(Refused, match="unknown_gate"):
+            fleet.hub.receive(name, payload, fleet.now_s)
+    assert fleet_status(fleet.site)["unknown_gates"] == ["c", "d"]
+
+
+def test_someone_enrolled_and_revoked_since_the_backup_stays_revoked(fleet, north, lose_the_hub):
+    fleet.enrol("eve", cards=("7",))
+    set_revoked(fleet.site, "eve", True)
+    fleet.settle()
+    restore(fleet.site, "backup", PASSPHRASE)
+    fleet.settle()
+    assert fleet.roster.digests("eve") == north.roster.digests("eve") == {}
+    fleet.enrol("eve")
+    fleet.settle()
+    assert north.roster.person("eve").revoked
+    assert north.holds() == fleet.should_hold(north)
+
+
+def test_restoring_in_place_first_says_whom_it_drops_and_who_regains_rights(fleet):
+    def define(*groups):
+        fleet.roster.apply(Change(fleet.roster.version + 1, "groups", groups=groups))
+
+    define(Group("lab"))
+    fleet.enrol("card", "pin", "group", "dates", "same", cards=(), pin="digest")
+    fleet.enrol("card", cards=("7",))
+    fleet.enrol("lab", groups=("lab",))
+    back_up(fleet.site, "backup", PASSPHRASE)
+    fleet.enrol("card", cards=())
+    fleet.enrol("pin", pin=None)
+    fleet.enrol("group", groups=())
+    fleet.enrol("dates", valid_until=datetime(2030, 1, 1))
+    fleet.enrol("same", cards=("8",))
+    fleet.enrol("new")
+    define(Group("lab", gates=("north",)))
+    before = fleet.roster.people(), fleet.site.journal.head
+    with pytest.raises(
+        BadInput, match=r"drop 1 person \(new\).* 5 people \(card, dates, group, lab, pin\)"
+    ):
+        restore(fleet.site, "backup", PASSPHRASE)
+    assert (fleet.roster.people(), fleet.site.journal.head) == before
 
 
 def test_a_gate_in_a_fleet_is_not_backed_up(north):
@@ -157,4 +239,9 @@ def test_a_bad_backup_changes_nothing_and_says_why(tmp_path, fleet, monkeypatch)
         assert on("a", "restore", cut).refused("backup")
     assert on("a", "confirm-roster").refused("no restored roster")
     assert [each["person"] for each in on("a", "people", "--json").json()] == ["of-a"]
+    on("a", "person", "add", "later")
+    assert on("a", "restore", file).refused("--yes")
+    assert on("a", "restore", file, "--yes").out.startswith("Restored 1 person.")
+    edged("init", tmp_path / "c")
+    assert "Changes since the backup are lost" in on("c", "restore", file).out
     assert not [*tmp_path.rglob(".backup*")]

@@ -118,7 +118,8 @@ def test_erasing_leaves_nothing_at_a_gate_and_both_journals_whole(fleet, north):
     erase(fleet, "staff-4711")
     fleet.settle(north)
     assert unconfirmed_gates(fleet.site, "applied") == ["away"]
-    assert (north.folder / "state/edged.db-wal").stat().st_size == 0
+    # Emptied, and since then one 4 KB page has noted how much of the journal the hub holds.
+    assert (north.folder / "state/edged.db-wal").stat().st_size < 2 * 4096
     for site in (fleet.site, north.site):
         run = site.database.run
         tables = [name for (name,) in run("SELECT name FROM sqlite_master WHERE type = 'table'")]
@@ -159,6 +160,8 @@ def test_an_entry_that_is_not_the_gates_own_or_is_unreadable_is_passed_over(flee
 
 
 def test_a_gate_put_back_to_an_old_disk_image_catches_up_and_loses_no_new_entry(fleet, north):
+    north.site.journal.event("door_lost")
+    fleet.settle()
     north.restart()
     shutil.copytree(north.folder / "state", fleet.folder / "image")
     set_revoked(fleet.site, "ada", True)
@@ -171,8 +174,9 @@ def test_a_gate_put_back_to_an_old_disk_image_catches_up_and_loses_no_new_entry(
     north.site.journal.event("door_forced")
     fleet.settle()
     assert north.roster.person("ada").revoked
-    events = {each["event"] for each in journal_of(fleet.site, "north")}
-    assert {"door_held", "door_forced", "journal_rewound"} <= events
+    events = [each["event"] for each in journal_of(fleet.site, "north")]
+    for once in ("door_lost", "door_held", "door_forced", "journal_rewound"):
+        assert events.count(once) == 1
 
 
 def test_a_lockdown_reaches_a_gate_that_was_away_and_is_obeyed_once(fleet, north):
@@ -217,6 +221,7 @@ def test_a_removed_gate_gets_nothing_more(fleet, north):
     assert fleet.updates() == []
     with pytest.raises(Refused, match="unknown_gate"):
         fleet.ask(north)
+    assert unconfirmed_gates(fleet.site, "refuses") == []
 
 
 def test_a_successor_gets_the_config_and_the_old_keys_stop_working(fleet):
