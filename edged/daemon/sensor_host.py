@@ -8,6 +8,7 @@ from edged.config.model import Config
 from edged.daemon.hosting import connector, host
 from edged.records.sample import medium_of
 from sensors.contract import Output, Sensor, Surroundings
+from sensors.formats.read import load_decoder
 from sensors.link import Link
 from sensors.packing import pack_reading
 from sensors.plugins import SENSORS
@@ -21,6 +22,8 @@ def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
     table = config.sensors[job["sensor"]]
     driver, settings = open_driver(config, SENSORS, table)
     medium = medium_of(table.traits[0]) if table.traits else None
+    if medium:
+        load_decoder(medium)
     sensor: Sensor = driver(settings, Surroundings(medium, connector(config)))
     wait_s = READER_POLL_S if sensor.output(settings) is Output.CREDENTIALS else HEARTBEAT_S
     with closing(sensor):

@@ -1,5 +1,6 @@
 """The one way from a path to a recording."""
 
+import importlib
 from pathlib import Path
 
 from sensors.errors import BadRecording
@@ -17,6 +18,11 @@ def read_recording(path: Path, medium: Medium) -> Recording:
         return _decode(path, medium)
     except OSError as error:
         raise BadRecording(error.strerror or str(error)) from None
+
+
+def load_decoder(medium: Medium) -> None:
+    """Ahead of time, so that the first visitor does not wait for it."""
+    importlib.import_module(f"{__package__}.{medium}")
 
 
 def _decode(path: Path, medium: Medium) -> Recording:
