@@ -1,9 +1,11 @@
 """Makes a probe of each sample under each method that the gallery holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from edged.recognition.cores import side_by_side
 from edged.recognition.evidence import Probe
 from edged.recognition.gallery import Gallery
+from edged.recognition.index import Index
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
@@ -14,19 +16,30 @@ def extract_probes(
     gallery: Gallery, samples: Sequence[Sample], claim: str | None, trace: Trace
 ) -> tuple[list[Probe], dict[Trait, str]]:
     """The probes, and why any sample was unusable."""
-    probes = []
-    problems: dict[Trait, str] = {}
-    for index in gallery.indexes.values():
-        if claim is not None and claim not in index.entries:
-            continue
-        method = index.chosen.method
-        offered = ([each for each in samples if each.trait is trait] for trait in method.traits)
-        for taken in zip(*offered, strict=False):
-            try:
-                features = method.extract({sample.trait: sample for sample in taken}, trace)
-            except Unusable as problem:
-                problems |= dict.fromkeys(method.traits, str(problem))
-            else:
-                sensors = frozenset(sample.sensor for sample in taken if sample.sensor)
-                probes.append(Probe(index, features, sensors))
-    return probes, problems
+    indexes = [i for i in gallery.indexes.values() if claim is None or claim in i.entries]
+    visit = [(index, taken) for index in indexes for taken in _offered(index, samples)]
+
+    def extracted(job: tuple[Index, Sequence[Sample]]) -> Probe | str:
+        index, taken = job
+        try:
+            features = index.chosen.method.extract({each.trait: each for each in taken}, trace)
+        except Unusable as problem:
+            return str(problem)
+        return Probe(index, features, frozenset(each.sensor for each in taken if each.sensor))
+
+    # Pictures must come in order, and the methods of one trait may share their first steps.
+    is_serial = trace.wanted or len({index.chosen.method.traits for index, _ in visit}) < 2
+    results = [*map(extracted, visit)] if is_serial else side_by_side(extracted, visit)
+    problems = {
+        trait: result
+        for (index, _), result in zip(visit, results, strict=True)
+        if isinstance(result, str)
+        for trait in index.chosen.method.traits
+    }
+    return [each for each in results if isinstance(each, Probe)], problems
+
+
+def _offered(index: Index, samples: Sequence[Sample]) -> Iterator[Sequence[Sample]]:
+    """A sample of each of the method's traits, as often as there is one."""
+    traits = index.chosen.method.traits
+    return zip(*([each for each in samples if each.trait is t] for t in traits), strict=False)

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from edged.recognition.cores import side_by_side
 from edged.recognition.evidence import Probe
 from edged.recognition.extraction import extract_probes
 from edged.recognition.fusion import Fusion
@@ -72,7 +73,7 @@ def decide(
     chances = looks * (reachable(gallery, probes) if claim is None else 1)
     trusted = [probe for probe in probes if probe.index.calibration.is_trusted]
     heard = trusted or probes
-    deviates = np.column_stack([probe.deviates(people) for probe in heard])
+    deviates = np.column_stack(side_by_side(lambda probe: probe.deviates(people), heard))
     fusion = Fusion.of(heard, gallery.correlations)
     judgement = Judgement(heard, fusion, deviates, chances, settings.threshold)
     if settings.fusion.startswith("min-max"):

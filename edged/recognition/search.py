@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from edged.recognition.cores import side_by_side
 from edged.recognition.evidence import Probe
 from edged.recognition.gallery import Gallery
 from edged.recognition.index import SHORTLIST
@@ -19,12 +20,12 @@ def candidates(gallery: Gallery, probes: Sequence[Probe]) -> Sequence[str]:
 
 
 def finalists(probes: Sequence[Probe], shortlisted: int = SHORTLIST) -> list[str]:
-    found = set()
-    for probe in probes:
+    def best(probe: Probe) -> list[str]:
         shortlist = probe.index.shortlist(probe.entry, shortlisted)
         order = np.argsort(probe.scores(shortlist), kind="stable")
-        found |= {shortlist[at] for at in order[-_FINALISTS:]}
-    return sorted(found)
+        return [shortlist[at] for at in order[-_FINALISTS:]]
+
+    return sorted({person for each in side_by_side(best, probes) for person in each})
 
 
 def reachable(gallery: Gallery, probes: Sequence[Probe]) -> int:
