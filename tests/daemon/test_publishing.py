@@ -11,10 +11,6 @@ def journalled(gate):
     return [each for each in gate.edged("events", "--json").json() if "decision" in each]
 
 
-def without_repeats(decisions):
-    return list({each["seq"]: each for each in decisions}.values())
-
-
 @pytest.mark.parametrize("protocol", ["5", "3.1.1"])
 def test_decisions_made_while_the_broker_is_away_arrive_afterwards_in_order(gate, protocol):
     gate.configure(mqtt=f'protocol = "{protocol}"')
@@ -28,8 +24,8 @@ def test_decisions_made_while_the_broker_is_away_arrive_afterwards_in_order(gate
     eventually(lambda: gate.relay.unlocks == 3)
     gate.broker.start()
 
-    eventually(lambda: len(without_repeats(gate.decisions)) == 4)
-    assert without_repeats(gate.decisions) == journalled(gate)
+    eventually(lambda: len(gate.decisions) == 4)
+    assert gate.decisions == journalled(gate)
     assert [each["person"] for each in journalled(gate)] == ["p0", "p1", None, "p2"]
     assert gate.relay.unlocks == 3
 

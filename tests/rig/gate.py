@@ -1,5 +1,6 @@
 """A real daemon in its own process, with a broker, a relay and folders to drop samples in."""
 
+import json
 import shutil
 import signal
 import subprocess
@@ -95,7 +96,8 @@ class Gate:
 
     @property
     def decisions(self):
-        return self.messages("decision")
+        """Without the repeats that follow a restart, which any consumer drops."""
+        return list({json.dumps(each): each for each in self.messages("decision")}.values())
 
     @property
     def statuses(self):
