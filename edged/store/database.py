@@ -1,7 +1,6 @@
 """One encrypted SQLite database, on disk before any write is acknowledged."""
 
 import os
-import secrets
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -11,12 +10,10 @@ from typing import Any
 import sqlcipher3
 
 from edged.records.errors import StoreFailed
-from edged.store.files import sync_folder, write_secret
+from edged.store.key import KEY_FILE, store_key
 from edged.store.schema import MIGRATIONS
 
 DATABASE_FILE = "edged.db"
-KEY_FILE = "store.key"
-_KEY_BYTES = 32
 
 
 class Database:
@@ -25,24 +22,9 @@ class Database:
     def __init__(self, state_dir: Path) -> None:
         self._path = state_dir / DATABASE_FILE
         self._lock = threading.RLock()
-        key_file = state_dir / KEY_FILE
-        # The key takes its real name last, so a first start that was cut short can be told
-        # from a store that has lost its key or its database.
-        new_key_file = key_file.with_suffix(".new")
-        is_new = not key_file.exists()
-        if is_new and not self._path.exists():
-            write_secret(new_key_file, secrets.token_bytes(_KEY_BYTES))
-            self._path.touch(mode=0o600)
-        elif not self._path.exists():
-            raise StoreFailed(f"{self._path} is missing; restore it, or remove {key_file} as well")
-        elif is_new and not new_key_file.exists():
-            raise StoreFailed(f"{key_file} is missing, and {self._path} is unreadable without it")
-        with self._guarded():
-            self._connect((new_key_file if is_new else key_file).read_bytes())
+        with store_key(self._path) as (key, is_new), self._guarded():
+            self._connect(key)
             self._migrate(is_new)
-        if is_new:
-            new_key_file.rename(key_file)
-            sync_folder(state_dir)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -1,4 +1,4 @@
-"""Measures the norms that the package ships, and rewrites edged/recognition/shipped.py.
+"""Measures the norms that the package ships, and rewrites edged/recognition/shipped/.
 
     python -m tests.benchmarks.shipped_norms PROTOCOLS [LABEL...]
 
@@ -7,9 +7,9 @@ Run it whenever a method's version changes. A LABEL is `retina/default`, or a pa
 gallery takes the worst of their tails.
 """
 
-import hashlib
-import importlib
+import re
 import sys
+import tomllib
 from dataclasses import astuple, replace
 from fnmatch import fnmatch
 from pathlib import Path
@@ -33,14 +33,6 @@ OTHER_EFFORT = (1500, 2, 10)
 MOST_STRANGERS = 60  # probes a gallery
 AMPLE = 8.0  # a deviate that opens the door at any rate and size of gallery in use
 DEVIATES = np.linspace(KNEE, 4.5, 8)
-
-HEADER = '''"""Written by tests/benchmarks/shipped_norms.py; docs/scores.md says how.
-
-For each method: its version, then a row for each size of gallery. A row is the size followed by
-the fields of `Norms`.
-"""
-
-'''
 
 
 def every_method():
@@ -135,17 +127,16 @@ def _some(random, samples, count):
     return [samples[at] for at in random.permutation(len(samples))[:count]]
 
 
-def write(table):
+def write(label, version, rows):
+    trait = re.split("[+/]", label)[0]
+    path = Path(shipped.__file__).with_name(f"{trait}.toml")
+    tables = tomllib.loads(path.read_text()) if path.exists() else {}
     lines = []
-    for label, (version, rows) in sorted(table.items()):
-        lines += [f'    "{label}": ({version}, [']
-        lines += [f"        ({', '.join(f'{value:.4g}' for value in row)})," for row in rows]
-        lines += ["    ]),"]
-    body = "\n".join(lines)
-    Path(shipped.__file__).write_text(
-        f'{HEADER}REVISION = "{hashlib.sha256(body.encode()).hexdigest()[:8]}"\n\n# fmt: off\n'
-        f"SHIPPED: dict[str, tuple[int, list[tuple[float, ...]]]] = {{\n{body}\n}}\n# fmt: on\n"
-    )
+    for name, table in sorted((tables | {label: {"version": version, "rows": rows}}).items()):
+        lines += [f'["{name}"]', f"version = {table['version']}", "rows = ["]
+        lines += [f"    [{', '.join(f'{value:.4g}' for value in row)}]," for row in table["rows"]]
+        lines += ["]", ""]
+    path.write_text("\n".join(lines))
 
 
 def main(folder, *patterns):
@@ -154,8 +145,7 @@ def main(folder, *patterns):
         paths = [path for path, each in traits.items() if each == set(chosen.method.traits)]
         if paths and any(fnmatch(chosen.label, pattern) for pattern in patterns or "*"):
             rows = list(measure(chosen, [recorded(path, [chosen]) for path in paths]))
-            # Read again, so that runs for different methods can go side by side.
-            write(importlib.reload(shipped).SHIPPED | {chosen.label: (chosen.method.version, rows)})
+            write(chosen.label, chosen.method.version, rows)
             print(chosen.label, flush=True)
 
 

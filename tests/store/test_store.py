@@ -7,8 +7,9 @@ from edged.records.change import Change
 from edged.records.errors import BadInput, StoreFailed
 from edged.records.person import Person
 from edged.records.trait import Trait
-from edged.store.database import DATABASE_FILE, KEY_FILE, Database
+from edged.store.database import DATABASE_FILE, Database
 from edged.store.journal import Journal
+from edged.store.key import KEY_FILE
 from edged.store.roster import Roster
 
 ADA = Person("p1", "Unmistakable Name")

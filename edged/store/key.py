@@ -1,0 +1,35 @@
+"""The key that the database is encrypted with."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from edged.records.errors import StoreFailed
+from edged.store.files import sync_folder, write_secret
+
+KEY_FILE = "store.key"
+_KEY_BYTES = 32
+
+
+@contextmanager
+def store_key(database: Path) -> Iterator[tuple[bytes, bool]]:
+    """The key, and whether the database is new, in which case the block must lay it out.
+
+    A new key takes its real name last, so a first start that was cut short can be told from a
+    store that has lost its key or its database.
+    """
+    key_file = database.with_name(KEY_FILE)
+    new_key_file = key_file.with_suffix(".new")
+    is_new = not key_file.exists()
+    if is_new and not database.exists():
+        write_secret(new_key_file, secrets.token_bytes(_KEY_BYTES))
+        database.touch(mode=0o600)
+    elif not database.exists():
+        raise StoreFailed(f"{database} is missing; restore it, or remove {key_file} as well")
+    elif is_new and not new_key_file.exists():
+        raise StoreFailed(f"{key_file} is missing, and {database} is unreadable without it")
+    yield (new_key_file if is_new else key_file).read_bytes(), is_new
+    if is_new:
+        new_key_file.rename(key_file)
+        sync_folder(database.parent)

@@ -1,0 +1,19 @@
+"""The database's layout. Step n takes version n to n + 1; a released step never changes."""
+
+from edged.store.schema import fleet, journal, roster
+
+_DROP_UNUSED_FEATURES = """
+    BEGIN
+        DELETE FROM packed_features WHERE digest = old.digest
+            AND NOT EXISTS (SELECT 1 FROM features WHERE digest = old.digest)
+            AND NOT EXISTS (SELECT 1 FROM staged_features WHERE digest = old.digest);
+    END
+"""
+
+MIGRATIONS = [
+    f"""
+    {roster.TABLES} {journal.TABLES} {fleet.TABLES}
+    CREATE TRIGGER features_dropped AFTER DELETE ON features {_DROP_UNUSED_FEATURES};
+    CREATE TRIGGER staged_dropped AFTER DELETE ON staged_features {_DROP_UNUSED_FEATURES};
+    """,
+]

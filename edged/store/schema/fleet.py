@@ -1,0 +1,49 @@
+"""The roster's history, and what hubs and gates keep about each other."""
+
+TABLES = """
+    -- Where the roster is written: see ledger.py.
+    CREATE TABLE versions (
+        version INTEGER PRIMARY KEY,
+        mark TEXT NOT NULL,
+        time TEXT NOT NULL,
+        operator TEXT NOT NULL,
+        groups BLOB,
+        holidays BLOB
+    );
+    CREATE TABLE touches (
+        serial INTEGER PRIMARY KEY, surrogate TEXT NOT NULL UNIQUE, standing TEXT NOT NULL
+    );
+    CREATE INDEX withdrawals ON touches (serial) WHERE standing != 'active';
+    CREATE TABLE grants (
+        person TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+        version INTEGER NOT NULL,
+        record TEXT NOT NULL,
+        PRIMARY KEY (person, version)
+    ) WITHOUT ROWID;
+
+    -- At a hub: see gates.py.
+    CREATE TABLE gates (name TEXT PRIMARY KEY, record TEXT NOT NULL, config TEXT) WITHOUT ROWID;
+    CREATE INDEX gates_by_zone ON gates (record ->> '$.state.zone');
+    CREATE TABLE retired_keys (key_id TEXT PRIMARY KEY) WITHOUT ROWID;
+    CREATE TABLE collected (
+        gate TEXT, epoch TEXT, position INTEGER NOT NULL, hash BLOB NOT NULL,
+        PRIMARY KEY (gate, epoch)
+    ) WITHOUT ROWID;
+
+    -- At a gate in a fleet: see staging.py.
+    CREATE TABLE staged (
+        surrogate TEXT PRIMARY KEY, standing TEXT NOT NULL, record TEXT
+    ) WITHOUT ROWID;
+    CREATE TABLE staged_features (
+        surrogate TEXT NOT NULL REFERENCES staged ON DELETE CASCADE,
+        stamp TEXT NOT NULL,
+        digest BLOB NOT NULL,
+        is_missing INTEGER NOT NULL,
+        PRIMARY KEY (surrogate, stamp)
+    ) WITHOUT ROWID;
+    CREATE INDEX staged_by_digest ON staged_features (digest);
+    CREATE INDEX still_missing ON staged_features (surrogate) WHERE is_missing;
+    CREATE TABLE withdrawn (
+        surrogate TEXT PRIMARY KEY, standing TEXT NOT NULL, proof BLOB NOT NULL
+    ) WITHOUT ROWID;
+"""
