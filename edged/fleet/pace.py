@@ -3,7 +3,7 @@
 FIRST_RETRY_S = 1.0
 # An answer should take about this long, because a revocation may queue behind it.
 BRISK_S = 0.3
-FEWEST_FEATURES, MOST_FEATURES = 8, 256
+FEWEST_FEATURES, MOST_FEATURES = 8, 512
 
 
 class Pace:

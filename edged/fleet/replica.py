@@ -45,8 +45,7 @@ class Replica:
             if has_moved := update.reaches != progress.position:
                 if update.is_start:
                     self.staging.clear()
-                for entry in update.entries:
-                    self.staging.add(entry)
+                self.staging.add(update.entries)
                 self.staging.withdraw(update.withdrawals)
                 self._save(
                     _Progress(
@@ -56,8 +55,7 @@ class Replica:
                         rules=update.rules,
                     )
                 )
-            supplied = [self.staging.supply(*each) for each in update.features.items()]
-        return has_moved or any(supplied)
+            return self.staging.supply(update.features) or has_moved
 
     def settle(self) -> Change | None:
         """Applies what is staged, once it is all there."""

@@ -1,12 +1,14 @@
 """What a gate has heard from its hub and not yet put in force. It survives a restart."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 from edged.records.change import ByStamp, Standing
 from edged.records.person import Person
 from edged.store.database import Database
 from edged.store.encoding import PERSON
+
+_ROWS_AT_ONCE = 1000
 
 
 class Entry(NamedTuple):
@@ -28,35 +30,45 @@ class Staging:
     def __init__(self, database: Database) -> None:
         self._run = database.run
 
-    def add(self, entry: Entry) -> None:
-        record = entry.person and PERSON.dump_json(entry.person).decode()
-        self._run("DELETE FROM staged WHERE surrogate = ?", [entry.surrogate])
-        self._run("INSERT INTO staged VALUES (?, ?, ?)", [entry.surrogate, entry.standing, record])
-        for stamp, digest in entry.digests.items():
-            self._run(
-                "INSERT INTO staged_features VALUES"
-                " (?1, ?2, ?3, NOT EXISTS (SELECT 1 FROM packed_features WHERE digest = ?3))",
-                [entry.surrogate, stamp, digest],
-            )
+    def add(self, entries: Sequence[Entry]) -> None:
+        """In place of any earlier entry for the same surrogate."""
+        [(last,)] = self._run("SELECT coalesce(max(serial), 0) FROM staged")
+        people, features = [], []
+        for serial, (surrogate, standing, person, digests) in enumerate(entries, last + 1):
+            record = person and PERSON.dump_json(person, exclude_defaults=True).decode()
+            people.append((serial, surrogate, standing, record))
+            features += [(serial, *each) for each in digests.items()]
+        self._run_on("DELETE FROM staged WHERE surrogate IN ({})", [each[:1] for each in entries])
+        self._run_on("INSERT INTO staged {}", people)
+        self._run_on(
+            "INSERT INTO staged_features SELECT *,"
+            " NOT EXISTS (SELECT 1 FROM packed_features WHERE digest = column3) FROM ({})",
+            features,
+        )
 
     def missing(self, most: int) -> list[bytes]:
         query = "SELECT digest FROM staged_features INDEXED BY still_missing WHERE is_missing"
         return [digest for (digest,) in self._run(f"{query} LIMIT ?", [most])]
 
-    def supply(self, digest: bytes, packed: bytes) -> bool:
-        """Whether it was missing."""
-        query = "UPDATE staged_features SET is_missing = 0 WHERE digest = ? AND is_missing"
-        if was_missing := bool(self._run(f"{query} RETURNING 1", [digest])):
-            self._run("INSERT OR IGNORE INTO packed_features VALUES (?, ?)", [digest, packed])
-        return was_missing
+    def supply(self, features: Mapping[bytes, bytes]) -> bool:
+        """Whether any was missing. `features` are packed, by digest."""
+        found = self._run_on(
+            "UPDATE staged_features INDEXED BY staged_by_digest SET is_missing = 0"
+            " WHERE digest IN ({}) AND is_missing RETURNING digest",
+            [(digest,) for digest in features],
+        )
+        wanted = {digest for (digest,) in found}
+        new = [each for each in features.items() if each[0] in wanted]
+        self._run_on("INSERT OR IGNORE INTO packed_features {}", new)
+        return bool(new)
 
     def entries(self) -> list[Entry]:
-        digests: dict[str, dict[str, bytes]] = {}
-        for surrogate, stamp, digest, _ in self._run("SELECT * FROM staged_features"):
-            digests.setdefault(surrogate, {})[stamp] = digest
+        digests: dict[int, dict[str, bytes]] = {}
+        for serial, stamp, digest, _ in self._run("SELECT * FROM staged_features"):
+            digests.setdefault(serial, {})[stamp] = digest
         return [
-            Entry(key, standing, record and PERSON.validate_json(record), digests.get(key, {}))
-            for key, standing, record in self._run("SELECT * FROM staged")
+            Entry(key, standing, record and PERSON.validate_json(record), digests.get(serial, {}))
+            for serial, key, standing, record in self._run("SELECT * FROM staged")
         ]
 
     def in_force(self, staged_only: bool) -> dict[str, tuple[Person, ByStamp]]:
@@ -77,9 +89,8 @@ class Staging:
     def clear(self) -> None:
         self._run("DELETE FROM staged")
 
-    def withdraw(self, withdrawals: Iterable[Withdrawal]) -> None:
-        for each in withdrawals:
-            self._run("INSERT OR REPLACE INTO withdrawn VALUES (?, ?, ?)", each)
+    def withdraw(self, withdrawals: Sequence[Withdrawal]) -> None:
+        self._run_on("INSERT OR REPLACE INTO withdrawn {}", withdrawals)
 
     def lift_withdrawals(self) -> None:
         """Of those whom the entries reinstate."""
@@ -90,3 +101,12 @@ class Staging:
 
     def withdrawals(self) -> list[Withdrawal]:
         return [Withdrawal(*row) for row in self._run("SELECT * FROM withdrawn")]
+
+    def _run_on(self, statement: str, rows: Sequence[Sequence[Any]]) -> list[Any]:
+        """With the rows as a VALUES clause in place of {}. Each statement costs the GIL."""
+        results = []
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            batch = rows[start : start + _ROWS_AT_ONCE]
+            clause = "VALUES " + ",".join([f"({','.join('?' * len(batch[0]))})"] * len(batch))
+            results += self._run(statement.format(clause), [v for row in batch for v in row])
+        return results

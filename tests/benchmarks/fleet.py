@@ -160,8 +160,9 @@ def new_gate(folder, broker, count=10_000, samples=3):
         gate.configure(TRAITS)
         hub.adopt(gate)
         gate.start()
-        idle_s, began_s = cpu_s(gate.process), time.monotonic()
+        idle_s = cpu_s(gate.process)
         hub.start()
+        hub_idle_s, began_s = cpu_s(hub.process), time.monotonic()
         for stage, has_come in (
             ("stored and in force", lambda: gate.events("roster_applied")),
             ("fitted", lambda: gate.messages("health")[-1]["roster_current"]),
@@ -170,7 +171,8 @@ def new_gate(folder, broker, count=10_000, samples=3):
             print(
                 f"{count} people, {samples} samples a trait, {size / 1e6:.0f} MB: {stage} after"
                 f" {time.monotonic() - began_s:.1f} s; gate {cpu_s(gate.process) - idle_s:.1f} s of"
-                f" CPU and {peak_mb(gate.process):.0f} MB; hub {cpu_s(hub.process):.1f} s; {load()}"
+                f" CPU and {peak_mb(gate.process):.0f} MB;"
+                f" hub {cpu_s(hub.process) - hub_idle_s:.1f} s; {load()}"
             )
 
 

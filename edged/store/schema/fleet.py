@@ -30,19 +30,23 @@ TABLES = """
         PRIMARY KEY (gate, epoch)
     ) WITHOUT ROWID;
 
-    -- At a gate in a fleet: see staging.py.
+    -- At a gate in a fleet: see staging.py. Features are fetched in the order of their entries, so
+    -- each batch rewrites a few neighbouring pages instead of one page for every row.
     CREATE TABLE staged (
-        surrogate TEXT PRIMARY KEY, standing TEXT NOT NULL, record TEXT
-    ) WITHOUT ROWID;
+        serial INTEGER PRIMARY KEY,
+        surrogate TEXT NOT NULL UNIQUE,
+        standing TEXT NOT NULL,
+        record TEXT
+    );
     CREATE TABLE staged_features (
-        surrogate TEXT NOT NULL REFERENCES staged ON DELETE CASCADE,
+        serial INTEGER NOT NULL REFERENCES staged ON DELETE CASCADE,
         stamp TEXT NOT NULL,
         digest BLOB NOT NULL,
         is_missing INTEGER NOT NULL,
-        PRIMARY KEY (surrogate, stamp)
+        PRIMARY KEY (serial, stamp)
     ) WITHOUT ROWID;
     CREATE INDEX staged_by_digest ON staged_features (digest);
-    CREATE INDEX still_missing ON staged_features (surrogate) WHERE is_missing;
+    CREATE INDEX still_missing ON staged_features (serial) WHERE is_missing;
     CREATE TABLE withdrawn (
         surrogate TEXT PRIMARY KEY, standing TEXT NOT NULL, proof BLOB NOT NULL
     ) WITHOUT ROWID;
