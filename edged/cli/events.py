@@ -53,7 +53,8 @@ def events(
         elif verified["fault"]:
             print(f"The journal is broken: {verified['fault']}.")
         else:
-            print(f"The journal is whole: {verified['entries']} entries.")
+            gap = f", after {verified['expired']} that expired" if verified["expired"] else ""
+            print(f"The journal is whole: {verified['entries']} entries{gap}.")
         raise typer.Exit(1 if verified["fault"] else 0)
     head = call(loaded, journal_head)
     last = (0 if csv else _SHOWN) if last is None else last

@@ -27,6 +27,7 @@ from edged.records.topics import parse_gate_id
 from edged.records.trait import Trait
 from edged.relays.settings import WiringSettings
 from edged.signing.settings import CommandSettings
+from edged.store.settings import JournalSettings
 from edged.traits.settings import TraitChoice
 from sensors.settings import ConfigPath, Settings
 
@@ -82,6 +83,7 @@ class Config(Settings):
     door: DoorTable | None = None
     access: AccessSettings = AccessSettings()
     commands: CommandSettings = CommandSettings()
+    journal: JournalSettings = JournalSettings()
     console: ConsoleSettings | None = None
     lane: LaneSettings = LaneSettings()
     recognition: RecognitionSettings = RecognitionSettings()

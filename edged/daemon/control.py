@@ -1,10 +1,11 @@
-"""Serves operations on the owner-only socket in the state folder."""
+"""Serves operations on the owner-only socket in the state folder, and between them its upkeep."""
 
 import logging
 import socket
 import threading
 from contextlib import closing, suppress
 
+from edged.daemon.upkeep import Upkeep
 from edged.operations.calls import answer
 from edged.operations.registry import OPERATIONS
 from edged.operations.site import Site
@@ -29,12 +30,15 @@ class Control:
         self._listener.settimeout(_POLL_S)
 
     def run(self, stopping: threading.Event) -> None:
+        upkeep = Upkeep(self._site)
         with self._listener:
             while not stopping.is_set():
+                upkeep.tend()
                 with suppress(TimeoutError):
                     link = Link(self._listener.accept()[0])
                     threading.Thread(target=self._serve, args=[link], daemon=True).start()
-            self._path.unlink(missing_ok=True)
+            with suppress(OSError):
+                self._path.unlink()
 
     def _serve(self, link: Link) -> None:
         with closing(link), suppress(LinkClosed):

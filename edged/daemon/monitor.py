@@ -3,7 +3,9 @@
 import logging
 import queue
 import threading
+from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from edged.daemon.logs import fields
@@ -14,6 +16,8 @@ from edged.records.message import SCHEMA
 
 HEALTH_EVERY_S = 0.5
 MAX_WAITING_EVENTS = 1000
+# Events this close share a write, and the decision that caused them is published ahead of it.
+GATHER_S = 0.05
 
 log = logging.getLogger(__name__)
 
@@ -27,6 +31,7 @@ class Monitor:
         self._connection = connection
         self._faults: dict[tuple[str, str], str | None] = {}
         self._events: queue.Queue[dict[str, Any]] = queue.Queue(MAX_WAITING_EVENTS)
+        self._unwritten: deque[dict[str, Any]] = deque(maxlen=MAX_WAITING_EVENTS)
         self._stored: dict[str, int] = {}
 
     def event(self, name: str, **details: Any) -> None:
@@ -61,14 +66,33 @@ class Monitor:
     def run(self, stopping: threading.Event) -> None:
         while not (stopping.is_set() and self._events.empty()):
             self._connection.retain("health", self.health())
-            try:
-                body = self._events.get(timeout=HEALTH_EVERY_S)
-                with self._site.database.transaction():
-                    self._site.facts.note_passage(self._site.journal.append("event", body))
-            except queue.Empty:
-                continue
-            except StoreFailed:
-                self._connection.announce("event", self._site.journal.unwritten(body))
+            if (events := self._gather(stopping)) or self._unwritten:
+                self._write(events)
+
+    def _gather(self, stopping: threading.Event) -> list[dict[str, Any]]:
+        with suppress(queue.Empty):
+            first = self._events.get(timeout=HEALTH_EVERY_S)
+            stopping.wait(GATHER_S)
+            return [first, *(self._events.get() for _ in range(self._events.qsize()))]
+        return []
+
+    def _write(self, events: list[dict[str, Any]]) -> None:
+        """What the disk refuses is announced now, and journalled with its own time later."""
+        site = self._site
+        try:
+            with site.database.transaction():
+                for body in [*self._unwritten, *events]:
+                    site.facts.note_passage(site.journal.append("event", body))
+        except StoreFailed as error:
+            for body in events:
+                announced = site.journal.unwritten(body)
+                self._connection.announce("event", announced)
+                self._unwritten.append({"time": announced["time"], **body})
+            self.report("journal", str(error))
+        else:
+            if self._unwritten:
+                self._unwritten.clear()
+                self.report("journal", None)
 
     def health(self) -> dict[str, Any]:
         site, faults = self._site, self._faults

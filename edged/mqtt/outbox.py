@@ -1,9 +1,14 @@
-"""Publishes the journal in order, from the last entry that the broker acknowledged."""
+"""Publishes the journal in order, from the last entry that the broker acknowledged.
+
+How far it has got reaches the disk with the next entry. It is worth a write of its own only after a
+decision or a full batch, so a crash repeats at most a few events.
+"""
 
 import logging
 import queue
 import threading
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Protocol
 
 from edged.mqtt.connection import Connection
@@ -31,7 +36,8 @@ class Source(Protocol):
 
     @property
     def published(self) -> int: ...
-    def mark_published(self, position: int) -> None: ...
+    def mark_published(self, epoch: str, position: int) -> None: ...
+    def store_published(self, at_least: int) -> None: ...
     def after(self, position: int, most: int) -> Sequence[Entry]: ...
 
 
@@ -41,27 +47,47 @@ class Outbox:
         self._connection = connection
         self._acknowledged: queue.SimpleQueue[tuple[int, bool]] = queue.SimpleQueue()
         self._sending = False
+        self._epoch = ""
+        self._sent = 0
+        self._worth_storing = 0
         connection.on_acknowledged = self._on_acknowledged
 
     def run(self, stopping: threading.Event) -> None:
-        journal = self._journal
-        epoch, sent = journal.epoch, journal.published
         while not stopping.is_set():
-            journal.grew.clear()
             try:
-                if epoch != journal.epoch:  # a restore may have replaced the journal
-                    epoch, sent = journal.epoch, journal.published
-                entries = journal.after(sent, BATCH) if self._connection.is_up else []
-                if not entries:
-                    journal.grew.wait(_POLL_S)
-                elif self._send(entries, stopping):
-                    sent = entries[-1].position
-                    journal.mark_published(sent)
-                else:
-                    stopping.wait(RETRY_S)
+                self._take_turn(stopping)
             except StoreFailed as error:
                 log.error("the outbox cannot use the journal: %s", error)
                 stopping.wait(RETRY_S)
+        with suppress(StoreFailed):
+            self._journal.store_published(self._sent)
+
+    def _take_turn(self, stopping: threading.Event) -> None:
+        journal = self._journal
+        journal.grew.clear()
+        if self._epoch != (epoch := journal.epoch):  # a restore may have replaced the journal
+            self._epoch, self._sent = epoch, journal.published
+        entries = journal.after(self._sent, BATCH) if self._connection.is_up else []
+        if not entries:
+            if not journal.grew.wait(_POLL_S):
+                self._store()
+        elif self._send(entries, stopping):
+            self._sent = entries[-1].position
+            journal.mark_published(epoch, self._sent)
+            decisions = [entry.position for entry in entries if entry.topic == "decision"]
+            self._worth_storing = max([self._worth_storing, *decisions])
+            if len(entries) == BATCH:
+                self._worth_storing = self._sent
+                self._store()
+        else:
+            stopping.wait(RETRY_S)
+
+    def _store(self) -> None:
+        """A disk that takes no writes must not hold up what is already in the journal."""
+        position, self._worth_storing = self._worth_storing, 0
+        if position:
+            with suppress(StoreFailed):
+                self._journal.store_published(position)
 
     def _on_acknowledged(self, mid: int, taken: bool) -> None:
         if self._sending:

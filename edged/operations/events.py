@@ -10,6 +10,7 @@ from edged.records.message import Message, timestamp
 
 class Verified(TypedDict):
     entries: int
+    expired: int
     fault: str | None
 
 
@@ -46,4 +47,5 @@ def read_journal(site: Site, after: int, through: int) -> list[Message]:
 
 
 def verify_journal(site: Site) -> Verified:
-    return Verified(entries=site.journal.head, fault=site.journal.first_fault())
+    fault, expired = site.journal.first_fault(), site.journal.gap.position
+    return Verified(entries=site.journal.head - expired, expired=expired, fault=fault)

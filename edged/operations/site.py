@@ -40,7 +40,7 @@ class Site:
     def __init__(self, config: Config, database: Database) -> None:
         self.config = config
         self.database = database
-        self.journal = Journal(database, config.gate.id)
+        self.journal = Journal(database, config.gate.id, config.journal)
         self.roster = Roster(database, self.journal, follows_hub=config.fleet is not None)
         self.gates = Gates(database)
         self.clock = Clock(config.access, database)

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,11 @@ import sqlcipher3
 
 from edged.records.errors import StoreFailed
 from edged.store.key import KEY_FILE, store_key
-from edged.store.schema import MIGRATIONS
+from edged.store.reserve import Reserve
+from edged.store.schema import MIGRATIONS, urgent
 
 DATABASE_FILE = "edged.db"
+_LOG_KEPT_BYTES = 8 * 2**20  # of the write-ahead log, after a large change has swollen it
 
 
 class Database:
@@ -22,23 +24,38 @@ class Database:
     def __init__(self, state_dir: Path) -> None:
         self._path = state_dir / DATABASE_FILE
         self._lock = threading.RLock()
-        with store_key(self._path) as (key, is_new), self._guarded():
-            self._connect(key)
-            self._migrate(is_new)
+        self._reserve = Reserve(state_dir)
+        self._is_in_transaction = False
+        self._is_using_reserve = False
+        try:
+            self._open()
+        except OSError as error:
+            raise StoreFailed(f"{error.filename or state_dir}: {error.strerror}") from error
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """One inside another joins it."""
         with self._guarded():
-            if self._connection.in_transaction:
+            if self._is_in_transaction:
                 yield
                 return
             self._connection.execute("BEGIN IMMEDIATE")
-            with self._connection:
+            self._is_in_transaction = True
+            try:
                 yield
+                self.run("COMMIT")
+            finally:
+                self._is_in_transaction = False
+                if self._connection.in_transaction:
+                    self._connection.execute("ROLLBACK")
+                if self._is_using_reserve:
+                    self.refill_reserve()
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         with self._guarded():
+            # SQLite rolls back by itself on a disk error; the rest must not be stored without it.
+            if self._is_in_transaction and not self._connection.in_transaction:
+                raise StoreFailed(f"{self._path}: an earlier part of this change failed")
             rows: list[Any] = self._connection.execute(sql, parameters).fetchall()
             return rows
 
@@ -53,6 +70,11 @@ class Database:
         """Empties the write-ahead log, which may still hold deleted pages. A backup prevents it."""
         [(is_busy, _, _)] = self.run("PRAGMA wal_checkpoint(TRUNCATE)")
         return not is_busy
+
+    def refill_reserve(self) -> None:
+        with self._lock:
+            self._is_using_reserve = False
+            self._reserve.refill()
 
     def reopened(self) -> "Database":
         """A second connection, which sees one moment of the store for as long as it reads."""
@@ -71,6 +93,26 @@ class Database:
             except (sqlcipher3.Error, MemoryError) as error:
                 raise StoreFailed(f"{self._path}: {error or 'damaged'}") from error
 
+    def _use_reserve(self) -> None:
+        if not self._is_using_reserve:
+            self._is_using_reserve = True
+            self._reserve.release_if_needed()
+
+    def _open(self) -> None:
+        self._use_reserve()  # even reading needs room, for the index of the write-ahead log
+        try:
+            with store_key(self._path) as (key, is_new), self._guarded():
+                self._connect(key)
+                self._migrate(is_new)
+        finally:
+            self.refill_reserve()
+        # A process that was killed may have left a commit unsynced; it must not be published so.
+        with suppress(StoreFailed):
+            self.run("PRAGMA wal_checkpoint(PASSIVE)")
+        self._connection.create_function("use_reserve", 0, self._use_reserve)
+        for trigger in urgent.TRIGGERS:
+            self.run(trigger)
+
     def _connect(self, key: bytes) -> None:
         self._connection = sqlcipher3.connect(
             os.fspath(self._path), isolation_level=None, check_same_thread=False
@@ -79,11 +121,14 @@ class Database:
         self._connection.execute(f"PRAGMA key = \"x'{key.hex()}'\"")
         try:
             self._connection.execute("SELECT count(*) FROM sqlite_master")
+        except sqlcipher3.OperationalError:
+            raise  # the disk's fault, not the file's
         except sqlcipher3.DatabaseError as error:
             raise StoreFailed(f"{self._path} is damaged, or {KEY_FILE} is not its key") from error
         for pragma in (
             "journal_mode = WAL",
             "synchronous = FULL",
+            f"journal_size_limit = {_LOG_KEPT_BYTES}",
             "secure_delete = ON",
             "foreign_keys = ON",
             "temp_store = MEMORY",

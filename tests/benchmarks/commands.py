@@ -21,15 +21,16 @@ from edged.records.trait import Trait
 ENTRIES, STEP = 5_000_000, 100_000
 _COPIES = """
     WITH RECURSIVE counted(n) AS (SELECT ?1 + 1 UNION ALL SELECT n + 1 FROM counted LIMIT ?2)
-    INSERT INTO journal SELECT n, topic, message, hash FROM counted, journal WHERE position = 1
+    INSERT INTO journal SELECT n, topic, message, hash, start_byte, clock_s
+    FROM counted, journal WHERE position = 1
 """
 
 
 def lengthen_journal(site):
     for _ in range(ENTRIES // STEP):
         site.database.run(_COPIES, [site.journal.head, STEP])
-        site.database.put("journal_head", site.journal.head + STEP)
-    site.journal.mark_published(site.journal.head)
+        site.database.run("UPDATE journal_head SET position = position + ?", [STEP])
+    site.database.run("UPDATE journal_head SET published = position")
 
 
 def seconds(words, folder):

@@ -92,12 +92,15 @@ class Gate:
         return self.subscriber.messages(f"edged/{self.name}/{topic}")
 
     def events(self, name):
-        return [each for each in self.messages("event") if each["event"] == name]
+        return [each for each in self._once("event") if each["event"] == name]
 
     @property
     def decisions(self):
+        return self._once("decision")
+
+    def _once(self, topic):
         """Without the repeats that follow a restart, which any consumer drops."""
-        return list({json.dumps(each): each for each in self.messages("decision")}.values())
+        return list({json.dumps(each): each for each in self.messages(topic)}.values())
 
     @property
     def statuses(self):
