@@ -15,14 +15,18 @@ class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
-def _beside_config(path: Path, info: ValidationInfo) -> Path:
+def beside(folder: Path, path: Path) -> Path:
+    """What `path` means in a config that lies in `folder`."""
     # Under systemd keys/ is for root alone, and LoadCredential hands over keys/NAME as keys_NAME.
     if CREDENTIALS in os.environ and not path.is_absolute():
         credential = Path(os.environ[CREDENTIALS], "_".join(path.parts))
         if credential.is_file():
             return credential
-    folder: Path = (info.context or {}).get("folder", Path())
     return folder / path.expanduser()
+
+
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    return beside((info.context or {}).get("folder", Path()), path)
 
 
 # Relative to the folder that validation is given as `context={"folder": ...}`.

@@ -45,7 +45,7 @@ def doctor(
 def _findings(config: "Config", seconds: float) -> Iterator["Finding"]:
     from edged.daemon.doctor import device_findings
     from edged.operations import doctor as checks
-    from edged.operations.calls import call
+    from edged.operations.calls import call, read
     from edged.operations.site import DaemonRunning, own_site
 
     yield checks.broker_finding(config)
@@ -60,7 +60,7 @@ def _findings(config: "Config", seconds: float) -> Iterator["Finding"]:
             return
         yield from checks.daemon_findings(config, health)
     yield checks.clock_finding(call(config, checks.is_clock_trusted))
-    for forecast in call(config, checks.forecast_admission):
+    for forecast in read(config, checks.forecast_admission):
         yield checks.admission_finding(*forecast)
 
 

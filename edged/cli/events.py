@@ -32,7 +32,7 @@ def events(
 ) -> None:
     """Show the journal of decisions and events, oldest first."""
     from edged.config.load import load_config
-    from edged.operations.calls import call
+    from edged.operations.calls import call, read
     from edged.operations.events import (
         journal_head,
         read_journal,
@@ -47,7 +47,7 @@ def events(
         _print_summary(call(loaded, summarise_journal, since), as_json)
         return
     if verify:
-        verified = call(loaded, verify_journal)
+        verified = read(loaded, verify_journal)
         if as_json:
             print_json(verified)
         elif verified["fault"]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from edged.evaluation.samples import read_sample
-from edged.operations.enroll import Offered
+from edged.operations.prepare import Offered
 from edged.records.errors import BadInput
 from edged.records.spelling import parse_trait
 from edged.records.trait import Trait

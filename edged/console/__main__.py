@@ -29,6 +29,12 @@ def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
 
 
 def _yield_to_the_gate() -> None:
+    import cv2
+    from threadpoolctl import threadpool_limits
+
+    # Niceness is each thread's own, and the libraries' workers may have started without it.
+    cv2.setNumThreads(1)
+    threadpool_limits(1)
     os.nice(NICENESS)
     # Where the kernel schedules each session as a group, only the group's niceness counts.
     with suppress(OSError):

@@ -14,7 +14,7 @@ from edged.console.logins import Logins
 from edged.console.once import Once
 from edged.console.pictures import Previews
 from edged.console.wording import sentence
-from edged.operations.calls import Arguments, Result, call
+from edged.operations.calls import Arguments, Result, call, read
 from edged.operations.fleet import Confirmation, unconfirmed_gates
 from edged.operations.site import Site
 from edged.records.errors import BadInput
@@ -42,6 +42,15 @@ def ask(
     **kwargs: Arguments.kwargs,
 ) -> Result:
     return call(context().config, operation, *args, **kwargs)
+
+
+def look_up(
+    operation: Callable[Concatenate[Site, Arguments], Result],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Result:
+    """Searches, and work on samples, are done in this process and cost the daemon nothing."""
+    return read(context().config, operation, *args, **kwargs)
 
 
 @contextmanager

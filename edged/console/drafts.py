@@ -10,8 +10,9 @@ from edged.config.model import Config
 from edged.console.pictures import picture
 from edged.operations.capture import CapturedSample
 from edged.operations.doctor_snapshots import planes_of
-from edged.operations.enroll import Applicant, Offered
+from edged.operations.enroll import Applicant
 from edged.operations.guide import Guide
+from edged.operations.prepare import Offered
 from edged.records.errors import BadInput
 from edged.records.trait import Trait
 from edged.traits.contract import POOR_QUALITY

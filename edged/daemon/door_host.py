@@ -10,6 +10,7 @@ from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from edged.access.door import Door, Grant, Mode
+from edged.config.keys import command_key_file
 from edged.config.load import open_driver
 from edged.config.model import Config
 from edged.daemon.hosting import connector, host
@@ -124,7 +125,7 @@ def open_relay(config: Config) -> Relay:
     assert table is not None
     driver, settings = open_driver(config, RELAYS, table)
     surroundings = Surroundings(
-        connector(config), config.gate.state_dir, table.board_inputs, table.gpio_chip
+        connector(config), command_key_file(config), table.board_inputs, table.gpio_chip
     )
     relay: Relay = driver(settings, surroundings)
     return relay

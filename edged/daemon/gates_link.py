@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 
+from edged.config.keys import key_file
 from edged.daemon.inbox import Inbox
 from edged.fleet.hub import Hub
 from edged.mqtt.connection import Connection
@@ -27,7 +28,10 @@ class GatesLink:
         # A hub has no outbox, and whatever an operator does grows its journal.
         self._wake = site.journal.grew
         self._inbox = Inbox(self._wake)
-        self._hub = Hub(site.require_hub(), site.database, site.journal, site.roster)
+        settings = site.require_hub()
+        root_key_file = key_file(site.config, settings.root_key_file)
+        settings = settings.model_copy(update={"root_key_file": root_key_file})
+        self._hub = Hub(settings, site.database, site.journal, site.roster)
         site.errands = self._hub.errands
         connection.listen(FLEET_UP, self._inbox.put, gate="+")
 

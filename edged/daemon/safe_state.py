@@ -16,6 +16,7 @@ from edged.daemon.door_host import open_relay
 from edged.daemon.hosting import config_of, job_for
 from edged.records.errors import BadInput
 from edged.store.files import write_secret
+from edged.store.key import KEY_FILE
 from sensors.settings import CREDENTIALS
 
 # Not systemd's own RUNTIME_DIRECTORY, which a gate might inherit from some other service.
@@ -29,7 +30,8 @@ def remember_door(config: Config) -> None:
     folder, job = Path(os.environ[FOLDER]), json.dumps(job_for(config))
     if credentials := os.environ.get(CREDENTIALS):
         for file in Path(credentials).iterdir():
-            write_secret(folder / file.name, file.read_bytes())
+            if not file.name.endswith(KEY_FILE):  # no door needs the database
+                write_secret(folder / file.name, file.read_bytes())
         job = job.replace(credentials, str(folder))
     write_secret(folder / _JOB_FILE, job.encode())
 

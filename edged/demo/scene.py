@@ -17,9 +17,10 @@ from edged.demo.relay import SimulatedRelay
 from edged.mqtt.line import BrokerLine
 from edged.operations.accounts import OPERATOR, add_account
 from edged.operations.calls import call
-from edged.operations.enroll import Applicant, Offered, enroll
+from edged.operations.enroll import Applicant, enroll
 from edged.operations.groups import set_group
 from edged.operations.passwords import hash_password
+from edged.operations.prepare import Offered
 from edged.records.progress import Progress
 from edged.records.topics import gate_topic
 from sensors.packing import pack_recording

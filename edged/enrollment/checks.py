@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from edged.enrollment.agreement import first_disagreement
 from edged.enrollment.doubles import first_double
-from edged.recognition.gallery import Gallery, PersonFeatures
+from edged.recognition.gallery import Enrolled, Gallery, PersonFeatures
 from edged.records.trait import Trait
-from edged.traits.catalog import Catalog
+from edged.traits.catalog import Catalog, Chosen
 
 
 @dataclass(frozen=True)
@@ -17,9 +17,30 @@ class Candidate:
 
 
 def first_objection(
-    catalog: Catalog, gallery: Gallery, candidates: Mapping[str, Candidate]
+    catalog: Catalog,
+    gallery: Gallery,
+    candidates: Mapping[str, Candidate],
+    judged: Mapping[str, str | None] = {},
 ) -> str | None:
-    """Why these people should not be enrolled as they are, if there is a reason."""
+    """Why these people should not be enrolled as they are, if there is a reason.
+
+    `judged` holds what `disagreement` has already said of any of them.
+    """
+    others = {person: each for person, each in candidates.items() if person not in judged}
+    methods, batch = _batch(catalog, candidates)
+    return (
+        first_double(methods, gallery, batch)
+        or next(filter(None, judged.values()), None)
+        or disagreement(catalog, others)
+    )
+
+
+def disagreement(catalog: Catalog, candidates: Mapping[str, Candidate]) -> str | None:
+    """The part of the checks that needs no gallery."""
+    return first_disagreement(*_batch(catalog, candidates))
+
+
+def _batch(catalog: Catalog, candidates: Mapping[str, Candidate]) -> tuple[list[Chosen], Enrolled]:
     methods = catalog.gallery_methods({t for each in candidates.values() for t in each.new_traits})
     batch = {
         person: {
@@ -30,4 +51,4 @@ def first_objection(
         }
         for person, candidate in candidates.items()
     }
-    return first_double(methods, gallery, batch) or first_disagreement(methods, batch)
+    return methods, batch

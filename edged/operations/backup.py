@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TypedDict
 
+from edged.config.keys import key_file
 from edged.fleet.recovery import withdraw_again
 from edged.operations.gates import write_hub_files
 from edged.operations.restore_effects import refuse_unless_harmless
@@ -34,7 +35,8 @@ def back_up(site: Site, name: str, passphrase: str) -> None:
     _refuse_fleet_gate(site)
     if len(passphrase) < SHORTEST_PASSPHRASE:
         raise BadInput(f"a backup's passphrase needs {SHORTEST_PASSPHRASE} characters or more")
-    files = {key: path.read_bytes() for key, path in _key_files(site).items() if path.exists()}
+    kept = {key: key_file(site.config, path) for key, path in _key_files(site).items()}
+    files = {key: path.read_bytes() for key, path in kept.items() if path.exists()}
     files[_CONFIG] = site.config.text.encode()
     # An erasure waits, because it could not empty the log while the backup reads it.
     with site.enrolling:

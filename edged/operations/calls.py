@@ -12,7 +12,7 @@ from contextlib import closing, suppress
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from edged.config.model import Config
-from edged.operations.site import DaemonRunning, Site, own_site
+from edged.operations.site import DaemonRunning, Site, open_database, own_site
 from edged.operations.state import connect_to_daemon
 from edged.records.actor import acting_as, actor
 from edged.records.errors import BadInput
@@ -38,6 +38,25 @@ def call(
     with closing(Link(connection)) as link:
         result: Result = _ask(link, operation.__name__, args, kwargs)
         return result
+
+
+def read(
+    config: Config,
+    operation: Callable[Concatenate[Site, Arguments], Result],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Result:
+    """For an operation that only reads the store. It always runs in this process.
+
+    So it takes neither the daemon's GIL nor its lock on the database, and no decision waits.
+    """
+    if (connection := connect_to_daemon(config.gate.state_dir)) is None:
+        with suppress(DaemonRunning), own_site(config) as site:
+            return operation(site, *args, **kwargs)
+    else:
+        connection.close()
+    with closing(open_database(config, only_reads=True)) as database:
+        return operation(Site(config, database), *args, **kwargs)
 
 
 def _operator() -> str:

@@ -37,7 +37,7 @@ def is_clock_trusted(site: Site) -> bool:
 
 def forecast_admission(site: Site) -> list[tuple[str, int, int, str]]:
     """For each subset of the sensors: its name, visits admitted, visits made, or why unknown."""
-    from edged.operations.stored_features import stored_features
+    from edged.operations.stored_features import Overtaken, stored_features
     from edged.recognition.forecast import forecast
 
     tables = {name: table.traits for name, table in site.config.sensors.items() if table.traits}
@@ -47,9 +47,13 @@ def forecast_admission(site: Site) -> list[tuple[str, int, int, str]]:
     sensors = {name: traits[0] for name, traits in tables.items()}
     labels = {n: f"{n} ({traits[0]} only)" if traits[1:] else n for n, traits in tables.items()}
     methods = site.recogniser.catalog.gallery_methods(set(sensors.values()))
-    site.recogniser.gallery()  # brings the stored features up to date
+    if not site.database.only_reads:  # otherwise a daemon keeps the features up to date
+        site.recogniser.rebuild()
     enrolled = stored_features(site.roster, site.roster.all_digests())
-    made = forecast(methods, enrolled, sensors, site.config.recognition)
+    try:
+        made = forecast(methods, enrolled, sensors, site.config.recognition)
+    except Overtaken:
+        return [(" + ".join(tables), 0, 0, "the roster changed meanwhile; ask again")]
     if all(each.unknown_because for each in made):
         made = made[-1:]  # once is enough
     return [

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypedDict
 from urllib.parse import urlsplit
 
+from edged.config.keys import key_file
 from edged.config.load import CONFIG_FILE, load_config
 from edged.fleet.broker_files import client_files, write_broker_files
 from edged.fleet.configs import gate_config, hub_config
@@ -103,7 +104,7 @@ def remove_gate(site: Site, name: str) -> None:
 
 def rotate_keys(site: Site) -> int:
     """The key that signs rosters and door commands. Returns the new serial."""
-    root_key_file = site.require_hub().root_key_file
+    root_key_file = key_file(site.config, site.require_hub().root_key_file)
     with site.database.transaction():
         identity = Identity.load(site.database).rotated(root_key_file)
         identity.save(site.database)

@@ -10,8 +10,8 @@ from typing import Any, Self
 from edged.config.model import Config
 from edged.operations import capture
 from edged.operations.calls import call
-from edged.operations.enroll import Offered
 from edged.operations.fleet import run_at_gate
+from edged.operations.prepare import Offered
 from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.records.trait import Trait

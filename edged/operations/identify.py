@@ -6,7 +6,7 @@ from typing import TypedDict
 
 from edged.access.keeper import admit, without_card
 from edged.evaluation.explain import explanation_png
-from edged.operations.enroll import Offered
+from edged.operations.prepare import Offered
 from edged.operations.site import Site
 from edged.recognition.recognise import recognise
 from edged.records.decision import Decision

@@ -1,11 +1,12 @@
 """The key with which this machine signs door commands."""
 
+from edged.config.keys import command_key_file
 from edged.config.model import Config
 from edged.fleet.identity import Identity
 from edged.operations.calls import call
 from edged.operations.site import Site
 from edged.operations.state import make_state_dir
-from edged.signing.keys import COMMAND_KEY_FILE, SigningKey, new_key_pem
+from edged.signing.keys import SigningKey, new_key_pem
 from edged.store.files import write_secret
 
 
@@ -13,7 +14,7 @@ def command_key(config: Config) -> SigningKey:
     """Made at first use. A hub uses the key that signs its rosters, which its gates follow."""
     if config.hub:
         return SigningKey(call(config, hub_signing_pem))
-    path = config.gate.state_dir / COMMAND_KEY_FILE
+    path = command_key_file(config)
     if not path.exists():
         make_state_dir(path.parent)
         write_secret(path, new_key_pem())

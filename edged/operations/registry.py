@@ -1,13 +1,13 @@
 """The operations that a daemon performs for its control socket."""
 
-from edged.operations import accounts, appraise, fleet, gates, present, search
+from edged.operations import accounts, fleet, gates, present
 from edged.operations.access_history import rights_on
 from edged.operations.backup import back_up, confirm_roster, restore
 from edged.operations.calls import Operation
 from edged.operations.capture import begin_capture, end_capture, next_capture, working_sensors
-from edged.operations.doctor import daemon_health, forecast_admission, is_clock_trusted
+from edged.operations.doctor import daemon_health, is_clock_trusted
 from edged.operations.enroll import enroll
-from edged.operations.events import journal_head, read_journal, summarise_journal, verify_journal
+from edged.operations.events import journal_head, read_journal, summarise_journal
 from edged.operations.groups import (
     list_groups,
     remove_group,
@@ -23,9 +23,8 @@ from edged.operations.rights import reset_passback, set_rights
 
 _ALL: list[Operation] = [
     *(accounts.add_account, accounts.change_account, accounts.remove_account),
-    *(accounts.list_accounts, accounts.note_action, appraise.appraise_sample),
+    *(accounts.list_accounts, accounts.note_action),
     *(present.command_own_door, present.present_state, present.sensor_previews),
-    *(search.find_entries, search.find_people, search.is_known, search.show_person),
     *(gates.add_gate, gates.replace_gate, gates.remove_gate, gates.rotate_keys),
     *(fleet.fleet_status, fleet.unconfirmed_gates, fleet.order_lockdown, fleet.run_at_gate),
     *(back_up, restore, confirm_roster, import_people, rights_on, hub_signing_pem),
@@ -36,7 +35,6 @@ _ALL: list[Operation] = [
     enroll,
     erase_person,
     daemon_health,
-    forecast_admission,
     identify,
     is_clock_trusted,
     journal_head,
@@ -51,6 +49,5 @@ _ALL: list[Operation] = [
     set_rights,
     summarise_journal,
     undefined_groups,
-    verify_journal,
 ]
 OPERATIONS = {operation.__name__: operation for operation in _ALL}

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from filelock import Timeout
 
+from edged.config.keys import key_file
 from edged.config.model import Config
 from edged.fleet.settings import HubSettings
 from edged.operations.booth import Booth
@@ -23,6 +24,7 @@ from edged.records.spelling import suggestion
 from edged.store.database import Database
 from edged.store.gates import Gates
 from edged.store.journal import Journal
+from edged.store.key import KEY_FILE
 from edged.store.roster import Roster
 
 if TYPE_CHECKING:
@@ -111,4 +113,9 @@ def own_site(config: Config) -> Iterator[Site]:
             except Timeout:
                 if time.monotonic() > deadline_s:
                     raise BadInput(f"another edged is still busy with {state_dir}") from None
-        yield Site(config, stack.enter_context(closing(Database(state_dir))))
+        yield Site(config, stack.enter_context(closing(open_database(config))))
+
+
+def open_database(config: Config, only_reads: bool = False) -> Database:
+    state_dir = config.gate.state_dir
+    return Database(state_dir, key_file(config, state_dir / KEY_FILE), only_reads)

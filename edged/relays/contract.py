@@ -15,7 +15,7 @@ from sensors.settings import Settings
 @dataclass(frozen=True)
 class Surroundings:
     connect: Connect
-    state_dir: Path
+    command_key_file: Path
     inputs: Sequence[int] = ()  # the board's own inputs that are wired to something
     gpio_chip: Path = GPIO_CHIP
 

@@ -9,7 +9,7 @@ from pydantic import AfterValidator
 from edged.records.topics import gate_topic, parse_gate_id
 from edged.relays.contract import Polled, Relay, Surroundings
 from edged.signing.command import CHALLENGE_EVERY_S, Action, sign_command
-from edged.signing.keys import COMMAND_KEY_FILE, SigningKey
+from edged.signing.keys import SigningKey
 from sensors.settings import Settings
 
 DELIVERY_S = 0.6  # out of an accept's second
@@ -27,7 +27,7 @@ class RemoteDoor(Relay):
 
     def __init__(self, settings: RemoteSettings, surroundings: Surroundings) -> None:
         self._gate = settings.gate
-        self._key = SigningKey((surroundings.state_dir / COMMAND_KEY_FILE).read_bytes())
+        self._key = SigningKey(surroundings.command_key_file.read_bytes())
         self._broker = surroundings.connect()
         self._broker.subscribe(*(gate_topic(self._gate, f"door/{t}") for t in ("state", "result")))
         self._challenge = ""

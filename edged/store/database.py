@@ -19,9 +19,11 @@ _LOG_KEPT_BYTES = 8 * 2**20  # of the write-ahead log, after a large change has 
 
 
 class Database:
-    """Safe to share between threads. The caller holds the state folder's lock."""
+    """Safe to share between threads. Unless it only reads, the caller holds the folder's lock."""
 
-    def __init__(self, state_dir: Path) -> None:
+    def __init__(self, state_dir: Path, key_file: Path | None = None, only_reads: bool = False):
+        self.only_reads = only_reads
+        self._key_file = key_file or state_dir / KEY_FILE
         self._path = state_dir / DATABASE_FILE
         self._lock = threading.RLock()
         self._reserve = Reserve(state_dir)
@@ -39,7 +41,7 @@ class Database:
             if self._is_in_transaction:
                 yield
                 return
-            self._connection.execute("BEGIN IMMEDIATE")
+            self._connection.execute("BEGIN" if self.only_reads else "BEGIN IMMEDIATE")
             self._is_in_transaction = True
             try:
                 yield
@@ -78,7 +80,7 @@ class Database:
 
     def reopened(self) -> "Database":
         """A second connection, which sees one moment of the store for as long as it reads."""
-        return Database(self._path.parent)
+        return Database(self._path.parent, self._key_file)
 
     def close(self) -> None:
         with self._guarded():
@@ -99,9 +101,14 @@ class Database:
             self._reserve.release_if_needed()
 
     def _open(self) -> None:
+        if self.only_reads:  # beside the owner, who has done all that follows
+            with self._guarded():
+                self._connect(self._key_file.read_bytes())
+                self._migrate(is_new=False)
+            return
         self._use_reserve()  # even reading needs room, for the index of the write-ahead log
         try:
-            with store_key(self._path) as (key, is_new), self._guarded():
+            with store_key(self._path, self._key_file) as (key, is_new), self._guarded():
                 self._connect(key)
                 self._migrate(is_new)
         finally:
@@ -132,6 +139,7 @@ class Database:
             "secure_delete = ON",
             "foreign_keys = ON",
             "temp_store = MEMORY",
+            f"query_only = {self.only_reads}",
         ):
             self._connection.execute(f"PRAGMA {pragma}")
 

@@ -13,22 +13,22 @@ _KEY_BYTES = 32
 
 
 @contextmanager
-def store_key(database: Path) -> Iterator[tuple[bytes, bool]]:
+def store_key(database: Path, key_file: Path) -> Iterator[tuple[bytes, bool]]:
     """The key, and whether the database is new, in which case the block must lay it out.
 
     A new key takes its real name last, so a first start that was cut short can be told from a
     store that has lost its key or its database.
     """
-    key_file = database.with_name(KEY_FILE)
     new_key_file = key_file.with_suffix(".new")
     is_new = not key_file.exists()
     if is_new and not database.exists():
         write_secret(new_key_file, secrets.token_bytes(_KEY_BYTES))
         database.touch(mode=0o600)
     elif not database.exists():
-        raise StoreFailed(f"{database} is missing; restore it, or remove {key_file} as well")
+        raise StoreFailed(f"{database} is missing; restore it, or remove {KEY_FILE} as well")
     elif is_new and not new_key_file.exists():
-        raise StoreFailed(f"{key_file} is missing, and {database} is unreadable without it")
+        places = "keys/ beside the config or in the state folder"
+        raise StoreFailed(f"{KEY_FILE} is missing: {database} needs it, in {places}")
     yield (new_key_file if is_new else key_file).read_bytes(), is_new
     if is_new:
         new_key_file.rename(key_file)

@@ -204,7 +204,7 @@ def test_an_unlock_that_a_frozen_broker_holds_back_is_refused_by_the_inner_door(
     gate.edged("key")
     gate.start()
     with closing(BrokerLine(MqttSettings(port=gate.broker.port))) as line:
-        surroundings = Surroundings(lambda: line, gate.folder / "state")
+        surroundings = Surroundings(lambda: line, gate.folder / "state/command.key")
         outer = RemoteDoor(RemoteSettings(gate="north"), surroundings)
         gate.broker.process.send_signal(signal.SIGSTOP)
         with pytest.raises(OSError, match="did not confirm"):

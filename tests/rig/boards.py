@@ -39,7 +39,7 @@ class Board(ExitStack):
 
     def open(self, inputs=(), **keys):
         driver = load_driver(RELAYS, self.driver)
-        surroundings = Surroundings(self._connect, self.folder, inputs)
+        surroundings = Surroundings(self._connect, self.folder / "command.key", inputs)
         return self.own(driver(driver.settings(**self.keys | keys), surroundings))
 
     def own(self, thing):

@@ -6,7 +6,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import FileStorage
 from werkzeug.utils import secure_filename
 
-from edged.console.context import ask, context, done, showing_refusal
+from edged.console.context import ask, context, done, look_up, showing_refusal
 from edged.console.drafts import Draft
 from edged.console.pages.people import group_names
 from edged.operations.accounts import note_action
@@ -14,6 +14,7 @@ from edged.operations.appraise import appraise_sample
 from edged.operations.enroll import enroll
 from edged.operations.fleet import fleet_status
 from edged.operations.guide import SAMPLES_WANTED
+from edged.operations.prepare import prepare_ahead
 from edged.operations.rights import Rights, set_rights
 from edged.operations.search import is_known, show_person
 from edged.records.errors import BadInput
@@ -43,7 +44,7 @@ def begin() -> ResponseReturnValue:
             request.form.getlist("group"),
             parse_name(request.form["consent"], "consent"),
         )
-        if ask(is_known, id_):
+        if look_up(is_known, id_):
             raise BadInput(f"someone has the id {id_} already; add samples from their own page")
         if "without_samples" not in request.form:
             return _begun(Draft(id_, name, groups, is_new=True, consent=consent))
@@ -54,7 +55,7 @@ def begin() -> ResponseReturnValue:
 
 @pages.post("/again")
 def begin_again() -> ResponseReturnValue:
-    return _begun(Draft(ask(show_person, request.args["id"])["person"], None, [], is_new=False))
+    return _begun(Draft(look_up(show_person, request.args["id"])["person"], None, [], is_new=False))
 
 
 @pages.get("/<draft>")
@@ -93,7 +94,7 @@ def upload(draft: str) -> ResponseReturnValue:
         with showing_refusal():
             source = file.filename or "no file"
             try:
-                held.add(ask(appraise_sample, str(trait), _recording(file, trait)), source)
+                held.add(look_up(appraise_sample, str(trait), _recording(file, trait)), source)
             except (BadRecording, BadInput) as problem:
                 raise BadInput(f"could not use {source}: {problem}") from None
     return (samples(draft), 400) if "refusals" in g else _back_to(draft)
@@ -117,11 +118,13 @@ def finish(draft: str) -> ResponseReturnValue:
     held = _draft(draft)
     held.stop_capturing()
     with showing_refusal():
-        if ask(is_known, held.person) == held.is_new:
+        if look_up(is_known, held.person) == held.is_new:
             raise BadInput(f"the id {held.person} was added or erased meanwhile; start again")
         replace, force = "replace" in request.form, "force" in request.form
+        applicant = held.applicant()
+        applicant["prepared"] = look_up(prepare_ahead, held.person, applicant["samples"], replace)
         try:
-            count = ask(enroll, iter([held.applicant()]), replace, force)[held.person]
+            count = ask(enroll, iter([applicant]), replace, force)[held.person]
         except BadInput as error:
             g.may_force = "--force" in str(error)
             raise

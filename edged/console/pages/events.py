@@ -5,7 +5,7 @@ from pathlib import Path
 
 from flask import Blueprint, Response, render_template, request, send_file
 
-from edged.console.context import ask, context, showing_refusal
+from edged.console.context import ask, context, look_up, showing_refusal
 from edged.console.guard import ACTOR_PREFIX
 from edged.operations.accounts import note_action
 from edged.operations.export import write_journal_table
@@ -28,7 +28,8 @@ _FILTERS = ("what", "person", "gate", "since", "until")
 def listing() -> str:
     found: list[Found] = []
     with showing_refusal():
-        found = ask(find_entries, _wanted(), request.args.get("before", type=int), PAGE_ROWS + 1)
+        before = request.args.get("before", type=int)
+        found = look_up(find_entries, _wanted(), before, PAGE_ROWS + 1)
     filters = {key: request.args[key] for key in ("kind", *_FILTERS) if request.args.get(key)}
     return render_template(
         "events.html",
@@ -52,7 +53,7 @@ def export() -> Response:
 
 def _every_match() -> Iterator[Message]:
     before = None
-    while found := ask(find_entries, _wanted(), before, PAGE_ROWS):
+    while found := look_up(find_entries, _wanted(), before, PAGE_ROWS):
         yield from (each["message"] for each in found)
         before = found[-1]["position"]
 

@@ -1,7 +1,7 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from edged.console.context import ask, done, showing_refusal
+from edged.console.context import ask, done, look_up, showing_refusal
 from edged.operations.groups import list_groups, remove_group, set_group, set_holidays
 from edged.records.errors import BadInput
 from edged.records.person import parse_id
@@ -12,7 +12,7 @@ pages = Blueprint("groups", __name__)
 @pages.get("/groups")
 def listing() -> str:
     holidays = ask(set_holidays, [], [])
-    return render_template("groups.html", groups=ask(list_groups), holidays=holidays)
+    return render_template("groups.html", groups=look_up(list_groups), holidays=holidays)
 
 
 @pages.post("/groups")
@@ -22,7 +22,7 @@ def change() -> ResponseReturnValue:
         name = parse_id(form["group"], "group")
         if "remove" in form:
             return done(f"Removed {ask(remove_group, name)}.", "groups.listing")
-        if "is_new" in form and any(each["group"] == name for each in ask(list_groups)):
+        if "is_new" in form and any(each["group"] == name for each in look_up(list_groups)):
             raise BadInput(f"there is a group called {name} already")
         hours = [line for line in form["hours"].splitlines() if line.strip()]
         gates = form["gates"].replace(",", " ").split()

@@ -1,6 +1,6 @@
 from flask import Blueprint, render_template
 
-from edged.console.context import ask, context
+from edged.console.context import ask, context, look_up
 from edged.operations import doctor
 from edged.operations.doctor import Finding, Status
 from edged.operations.events import verify_journal
@@ -28,12 +28,13 @@ def findings(asked_for: list[Finding] | None = None) -> str:
 
 @pages.post("/health/admission")
 def forecast() -> str:
-    return findings([doctor.admission_finding(*each) for each in ask(doctor.forecast_admission)])
+    forecasts = look_up(doctor.forecast_admission)
+    return findings([doctor.admission_finding(*each) for each in forecasts])
 
 
 @pages.post("/health/journal")
 def verify() -> str:
-    verified = ask(verify_journal)
+    verified = look_up(verify_journal)
     if fault := verified["fault"]:
         return findings([Finding("journal", Status.FAULT, fault)])
     return findings([Finding("journal", Status.OK, f"whole: {verified['entries']} entries")])

@@ -3,7 +3,7 @@ import time
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from edged.console.context import ask, context, done, showing_refusal
+from edged.console.context import ask, context, done, look_up, showing_refusal
 from edged.console.wording import DOOR_REFUSALS
 from edged.operations.accounts import note_action
 from edged.operations.door_command import send_command
@@ -31,7 +31,7 @@ _DONE = {
 def lane() -> str:
     config = context().config
     shown = {
-        "recent": ask(find_entries, {"topic": "decision"}, None, RECENT),
+        "recent": look_up(find_entries, {"topic": "decision"}, None, RECENT),
         "drawn_s": time.monotonic(),
     }
     if config.hub:

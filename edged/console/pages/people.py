@@ -1,7 +1,7 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from edged.console.context import ask, done, showing_refusal
+from edged.console.context import ask, done, look_up, showing_refusal
 from edged.operations.groups import list_groups
 from edged.operations.people import erase_person, set_revoked
 from edged.operations.rights import NONE, Rights, reset_passback, set_rights
@@ -16,12 +16,12 @@ PAGE_ROWS = 50
 
 
 def group_names() -> list[str]:
-    return [*(each["group"] for each in ask(list_groups)), EVERYWHERE]
+    return [*(each["group"] for each in look_up(list_groups)), EVERYWHERE]
 
 
 @pages.get("/people")
 def listing() -> str:
-    found = ask(
+    found = look_up(
         find_people, request.args.get("q", ""), request.args.get("after", ""), PAGE_ROWS + 1
     )
     return render_template("people.html", people=found[:PAGE_ROWS], more=len(found) > PAGE_ROWS)
@@ -29,7 +29,7 @@ def listing() -> str:
 
 @pages.get("/person")
 def person() -> str:
-    shown = ask(show_person, request.args["id"])
+    shown = look_up(show_person, request.args["id"])
     groups = dict.fromkeys([*group_names(), *shown["groups"]])
     return render_template("person.html", person=shown, groups=groups, factors=Factors)
 

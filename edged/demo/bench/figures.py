@@ -12,7 +12,8 @@ from edged.demo.bench.gate import SENSORS, BenchGate
 from edged.demo.bench.usage import cpu_s, memory_mb, written_kb
 from edged.demo.people import ENROLMENT_VISITS, Visitor, resident_id
 from edged.operations.calls import call
-from edged.operations.enroll import Applicant, Offered, enroll
+from edged.operations.enroll import Applicant, enroll
+from edged.operations.prepare import Offered
 from edged.records.progress import Progress
 from sensors.packing import pack_recording
 

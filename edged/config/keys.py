@@ -1,0 +1,26 @@
+"""Where the keys that edged makes for itself are found."""
+
+import os
+from pathlib import Path
+
+from edged.config.model import Config
+from edged.signing.keys import COMMAND_KEY_FILE
+from sensors.settings import CREDENTIALS, beside
+
+
+def key_file(config: Config, made_at: Path) -> Path:
+    """The installer moves a key to keys/ beside the config, which the service cannot write.
+
+    So a key that is still where it was made is the newer one: a restore has put it there.
+    """
+    moved = beside(config.folder, Path("keys", made_at.name))
+    try:
+        return moved if not made_at.exists() and moved.exists() else made_at
+    except PermissionError:
+        if CREDENTIALS in os.environ:  # all of keys/ was handed over, so it is not there
+            return made_at
+        raise
+
+
+def command_key_file(config: Config) -> Path:
+    return key_file(config, config.gate.state_dir / COMMAND_KEY_FILE)
