@@ -13,6 +13,7 @@ from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.contract import Features, Method, Recipe
 from edged.traits.matchers.vector import VectorMatcher, vector_features
+from edged.traits.mmw_body.body import around_body
 from edged.traits.settings import MOST_SIDE_PX, OnnxSettings
 from edged.traits.trace import NO_TRACE, Trace
 from edged.vision.arrays import Array, to_grey, unit_length
@@ -103,7 +104,8 @@ def _extract(
     judged = default.extract({sample.trait: sample}, NO_TRACE)
     frames = crop(sample).recording.frames
     taken = np.linspace(0, len(frames) - 1, min(len(frames), MOST_FRAMES)).round().astype(int)
-    views = map(_around_walker, frames[taken]) if sample.trait is Trait.GAIT else frames[taken]
+    closer = {Trait.GAIT: _around_walker, Trait.MMW_BODY: around_body}.get(sample.trait)
+    views = map(closer, frames[taken]) if closer else frames[taken]
     prepared = (embedder.prepare(view) for view in views)
     images = [image for image in prepared if np.ptp(image, axis=(0, 1)).max() > 1e-4]
     if not images:

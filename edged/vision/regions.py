@@ -21,8 +21,10 @@ def regions_by_size(mask: Array) -> tuple[Array, Array, Array]:
 
 def largest_region(mask: Array) -> Array:
     """Empty where the mask is."""
-    labels, ranked, _ = regions_by_size(mask)
-    region: Array = labels == (ranked[0] if len(ranked) else -1)
+    count, labels = cv2.connectedComponents(mask.astype(np.uint8))
+    # One region is usual, and needs no measuring.
+    largest = 1 + int(np.bincount(labels[labels > 0] - 1).argmax()) if count > 2 else 1
+    region: Array = labels == largest
     return region
 
 

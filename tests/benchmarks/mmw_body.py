@@ -18,6 +18,7 @@ from edged.recognition.settings import RecognitionSettings
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.catalog import Catalog
+from edged.traits.mmw_body.outline import true_to_size
 from edged.traits.settings import TraitChoice
 from edged.traits.trace import NO_TRACE
 from sensors.simulated.mmw_body import capture
@@ -29,6 +30,10 @@ TRAIT = Trait.MMW_BODY
 
 def scan(seed, visit):
     return Sample(TRAIT, capture(SimulatedPerson.from_seed(seed), visit))
+
+
+def outline(features):
+    return true_to_size(features.arrays["shape"], features.arrays["size"][0]).astype(np.float64)
 
 
 def report(title, identify, probes):
@@ -49,11 +54,11 @@ def main():
         chosen: [chosen.method.extract({TRAIT: each}, NO_TRACE) for each in scans]
         for chosen in (contour, default)
     }
-    outlines = [each.arrays["points"].astype(np.float64) for each in features[contour]]
-    band = 1 + round(contour.method.matcher.warp * len(outlines[0]))
+    outlines = [outline(each) for each in features[contour]]
+    band = 1 + round(contour.method.matcher.inner.warp * len(outlines[0]))
 
     def peer(probe):
-        ours = contour.method.extract({TRAIT: probe}, NO_TRACE).arrays["points"].astype(np.float64)
+        ours = outline(contour.method.extract({TRAIT: probe}, NO_TRACE))
         return str(np.argmin([dtw_ndim.distance_fast(ours, o, window=band) for o in outlines]))
 
     theirs = report("contour and dtaidistance", peer, probes)

@@ -7,12 +7,14 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.vision.arrays import Array, to_grey
-from edged.vision.regions import otsu_mask
+from edged.vision.jit import kernel
 
 _LEAST_ROWS, _LEAST_COLUMNS = 64, 24  # under these a neck is not two pixels wide
 _WORKING_PX = 480  # longest side; scanners resolve no finer than this over a body
 _SPECKLE = 1 / 300  # smoothing, as a share of the rows
+_SAMPLE_STEP = 2.5  # in widths of the smoothing; pixels nearer than this say little that is new
 _LEAST_SIGNAL = 4.0  # the body's level over the spread of the background
+_ROUNDING = 1e-5  # of the background's level: all that a blank scan varies by
 _FAINTEST_EDGE = 0.15  # of the body's level; under it lie side lobes and cloth
 _LEVEL_ROUNDS = 4  # enough for the level to settle within a per cent
 
@@ -29,6 +31,30 @@ class Contrast:
 
 
 def measure_contrast(image: Array) -> Contrast:
+    sharp, scan_px = _working_copy(image)
+    speckle_px = _SPECKLE * len(sharp)
+    smooth = cv2.GaussianBlur(sharp, (2 * round(2.5 * speckle_px) + 1,) * 2, speckle_px)
+    border = np.concatenate([smooth[:3], smooth[:, :3], smooth[:, -3:]], axis=None)
+    background = _middle(border)
+    noise = 1.48 * _middle(np.abs(border - background))
+
+    step = max(round(_SAMPLE_STEP * speckle_px), 1)
+    signal = smooth[::step, ::step].ravel() - background
+    # Indoors a body is warmer than the room; outdoors, or in a negative, it is the darker.
+    polarity = 1 if signal.sum() >= 0 else -1
+    level, glint = _body_levels(np.sort(polarity * signal))
+    if level <= max(_LEAST_SIGNAL * noise, _ROUNDING * abs(background)):
+        raise Unusable("no body stands out from the background of the scan")
+    for pixels in (sharp, smooth):
+        pixels -= background
+        pixels *= polarity / level
+    # Half, for the even glow of a passive scan. An active one glints, and fades at its sides.
+    edge = min(max(0.5 * (level / glint) ** 2, _FAINTEST_EDGE, _LEAST_SIGNAL * noise / level), 0.5)
+    return Contrast(sharp, smooth, scan_px, noise / level, edge)
+
+
+def _working_copy(image: Array) -> tuple[Array, float]:
+    """Grey, and the pixels of the scan to one of its own."""
     rows, columns = image.shape[:2]
     if rows < _LEAST_ROWS or columns < _LEAST_COLUMNS:
         raise Unusable(f"the image is {columns}×{rows} pixels, too small for a body scan")
@@ -36,40 +62,40 @@ def measure_contrast(image: Array) -> Contrast:
     if min(rows, columns) / scan_px < _LEAST_COLUMNS:
         raise Unusable(f"the image is {columns}×{rows} pixels, too narrow for a body scan")
     with np.errstate(over="ignore"):
-        grey = to_grey(image)
-    if not np.isfinite(grey).all():
-        raise Unusable("the scan has pixels that are not numbers; check the scanner's export")
-    grey /= max(np.abs(grey).max(), np.finfo(np.float32).tiny)
-    grey = cv2.resize(grey, None, fx=1 / scan_px, fy=1 / scan_px, interpolation=cv2.INTER_AREA)
-    smooth = cv2.GaussianBlur(grey, (0, 0), _SPECKLE * len(grey))
-
-    border = np.concatenate([smooth[:3], smooth[:, :3].T, smooth[:, -3:].T], axis=None)
-    background = np.median(border)
-    # Indoors a body is warmer than the room; outdoors, or in a negative, it is the darker.
-    polarity = 1 if smooth.mean() >= background else -1
-    smooth = polarity * (smooth - background)
-    level = _body_level(smooth)
-    noise = 1.48 * float(np.median(np.abs(border - background)))
-    if level <= max(_LEAST_SIGNAL * noise, 1e-5):
-        raise Unusable("no body stands out from the background of the scan")
-    sharp = polarity * (grey - background) / level
-    smooth /= level
-    return Contrast(sharp, smooth, scan_px, noise / level, _edge_level(smooth, noise / level))
+        grey = np.ascontiguousarray(to_grey(image))
+    if image.dtype.kind == "f":
+        if not np.isfinite(grey).all():
+            raise Unusable("the scan has pixels that are not numbers; check the scanner's export")
+        grey /= max(np.abs(grey).max(), np.finfo(np.float32).tiny)
+    if scan_px > 1:
+        grey = cv2.resize(grey, None, fx=1 / scan_px, fy=1 / scan_px, interpolation=cv2.INTER_AREA)
+    return grey, scan_px
 
 
-def _edge_level(smooth: Array, noise: float) -> float:
-    """Half, for the even glow of a passive scan. An active one glints, and fades at its sides."""
-    glint = float(np.percentile(smooth[smooth > 0.5], 90))
-    return min(max(0.5 / glint**2, _FAINTEST_EDGE, _LEAST_SIGNAL * noise), 0.5)
+def _middle(values: Array) -> float:
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])
 
 
-def _body_level(signal: Array) -> float:
-    """The median of all that reaches half of it; Otsu's split alone keeps only active glints."""
-    bright = signal[otsu_mask(signal)]
-    level = float(np.median(bright)) if bright.size else 0.0
-    if level <= 0:
-        return 0.0
-    ranked = np.sort(signal[signal > 0])
+@kernel
+def _body_levels(ranked: Array) -> tuple[float, float]:
+    """The median of all that reaches half of it, and the ninth decile of the same.
+
+    The search starts from Otsu's split, which alone would keep only the glints of an active scan.
+    """
+    count, total = len(ranked), 0.0
+    for value in ranked:
+        total += value
+    dark, widest, first = 0.0, 0.0, 0
+    for split in range(1, count):
+        dark += ranked[split - 1]
+        between = (total * split - dark * count) ** 2 / (split * (count - split))
+        if between > widest:
+            widest, first = between, split
+    level = ranked[(first + count) // 2]
     for _ in range(_LEVEL_ROUNDS):
-        level = float(ranked[(np.searchsorted(ranked, level / 2) + len(ranked)) // 2])
-    return level
+        while first > 0 and ranked[first - 1] >= level / 2:
+            first -= 1
+        while first < count - 1 and ranked[first] < level / 2:
+            first += 1
+        level = ranked[(first + count) // 2]
+    return level, ranked[(first + 9 * count) // 10]

@@ -1,15 +1,20 @@
 """The default method's features: trunk, arm and leg, each freed from the pose of the others."""
 
+import math
+from functools import cache
+
 import cv2
 import numpy as np
 
 from edged.traits.mmw_body.body import CROWN, MIDLINE, STATURE, Body, rows_between
-from edged.traits.mmw_body.limbs import ARM, LEG, centre_line, straightened
+from edged.traits.mmw_body.limbs import ARM, LEG, centre_lines, straightened
 from edged.traits.mmw_body.pictures import draw_limbs
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
+from edged.vision.jit import kernel
 
 _TRUNK = rows_between(-0.015, 0.58), slice(MIDLINE, MIDLINE + round(0.155 * STATURE))
+_TRUNK_MIRRORED = _TRUNK[0], slice(MIDLINE, 2 * MIDLINE - _TRUNK[1].stop, -1)
 _WAIST = rows_between(0.36, 0.56)
 _LIMBS = ARM, LEG
 
@@ -23,6 +28,7 @@ _BELT = 7
 _SPECKLE = 0.8
 _CELL = (3, 5)  # across and along a part to one value; finer cells gained nothing
 
+_LEVELS = 255  # a step is an eighth of what a cell differs by between two scans, at the least
 _STATURE_WEIGHT = 32  # a change of 3% then counts as much as two scans of one person differ
 _LEG_WEIGHT = 0.7  # trousers, pockets and stance change the legs most
 _SWEPT_WEIGHT = 0.3  # of the corner of the trunk's window that a lowered upper arm sweeps
@@ -36,41 +42,58 @@ def _trunk_weights() -> Array:
     return np.where(swept, _SWEPT_WEIGHT, 1).astype(np.float32)
 
 
-_TRUNK_WEIGHTS = _trunk_weights()
+_WEIGHTS = [  # of the trunk, the arm and the leg
+    _trunk_weights(),
+    np.ones((len(ARM.radii_px), ARM.width_px), np.float32),
+    np.full((len(LEG.radii_px), LEG.width_px), _LEG_WEIGHT, np.float32),
+]
 
 
-def figure_rows(body: Body, trace: Trace) -> Array:
-    """For each tone: the mean of the two sides, in which a slight turn cancels, and stature."""
-    image = _without_belt(body.image)
-    image = cv2.GaussianBlur(image, (0, 0), _SPECKLE)
-    right, left = (
-        [centre_line(mask, limb) for limb in _LIMBS] for mask in (body.mask, body.mask[:, ::-1])
-    )
-    trace.picture("limbs", lambda: draw_limbs(body, right, left))
-    sides = _parts(image, right), _parts(cv2.flip(image, 1), left)
-    shapes = [np.mean([_toned(parts, *tone) for parts in sides], axis=0) for tone in TONES]
-    return np.array(
-        [np.append(shape, _STATURE_WEIGHT * np.log(body.stature_px)) for shape in shapes]
-    )
+def figure_cells(body: Body, trace: Trace) -> Array:
+    """A row of bytes for each tone: the mean of the two sides, in which a slight turn cancels."""
+    image = cv2.GaussianBlur(_without_belt(body.image), (5, 5), _SPECKLE)
+    lines = [centre_lines(body.mask, limb) for limb in _LIMBS]
+    trace.picture("limbs", lambda: draw_limbs(body, lines))
+    trunk = np.array([image[_TRUNK], image[_TRUNK_MIRRORED]])
+    limbs = (straightened(image, *each) for each in zip(lines, _LIMBS, strict=True))
+    cells = [_cells(_toned(*each)) for each in zip((trunk, *limbs), _WEIGHTS, strict=True)]
+    return np.asarray(np.concatenate(cells, axis=1) * _LEVELS + 0.5, np.uint8)
+
+
+def figure_rows(cells: Array, stature_px: float) -> Array:
+    """What is matched: the cells of each tone, then stature."""
+    rows = np.empty((len(cells), cells.shape[1] + 1), np.float32)
+    np.multiply(cells, np.float32(1 / _LEVELS), out=rows[:, :-1])
+    rows[:, -1] = _STATURE_WEIGHT * math.log(stature_px / STATURE)
+    return rows
 
 
 def _without_belt(image: Array) -> Array:
     filled = image.copy()
-    filled[_WAIST] = cv2.morphologyEx(image[_WAIST], cv2.MORPH_CLOSE, np.ones((_BELT, 1)))
+    filled[_WAIST] = cv2.morphologyEx(image[_WAIST], cv2.MORPH_CLOSE, np.ones((_BELT, 1), "u1"))
     return filled
 
 
-def _parts(image: Array, lines: list[Array]) -> list[Array]:
-    limbs = [straightened(image, line, limb) for line, limb in zip(lines, _LIMBS, strict=True)]
-    return [image[_TRUNK], *limbs]
-
-
-def _toned(parts: list[Array], black: float, white: float) -> Array:
+@kernel
+def _toned(sides: Array, weights: Array) -> Array:
     """Clipping also removes the glint of buckles and phones."""
-    trunk, arm, leg = (np.clip((part - black) / (white - black), 0, 1) for part in parts)
-    return np.concatenate([_cells(_TRUNK_WEIGHTS * trunk), _cells(arm), _cells(_LEG_WEIGHT * leg)])
+    toned = np.empty((len(TONES), *weights.shape), np.float32)
+    for tone, (black, white) in enumerate(TONES):
+        low, high, gain = np.float32(black), np.float32(white), np.float32(0.5 / (white - black))
+        for y in range(weights.shape[0]):
+            for x in range(weights.shape[1]):
+                both = min(max(sides[0, y, x], low), high) + min(max(sides[1, y, x], low), high)
+                toned[tone, y, x] = (both - low - low) * gain * weights[y, x]
+    return toned
 
 
-def _cells(part: Array) -> Array:
-    across, along = _CELL
-    return cv2.GaussianBlur(part, (0, 0), across / 2, sigmaY=along / 2)[::along, ::across].ravel()
+def _cells(toned: Array) -> Array:
+    tones, length, width = toned.shape
+    cells: Array = _pooling(length, _CELL[1]) @ toned @ _pooling(width, _CELL[0]).T
+    return cells.reshape(tones, -1)
+
+
+@cache
+def _pooling(pixels: int, cell: int) -> Array:
+    """Blurring and then keeping one pixel a cell, as a matrix."""
+    return cv2.GaussianBlur(np.eye(pixels, dtype=np.float32), (1, 0), 0, sigmaY=cell / 2)[::cell]

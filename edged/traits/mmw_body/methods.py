@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
+import numpy as np
 from pydantic import Field
 
 from edged.records.sample import Sample
@@ -11,11 +12,12 @@ from edged.traits.contract import Features, Method, Recipe
 from edged.traits.matchers.sequence import SequenceMatcher, sequence_features
 from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.mmw_body.body import Body, find_body
-from edged.traits.mmw_body.figure import TONES, figure_rows
+from edged.traits.mmw_body.figure import TONES, figure_cells, figure_rows
 from edged.traits.mmw_body.landmarks import find_landmarks
 from edged.traits.mmw_body.metric import learn_metric
 from edged.traits.mmw_body.outline import (
     body_outline,
+    centred,
     contour_coordinates,
     fourier_descriptors,
     true_to_size,
@@ -23,6 +25,7 @@ from edged.traits.mmw_body.outline import (
 from edged.traits.mmw_body.pictures import draw_outline, draw_points
 from edged.traits.mmw_body.posture import judge_posture
 from edged.traits.mmw_body.shape_contexts import shape_contexts
+from edged.traits.mmw_body.size import AtSize, SizedMatcher, sized_arrays
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from sensors.settings import Settings
@@ -39,47 +42,52 @@ class MmwSettings(Settings):
 
 def methods(settings: MmwSettings) -> list[Method]:
     contour = partial(contour_coordinates, count=settings.contour_points)
-    descriptions: dict[str, Description] = {
-        "cc": lambda body, trace: contour(body),
-        "sc": lambda body, trace: shape_contexts(contour(body)),
-        "fd": lambda body, trace: fourier_descriptors(contour(body)),
-        "lm": _landmarks,
+    descriptions: dict[str, tuple[Description, AtSize]] = {
+        "cc": (lambda body, trace: contour(body), _scaled),
+        "sc": (lambda body, trace: shape_contexts(contour(body)).astype(np.float32), _unscaled),
+        "fd": (lambda body, trace: fourier_descriptors(contour(body)), _scaled),
+        "lm": (_landmarks, _scaled),
     }
     distances = {"dtw": SequenceMatcher(_WARP), "ed": SequenceMatcher(0)}
+    learnt = VectorMatcher(partial(learn_metric, rows_per_scan=len(TONES)))
+    default = Recipe(
+        "default", 5, _TRAITS, partial(_extract, figure_cells), SizedMatcher(learnt, _figure)
+    )
     thesis = [
-        Recipe(f"{description}-{distance}", 1, _TRAITS, partial(_sequence, describe), matcher)
-        for description, describe in descriptions.items()
+        Recipe(
+            f"{description}-{distance}",
+            1,
+            _TRAITS,
+            partial(_extract, describe),
+            SizedMatcher(matcher, at_size),
+        )
+        for description, (describe, at_size) in descriptions.items()
         for distance, matcher in distances.items()
     ]
-    return [
-        Recipe(
-            "default",
-            5,
-            _TRAITS,
-            _figure,
-            VectorMatcher(partial(learn_metric, rows_per_scan=len(TONES))),
-        ),
-        *thesis,
-    ]
+    return [default, *thesis]
 
 
-def _judged_body(sample: Sample, trace: Trace) -> tuple[Body, float, str]:
+def _extract(describe: Description, sample: Sample, trace: Trace) -> Features:
     body = find_body(sample.image)
     trace.picture("outline, upright", lambda: draw_outline(body))
-    return body, *judge_posture(body)
-
-
-def _figure(sample: Sample, trace: Trace) -> Features:
-    body, quality, advice = _judged_body(sample, trace)
-    return vector_features(figure_rows(body, trace), quality, advice)
-
-
-def _sequence(describe: Description, sample: Sample, trace: Trace) -> Features:
-    body, quality, advice = _judged_body(sample, trace)
-    return sequence_features(describe(body, trace), quality, advice)
+    quality, advice = judge_posture(body)
+    arrays = sized_arrays(describe(body, trace), body.stature_px, sample.image)
+    return Features(arrays, quality, advice)
 
 
 def _landmarks(body: Body, trace: Trace) -> Array:
     landmarks = find_landmarks(body_outline(body))
     trace.picture("landmarks", lambda: draw_points(body, landmarks))
-    return true_to_size(landmarks, body)
+    return centred(landmarks)
+
+
+def _figure(cells: Array, stature_px: float) -> Features:
+    return vector_features(figure_rows(cells, stature_px), 1)
+
+
+def _scaled(lengths: Array, stature_px: float) -> Features:
+    return sequence_features(true_to_size(lengths, stature_px), 1)
+
+
+def _unscaled(shares: Array, stature_px: float) -> Features:
+    return sequence_features(shares, 1)

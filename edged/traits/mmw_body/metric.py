@@ -14,12 +14,14 @@ _HALF_TRUSTED_PEOPLE = 10  # a few people span too few of the ways in which bodi
 
 
 def learn_metric(rows: Array, labels: Array, *, rows_per_scan: int = 1) -> Subspace:
-    """Damps what varies within a person, then evens out what varies between people."""
+    """Damps what varies within a person, then evens out what varies between people.
+
+    A person's rows are together.
+    """
     within = whitening(rows, labels, floor=_WITHIN_FLOOR)
     counts = np.bincount(labels)
     others, repeats = len(counts) - 1, len(rows) // rows_per_scan - len(counts)
-    centres = np.zeros((len(counts), rows.shape[1]))
-    np.add.at(centres, labels, rows / counts[labels, np.newaxis])
+    centres = np.add.reduceat(rows, np.cumsum(counts) - counts) / counts[:, np.newaxis]
     whitened = within.project(centres)
     axes, squares = principal_axes(whitened, _SHAPE_AXES)
     # Without repeated scans, differences of pose would be learnt as differences between people.

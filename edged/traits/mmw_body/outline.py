@@ -12,14 +12,18 @@ def body_outline(body: Body) -> Array:
     return starting_near(trace_outline(body.mask), np.array([MIDLINE, CROWN]))
 
 
-def true_to_size(points: Array, body: Body) -> Array:
-    """In pixels of the scan, about the points' centre: size tells people apart."""
-    scaled: Array = (points - points.mean(axis=0)) * (body.stature_px / STATURE)
-    return scaled
-
-
 def contour_coordinates(body: Body, count: int) -> Array:
-    return true_to_size(resample_outline(body_outline(body), count), body)
+    return centred(resample_outline(body_outline(body), count))
+
+
+def centred(points: Array) -> Array:
+    about: Array = points - points.mean(axis=0)
+    return about
+
+
+def true_to_size(lengths: Array, stature_px: float) -> Array:
+    """From pixels of the body frame to those of the scan: size tells people apart."""
+    return lengths * (stature_px / STATURE)
 
 
 def fourier_descriptors(contour: Array) -> Array:

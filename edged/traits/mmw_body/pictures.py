@@ -17,6 +17,7 @@ def draw_points(body: Body, points: Array) -> Array:
     return with_points(draw_outline(body), points)
 
 
-def draw_limbs(body: Body, right: list[Array], mirrored_left: list[Array]) -> Array:
-    left = [(2 * MIDLINE, 0) + line * (-1, 1) for line in mirrored_left]
+def draw_limbs(body: Body, limbs: list[Array]) -> Array:
+    right = [sides[0] for sides in limbs]
+    left = [(2 * MIDLINE, 0) + sides[1] * (-1, 1) for sides in limbs]
     return with_lines(draw_outline(body), right + left, BLUE)

@@ -10,7 +10,7 @@ from edged.records.trait import Trait
 from edged.traits.catalog import Catalog
 from edged.traits.contract import POOR_QUALITY
 from edged.traits.mmw_body import SPEC
-from edged.traits.mmw_body.body import find_body
+from edged.traits.mmw_body.body import around_body, find_body
 from edged.traits.settings import TraitChoice
 from edged.traits.trace import NO_TRACE, Trace
 from edged.vision.regions import regions_by_size
@@ -34,16 +34,17 @@ def extract(image, method=DEFAULT, trace=NO_TRACE):
     return method.extract({Trait.MMW_BODY: as_sample(image)}, trace)
 
 
-def score_table(enrolments, probes):
-    people = [DEFAULT.combine([extract(scan) for scan in scans]) for scans in enrolments]
-    model = DEFAULT.fit(people)
+def score_table(enrolments, probes, name="default"):
+    method = METHODS[name]
+    people = [method.combine([extract(scan, method) for scan in scans]) for scans in enrolments]
+    model = method.fit(people)
     entries = [model.project(person) for person in people]
-    probes = [model.project(DEFAULT.combine([extract(scan)])) for scan in probes]
+    probes = [model.project(method.combine([extract(scan, method)])) for scan in probes]
     return np.array([model.compare(probe, entries) for probe in probes])
 
 
 def gap(first, second):
-    return np.linalg.norm(extract(first).arrays["rows"] - extract(second).arrays["rows"])
+    return np.exp(-score_table([[first]], [second]).item())
 
 
 @pytest.mark.parametrize("arms_raised", [False, True])
@@ -64,12 +65,38 @@ def test_people_are_recognised_in_either_kind_of_scan_and_pose(scan, arms_raised
         lambda scan: scan / 255 - 3,
         lambda scan: np.dstack([scan, scan, scan // 2]),
         lambda scan: np.pad(scan, ((300, 200), (500, 90)), constant_values=ROOM),
-        lambda scan: SPEC.crop(as_sample(scan)).image,
+        around_body,
     ],
     ids=["negative", "16-bit", "float", "tinted", "large frame", "cropped"],
 )
 def test_the_way_a_scan_is_saved_matters_far_less_than_a_new_visit(save):
     assert gap(SCAN, save(SCAN)) < gap(SCAN, passive_scan(PEOPLE[0], 1)) / 5
+
+
+@pytest.mark.parametrize("name", ["default", "cc-ed"])
+@pytest.mark.parametrize("zoom", [0.5, 0.9, 1.33, 4])
+def test_a_resized_copy_is_the_same_person(name, zoom):
+    scans = [passive_scan(person, 0) for person in PEOPLE]
+    copies = [
+        cv2.resize(scan, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA) for scan in scans
+    ]
+    # A copy may also have been enrolled.
+    scores = score_table([[copies[0]], *([scan] for scan in scans[1:])], [SCAN, *copies[1:]], name)
+    assert scores.argmax(axis=1).tolist() == list(range(len(PEOPLE)))
+
+
+def test_the_same_shape_at_another_stature_is_somebody_else():
+    shorter = cv2.warpAffine(SCAN, 0.9 * np.eye(2, 3), SCAN.shape[::-1], borderValue=ROOM)
+    assert gap(SCAN, shorter) > 2 * gap(SCAN, passive_scan(PEOPLE[0], 1))
+
+
+def test_a_wide_figure_with_hanging_arms_is_refused():
+    coat = SCAN.copy()
+    coat[:, :97] = coat[:, 192:] = ROOM
+    top = np.flatnonzero(SCAN.max(axis=1) > 150)[0]
+    coat[top + 50 : top + 150, 97:192] = 190
+    with pytest.raises(Unusable, match="no arms stand out"):
+        extract(coat)
 
 
 def test_scores_are_the_same_from_a_scanner_with_finer_pixels():
@@ -145,7 +172,7 @@ def test_contour_resolution_is_bounded(points):
 def test_contour_resolution_reaches_the_features():
     catalog = Catalog({Trait.MMW_BODY: TraitChoice(method="cc-dtw", contour_points=2800)})
     method = catalog.methods([Trait.MMW_BODY])[0].method
-    assert extract(SCAN, method).arrays["points"].shape == (2800, 2)
+    assert extract(SCAN, method).arrays["shape"].shape == (2800, 2)
 
 
 @pytest.mark.parametrize(("name", "crown_row"), [("r0c05.png", 126), ("r1c05.png", 207)])
