@@ -5,11 +5,11 @@ import secrets
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from edged.config.job import job_for
 from edged.config.model import Config
 from edged.daemon.child import Child
 from edged.daemon.commands import Commands
 from edged.daemon.door_link import DoorLink
-from edged.daemon.hosting import job_for
 from edged.daemon.monitor import Monitor
 from edged.daemon.previews import Previews
 from edged.mqtt.connection import Connection

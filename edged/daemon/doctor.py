@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
+from edged.config.job import job_for
 from edged.config.load import open_driver
 from edged.config.model import Config
 from edged.daemon.child import Child
-from edged.daemon.hosting import job_for
 from edged.daemon.sensor_link import SILENCE_S
 from edged.operations.doctor import Finding, Status, fault_finding
 from edged.operations.doctor_snapshots import planes_of, save_snapshots

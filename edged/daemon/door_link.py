@@ -9,8 +9,8 @@ from dataclasses import asdict
 from typing import Any
 
 from edged.access.door import Grant, Mode
+from edged.config.job import job_for
 from edged.daemon.child import Child
-from edged.daemon.hosting import job_for
 from edged.daemon.monitor import Monitor
 from edged.mqtt.connection import Connection
 from edged.operations.site import Site

@@ -4,22 +4,13 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
+from edged.config.job import config_of
 from edged.config.model import Config
 from sensors.broker import Broker, Connect
 from sensors.errors import SensorLost
 from sensors.link import Link, LinkClosed
-
-
-def job_for(config: Config, **more: Any) -> dict[str, Any]:
-    tables = config.model_dump(mode="json", exclude_none=True)
-    return {"config": tables, "folder": str(config.folder.absolute()), **more}
-
-
-def config_of(job: dict[str, Any]) -> Config:
-    return Config.model_validate(job["config"], context={"folder": Path(job["folder"])})
 
 
 def host(serve: Callable[[Link, Config, dict[str, Any]], None]) -> None:

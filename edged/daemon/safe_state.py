@@ -11,9 +11,9 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from edged.config.job import config_of, job_for
 from edged.config.model import Config
 from edged.daemon.door_host import open_relay
-from edged.daemon.hosting import config_of, job_for
 from edged.records.errors import BadInput
 from edged.store.files import write_secret
 from edged.store.key import KEY_FILE

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from edged.config.job import job_for
 from edged.config.load import open_driver
 from edged.config.model import Config
 from edged.daemon.child import Child
-from edged.daemon.hosting import job_for
 from edged.daemon.monitor import Monitor
 from edged.lane.sighting import Sighting, unpack_sighting
 from sensors.contract import Output

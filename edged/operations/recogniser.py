@@ -1,28 +1,35 @@
-"""Keeps the gallery snapshot in step with the stored roster."""
+"""Keeps the gallery snapshot in step with the stored roster.
+
+A change is in force at once, in memory. A refit then stores it, and its gallery takes over.
+"""
 
 import logging
 import threading
 import time
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 
 from edged.config.model import Config
 from edged.operations.rebuild import rebuild_stale_features
+from edged.operations.refit import OUTGROWN_AT, Refitted, refit
+from edged.operations.refit_process import refit_apart
 from edged.operations.stored_features import Digests, Overtaken, stored_features
-from edged.recognition.gallery import STOPGAP_PEOPLE, Enrolled, Gallery
+from edged.operations.stored_gallery import fitted_to, methods_for, read_gallery
+from edged.recognition.gallery import Enrolled, Gallery
 from edged.records.errors import StoreFailed
 from edged.records.progress import Progress, silently
-from edged.records.stamp import traits_of
+from edged.records.stamp import traits_in
 from edged.store.database import Database
+from edged.store.generation import Generation, GenerationRecord, delete_generations
 from edged.store.roster import Roster
-from edged.traits.catalog import Catalog, Chosen
-from sensors.packing import pack, unpack
+from edged.traits.catalog import Catalog
 
-# A model fitted to far fewer people than it now serves is refitted before enrolment returns.
-OUTGROWN_AT = 1.25
 MOST_FOLLOWED_AT_ONCE = 100  # people; more are left to the refit
+MOST_FITTED_HERE = 300  # people; for so few, a process would cost more than it saves
 _POLL_S = 0.2
-_WAY_S = 0.0001
+_RETRY_S = 30
+_WAY_S = 0.001
 
 log = logging.getLogger(__name__)
 
@@ -30,34 +37,49 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class _Snapshot:
     gallery: Gallery
-    fitted_people: Mapping[str, int]  # by stamp
-    sources: Mapping[str, bytes]  # by person: the digests of the features behind their entries
+    sizes: Mapping[str, int]  # by stamp: the people that each index was fitted for
+    record: GenerationRecord
+    generation: Generation
 
-    def without_changed(self, sources: Mapping[str, bytes]) -> Gallery:
-        same = {person for person, _ in self.sources.items() & sources.items()}
-        return self.gallery.changed({person: {} for person in self.gallery.people - same})
+    def is_outgrown_by(self, changed: Enrolled) -> bool:
+        indexes = self.gallery.indexes
+        return any(
+            stamp not in indexes or len(indexes[stamp].people) > OUTGROWN_AT * self.sizes[stamp]
+            for stamp in {stamp for features in changed.values() for stamp in features}
+        )
 
 
 class Recogniser:
     def __init__(self, config: Config, database: Database, roster: Roster) -> None:
         self.catalog = Catalog(config.traits, config.recognition.fusion)
         self.refit_wanted = threading.Event()
-        self.deciding = threading.Lock()  # a refit waits while it is held
+        self.deciding = threading.Lock()  # reading a new gallery waits while it is held
         self.is_live = False  # in a daemon; a command leaves refitting to whoever comes next
         self.is_behind = False  # some of the roster cannot be recognised until the refit ends
-        self.unreadable_people = 0  # whose features are all for methods that do not run here
+        self._config = config
+        self._state_dir = config.gate.state_dir
         self._database = database
         self._roster = roster
         self._snapshot: _Snapshot | None = None
+        self._stopping = threading.Event()
+        self._fitting = threading.RLock()  # taken before the next
         self._swapping = threading.RLock()
+        self._changed: set[str] = set()  # since the refit began
+
+    @property
+    def unreadable_people(self) -> int:
+        snapshot = self._snapshot
+        return snapshot.record.unreadable_people if snapshot else 0
 
     def gallery(self, progress: Progress = silently) -> Gallery:
         """Never waits once it has been loaded."""
         while (snapshot := self._snapshot) is None:
-            with self._swapping:
-                if self._snapshot is None:
+            with self._fitting:
+                if self._snapshot is None and not self._open_saved():
                     self.rebuild(progress)
-                    self.refit(progress)
+                    progress("Fitting", 0, 1)
+                    self.refit()
+                    progress("Fitting", 1, 1)
         return snapshot.gallery
 
     def rebuild(self, progress: Progress = silently) -> None:
@@ -65,114 +87,132 @@ class Recogniser:
 
     def unload(self) -> None:
         """For when the whole roster has been replaced."""
-        with self._swapping:
+        with self._fitting, self._swapping:
             self._snapshot = None
+            self._roster.forget_learnt()  # a refit of the old roster may have just ended
 
     def catch_up(self, changed: Enrolled) -> None:
-        """Puts stored changes in force at once. A person without features is removed."""
+        """Puts stored changes in force at once. A person without features is erased."""
         if self._swap_in(changed):
             self.refit()
 
     def follow(self, changed: Digests, removed: Collection[str]) -> None:
         """Like `catch_up`, but it never waits for a fit."""
-        usable = self._usable(changed, self._methods(changed))
-        is_bulk = len(usable) > MOST_FOLLOWED_AT_ONCE
-        now = {} if is_bulk else stored_features(self._roster, usable)
+        is_bulk = len(changed) > MOST_FOLLOWED_AT_ONCE
+        now = {} if is_bulk else self._features(changed)
         with self._swapping:
             self.is_behind |= self._swap_in({**{id_: {} for id_ in removed}, **now}) or is_bulk
-        self.refit_wanted.set()
+            self.refit_wanted.set()
 
     def keep_fitted(self, stopping: threading.Event) -> None:
+        self._stopping = stopping
         while not stopping.is_set():
-            if self.refit_wanted.wait(_POLL_S):
+            has_failed = self._snapshot is not None and self._snapshot.generation.has_failed
+            if has_failed or self.refit_wanted.wait(_POLL_S):
                 self.refit_wanted.clear()
                 try:
                     if self._snapshot:
                         self.refit()
-                except StoreFailed as error:
+                except (StoreFailed, OSError) as error:
                     log.error("the gallery was not refitted: %s", error)
+                    stopping.wait(_RETRY_S)
+                    self.refit_wanted.set()
 
-    def refit(self, progress: Progress = silently) -> None:
+    def refit(self) -> None:
         """Fits while the old snapshot goes on deciding."""
-        try:
-            self._refit(progress)
-        except Overtaken:
-            self.refit_wanted.set()
+        with self._fitting:
+            with self._swapping:
+                self._changed = set()
+            snapshot = self._snapshot
+            saved = None if snapshot and snapshot.generation.has_failed else self._saved()
+            try:
+                try:
+                    self._adopt(self._refitted(saved))
+                except StoreFailed as error:
+                    if saved is None:
+                        raise
+                    log.warning("fitting anew, as the saved gallery cannot be used: %s", error)
+                    self._adopt(self._refitted(None))
+            except Overtaken:
+                self.refit_wanted.set()
+            finally:
+                self._delete_unused()
 
-    def _refit(self, progress: Progress) -> None:
-        roster = self._roster
-        with self._database.transaction():
-            revision, held = roster.features_revision, roster.all_digests()
-        methods = self._methods(held)
-        usable = self._usable(held, methods)
-        fitted_to = " ".join([str(Gallery.VERSION), *(chosen.stamp for chosen in methods)])
-        sources = {person: b"".join(each.values()) for person, each in usable.items()}
-        before = self._snapshot
-        enrolled = stored_features(roster, usable, self._give_way if before else None)
-        if learnt := roster.learnt(fitted_to):
-            if hurried := before is None and len(usable) > STOPGAP_PEOPLE:
-                sources = {}
+    def _open_saved(self) -> bool:
+        """Whether there was one that is up to date."""
+        with self._swapping, suppress(StoreFailed):
+            now = fitted_to(methods_for(self.catalog, self._roster)), self._roster.features_revision
+            if (saved := self._saved()) and (saved.fitted_to, saved.revision) == now:
+                self._snapshot = self._read(saved)
+        return self._snapshot is not None
+
+    def _refitted(self, saved: GenerationRecord | None) -> Refitted:
+        is_deciding = self._snapshot is not None and bool(self._snapshot.gallery.people)
+        if is_deciding or self._roster.size > MOST_FITTED_HERE:
+            return refit_apart(self._config, saved, self._stopping)
+        return refit(self.catalog, self._state_dir, saved)
+
+    def _adopt(self, made: Refitted) -> None:
+        snapshot = self._read(made.record)
+        with self._swapping:
+            now = {id_: self._roster.digests(id_) for id_ in self._changed}
+            gallery = snapshot.gallery.changed(self._features(now))
+            if made.basis is None:
+                made.record.update(self._database)
+            else:
+                made.record.save(self._database, made.basis)
+            self._erase_saved([id_ for id_, digests in now.items() if not digests])
+            self._snapshot = replace(snapshot, gallery=gallery)
+            if made.record.revision == self._roster.features_revision:
+                self.is_behind = False
+            else:
                 self.refit_wanted.set()
-            gallery = Gallery.restore(methods, unpack(learnt), enrolled, hurried)
-        else:
-            earlier = before.without_changed(sources) if before else None
-            gallery = Gallery.fit(methods, enrolled, progress, earlier)
-        to_keep = b"" if learnt else pack(dict(gallery.learnt()))
-        sizes = {stamp: len(index.entries) for stamp, index in gallery.indexes.items()}
-        with self._swapping, self._database.transaction():
-            if is_overtaken := revision != roster.features_revision:
-                # Steady enrolments must not keep a long fit from ever being used.
-                self.refit_wanted.set()
-                now = self._usable(roster.all_digests(), methods)
-                changed = {
-                    id_: now.get(id_, {}) for id_ in now | usable if now.get(id_) != usable.get(id_)
-                }
-                if len(changed) > MOST_FOLLOWED_AT_ONCE:
-                    return
-                gallery = gallery.changed(stored_features(roster, changed))
-                sources = _without(sources, changed)
-            elif not learnt:
-                roster.keep_learnt(fitted_to, to_keep)
-            self._snapshot = _Snapshot(gallery, sizes, sources)
-            self.is_behind &= is_overtaken
-            self.unreadable_people = sum(not each for each in usable.values())
+
+    def _read(self, record: GenerationRecord) -> _Snapshot:
+        generation = Generation(self._state_dir, record)
+        methods = self.catalog.gallery_methods(traits_in(record.fitted_to[1:]))
+        return _Snapshot(*read_gallery(methods, generation, self._give_way), record, generation)
 
     def _give_way(self) -> None:
-        """A thread that keeps dropping and retaking the GIL can starve the others for seconds."""
-        with self.deciding:
-            pass
-        time.sleep(_WAY_S)
+        """A busy thread makes every other one wait milliseconds for each turn at the GIL."""
+        if self._snapshot is not None:
+            with self.deciding:
+                pass
+            time.sleep(_WAY_S)
 
     def _swap_in(self, changed: Enrolled) -> bool:
         """Whether the fit is now outgrown."""
         with self._swapping:
+            self._changed.update(changed)
+            self._erase_saved([id_ for id_, features in changed.items() if not features])
             if self._snapshot is None or not self.is_live:
                 self._snapshot = None
                 return False
-            gallery = self._snapshot.gallery.changed(changed)
-            fitted = self._snapshot.fitted_people
-            self._snapshot = _Snapshot(gallery, fitted, _without(self._snapshot.sources, changed))
-        is_outgrown = any(
-            stamp not in gallery.indexes
-            or len(gallery.indexes[stamp].entries) > OUTGROWN_AT * fitted[stamp]
-            for stamp in {stamp for features in changed.values() for stamp in features}
-        )
-        if not is_outgrown:
+            snapshot = replace(self._snapshot, gallery=self._snapshot.gallery.changed(changed))
+            self._snapshot = snapshot
+        if not (is_outgrown := snapshot.is_outgrown_by(changed)):
             self.refit_wanted.set()
         return is_outgrown
 
-    def _methods(self, held: Digests) -> list[Chosen]:
-        stamps = {stamp for each in held.values() for stamp in each}
-        return self.catalog.gallery_methods({t for stamp in stamps for t in traits_of(stamp)})
+    def _erase_saved(self, people: Collection[str]) -> None:
+        if people and (saved := self._saved()):
+            try:
+                with closing(Generation(self._state_dir, saved)) as generation:
+                    generation.remove(people, saved.fitted_to[1:])
+            except StoreFailed:
+                self._roster.forget_learnt()
+                self._database.scrub()
 
-    def _usable(self, held: Digests, methods: list[Chosen]) -> dict[str, dict[str, bytes]]:
-        """During an upgrade, a fleet holds features of other versions too."""
-        stamps = {chosen.stamp for chosen in methods}
-        return {
-            person: {stamp: digest for stamp, digest in each.items() if stamp in stamps}
-            for person, each in held.items()
-        }
+    def _features(self, digests: Digests) -> Enrolled:
+        """Those for the methods that run here."""
+        traits = traits_in(stamp for each in digests.values() for stamp in each)
+        stamps = {chosen.stamp for chosen in self.catalog.gallery_methods(traits)}
+        usable = {p: {s: each[s] for s in stamps & each.keys()} for p, each in digests.items()}
+        return stored_features(self._roster, usable)
 
+    def _saved(self) -> GenerationRecord | None:
+        return GenerationRecord.saved(self._database)
 
-def _without(sources: Mapping[str, bytes], people: Collection[str]) -> dict[str, bytes]:
-    return {person: each for person, each in sources.items() if person not in people}
+    def _delete_unused(self) -> None:
+        in_use = (self._saved(), self._snapshot.record if self._snapshot else None)
+        delete_generations(self._state_dir, [each for each in in_use if each])

@@ -1,6 +1,6 @@
 """Features that are read from the store when they are looked at.
 
-A large site's features would not fit in a controller's memory all at once; its gallery does.
+A large site's features would not fit in a controller's memory all at once.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -14,8 +14,8 @@ from edged.store.roster import Roster, digest_of
 from edged.traits.contract import Features
 
 Digests = Mapping[str, ByStamp]  # by person
+NO_FEATURES = digest_of(pack_features([]))
 _REMEMBERED = 1200  # a fit goes over its thousand people several times
-_NO_FEATURES = digest_of(pack_features([]))
 
 
 class Overtaken(Exception):
@@ -30,7 +30,7 @@ class _Stored(Sequence[Features]):
         self._digest = digest
 
     def __bool__(self) -> bool:
-        return self._digest != _NO_FEATURES
+        return self._digest != NO_FEATURES
 
     def __len__(self) -> int:
         return len(self._load(self._digest))
@@ -42,18 +42,20 @@ class _Stored(Sequence[Features]):
         return iter(self._load(self._digest))
 
 
-def stored_features(
-    roster: Roster, digests: Digests, before_reading: Callable[[], None] | None = None
-) -> Enrolled:
-    @lru_cache(_REMEMBERED)
-    def load(digest: bytes) -> list[Features]:
-        if before_reading:
-            before_reading()
-        if (packed := roster.packed_features(digest)) is None:
-            raise Overtaken
-        return unpack_features(packed)
+def read_features(roster: Roster, digest: bytes) -> list[Features]:
+    if (packed := roster.packed_features(digest)) is None:
+        raise Overtaken
+    return unpack_features(packed)
 
+
+def feature_reader(roster: Roster) -> Callable[[bytes], Sequence[Features]]:
+    load = lru_cache(_REMEMBERED)(lambda digest: read_features(roster, digest))
+    return lambda digest: _Stored(load, digest)
+
+
+def stored_features(roster: Roster, digests: Digests) -> Enrolled:
+    stored = feature_reader(roster)
     return {
-        person: {stamp: _Stored(load, digest) for stamp, digest in each.items()}
+        person: {stamp: stored(digest) for stamp, digest in each.items()}
         for person, each in digests.items()
     }

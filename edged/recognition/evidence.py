@@ -23,10 +23,8 @@ class Probe:
 
     def scores(self, people: Sequence[str]) -> Array:
         """Raw; NaN for someone who is not enrolled under this method."""
-        entries = self.index.entries
-        asked = dict.fromkeys(people)
-        if new := [each for each in asked if each in entries and each not in self._scores]:
-            scores = compared(self.index.model, self.entry, [entries[each] for each in new])
+        if new := self.index.entries([each for each in people if each not in self._scores]):
+            scores = compared(self.index.model, self.entry, list(new.values()))
             self._scores.update(zip(new, scores.tolist(), strict=True))
         return np.array([self._scores.get(each, np.nan) for each in people])
 

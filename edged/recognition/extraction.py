@@ -16,7 +16,7 @@ def extract_probes(
     gallery: Gallery, samples: Sequence[Sample], claim: str | None, trace: Trace
 ) -> tuple[list[Probe], dict[Trait, str]]:
     """The probes, and why any sample was unusable."""
-    indexes = [i for i in gallery.indexes.values() if claim is None or claim in i.entries]
+    indexes = [i for i in gallery.indexes.values() if claim is None or claim in i.people]
     visit = [(index, taken) for index in indexes for taken in _offered(index, samples)]
 
     def extracted(job: tuple[Index, Sequence[Sample]]) -> Probe | str:

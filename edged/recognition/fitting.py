@@ -1,65 +1,61 @@
 """Fits and calibrates one method, at a cost that stops growing at about a thousand people."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from scipy import special
 
 from edged.recognition.calibration import Calibration
+from edged.recognition.codes import Codes
 from edged.recognition.cohort import COHORT
 from edged.recognition.dependence import PairDeviates, pair_deviates
 from edged.recognition.evidence import Probe
 from edged.recognition.index import Index
-from edged.recognition.trials import People, Trial, own_trial, stranger_trials
+from edged.recognition.trials import People, Trial, entry_of, own_trial, stranger_trials
 from edged.traits.catalog import Chosen
 from edged.traits.contract import Model
 
-_MOST_CROSS_FITTED = 300  # people; a larger site can spare some from its model for good
+MOST_CROSS_FITTED = 300  # people; a larger site can spare some from its model for good
 _SPARED = 100
 MOST_FITTED = 1000
 _MOST_SAMPLED = 128  # entries that each spared person is compared with
 _DEEP_RANK = 5  # the spared person whose best match marks the far tail; a few may have twins
 
 
+def in_memory(empty: Index, people: People) -> Index:
+    return replace(empty.changed(people), newcomers=frozenset())
+
+
 def fit_index(
-    chosen: Chosen, people: People, earlier: Index | None = None
+    chosen: Chosen, people: People, fill: Callable[[Index, People], Index] = in_memory
 ) -> tuple[Index, PairDeviates]:
-    """The people come in shuffled order. Those of them in `earlier` have not changed since."""
+    """The people come in shuffled order."""
     method, fitted = chosen.method, _fitted(people)
     model = method.fit([method.combine(each) for each in fitted.values()])
-    is_large = len(people) > _MOST_CROSS_FITTED
+    is_large = len(people) > MOST_CROSS_FITTED
     if is_large:
         strangers = [_spared_trial(chosen, model, people)]
     else:
         strangers = stranger_trials(method, people)
-    own = own_trial(method, _part(fitted, 0, _MOST_CROSS_FITTED))
+    own = own_trial(method, _part(fitted, 0, MOST_CROSS_FITTED))
     calibration = Calibration.learn(chosen, min(len(people), MOST_FITTED), strangers, own)
-    index = filled_index(empty_index(chosen, model, calibration, people), people, earlier)
+    cohort = _part(fitted, 0, COHORT)
+    centre = np.mean([model.code(entry_of(method, model, each)) for each in cohort.values()], 0)
+    index = fill(Index(chosen, model, calibration, list(cohort), Codes.empty(centre)), people)
     if is_large:
         index = replace(index, calibration=_deepened(index, people))
     return index, pair_deviates(calibration, strangers)
 
 
-def empty_index(chosen: Chosen, model: Model, calibration: Calibration, people: People) -> Index:
-    return Index(chosen, model, calibration, list(_fitted(people))[:COHORT])
-
-
-def filled_index(empty: Index, people: People, earlier: Index | None = None) -> Index:
-    """At a large site an enrolment seldom changes the model, and then nobody is projected again."""
-    base = earlier if earlier and _is_same(earlier.model, empty.model) else empty
-    gone: People = dict.fromkeys(base.entries.keys() - people.keys(), ())
-    new = {person: features for person, features in people.items() if person not in base.entries}
-    filled = base.changed({**gone, **new})
-    return replace(empty, entries=filled.entries, people=filled.people, codes=filled.codes)
-
-
-def _is_same(model: Model, other: Model) -> bool:
-    ours, theirs = model.arrays(), other.arrays()
-    return ours.keys() == theirs.keys() and all(np.array_equal(ours[k], theirs[k]) for k in ours)
+def basis(people: Iterable[str]) -> list[str]:
+    """Of those given to `fit_index`, the ones of whom what it learns holds traces."""
+    return list(islice(people, _SPARED + MOST_FITTED))
 
 
 def _fitted(people: People) -> People:
-    is_large = len(people) > _MOST_CROSS_FITTED
+    is_large = len(people) > MOST_CROSS_FITTED
     return _part(people, _SPARED, _SPARED + MOST_FITTED) if is_large else people
 
 
@@ -86,4 +82,4 @@ def _deepened(index: Index, people: People) -> Calibration:
 
 
 def _part(people: People, start: int, stop: int | None, step: int = 1) -> People:
-    return {person: people[person] for person in list(people)[start:stop:step]}
+    return {person: people[person] for person in islice(people, start, stop, step)}

@@ -1,24 +1,21 @@
 """One method's view of the gallery: everyone's entry, and the codes that shortlist them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
 from typing import Self
 
 import numpy as np
 
 from edged.recognition.calibration import Calibration
+from edged.recognition.codes import Codes
 from edged.recognition.trials import People, entry_of
 from edged.traits.catalog import Chosen
-from edged.traits.contract import Entry, Model
+from edged.traits.contract import Arrays, Entry, Model
 from edged.vision.arrays import Array
 
 SHORTLIST = 64  # people
 
-
-def code_columns(codes: Array) -> Array:
-    """As `Index.codes` holds them, from a column a person."""
-    return np.vstack([codes, -np.square(codes).sum(axis=0) / 2])
+Entries = Mapping[str, Entry]  # by person
 
 
 @dataclass(frozen=True)
@@ -26,52 +23,73 @@ class Index:
     chosen: Chosen
     model: Model
     calibration: Calibration
-    cohort: Sequence[str] = ()
+    cohort: Sequence[str]  # their entries are always held
+    codes: Codes
+    people: frozenset[str] = frozenset()
+    held: Entries = field(default_factory=dict)
+    # A large site's other entries do not fit in memory. Someone just erased may be left out.
+    fetch: Callable[[Sequence[str]], Entries] = lambda _: {}
     has_lost_cohort: bool = False
     newcomers: frozenset[str] = frozenset()  # added since the fit
-    entries: Mapping[str, Entry] = field(default_factory=dict)
-    people: Sequence[str] = ()  # in the order of the codes
-    # A column a person: their code, then minus half its square. With a 1 after the probe's code,
-    # one product ranks them by distance.
-    codes: Array = field(default_factory=lambda: np.zeros((0, 0), np.float32))
+
+    def entries(self, people: Sequence[str]) -> Entries:
+        """Of those who are enrolled under this method."""
+        found = {person: self.held[person] for person in people if person in self.held}
+        rest = [person for person in people if person in self.people and person not in found]
+        return {**found, **self.fetch(rest)} if rest else found
+
+    def projected(self, people: People) -> tuple[Entries, Codes]:
+        method, model = self.chosen.method, self.model
+        entries = {person: entry_of(method, model, features) for person, features in people.items()}
+        return entries, self.codes.of(list(entries), [*map(model.code, entries.values())])
 
     def changed(self, people: People) -> Self:
         """With these people added or replaced; one without features is removed."""
-        added = {
-            person: entry_of(self.chosen.method, self.model, features)
-            for person, features in people.items()
-            if features
-        }
-        gone = {person for person in people if person in self.entries}
-        if not added and not gone:
-            return self
-        entries, order, blocks = dict(self.entries), self.people, [self.codes]
-        if gone:
-            stays = [person not in gone for person in order]
-            order, blocks = list(compress(order, stays)), [self.codes.compress(stays, axis=1)]
-            for person in gone:
-                del entries[person]
-        if added:
-            codes = np.array([self.model.code(entry) for entry in added.values()], np.float32).T
-            blocks.append(code_columns(codes))
-        entries |= added
-        cohort = [person for person in self.cohort if person in entries]
-        return replace(
-            self,
-            cohort=cohort,
-            has_lost_cohort=self.has_lost_cohort or len(cohort) < len(self.cohort),
-            newcomers=self.newcomers - gone | added.keys(),
-            entries=entries,
-            people=[*order, *added],
-            codes=np.hstack([block for block in blocks if len(block)]),
-        )
+        changed = self
+        if gone := self.people.intersection(people):
+            cohort = [person for person in self.cohort if person not in gone]
+            changed = replace(
+                self,
+                cohort=cohort,
+                codes=self.codes.without(gone),
+                people=self.people - gone,
+                held={person: entry for person, entry in self.held.items() if person not in gone},
+                has_lost_cohort=self.has_lost_cohort or len(cohort) < len(self.cohort),
+                newcomers=self.newcomers - gone,
+            )
+        if added := {person: features for person, features in people.items() if features}:
+            entries, codes = self.projected(added)
+            changed = replace(
+                changed,
+                codes=changed.codes.joined(codes),
+                people=changed.people.union(added),
+                held={**changed.held, **entries},
+                newcomers=changed.newcomers.union(added),
+            )
+        return changed
 
     def shortlist(self, probe: Entry, count: int = SHORTLIST) -> Sequence[str]:
-        if len(self.people) <= count:
-            return self.people
-        nearness = np.append(self.model.code(probe), 1).astype(np.float32) @ self.codes
-        return [self.people[at] for at in np.sort(np.argpartition(nearness, -count)[-count:])]
+        return self.codes.nearest(self.model.code(probe), count)
 
     def is_unsettled(self, people: Sequence[str]) -> Array:
         """Whose scores the calibration did not rehearse."""
         return np.array([self.has_lost_cohort or each in self.newcomers for each in people], bool)
+
+    def learnt(self) -> dict[str, Arrays]:
+        """All that was fitted, without the people."""
+        return {
+            "model": dict(self.model.arrays()),
+            "calibration": self.calibration.arrays(),
+            "rest": {"centre": self.codes.centre, "cohort": np.array(self.cohort, str)},
+        }
+
+    @classmethod
+    def restore(cls, chosen: Chosen, learnt: Mapping[str, Arrays]) -> Self:
+        """With nobody in it yet."""
+        return cls(
+            chosen,
+            chosen.method.restore(learnt["model"]),
+            Calibration.restore(learnt["calibration"]),
+            learnt["rest"]["cohort"].tolist(),
+            Codes.empty(learnt["rest"]["centre"]),
+        )

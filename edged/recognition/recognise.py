@@ -81,8 +81,8 @@ def decide(
     else:
         ranking = by_lead(judgement.fused)
     best = int(np.argmax(ranking))
-    for probe in probes:
-        if trace.wanted and (entry := probe.index.entries.get(people[best])) is not None:
+    for probe in probes if trace.wanted else ():
+        for entry in probe.index.entries([people[best]]).values():
             probe.index.model.explain(probe.entry, entry, trace)
 
     ranked = dict(zip(people, ranking.tolist(), strict=True))

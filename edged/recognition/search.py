@@ -22,13 +22,13 @@ def candidates(gallery: Gallery, probes: Sequence[Probe]) -> Sequence[str]:
 def finalists(probes: Sequence[Probe], shortlisted: int = SHORTLIST) -> list[str]:
     def best(probe: Probe) -> list[str]:
         shortlist = probe.index.shortlist(probe.entry, shortlisted)
-        order = np.argsort(probe.scores(shortlist), kind="stable")
-        return [shortlist[at] for at in order[-_FINALISTS:]]
+        order = np.argsort(-probe.scores(shortlist), kind="stable")
+        return [shortlist[at] for at in order[:_FINALISTS]]
 
     return sorted({person for each in side_by_side(best, probes) for person in each})
 
 
 def reachable(gallery: Gallery, probes: Sequence[Probe]) -> int:
     """At least the number of people whom a stranger could be taken for, shortlisted or not."""
-    sizes = {probe.index.chosen.stamp: len(probe.index.entries) for probe in probes}
+    sizes = {probe.index.chosen.stamp: len(probe.index.people) for probe in probes}
     return min(sum(sizes.values()), len(gallery.people))

@@ -34,6 +34,10 @@ class Roster:
         return int(self._database.get("roster_version"))
 
     @property
+    def size(self) -> int:
+        return int(self._database.run("SELECT count(*) FROM people")[0][0])
+
+    @property
     def features_revision(self) -> int:
         """Rises whenever anything that a gallery is fitted to changes."""
         return int(self._database.get("features_revision"))
@@ -73,7 +77,7 @@ class Roster:
             if change.holidays is not None:
                 self._database.put("holidays", DATES.dump_json(change.holidays))
             if refeatured or change.erased:
-                self.forget_learnt()
+                self._revise_features()
             self._database.put("roster_version", change.version)
 
     def person(self, id_: str) -> Person | None:
@@ -127,18 +131,15 @@ class Roster:
         rows = self._database.run("SELECT packed FROM packed_features WHERE digest = ?", [digest])
         return rows[0][0] if rows else None
 
-    def learnt(self, fitted_to: str) -> bytes | None:
-        rows = self._database.run("SELECT learnt FROM generation WHERE fitted_to = ?", [fitted_to])
-        return rows[0][0] if rows else None
-
-    def keep_learnt(self, fitted_to: str, learnt: bytes) -> None:
-        with self._database.transaction():
-            self._database.run("DELETE FROM generation")
-            self._database.run("INSERT INTO generation VALUES (?, ?)", [fitted_to, learnt])
+    def stamps(self) -> list[str]:
+        return [stamp for (stamp,) in self._database.run("SELECT DISTINCT stamp FROM features")]
 
     def forget_learnt(self) -> None:
-        """What was fitted holds traces of everyone it was fitted to."""
+        """Deletes the key of the saved gallery."""
         self._database.run("DELETE FROM generation")
+        self._revise_features()
+
+    def _revise_features(self) -> None:
         self._database.put("features_revision", self.features_revision + 1)
 
     def _people(self, clause: str, *values: str) -> list[Person]:

@@ -5,13 +5,13 @@ python tests/benchmarks/shortlist_search.py        needs faiss-cpu
 
 import time
 import timeit
-from types import SimpleNamespace
 
 import faiss
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from edged.recognition.index import SHORTLIST, Index, code_columns
+from edged.recognition.codes import Codes
+from edged.recognition.index import SHORTLIST
 from edged.vision.arrays import unit_length
 
 CODES, PROBES = 100_000, 50
@@ -28,16 +28,18 @@ def measure(dimensions):
     """At unit length, the nearest codes are those with the greatest product."""
     drawn = np.random.default_rng(0).normal(size=(CODES + PROBES, dimensions))
     codes, probes = np.split(unit_length(drawn.astype(np.float32)), [CODES])
-    model = SimpleNamespace(code=lambda probe: probe)
-    index = Index(None, model, None, people=range(CODES), codes=code_columns(codes.T))
+    held = Codes.empty(codes.mean(axis=0)).of(range(CODES), codes)
     flat = faiss.IndexFlatIP(dimensions)
     flat.add(codes)
 
     def peer(probe):
         return flat.search(probe[np.newaxis], SHORTLIST)[1][0]
 
-    shared = np.mean([np.isin(peer(probe), index.shortlist(probe)) for probe in probes])
-    theirs, ours = least_ms(peer, probes), least_ms(index.shortlist, probes)
+    def shortlist(probe):
+        return held.nearest(probe, SHORTLIST)
+
+    shared = np.mean([np.isin(peer(probe), shortlist(probe)) for probe in probes])
+    theirs, ours = least_ms(peer, probes), least_ms(shortlist, probes)
     print(
         f"{dimensions:3} dimensions: faiss {theirs:.2f} ms, edged {ours:.2f} ms"
         f" ({theirs / ours:.1f}×); {shared:.2%} of the people are the same"

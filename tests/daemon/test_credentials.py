@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
+from edged.config.job import config_of
 from edged.config.load import load_config
-from edged.daemon.hosting import config_of
 from edged.daemon.safe_state import remember_door
 from edged.operations.backup import back_up, restore
 from edged.operations.calls import call

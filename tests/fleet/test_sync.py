@@ -14,6 +14,7 @@ from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.trait import Trait
 from edged.signing.envelope import Refused
+from edged.store.generation import GenerationRecord
 from tests.rig.fleet import BODY, RETINA, PaperGate, open_site, write_gate
 
 
@@ -111,7 +112,7 @@ def test_erasing_leaves_nothing_at_a_gate_and_both_journals_whole(fleet, north):
     fleet.enrol("staff-4711")
     fleet.settle()
     north.site.journal.event("passed", person="staff-4711")
-    north.roster.keep_learnt("methods", b"model")
+    GenerationRecord.new(["methods"], 1, 0).save(north.site.database, ["staff-4711"])
     fleet.settle()
     assert journal_of(fleet.site, "north")[-1]["person"] == "staff-4711"
 
@@ -125,7 +126,7 @@ def test_erasing_leaves_nothing_at_a_gate_and_both_journals_whole(fleet, north):
         tables = [name for (name,) in run("SELECT name FROM sqlite_master WHERE type = 'table'")]
         assert "staff-4711" not in str([run(f"SELECT * FROM {name}") for name in tables])
         assert run("SELECT count(*) FROM packed_features") == run("SELECT count(*) FROM features")
-        assert site.roster.learnt("methods") is None
+        assert GenerationRecord.saved(site.database) is None
         assert site.journal.first_fault() is None
         assert [m["person"] for m in journal_of(site, "north") if "person" in m] == [None]
     fleet.settle(away)

@@ -114,15 +114,14 @@ def test_a_gallery_that_outgrew_its_fit_counts_everyone():
 
 
 @pytest.mark.parametrize("size", [6, 350])
-def test_neither_enrolment_order_nor_a_restart_changes_a_verdict(size):
+def test_enrolment_order_never_changes_a_verdict(size):
     methods = [method(), method(vectors.EYE)]
     people = vectors.enrolled(methods, range(size))
     first = Gallery.fit(methods, people)
     turned = dict(reversed(people.items()))
     visit = [sample(2), sample(2, vectors.EYE)]
     expected = replace(verdict(first, visit), stage_ms={})
-    for other in (Gallery.fit(methods, turned), Gallery.restore(methods, first.learnt(), turned)):
-        assert replace(verdict(other, visit), stage_ms={}) == expected
+    assert replace(verdict(Gallery.fit(methods, turned), visit), stage_ms={}) == expected
 
 
 def test_people_come_and_go_in_a_shortlisted_gallery():

@@ -139,7 +139,7 @@ def test_the_best_candidate_is_explained(site, monkeypatch):
     verdict(site, [sample(4)])
     verdict(site, [sample(4)], trace=Trace(wanted=True))
     assert len(explained) == 1
-    assert explained[0] is site.indexes[method().stamp].entries["p4"]
+    assert explained[0] is site.indexes[method().stamp].held["p4"]
 
 
 @pytest.mark.parametrize(("rule", "join"), [("min-max-sum", sum), ("min-max-max", max)])

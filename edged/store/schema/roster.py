@@ -40,5 +40,11 @@ TABLES = """
         PRIMARY KEY (person, stamp)
     ) WITHOUT ROWID;
     CREATE INDEX features_by_digest ON features (digest);
-    CREATE TABLE generation (fitted_to TEXT PRIMARY KEY, learnt BLOB NOT NULL);
+
+    -- See generation.py. Its key goes with any person whose traces its models hold.
+    CREATE TABLE generation (record BLOB NOT NULL);
+    CREATE TABLE generation_basis (
+        person TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE
+    ) WITHOUT ROWID;
+    CREATE TRIGGER basis_erased AFTER DELETE ON generation_basis BEGIN DELETE FROM generation; END;
 """

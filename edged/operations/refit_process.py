@@ -1,0 +1,95 @@
+"""A refit in processes of its own, which hold no lock of the daemon's and yield the cores to it."""
+
+import multiprocessing
+import os
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing, suppress
+from dataclasses import astuple
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from edged.config.job import config_of, job_for
+from edged.config.model import Config
+from edged.operations.refit import Refitted, refit
+from edged.operations.stored_features import Overtaken
+from edged.records.errors import BadInput, StoreFailed
+from edged.store.generation import GenerationRecord
+from edged.traits.catalog import Catalog, Chosen
+from sensors.link import Link, LinkClosed
+
+_POLL_S = 0.2
+_LOWEST_PRIORITY = 19
+_MOST_WORKERS = 2  # each needs its own memory for a fit
+
+_jobs: list[Callable[[], Any]] = []  # a fork inherits them, so they need not be pickled
+
+
+def refit_apart(
+    config: Config, saved: GenerationRecord | None, stopping: threading.Event
+) -> Refitted:
+    """Raises Overtaken if it was stopped, too."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        command = [sys.executable, "-P", "-m", __name__]
+        process = subprocess.Popen(command, stdin=theirs.fileno(), start_new_session=True)
+    with process, closing(Link(ours)) as link:
+        try:
+            link.send([job_for(config), saved and astuple(saved)])
+            while not link.ready(_POLL_S):
+                if stopping.is_set():
+                    raise Overtaken
+            reply = link.receive()
+        except LinkClosed:
+            raise StoreFailed("fitting the gallery failed; see the log") from None
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+    if "error" in reply:
+        raise StoreFailed(reply["error"]) if reply["error"] else Overtaken
+    return Refitted(GenerationRecord(*reply["record"]), reply["basis"])
+
+
+def _forked(work: Callable[[Chosen], Any], methods: Sequence[Chosen]) -> Sequence[Any]:
+    _jobs[:] = [partial(work, chosen) for chosen in methods]
+    workers = max(min(len(methods), len(os.sched_getaffinity(0)), _MOST_WORKERS), 1)
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
+        return [*pool.map(_do, range(len(methods)))]
+
+
+def _do(job: int) -> Any:
+    return _jobs[job]()
+
+
+def _serve() -> None:
+    os.nice(_LOWEST_PRIORITY)
+    # Where the kernel shares the cores out by session, that has a priority of its own.
+    with suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(_LOWEST_PRIORITY))
+    link = Link.to_parent()
+    job, saved = link.receive()
+
+    def end_with_parent() -> None:
+        with suppress(LinkClosed):
+            link.receive()
+        os.killpg(0, signal.SIGKILL)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    config = config_of(job)
+    catalog = Catalog(config.traits, config.recognition.fusion)
+    try:
+        made = refit(catalog, config.gate.state_dir, saved and GenerationRecord(*saved), _forked)
+    except (BadInput, OSError, Overtaken) as error:
+        link.send({"error": str(error)})
+    else:
+        link.send({"record": astuple(made.record), "basis": made.basis})
+
+
+if __name__ == "__main__":
+    _serve()

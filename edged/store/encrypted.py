@@ -1,0 +1,67 @@
+"""A connection to one encrypted SQLite file, on disk before any write is acknowledged."""
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlcipher3
+
+from edged.records.errors import StoreFailed
+
+
+class Encrypted:
+    """Safe to share between threads."""
+
+    def __init__(self, path: Path, key: bytes, *pragmas: str) -> None:
+        self._path = path
+        self._lock = threading.RLock()
+        with self._guarded():
+            self._connection = sqlcipher3.connect(
+                os.fspath(path), isolation_level=None, check_same_thread=False
+            )
+        for pragma in (
+            "cipher_log_level = NONE",
+            f"key = \"x'{key.hex()}'\"",
+            "synchronous = FULL",
+            "secure_delete = ON",
+            "temp_store = MEMORY",
+            *pragmas,
+        ):
+            self.run(f"PRAGMA {pragma}")
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """One inside another joins it."""
+        with self._guarded():
+            if self._connection.in_transaction:
+                yield
+                return
+            self._connection.execute("BEGIN IMMEDIATE")
+            with self._connection:
+                yield
+
+    def run(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
+        with self._guarded():
+            rows: list[Any] = self._connection.execute(sql, parameters).fetchall()
+            return rows
+
+    def scrub(self) -> bool:
+        """Empties the write-ahead log, which may still hold deleted pages. A reader prevents it."""
+        [(is_busy, _, _)] = self.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        return not is_busy
+
+    def close(self) -> None:
+        with self._guarded():
+            self._connection.close()
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        with self._lock:
+            try:
+                yield
+            # SQLCipher reports some damaged pages as a lack of memory.
+            except (sqlcipher3.Error, MemoryError) as error:
+                raise StoreFailed(f"{self._path}: {error or 'damaged'}") from error

@@ -1,0 +1,127 @@
+"""A generation is one fit of the gallery: its models, and everyone's entry and code under them.
+
+It is a cache in a file of its own, so that writing it never holds the store. Its key is in the
+store, and is deleted with any person whose traces the models hold.
+"""
+
+import json
+import secrets
+from collections.abc import Collection, Iterable
+from dataclasses import astuple, dataclass
+from pathlib import Path
+from typing import Self
+
+import msgpack
+
+from edged.records.errors import StoreFailed
+from edged.store.database import Database
+from edged.store.encrypted import Encrypted
+
+_TABLES = (
+    "learnt (packed BLOB NOT NULL)",
+    "entries (stamp TEXT, person TEXT, entry BLOB NOT NULL, PRIMARY KEY (person, stamp))",
+    # Apart from the entries, so that a start reads little.
+    "codes (stamp TEXT, person TEXT, digest BLOB NOT NULL, code BLOB NOT NULL,"
+    " PRIMARY KEY (stamp, person)) WITHOUT ROWID",
+)
+_AMONG = "person IN (SELECT value FROM json_each(?))"
+_LOCK_WAIT_MS = 60_000  # the methods' processes take turns to write
+
+Row = tuple[str, bytes, bytes, bytes]  # a person, their features' digest, their code and entry
+
+
+@dataclass(frozen=True)
+class GenerationRecord:
+    file: str
+    key: bytes
+    fitted_to: list[str]  # the version of the fit, then each method's stamp
+    revision: int  # of the features that the file is in step with
+    unreadable_people: int  # whose features are all for methods that do not run here
+
+    @classmethod
+    def new(cls, fitted_to: list[str], revision: int, unreadable_people: int) -> Self:
+        file = f"gallery-{secrets.token_hex(4)}.db"
+        return cls(file, secrets.token_bytes(32), fitted_to, revision, unreadable_people)
+
+    @classmethod
+    def saved(cls, database: Database) -> Self | None:
+        rows = database.run("SELECT record FROM generation")
+        return cls(*msgpack.unpackb(rows[0][0])) if rows else None
+
+    def save(self, database: Database, basis: Collection[str]) -> None:
+        """In place of any other, unless someone of its basis has been erased meanwhile."""
+        with database.transaction():
+            database.run("DELETE FROM generation_basis")
+            database.run("DELETE FROM generation")
+            still_there = "SELECT id FROM people WHERE id IN (SELECT value FROM json_each(?))"
+            database.run(f"INSERT INTO generation_basis {still_there}", [json.dumps([*basis])])
+            if database.run("SELECT changes()") == [(len(basis),)]:
+                database.run("INSERT INTO generation VALUES (?)", [msgpack.packb(astuple(self))])
+
+    def update(self, database: Database) -> None:
+        """Unless its key has been deleted meanwhile."""
+        database.run("UPDATE generation SET record = ?", [msgpack.packb(astuple(self))])
+
+
+class Generation(Encrypted):
+    def __init__(self, state_dir: Path, record: GenerationRecord, is_draft: bool = False) -> None:
+        """A draft has no log: it is worth nothing until it is finished."""
+        if not (path := state_dir / record.file).exists():
+            raise StoreFailed(f"{path} is missing")
+        self.has_failed = False  # to give an entry
+        mode = f"journal_mode = {'OFF' if is_draft else 'WAL'}"
+        super().__init__(path, record.key, f"busy_timeout = {_LOCK_WAIT_MS}", mode)
+
+    @classmethod
+    def create(cls, state_dir: Path, record: GenerationRecord) -> None:
+        (state_dir / record.file).touch(mode=0o600)
+        draft = cls(state_dir, record, is_draft=True)
+        with draft.transaction():
+            for table in _TABLES:
+                draft.run(f"CREATE TABLE {table}")
+        draft.close()
+
+    def finish(self, learnt: bytes) -> None:
+        self.run("INSERT INTO learnt VALUES (?)", [learnt])
+        self.run("PRAGMA journal_mode = WAL")
+
+    def learnt(self) -> bytes:
+        [(packed,)] = self.run("SELECT packed FROM learnt")
+        return bytes(packed)
+
+    def put(self, stamp: str, rows: Iterable[Row]) -> None:
+        with self.transaction():
+            for person, digest, code, entry in rows:
+                self.run("REPLACE INTO entries VALUES (?, ?, ?)", [stamp, person, entry])
+                self.run("REPLACE INTO codes VALUES (?, ?, ?, ?)", [stamp, person, digest, code])
+
+    def remove(self, people: Collection[str], stamps: Collection[str]) -> None:
+        with self.transaction():
+            for table in ("entries", "codes"):
+                for stamp in stamps:
+                    query = f"DELETE FROM {table} WHERE stamp = ? AND {_AMONG}"
+                    self.run(query, [stamp, json.dumps([*people])])
+        self.scrub()
+
+    def digests(self, stamp: str) -> dict[str, bytes]:
+        return dict(self.run("SELECT person, digest FROM codes WHERE stamp = ?", [stamp]))
+
+    def codes(self, stamp: str) -> tuple[list[str], bytes]:
+        """As one row: a thread that takes the GIL for each of many rows starves the others."""
+        columns = "json_group_array(person), group_concat(hex(code), '')"
+        [(people, codes)] = self.run(f"SELECT {columns} FROM codes WHERE stamp = ?", [stamp])
+        return json.loads(people), bytes.fromhex(codes or "")
+
+    def entries(self, stamp: str, people: Collection[str]) -> list[tuple[str, bytes]]:
+        query = f"SELECT person, entry FROM entries WHERE stamp = ? AND {_AMONG}"
+        try:
+            return self.run(query, [stamp, json.dumps([*people])])
+        except StoreFailed:
+            self.has_failed = True
+            raise
+
+
+def delete_generations(state_dir: Path, keeping: Collection[GenerationRecord]) -> None:
+    for path in state_dir.glob("gallery-*.db*"):
+        if not path.name.startswith(tuple(record.file for record in keeping)):
+            path.unlink(missing_ok=True)
