@@ -150,7 +150,7 @@ class Recogniser:
         is_deciding = self._snapshot is not None and bool(self._snapshot.gallery.people)
         if is_deciding or self._roster.size > MOST_FITTED_HERE:
             return refit_apart(self._config, saved, self._stopping)
-        return refit(self.catalog, self._state_dir, saved)
+        return refit(self._config, self.catalog, saved)
 
     def _adopt(self, made: Refitted) -> None:
         snapshot = self._read(made.record)

@@ -6,18 +6,17 @@ It only reads the store, through connections of its own, so any process can do i
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
+from edged.config.model import Config
+from edged.operations.site import Site, open_database
 from edged.operations.stored_features import NO_FEATURES, Overtaken, feature_reader, read_features
 from edged.operations.stored_gallery import MOST_HELD, Learnt, filled, fitted_to, methods_for
 from edged.recognition.dependence import measured_correlations
 from edged.recognition.fitting import basis, fit_index
 from edged.recognition.index import Index
 from edged.recognition.trials import People, shuffled
-from edged.store.database import Database
 from edged.store.generation import Generation, GenerationRecord
-from edged.store.journal import Journal
 from edged.store.roster import Roster
 from edged.traits.catalog import Catalog, Chosen
 from sensors.packing import pack, unpack
@@ -40,10 +39,10 @@ def in_turn(work: Callable[[Chosen], Any], methods: Sequence[Chosen]) -> Sequenc
 
 
 def refit(
-    catalog: Catalog, state_dir: Path, saved: GenerationRecord | None, spread: Spread = in_turn
+    config: Config, catalog: Catalog, saved: GenerationRecord | None, spread: Spread = in_turn
 ) -> Refitted:
     """No connection is open while `spread` runs, so it may fork."""
-    with _roster(state_dir) as roster:
+    with _roster(config) as roster:
         revision = roster.features_revision  # first, so that it is never newer than what follows
         methods, held = methods_for(catalog, roster), roster.all_digests()
     order, stamps = shuffled(held), {chosen.stamp for chosen in methods}
@@ -54,21 +53,24 @@ def refit(
     unreadable = sum(stamps.isdisjoint(each) for each in held.values())
     del held
     used = [chosen for chosen in methods if sources[chosen.stamp]]
-    if saved and saved.fitted_to == fitted_to(methods) and _top_up(state_dir, saved, used, sources):
+    if saved and saved.fitted_to == fitted_to(methods) and _top_up(config, saved, used, sources):
         return Refitted(replace(saved, revision=revision, unreadable_people=unreadable), None)
     record = GenerationRecord.new(fitted_to(methods), revision, unreadable)
-    _fit(state_dir, record, used, sources, spread)
+    _fit(config, record, used, sources, spread)
     return Refitted(record, sorted({p for each in sources.values() for p in basis(each)}))
 
 
 def _top_up(
-    state_dir: Path,
+    config: Config,
     record: GenerationRecord,
     methods: Sequence[Chosen],
     sources: Mapping[str, Sources],
 ) -> bool:
     """Whether the models could be kept."""
-    with closing(Generation(state_dir, record)) as generation, _roster(state_dir) as roster:
+    with (
+        closing(Generation(config.gate.state_dir, record)) as generation,
+        _roster(config) as roster,
+    ):
         learnt: Learnt = unpack(generation.learnt())
         if learnt["sizes"].keys() != {chosen.stamp for chosen in methods}:
             return False
@@ -94,18 +96,18 @@ def _still_serves(index: Index, fitted_size: int, before: Sources, now: Sources)
 
 
 def _fit(
-    state_dir: Path,
+    config: Config,
     record: GenerationRecord,
     methods: Sequence[Chosen],
     sources: Mapping[str, Sources],
     spread: Spread,
 ) -> None:
     def draft() -> closing[Generation]:
-        return closing(Generation(state_dir, record, is_draft=True))
+        return closing(Generation(config.gate.state_dir, record, is_draft=True))
 
     def fit_method(chosen: Chosen) -> Any:
         digests = sources[chosen.stamp]
-        with _roster(state_dir) as roster, draft() as generation:
+        with _roster(config) as roster, draft() as generation:
 
             def fill(empty: Index, _: People) -> Index:
                 _project(empty, digests, roster, generation)
@@ -116,7 +118,7 @@ def _fit(
             index, pairs = fit_index(chosen, {p: stored(d) for p, d in digests.items()}, fill)
         return index.learnt(), pairs
 
-    Generation.create(state_dir, record)
+    Generation.create(config.gate.state_dir, record)
     fits = dict(zip((chosen.stamp for chosen in methods), spread(fit_method, methods), strict=True))
     learnt = Learnt(
         indexes={stamp: index for stamp, (index, _) in fits.items()},
@@ -144,6 +146,6 @@ def _project(index: Index, digests: Sources, roster: Roster, generation: Generat
 
 
 @contextmanager
-def _roster(state_dir: Path) -> Iterator[Roster]:
-    with closing(Database(state_dir)) as database:
-        yield Roster(database, Journal(database, ""))
+def _roster(config: Config) -> Iterator[Roster]:
+    with closing(open_database(config, only_reads=True)) as database:
+        yield Site(config, database).roster

@@ -84,7 +84,7 @@ def _serve() -> None:
     config = config_of(job)
     catalog = Catalog(config.traits, config.recognition.fusion)
     try:
-        made = refit(catalog, config.gate.state_dir, saved and GenerationRecord(*saved), _forked)
+        made = refit(config, catalog, saved and GenerationRecord(*saved), _forked)
     except (BadInput, OSError, Overtaken) as error:
         link.send({"error": str(error)})
     else:
