@@ -10,9 +10,11 @@ CREDENTIALS = "CREDENTIALS_DIRECTORY"
 
 
 class Settings(BaseModel):
-    """Immutable, and a key that nothing reads is an error."""
+    """Immutable, and a key that nothing reads is an error. Errors never quote a secret."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True
+    )
 
 
 def beside(folder: Path, path: Path) -> Path:
@@ -22,10 +24,12 @@ def beside(folder: Path, path: Path) -> Path:
         credential = Path(os.environ[CREDENTIALS], "_".join(path.parts))
         if credential.is_file():
             return credential
-    return folder / path.expanduser()
+    return folder / os.path.expanduser(path)  # noqa: PTH111 - Path's raises for an unknown user
 
 
 def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    if min(str(path)) < " ":
+        raise ValueError("the path holds a control character; write / in place of \\")
     return beside((info.context or {}).get("folder", Path()), path)
 
 

@@ -4,6 +4,7 @@ For files and live trackers alike: `upright_metres(mark_lost(common_joints(posit
 Positions are (frame, joint, 3).
 """
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -54,7 +55,7 @@ def common_joints(positions: NDArray[Any], confidence: NDArray[Any] | None = Non
 
 def mark_lost(positions: NDArray[Any]) -> NDArray[Any]:
     """NaN for what trackers write in place of a lost joint or body."""
-    x, y, z = np.moveaxis(positions, 2, 0)
+    x, y, z = positions.transpose(2, 0, 1)
     lost = ~(np.maximum(np.maximum(abs(x), abs(y)), abs(z)) < _FARTHEST)
     lost |= (x == 0) & (y == 0) & (z == 0)
     # After a change to room coordinates, a body of zeros is a body at one other point.
@@ -77,16 +78,18 @@ def upright_metres(positions: NDArray[Any]) -> NDArray[np.float32]:
     ankles = positions[:, [Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]]
     bodies = _known((positions[:, [Joint.SHOULDER_CENTRE]] - ankles).reshape(-1, 3))
     up = (bodies if len(bodies) else trunks).mean(axis=0)
-    return np.asarray(positions @ (scales[0] * _turn_to_y(up)), np.float32)
+    axis = int(abs(up).argmax())
+    turn = scales[0] * _turn_to_y(axis, 1 if up[axis] >= 0 else -1)
+    return np.asarray(positions.reshape(-1, 3) @ turn, np.float32).reshape(positions.shape)
 
 
 def _known(vectors: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(vectors[np.isfinite(vectors).all(axis=1)])
 
 
-def _turn_to_y(up: NDArray[Any]) -> NDArray[Any]:
+@cache
+def _turn_to_y(axis: int, sign: int) -> NDArray[Any]:
     """A rotation, never a reflection, so that left stays left. Its columns are the new axes."""
-    axis = abs(up).argmax()
-    new_y = np.eye(3)[axis] * np.sign(up[axis])
+    new_y = np.eye(3)[axis] * sign
     new_z = np.cross([1, 0, 0], new_y) if axis == 2 else np.eye(3)[2]
     return np.column_stack([np.cross(new_y, new_z), new_y, new_z])

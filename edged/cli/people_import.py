@@ -9,12 +9,20 @@ import typer
 from edged.cli.confirmation import print_confirmation
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import print_json
+from edged.records.dates import YEAR_FIRST, DateOrder, year_first
 from edged.records.errors import BadInput
 
 if TYPE_CHECKING:
     from edged.operations.people_import import Line
 
-_OTHER_NAMES = {"group": "groups", "card": "cards", "from": "valid_from", "until": "valid_until"}
+_OTHER_NAMES = {
+    "group": "groups",
+    "card": "cards",
+    "from": "valid_from",
+    "until": "valid_until",
+    "valid_to": "valid_until",
+}
+_DATES = {"valid_from", "valid_until"}
 _TITLES = {
     "added": ("Added", "Would add"),
     "changed": ("Changed", "Would change"),
@@ -30,6 +38,7 @@ def import_people(
         bool, typer.Option("--revoke-absent", help="Revoke everyone who is not in the file.")
     ] = False,
     preview: Annotated[bool, typer.Option("--preview", help="Only say what would change.")] = False,
+    dates: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2027.")] = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -38,11 +47,12 @@ def import_people(
     from edged.operations import people_import
     from edged.operations.calls import call
 
-    loaded, lines = load_config(config), _read(file)
+    loaded, lines = load_config(config), _read(file, dates)
     try:
         done = call(loaded, people_import.import_people, lines, revoke_absent, preview)
     except BadInput as error:
-        raise BadInput(f"{file}: nothing was imported: {error}") from None
+        hint = ", or give --dates day-first or month-first" * str(error).endswith(YEAR_FIRST)
+        raise BadInput(f"{file}: nothing was imported: {error}{hint}") from None
     if as_json:
         print_json(done)
         return
@@ -54,12 +64,13 @@ def import_people(
         print_confirmation(loaded, "refuses")
 
 
-def _read(file: Path) -> list["Line"]:
-    from edged.evaluation.table import read_header, read_table
+def _read(file: Path, dates: DateOrder | None) -> list["Line"]:
+    from edged.evaluation.table import Table
     from edged.operations.people_import import COLUMNS
 
     meant: dict[str, str] = {"person": "person"}  # the file's own title for each column
-    for title in filter(None, read_header(file, ["person"])):
+    table = Table(file, ["person"])
+    for title in filter(None, table.header):
         name = re.sub(r"[\s-]+", "_", title)
         if (name := _OTHER_NAMES.get(name, name)) in ("person", *COLUMNS):
             if meant.setdefault(name, title) != title:
@@ -68,6 +79,12 @@ def _read(file: Path) -> list["Line"]:
             raise BadInput(f"{file}: unknown column {title!r}; did you mean '{close[0]}'?")
         else:
             print(f"edged: ignoring the column {title!r}", file=sys.stderr)
-    if not (rows := read_table(file, [*meant.values()])):
+    lines: list[Line] = []
+    for row in table.rows([*meant.values()]):
+        cells = {name: row.cells[title] for name, title in meant.items()}
+        if dates:
+            cells |= {name: year_first(cells[name], dates) for name in _DATES & cells.keys()}
+        lines.append((row.line, cells))
+    if not lines:
         raise BadInput(f"{file}: it lists nobody")
-    return [(row.line, {name: row.cells[title] for name, title in meant.items()}) for row in rows]
+    return lines

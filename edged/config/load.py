@@ -1,6 +1,8 @@
 """Reads edged.toml. Any key that nothing would read is an error."""
 
+import re
 import tomllib
+import unicodedata
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from sensors.plugins import RELAYS, SENSORS, driver_names, load_driver
 from sensors.settings import Settings
 
 CONFIG_FILE = "edged.toml"
+MAX_CHARACTERS = 1_000_000
 _EXTRAS = {"freenect": "kinect", "gpiod": "gpio", "osdp": "osdp", "pymodbus": "modbus"}
 
 
@@ -23,7 +26,10 @@ def load_config(path: Path | None) -> Config:
     path = path or Path()
     path = path / CONFIG_FILE if path.is_dir() else path
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_CHARACTERS + 1)
+        if len(text) > MAX_CHARACTERS:
+            raise BadInput(f"more than {MAX_CHARACTERS:,} characters")
         context = {"folder": path.absolute().parent, "text": text}
         config = Config.model_validate(tomllib.loads(text), context=context)
         taken = {config.folder.resolve(): "the config"}
@@ -47,9 +53,20 @@ def load_config(path: Path | None) -> Config:
         raise BadInput(f"{path}: save the file as UTF-8") from None
     except ValidationError as error:
         raise BadInput(f"{path}: {explain(error, Config)}") from None
-    except (tomllib.TOMLDecodeError, BadInput) as error:
+    except RecursionError:
+        raise BadInput(f"{path}: its brackets are nested too deeply") from None
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{path}: {error}{_typography(text, error)}") from None
+    except (ValueError, BadInput) as error:
         raise BadInput(f"{path}: {error}") from None
     return config
+
+
+def _typography(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """What a web page or a word processor puts in place of a space or a quote looks right."""
+    place = re.search(r"line (\d+), column (\d+)", str(error))
+    found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    return "" if found.isascii() else f"; retype the {unicodedata.name(found, 'mark').lower()}"
 
 
 def _claim_folder(taken: dict[Path, str], folder: Path, user: str) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from edged.evaluation.table import Row, read_table
+from edged.evaluation.table import Row, Table
 from edged.records.errors import BadInput
 from edged.records.spelling import parse_trait
 from edged.records.trait import Trait
@@ -50,7 +50,7 @@ def read_protocol(path: Path) -> Protocol:
     """Every row is checked, and every file looked for, before any work starts."""
     enrolments: dict[str, list[Source]] = {}
     attempts: dict[str, Attempt] = {}
-    for row in read_table(path, COLUMNS):
+    for row in Table(path, COLUMNS).rows(COLUMNS):
         try:
             _add(row, path.parent, enrolments, attempts)
         except BadInput as problem:
@@ -95,8 +95,9 @@ def _locate(typed: str, folder: Path) -> Path:
     written = typed.replace("\\", "/")
     # macOS spells an accent as two characters and other systems as one; both look the same.
     for spelling in (written, *(unicodedata.normalize(form, written) for form in ("NFC", "NFD"))):
-        if os.path.exists(folder / spelling):  # noqa: PTH110 - Path.exists raises on a long name
-            return folder / spelling
+        path = folder / os.fsdecode(spelling.encode())  # names are UTF-8, whatever the locale
+        if os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a long name
+            return path
     raise BadInput(f"no such file: {str(folder / written)!r}")
 
 

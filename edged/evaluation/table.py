@@ -1,17 +1,21 @@
 """Tables as spreadsheets save them, and tables that a spreadsheet can open safely."""
 
 import csv
-import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from edged.records.errors import BadInput
 
+MAX_LINES = 1_000_000  # 50,000 people with five samples of four traits
+MAX_LINE_LENGTH = 100_000
+MAX_CHARACTERS = 150_000_000
+MAX_CELLS = 20_000_000
 _DELIMITERS = ",;\t"
 _MOST_TITLE_LINES = 50
-_FORMULA = re.compile(r"(?!-\d+$)\s*[=+\-@]")
+# In much of Europe a spreadsheet splits at semicolons, whatever the file was written with.
+_FORMULA_START = re.compile(r'(?:^(?!-\d+$)|(?<=[;\t\r\n]))(?=[\s"]{0,64}[=+\-@])')
 
 
 @dataclass(frozen=True)
@@ -20,39 +24,39 @@ class Row:
     cells: Mapping[str, str]  # by lower-case column name, without surrounding spaces
 
 
-def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
-    """The rows under the first line that names every required column. Other columns are ignored."""
-    lines = _read_lines(path)
-    start, delimiter, header = _find_header(path, lines, required)
-    wanted = [*required, *optional]
-    for name in wanted:
-        if header.count(name) > 1:
-            raise BadInput(f"{path}, line {start + 1}: two columns are named {name!r}")
-    reader = csv.reader(lines[start + 1 :], delimiter=delimiter, skipinitialspace=True, strict=True)
-    width = 1 + max(at for at, name in enumerate(header) if name)
-    rows = []
-    line = start + 2
-    try:
-        for cells in reader:
-            cells = [cell.strip() for cell in cells]
-            if any(cells[width:]):
-                raise csv.Error(f"more cells than columns; quote a cell that holds {delimiter!r}")
-            named = dict(zip(header, cells, strict=False))
-            if any(cells) and [cell.lower() for cell in cells] != header:
-                rows.append(Row(line, {name: named.get(name, "") for name in wanted}))
-            line = start + 2 + reader.line_num
-    except csv.Error as error:
-        raise BadInput(f"{path}, line {line}: {error}") from None
-    return rows
+class Table:
+    """What lies under the first line that names every required column."""
 
+    def __init__(self, path: Path, required: Sequence[str]) -> None:
+        self._path = path
+        self._lines = _read_lines(path)
+        self._start, self._delimiter, self.header = _find_header(path, self._lines, required)
 
-def read_header(path: Path, required: Sequence[str]) -> list[str]:
-    """In lower case, from the line that `read_table` takes as the header."""
-    return _find_header(path, _read_lines(path), required)[2]
+    def rows(self, columns: Sequence[str]) -> Iterator[Row]:
+        """Other columns, empty rows and repeats of the header are passed over."""
+        header, delimiter, line = self.header, self._delimiter, self._start + 1
+        below = self._lines[line:]
+        reader = csv.reader(below, delimiter=delimiter, skipinitialspace=True, strict=True)
+        width = 1 + max(at for at, name in enumerate(header) if name)
+        try:
+            for name in columns:
+                if header.count(name) > 1:
+                    raise csv.Error(f"two columns are named {name!r}")
+            line += 1
+            for cells in reader:
+                cells = [cell.strip() for cell in cells]
+                if any(cells[width:]):
+                    raise csv.Error(f"more cells than columns; quote any that holds {delimiter!r}")
+                named = dict(zip(header, cells, strict=False))
+                if any(cells) and [cell.lower() for cell in cells] != header:
+                    yield Row(line, {name: named.get(name, "") for name in columns})
+                line = self._start + 2 + reader.line_num
+        except csv.Error as error:
+            raise BadInput(f"{self._path}, line {line}: {error}") from None
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(header)
@@ -60,16 +64,31 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str |
 
 
 def _inert(cell: str | float) -> str | float:
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    return _FORMULA_START.sub("'", cell) if isinstance(cell, str) else cell
 
 
 def _read_lines(path: Path) -> list[str]:
+    lines: list[str] = []
+    characters = cells = 0
     try:
-        return io.StringIO(path.read_text(encoding="utf-8-sig")).readlines()
+        with path.open(encoding="utf-8-sig") as file:
+            while line := file.readline(MAX_LINE_LENGTH + 1):
+                lines.append(line)
+                characters += len(line)
+                cells += max(map(line.count, _DELIMITERS))
+                for found, most, of in (
+                    (len(line), MAX_LINE_LENGTH, "characters in a line"),
+                    (len(lines), MAX_LINES, "lines"),
+                    (characters, MAX_CHARACTERS, "characters"),
+                    (cells, MAX_CELLS, "cells"),
+                ):
+                    if found > most:
+                        raise BadInput(f"{path}: more than {most:,} {of}")
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise BadInput(f"{path}: not UTF-8 text; save it as 'CSV UTF-8'") from None
+    return lines
 
 
 def _find_header(
@@ -78,7 +97,7 @@ def _find_header(
     absent = list(required)
     for at, line in enumerate(lines[:_MOST_TITLE_LINES]):
         for delimiter in _DELIMITERS:
-            cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=delimiter))
+            cells = next(csv.reader([line], delimiter=delimiter))
             names = [cell.strip().strip('"').lower() for cell in cells]
             absent = min(absent, [name for name in required if name not in names], key=len)
             if not absent:

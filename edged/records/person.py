@@ -11,7 +11,9 @@ from edged.records.errors import BadInput
 
 MAX_ID_LENGTH = 64
 MAX_NAME_LENGTH = 200
-_UNSHOWABLE = {"Cc", "Cs", "Zl", "Zp"}  # Unicode's controls, stray bytes and line breaks
+_UNSHOWABLE = {"Cc", "Zl", "Zp"}  # Unicode's controls and line breaks
+# Invisible, and they come along with copied text. They would reverse the rest of a printed line.
+_DIRECTION_MARKS = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
 
 
 class Factors(StrEnum):
@@ -55,7 +57,11 @@ def parse_id(typed: str, of: str = "person id") -> str:
 
 
 def parse_name(typed: str, of: str = "name") -> str:
-    text = unicodedata.normalize("NFC", typed.strip())
+    text = unicodedata.normalize(
+        "NFC", _DIRECTION_MARKS.sub("", typed).replace("\xa0", " ").strip()
+    )
+    if any(unicodedata.category(c) == "Cs" for c in text):
+        raise BadInput(f"{of} {text[:MAX_ID_LENGTH]!r} holds bytes that are not text; use UTF-8")
     if len(text) > MAX_NAME_LENGTH or any(unicodedata.category(c) in _UNSHOWABLE for c in text):
         raise BadInput(f"{of} should be one line of at most {MAX_NAME_LENGTH} characters")
     return text

@@ -15,9 +15,11 @@ from pydantic import BaseModel
 
 from edged.signing.keys import SigningKey, is_signed_by, load_key
 from edged.signing.settings import PublicKey
+from sensors.untrusted import unpack_untrusted
 
 PROTOCOL = 1
 MAX_ENVELOPE_BYTES = 16 << 20
+_CONTAINERS = 8  # it has two, and a later protocol must still be told from rubbish
 _SUITE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_256_GCM)
 
 
@@ -77,7 +79,7 @@ class Envelope(BaseModel, frozen=True):
         if len(payload) > MAX_ENVELOPE_BYTES:
             raise Refused("oversized")
         try:
-            envelope = cls.model_validate(msgpack.unpackb(payload))
+            envelope = cls.model_validate(unpack_untrusted(payload, _CONTAINERS))
         except ValueError:
             raise Refused("malformed") from None
         if envelope.protocol != PROTOCOL:

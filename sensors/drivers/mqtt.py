@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import ClassVar, Literal
 
+from sensors import limits
 from sensors.broker import Heard
 from sensors.contract import Output, Sensor, Surroundings
 from sensors.errors import BadRecording, SensorLost
@@ -13,8 +14,6 @@ from sensors.formats.read import read_recording
 from sensors.frame import Frame, LiveFrame, Plane
 from sensors.recording import Medium, Recording
 from sensors.settings import Settings
-
-MAX_BYTES = 32_000_000
 
 _FIX = 'start its publisher, or set each_message = "sample" if that sends one image a person'
 
@@ -63,8 +62,7 @@ def _live_frame(heard: Heard) -> LiveFrame:
 
 def _decode(payload: bytes, medium: Medium) -> Recording:
     """Exactly as a file would be, but from memory: probes are never written to a disk."""
-    if len(payload) > MAX_BYTES:
-        raise BadRecording(f"a message of more than {MAX_BYTES // 1_000_000} MB")
+    limits.check_bytes(len(payload), limits.MESSAGE_BYTES, "a message")
     with os.fdopen(os.memfd_create("message"), "wb") as file:
         file.write(payload)
         file.flush()

@@ -8,13 +8,12 @@ from typing import TypeAlias
 import av
 from av.container import InputContainer
 
+from sensors import limits
 from sensors.errors import BadRecording, SensorLost
 from sensors.feeds.clock import DeviceClock
 from sensors.feeds.newest import FIRST_FRAME_S, Newest
 from sensors.feeds.source import is_device, shown
 from sensors.frame import LiveFrame
-
-MAX_PIXELS = 4096 * 3072
 
 # What FFmpeg reads while it examines a stream comes out late, so it examines very little.
 _PROMPTLY = {"probesize": "32", "analyzeduration": "1", "fpsprobesize": "0"}
@@ -46,7 +45,7 @@ class VideoFeed:
         self._name = f"the camera at {shown(source)}"
         self._deadline_s = deadline_s
         self._jpeg = av.CodecContext.create("mjpeg", "r")
-        self._jpeg.options = {"max_pixels": str(MAX_PIXELS), "err_detect": "explode"}
+        self._jpeg.options = {"max_pixels": str(limits.CAMERA_PIXELS), "err_detect": "explode"}
         fix = "check its power and its cable"
         self._newest = Newest(self._pictures(options), deadline_s, self._name, fix)
 
@@ -74,7 +73,7 @@ class VideoFeed:
         if not container.streams.video or container.streams.video[0].codec_context is None:
             raise SensorLost(f"{self._name} offers no video to decode; choose H.264 or MJPEG on it")
         stream = container.streams.video[0]
-        stream.codec_context.options = {"max_pixels": str(MAX_PIXELS)}
+        stream.codec_context.options = {"max_pixels": str(limits.CAMERA_PIXELS)}
         is_jpeg = stream.codec_context.name == "mjpeg"
         has_clock = container.format.name != "mpjpeg"  # for which FFmpeg makes times up
         behind = f"{self._name} is falling behind; choose a smaller or slower stream"

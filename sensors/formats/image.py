@@ -1,6 +1,7 @@
-"""Still images, decoded by Pillow."""
+"""Still images."""
 
 import ctypes
+import struct
 import warnings
 from contextlib import suppress
 from itertools import islice
@@ -10,15 +11,23 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError, _imaging
+from PIL.ImageFile import ImageFile
 
+from sensors import limits
 from sensors.errors import BadRecording
+from sensors.formats.deep_image import read_deep, would_lose_values
 from sensors.formats.thermal import flir_temperatures
 from sensors.recording import Recording
 
-MAX_PIXELS = 50_000_000
-_DEEP_GREY_MODES = ("I", "F", "I;16", "I;16L", "I;16B")
+# Pillow knows dozens more, and for some of those it runs another program.
+_FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP", "JPEG2000")
+_GREY_MODES = ("L", "I", "F", "I;16", "I;16L", "I;16B")
+# How Pillow's decoders fail.
+_DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, struct.error)
+_TOO_LARGE = f"more than {limits.IMAGE_PIXELS:,} pixels"
 
-# libtiff would print its own account of a damaged file beside ours.
+# Pillow and libtiff would print their own accounts of a damaged file beside ours.
+warnings.filterwarnings("ignore", module=r"PIL\.")
 with suppress(AttributeError):
     ctypes.CDLL(_imaging.__file__).TIFFSetErrorHandler(None)
 
@@ -29,27 +38,49 @@ def read_image(path: Path) -> Recording:
 
 def read_pixels(path: Path) -> NDArray[Any]:
     """Upright pixels: grey in the file's own depth, or 8-bit RGB where there really is colour."""
-    try:
-        # Given a path, Pillow maps an uncompressed TIFF, and scrambles one that is to be turned.
-        with (
-            warnings.catch_warnings(action="ignore"),
-            path.open("rb") as file,
-            Image.open(file) as image,
-        ):
-            if image.width * image.height > MAX_PIXELS:
-                raise BadRecording(f"more than {MAX_PIXELS:,} pixels")
-            upright = ImageOps.exif_transpose(flir_temperatures(image) or image)
-            # A smaller second image is a thumbnail, and a phone's (MPO) is a depth or gain map.
-            first_two = [page.size for page in islice(ImageSequence.Iterator(image), 2)]
-            if first_two[1:] == first_two[:1] and image.format != "MPO":
-                raise BadRecording("it holds several images; save each as a file of its own")
-    except UnidentifiedImageError:
-        raise BadRecording("not an image") from None
-    except (OSError, ValueError, SyntaxError, EOFError, Image.DecompressionBombError) as error:
-        raise BadRecording(f"damaged image ({error})") from None
-    if upright.mode == "L" or upright.mode in _DEEP_GREY_MODES:
-        pixels = np.asarray(upright)
-        return pixels.astype(pixels.dtype.newbyteorder("="))
-    colour = np.array(upright.convert("RGBA"))[..., :3]
-    is_grey = (colour[..., 1:] == colour[..., :1]).all()
-    return np.ascontiguousarray(colour[..., 0] if is_grey else colour)
+    limits.check_bytes(path.stat().st_size, limits.IMAGE_BYTES, "an image")
+    # Given a path, Pillow maps an uncompressed TIFF, and scrambles one that is to be turned.
+    with path.open("rb") as file:
+        try:
+            with Image.open(file, formats=_FORMATS) as image:
+                _check_is_one_picture(image)
+                pixels = read_deep(image, file) if would_lose_values(image) else _upright(image)
+        except UnidentifiedImageError:
+            raise BadRecording("not an image; save it as PNG, TIFF or JPEG") from None
+        except Image.DecompressionBombError:
+            raise BadRecording(_TOO_LARGE) from None
+        except _DAMAGE as error:
+            raise BadRecording(f"damaged image ({error})") from None
+    return pixels if pixels.ndim == 2 else _grey_or_bytes(pixels)
+
+
+def has_colour(pixels: NDArray[Any]) -> bool:
+    """Of one frame."""
+    return pixels.ndim == 3 and any((pixels[..., 0] != pixels[..., at]).any() for at in (1, 2))
+
+
+def _check_is_one_picture(image: ImageFile) -> None:
+    if image.width * image.height > limits.IMAGE_PIXELS:
+        raise BadRecording(_TOO_LARGE)
+    # A smaller second image is a thumbnail, and a phone's (MPO) is a depth or gain map.
+    if getattr(image, "is_animated", False) and image.format != "MPO":
+        first, *others = (page.size for page in islice(ImageSequence.Iterator(image), 2))
+        if first in others:
+            raise BadRecording("it holds several images; save each as a file of its own")
+        image.seek(0)
+
+
+def _upright(opened: ImageFile) -> NDArray[Any]:
+    image = flir_temperatures(opened) or opened
+    ImageOps.exif_transpose(image, in_place=True)
+    pixels = np.asarray(image if image.mode in (*_GREY_MODES, "RGB") else image.convert("RGB"))
+    return pixels.astype(pixels.dtype.newbyteorder("="))
+
+
+def _grey_or_bytes(rgb: NDArray[Any]) -> NDArray[Any]:
+    if not has_colour(rgb):
+        return np.ascontiguousarray(rgb[..., 0])
+    if rgb.dtype == np.uint8:
+        return rgb
+    # A camera of 12 bits may leave the top four empty.
+    return np.asarray(rgb >> max(int(rgb.max()).bit_length() - 8, 0), np.uint8)

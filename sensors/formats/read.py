@@ -22,7 +22,8 @@ def read_recording(path: Path, medium: Medium) -> Recording:
 
 def load_decoder(medium: Medium) -> None:
     """Ahead of time, so that the first visitor does not wait for it."""
-    importlib.import_module(f"{__package__}.{medium}")
+    module = "video.file" if medium is Medium.VIDEO else medium
+    importlib.import_module(f"{__package__}.{module}")
 
 
 def _decode(path: Path, medium: Medium) -> Recording:

@@ -3,25 +3,23 @@
 from collections import deque
 from typing import Annotated, Any, Literal, Self
 
-import msgpack
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import ConfigDict, Field, StrictBytes, ValidationError, model_validator
 
+from sensors import limits
 from sensors.errors import BadRecording
 from sensors.explain import explain
 from sensors.feeds.source import Pinhole
 from sensors.joints import Joint
 from sensors.settings import Settings
 from sensors.trackers import common_joints, mark_lost, upright_metres
+from sensors.untrusted import unpack_untrusted
 
-MAX_BYTES = 4_000_000
-MAX_BODIES = 16
-MAX_JOINTS = 32
-MAX_SIDE_PX = 1280
 REMEMBERED_BODIES = 60
+_MOST_CONTAINERS = 40 * limits.TRACKER_BODIES  # an array a joint, and a few more
 
-_Side = Annotated[int, Field(gt=0, le=MAX_SIDE_PX)]
+_Side = Annotated[int, Field(gt=0, le=limits.TRACKER_SIDE_PX)]
 
 
 class Body(Settings):
@@ -61,7 +59,7 @@ class Depth(Settings):
 class TrackerMessage(Settings):
     version: Literal[1]
     time_s: float = Field(ge=0, lt=1e10)
-    bodies: list[Body] | None = Field(default=None, max_length=MAX_BODIES)
+    bodies: list[Body] | None = Field(default=None, max_length=limits.TRACKER_BODIES)
     depth: Depth | None = None
 
     @model_validator(mode="after")
@@ -72,14 +70,13 @@ class TrackerMessage(Settings):
 
 
 def check_size(size: int) -> None:
-    if size > MAX_BYTES:
-        raise BadRecording(f"a message of more than {MAX_BYTES // 1_000_000} MB")
+    limits.check_bytes(size, limits.TRACKER_BYTES, "a message")
 
 
 def parse_message(packed: bytes) -> TrackerMessage:
     check_size(len(packed))
     try:
-        plain = msgpack.unpackb(packed, max_array_len=MAX_JOINTS, max_map_len=8, max_str_len=64)
+        plain = unpack_untrusted(packed, _MOST_CONTAINERS)
     except ValueError:
         raise BadRecording("not one MessagePack map within the size limits") from None
     try:

@@ -2,11 +2,15 @@ import csv
 
 import pytest
 
-from edged.evaluation.table import read_table, write_table
+from edged.evaluation.table import Table, write_table
 from edged.records.errors import BadInput
 
 COLUMNS = ("person", "name")
 PEOPLE = [{"person": "007", "name": "Zoë Núñez"}, {"person": "p2", "name": "Lee, Kim"}]
+
+
+def read_table(path, columns):
+    return list(Table(path, columns).rows(columns))
 
 
 def saved(tmp_path, text, encoding="utf-8"):
@@ -35,11 +39,6 @@ def test_rows_know_their_line_past_titles_gaps_and_long_cells(tmp_path):
     assert [row.line for row in read_table(path, COLUMNS)] == [4, 6]
 
 
-def test_an_optional_column_may_be_absent(tmp_path):
-    (row,) = read_table(saved(tmp_path, "person\np1\n"), ["person"], ["name"])
-    assert row.cells == {"person": "p1", "name": ""}
-
-
 @pytest.mark.parametrize(
     ("text", "encoding", "message"),
     [
@@ -56,6 +55,11 @@ def test_an_optional_column_may_be_absent(tmp_path):
 def test_a_doubtful_table_is_refused_with_the_cause(tmp_path, text, encoding, message):
     with pytest.raises(BadInput, match=message):
         read_table(saved(tmp_path, text, encoding), COLUMNS)
+
+
+def test_no_formula_hides_behind_a_semicolon(tmp_path):
+    write_table(tmp_path / "t.csv", ["id"], [["a;@SUM(A1)"], ["a;b"]])
+    assert (tmp_path / "t.csv").read_text().split() == ["id", "a;'@SUM(A1)", "a;b"]
 
 
 def test_only_text_that_would_be_a_formula_is_changed(tmp_path):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from sensors import limits
 from sensors.errors import BadRecording
 from sensors.formats.skeleton.frame_rows import parse_frame_rows
 from sensors.formats.skeleton.joint_lines import parse_joint_lines
@@ -16,7 +17,6 @@ from sensors.formats.skeleton.track import to_recording
 from sensors.recording import Recording
 from sensors.trackers import FRAMES_PER_SECOND
 
-MAX_BYTES = 32_000_000  # unpacked: two minutes of the wordiest format, over ten of the others
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -39,16 +39,15 @@ def write_skeleton(path: Path, recording: Recording) -> None:
 
 def _read_text(path: Path) -> str:
     with path.open("rb") as file:
-        content = file.read(MAX_BYTES + 1)
-    if content.startswith(_GZIP_MAGIC) and len(content) <= MAX_BYTES:
+        content = file.read(limits.SKELETON_BYTES + 1)
+    if content.startswith(_GZIP_MAGIC) and len(content) <= limits.SKELETON_BYTES:
         try:
-            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(MAX_BYTES + 1)
+            content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(limits.SKELETON_BYTES + 1)
         except EOFError:
             raise BadRecording("the gzip file is cut short") from None
         except (gzip.BadGzipFile, zlib.error) as error:
             raise BadRecording(f"damaged gzip file ({error})") from None
-    if len(content) > MAX_BYTES:
-        raise BadRecording(f"more than {MAX_BYTES // 1_000_000} MB of skeleton data")
+    limits.check_bytes(len(content), limits.SKELETON_BYTES, "skeleton data")
     try:
         text = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").read()
     except UnicodeDecodeError:

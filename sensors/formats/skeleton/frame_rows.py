@@ -14,6 +14,7 @@ from sensors.trackers import AZURE_JOINTS, FRAMES_PER_SECOND, KINECT_V2_JOINT_CO
 _V1_WIDTH = 1 + 3 * len(Joint)  # clock, then x, y, z a joint
 _V2_WIDTH = 1 + 4 * KINECT_V2_JOINT_COUNT  # clock, then index, x, y, z a joint
 _MINUTE_S = 60
+_FRAME_MS = (15, 200)  # from 60 frames a second to 5
 
 
 def parse_frame_rows(table: Table) -> Track:
@@ -53,12 +54,15 @@ def _azure(table: Table) -> Track:
 
 
 def _seconds(clock: NDArray[Any]) -> NDArray[Any]:
-    """Whole numbers count frames, in steps of any size; others are seconds."""
-    if not np.isfinite(clock).all():
-        return clock
+    """The clock's unit shows in its step from one frame to the next."""
     steps = np.diff(clock)
-    if (clock == np.rint(clock)).all() and (steps > 0).any():
-        one_frame = np.quantile(steps[steps > 0], 0.05, method="lower")
-        return np.asarray(clock / one_frame / FRAMES_PER_SECOND)
+    if not (np.isfinite(clock).all() and (steps > 0).any()):
+        return clock
+    forwards = np.sort(steps[steps > 0])
+    step = forwards[(len(forwards) - 1) // 20]  # among the shortest, since frames get lost
+    if _FRAME_MS[0] <= step <= _FRAME_MS[1]:
+        return np.asarray(clock / 1000)
+    if step >= 1:  # it counts frames, or ticks of unknown length
+        return np.asarray(clock / step / FRAMES_PER_SECOND)
     # Some loggers write only the seconds of the wall clock.
     return np.unwrap(clock, period=_MINUTE_S) if clock.max() <= _MINUTE_S else clock

@@ -5,12 +5,10 @@ from typing import Annotated
 import numpy as np
 from pydantic import BaseModel, FailFast, Field, TypeAdapter, ValidationError
 
+from sensors import limits
 from sensors.errors import BadRecording
 from sensors.formats.skeleton.track import Track
 from sensors.trackers import common_joints
-
-MAX_OBJECTS = 250_000
-MAX_VALUES = 2_000_000
 
 
 class _Joint(BaseModel):
@@ -32,8 +30,10 @@ _BODIES = TypeAdapter[list[_Body]](Annotated[list[_Body], FailFast()])
 
 
 def parse_kinectron(text: str) -> Track:
-    if text.count("{") + text.count("[") > MAX_OBJECTS or text.count(",") > MAX_VALUES:
-        raise BadRecording(f"more than {MAX_OBJECTS:,} objects or {MAX_VALUES:,} values")
+    if text.count("{") + text.count("[") > limits.SKELETON_OBJECTS:
+        raise BadRecording(f"more than {limits.SKELETON_OBJECTS:,} objects")
+    if text.count(",") > limits.SKELETON_VALUES:
+        raise BadRecording(f"more than {limits.SKELETON_VALUES:,} values")
     try:
         bodies = [body for body in _BODIES.validate_json(text) if body.tracked and body.joints]
     except ValidationError as error:

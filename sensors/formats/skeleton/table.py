@@ -4,20 +4,19 @@ import csv
 import math
 import re
 from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sensors import limits
 from sensors.errors import BadRecording
 
-MAX_LINES = 750_000
-MAX_VALUES = 3_000_000
-MAX_LINE_LENGTH = 10_000
 _LEAST_CELLS = 4  # a name, x, y, z
 _LEAST_NUMBERS = 2  # one coordinate may be damaged
-_LOST = {"", "na", "n/a", "#n/a", "null", "none", "-", "-nan(ind)"}
-_NUMBER = re.compile(r"[-+−]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan", re.IGNORECASE)
+_LOST = {"", "na", "n/a", "#n/a", "#div/0!", "#num!", "#value!", "null", "none", "-", "-nan(ind)"}
+_NUMBER = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|nan", re.IGNORECASE)
 _DECIMALS = re.compile(r"[.,]\d+$")
 
 
@@ -29,18 +28,17 @@ class Table:
 
 
 def parse_table(text: str) -> Table:
-    lines = text.removesuffix("\n").split("\n", MAX_LINES)
-    if len(lines) > MAX_LINES:
-        raise BadRecording(f"more than {MAX_LINES:,} lines")
-    if max(map(len, lines)) > MAX_LINE_LENGTH:
+    lines = text.removesuffix("\n").split("\n", limits.SKELETON_LINES)
+    if len(lines) > limits.SKELETON_LINES:
+        raise BadRecording(f"more than {limits.SKELETON_LINES:,} lines")
+    if max(map(len, lines)) > limits.SKELETON_LINE_LENGTH:
         raise BadRecording("not a skeleton file: its lines are too long")
     delimiter, width, labelled = _shape_of_rows(lines)
-    if width * len(lines) > MAX_VALUES:
-        raise BadRecording(f"more than {MAX_VALUES:,} values")
+    if width * len(lines) > limits.SKELETON_VALUES:
+        raise BadRecording(f"more than {limits.SKELETON_VALUES:,} values")
     rows_of_cells = (_cells(line, delimiter) for line in lines)
     first = next(at for at, cells in enumerate(rows_of_cells) if _is_row(cells, width))
-    above = [line for line in lines[:first] if _has_content(line)]
-    header = _cells(above[-1], delimiter) if above else []
+    header = _cells(next(filter(_has_content, reversed(lines[:first])), ""), delimiter)
     if not text.endswith("\n"):
         _refuse_cut_line(lines[first:], delimiter, width)
     layout = [("label", "O", (int(labelled),)), ("values", "f8", (width - labelled,))]
@@ -65,8 +63,8 @@ def _shape_of_rows(lines: list[str]) -> tuple[str | None, int, bool]:
 
 
 def _is_row(cells: list[str], width: int) -> bool:
-    numbers = sum(bool(_NUMBER.fullmatch(cell)) for cell in cells)
-    return len(cells) >= width and numbers >= _LEAST_NUMBERS
+    numbers = islice(filter(_NUMBER.fullmatch, cells), _LEAST_NUMBERS)
+    return len(cells) >= width and len(list(numbers)) == _LEAST_NUMBERS
 
 
 def _has_content(line: str) -> bool:
@@ -76,6 +74,8 @@ def _has_content(line: str) -> bool:
 def _cells(line: str, delimiter: str | None) -> list[str]:
     if delimiter is None:
         return [cell.strip('"') for cell in line.split()]
+    if delimiter not in line:
+        return [line.strip()]
     cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     return [cell.strip() for cell in cells]
 

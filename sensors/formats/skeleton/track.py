@@ -13,6 +13,8 @@ from sensors.trackers import mark_lost, upright_metres
 
 _OTHER_BODY_M = 0.3  # hips do not move this far in one frame and straight back
 _MOST_SHARED = 0.5  # of the frames; trackers do see a body in furniture for a moment
+_LEAST_TIMED = 0.2  # of the frames; a logger that polls may write each a few times
+_FLAT_M = 0.01  # no joint is farther than this from the hips along one axis
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,8 @@ def to_recording(track: Track) -> Recording:
     if track.bodies > 1:
         raise BadRecording(f"{track.bodies} bodies are tracked; record one person at a time")
     frames = upright_metres(mark_lost(track.positions))
+    if _is_flat(frames):
+        raise BadRecording("the body is flat; give x, y and z one unit, and no thousands marks")
     shared = _alternating(frames[:, Joint.HIP_CENTRE])
     if shared.mean() > _MOST_SHARED:
         raise BadRecording("the frames alternate between bodies; record one person at a time")
@@ -37,7 +41,14 @@ def to_recording(track: Track) -> Recording:
     steps = np.diff(track.times_s, prepend=-np.inf)
     if (steps < 0).any():
         raise BadRecording(f"time runs backwards at frame {(steps < 0).argmax() + 1}")
+    if (steps > 0).mean() < _LEAST_TIMED:
+        raise BadRecording("most frames repeat the time of the one before; was the clock rounded?")
     return Recording(frames[steps > 0], track.times_s[steps > 0] - track.times_s[0])
+
+
+def _is_flat(frames: NDArray[Any]) -> bool:
+    axes = (frames[..., axis] - frames[:, :1, axis] for axis in range(3))  # from the hips
+    return any(np.fmax.reduce(abs(each).ravel()) < _FLAT_M for each in axes)
 
 
 def _alternating(hips: NDArray[Any]) -> NDArray[Any]:

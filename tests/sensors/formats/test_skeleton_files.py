@@ -9,8 +9,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sensors import limits
 from sensors.errors import BadRecording
-from sensors.formats.skeleton import files, read_skeleton, write_skeleton
+from sensors.formats.skeleton import read_skeleton, write_skeleton
 from sensors.joints import Joint
 from sensors.simulated.person import SimulatedPerson
 from sensors.simulated.skeleton import capture, posed_joints
@@ -152,6 +153,20 @@ def test_repeated_frame_numbers_are_dropped_and_gaps_kept(read):
     np.testing.assert_allclose(recording.times_s * 30, [0, 1, 2, 10])
 
 
+@pytest.mark.parametrize(
+    ("clock", "seconds"),
+    [
+        (1000 * TIMES_S, TIMES_S),
+        (1_800_000_000_000 + np.rint(2000 * TIMES_S), 2 * TIMES_S),
+        (1_800_000_000 + TIMES_S, TIMES_S),
+        (np.rint(1e7 * TIMES_S), TIMES_S),
+    ],
+    ids=["milliseconds", "whole milliseconds at half rate", "seconds since 1970", "ticks"],
+)
+def test_any_clock_becomes_seconds(read, clock, seconds):
+    np.testing.assert_allclose(read(v1_rows(clock=clock)).times_s, seconds, atol=1e-3)
+
+
 def test_a_brief_phantom_body_is_lost_frames(read):
     walk = WALK.copy()
     walk[5] += 1
@@ -173,9 +188,12 @@ REFUSED = {
     "nested json": ("[" * 100_000, "not a Kinectron recording"),
     "nobody": (joint_lines(WALK * 0), "no body"),
     "unknown unit": (joint_lines(WALK * 10), "no person's"),
+    "no depth": (joint_lines(WALK * [1, 1, 0]), "flat"),
+    "depth as 3,012": (joint_lines(WALK * [1000, 1000, 1]).replace(".", ","), "thousands"),
+    "rounded clock": (v1_rows(clock=[1.7e12] * 12), "clock rounded"),
     "backwards": (v1_rows(clock=[1, 2, 4, 3]), "backwards at frame 4"),
     "bad cell": (joint_lines().replace(";", ";x", 1), "line 1"),
-    "bomb": (gzip.compress(bytes(files.MAX_BYTES + 1), 1), "more than 32 MB"),
+    "bomb": (gzip.compress(bytes(limits.SKELETON_BYTES + 1), 1), "more than 32 MB"),
     "many lines": ("1\n" * 800_000, "more than 750,000 lines"),
     "many objects": ("[" + "{}," * 300_000 + "{}]", "more than 250,000 objects"),
 }

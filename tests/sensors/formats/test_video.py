@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from sensors import limits
 from sensors.errors import BadRecording
-from sensors.formats import video
 from sensors.formats.video import read_video
 
 
@@ -85,16 +85,16 @@ def stored(request, tmp_path):
     return write_folder(tmp_path, numbered_frames())
 
 
-@pytest.mark.parametrize(("limit", "value"), [("FRAME", 24 * 32), ("TOTAL", 24 * 32 * 40)])
+@pytest.mark.parametrize(("limit", "value"), [("FRAME", 24 * 32), ("VIDEO", 24 * 32 * 40)])
 def test_large_video_is_shrunk(stored, monkeypatch, limit, value):
-    monkeypatch.setattr(video, f"MAX_{limit}_PIXELS", value)
+    monkeypatch.setattr(limits, f"KEPT_{limit}_PIXELS", value)
     recording = read_video(stored)
     assert recording.frames.shape[:3] == (40, 24, 32)
     assert numbers(recording) == list(range(40))
 
 
 def test_too_many_frames_are_refused(stored, monkeypatch):
-    monkeypatch.setattr(video, "MAX_FRAMES", 39)
+    monkeypatch.setattr(limits, "VIDEO_FRAMES", 39)
     with pytest.raises(BadRecording, match="more than 39 frames"):
         read_video(stored)
 
@@ -105,6 +105,20 @@ def test_a_folder_is_read_in_natural_order_without_its_litter(tmp_path):
     for litter in ("Thumbs.db", ".DS_Store", "._frame-1.png", "desktop.ini"):
         (tmp_path / litter).write_bytes(b"litter")
     assert numbers(read_video(tmp_path)) == list(range(12))
+
+
+def test_frames_named_by_the_clock_are_read_in_its_order(tmp_path):
+    for number, frame in enumerate(numbered_frames(6)):
+        Image.fromarray(frame).save(tmp_path / f"{1_800_000_000 + number / 8}.png")
+    assert numbers(read_video(tmp_path)) == list(range(6))
+
+
+@pytest.mark.parametrize("other", ["mask{}.png", "frame{}.jpg", "frame{} - Copy.png"])
+def test_two_series_in_one_folder_are_refused(tmp_path, other):
+    for name in ("frame{}.png", other):
+        write_folder(tmp_path, numbered_frames(3), name)
+    with pytest.raises(BadRecording, match="same number"):
+        read_video(tmp_path)
 
 
 def test_a_black_frame_may_lie_among_colour_ones(tmp_path):

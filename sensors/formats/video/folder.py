@@ -1,0 +1,69 @@
+"""Video as a folder of numbered images."""
+
+import re
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+from natsort import natsorted, ns
+
+from sensors import limits
+from sensors.errors import BadRecording
+from sensors.formats.image import read_pixels
+from sensors.formats.listing import is_litter
+from sensors.formats.video.frames import check_length, kept_size, stack
+from sensors.recording import Recording
+
+_SUFFIX = re.compile(r"\.(bmp|gif|jp2|jpe?g|p[bgnp]m|png|tiff?|webp)", re.IGNORECASE)
+_SECONDS = re.compile(r"\d{9,}\.\d+")  # since 1970, where .5 comes after .25
+
+
+def read_frame_folder(folder: Path) -> Recording:
+    files = _frame_files(folder)
+    frames = []
+    first_layout = None
+    for file in files:
+        try:
+            pixels = read_pixels(file)
+        except BadRecording as error:
+            raise BadRecording(f"{file.name}: {error}") from None
+        height, width = pixels.shape[:2]
+        layout = f"{width}×{height}, {8 * pixels.itemsize}-bit"
+        first_layout = first_layout or layout
+        if layout != first_layout:
+            raise BadRecording(f"{file.name} is {layout} but the first frame is {first_layout}")
+        size = kept_size(width, height, len(files))
+        if size != (width, height):
+            shrunk = cv2.resize(pixels.astype(np.float32), size, interpolation=cv2.INTER_AREA)
+            pixels = shrunk.astype(pixels.dtype)
+        frames.append(pixels)
+    return Recording(stack(frames))
+
+
+def _frame_files(folder: Path) -> list[Path]:
+    images = (
+        file
+        for file in folder.iterdir()
+        if _SUFFIX.fullmatch(file.suffix) and not is_litter(file.name) and file.is_file()
+    )
+    files = list(islice(images, limits.VIDEO_FRAMES + 1))
+    if not files:
+        raise BadRecording("the folder holds no frames (image files)")
+    check_length(len(files))
+    if all(_SECONDS.fullmatch(file.stem) for file in files):
+        return sorted(files, key=lambda file: float(file.stem))
+    files = natsorted(files, key=lambda file: file.stem, alg=ns.IGNORECASE)
+    _refuse_two_series(files)
+    return files
+
+
+def _refuse_two_series(files: list[Path]) -> None:
+    """colour_1 … colour_9, mask_1 … mask_9 would pass for one walk of twice the length."""
+    numbered: dict[tuple[int, ...], Path] = {}
+    for file in files:
+        numbers = tuple(map(int, re.findall(r"\d+", file.stem)))
+        if numbers and (other := numbered.setdefault(numbers, file)) != file:
+            raise BadRecording(
+                f"{other.name} and {file.name} have the same number; keep one series in a folder"
+            )

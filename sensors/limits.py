@@ -1,0 +1,30 @@
+"""How large a recording or a sensor's message may be. docs/limits.md lists these."""
+
+from sensors.errors import BadRecording
+
+MB = 1_000_000
+
+IMAGE_BYTES = 320 * MB  # IMAGE_PIXELS of uncompressed 16-bit colour
+IMAGE_PIXELS = 50_000_000  # also of a video's frame
+CAMERA_PIXELS = 4096 * 3072
+
+VIDEO_BYTES = 4000 * MB
+VIDEO_FRAMES = 1800
+KEPT_FRAME_PIXELS = 640 * 480  # larger frames are shrunk as they are decoded
+KEPT_VIDEO_PIXELS = 64_000_000  # and so are those of a long recording
+
+SKELETON_BYTES = 32 * MB  # unpacked: two minutes of the wordiest format, over ten of the others
+SKELETON_LINES = 750_000
+SKELETON_LINE_LENGTH = 10_000
+SKELETON_VALUES = 3_000_000
+SKELETON_OBJECTS = 250_000  # of JSON
+
+MESSAGE_BYTES = 32 * MB  # a file sent through the broker
+TRACKER_BYTES = 4 * MB
+TRACKER_BODIES = 16
+TRACKER_SIDE_PX = 1280
+
+
+def check_bytes(size: int, most: int, of: str) -> None:
+    if size > most:
+        raise BadRecording(f"{of} of more than {most // MB:,} MB")
