@@ -14,24 +14,24 @@ from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
 _LANES = 32  # entries warped at once: several vector registers, and a band that stays in cache
+_STRIP = 4  # rows of the table filled at once, so that most values never leave the registers
 
 
 @dataclass(frozen=True)
 class PackedSequences:
-    """Entries laid out for `dtw_distances`, to be compared with any number of probes."""
+    """Entries sorted by length for `dtw_distances`, to be compared with any number of probes."""
 
     count: int
     dimensions: int
-    # For each length: its entries' positions, and the entries as (block, point, dimension, lane).
+    # For each length: its entries' positions, and the entries as (entry, point, dimension).
     groups: tuple[tuple[Array, Array], ...]
 
 
 def pack_sequences(entries: Array | Sequence[Array]) -> PackedSequences:
     """Each entry is (points, dimensions) or (points,). Their lengths may differ."""
     if isinstance(entries, np.ndarray) and entries.size:
-        stack = entries.reshape(*entries.shape[:2], -1)
-        group = np.arange(len(stack)), _across_lanes(stack)
-        return PackedSequences(len(stack), stack.shape[2], (group,))
+        stack = np.ascontiguousarray(entries, np.float32).reshape(*entries.shape[:2], -1)
+        return PackedSequences(len(stack), stack.shape[2], ((np.arange(len(stack)), stack),))
     sequences = [_as_points(entry) for entry in entries]
     dimensions = {sequence.shape[1] for sequence in sequences}
     if len(dimensions) > 1:
@@ -40,7 +40,7 @@ def pack_sequences(entries: Array | Sequence[Array]) -> PackedSequences:
     groups = []
     for length in np.unique(lengths):
         positions = np.flatnonzero(lengths == length)
-        groups.append((positions, _across_lanes(np.stack([sequences[at] for at in positions]))))
+        groups.append((positions, np.array([sequences[at] for at in positions])))
     return PackedSequences(len(sequences), max(dimensions, default=0), tuple(groups))
 
 
@@ -58,14 +58,16 @@ def dtw_distances(
         raise ValueError("the probe and the entries differ in their number of dimensions")
     if band is not None and band < 1:
         raise ValueError("the band must be at least 1")
-    paired = np.zeros((len(points), _even(points.shape[1])), np.float32)
-    paired[:, : points.shape[1]] = points
-    first_two = paired[:, :2].copy()
-    further = paired[:, 2:].copy() if points.shape[1] > 2 else None
+    rows, dimensions = points.shape
+    # The kernel takes dimensions two at a time and rows a strip at a time; the spare hold zeros.
+    planes = np.zeros((dimensions + dimensions % 2, rows + _STRIP), np.float32)
+    planes[:dimensions, :rows] = points.T
+    further = planes[2:] if dimensions > 2 else None
     squares = np.empty(packed.count, np.float32)
-    for positions, blocks in packed.groups:
-        reach = band or max(len(points), blocks.shape[1])
-        squares[positions] = _warp(first_two, further, blocks, reach).ravel()[: len(positions)]
+    for positions, stack in packed.groups:
+        columns = stack.shape[1]
+        reach = min(band or rows + columns, rows + columns)
+        squares[positions] = _warp(planes, further, stack, reach)
     return np.sqrt(squares)
 
 
@@ -76,68 +78,89 @@ def _as_points(sequence: Array) -> Array:
     return points.reshape(len(points), -1)
 
 
-def _even(dimensions: int) -> int:
-    """The kernel takes dimensions two at a time; a spare one holds zeros."""
-    return dimensions + dimensions % 2
-
-
-def _across_lanes(sequences: Array) -> Array:
-    count, length, dimensions = sequences.shape
-    blocks = np.zeros((-(-count // _LANES), length, _even(dimensions), _LANES), np.float32)
-    for at, block in enumerate(blocks):
-        members = sequences[at * _LANES : (at + 1) * _LANES]
-        block[:, :dimensions, : len(members)] = members.transpose(1, 2, 0)
-    return blocks
+@kernel
+def _warp(probe: Array, further: Array | None, entries: Array, band: int) -> Array:
+    """`further` is the probe past two dimensions. With None, their code compiles away."""
+    (count, columns, _), rows = entries.shape, probe.shape[1] - _STRIP
+    behind, ahead = band - 1 + max(rows - columns, 0), band + max(columns - rows, 0)
+    # What a cell costs for lying where it does, by its column less its row: infinity off the band.
+    tolls, main = np.full(behind + ahead + 2 * _STRIP, np.inf, np.float32), behind + _STRIP
+    tolls[_STRIP:-_STRIP] = 0
+    totals, block = np.empty(count, np.float32), np.zeros(columns * len(probe) * _LANES, np.float32)
+    # One row of the table is overwritten in place. It shares a buffer with the neighbours and
+    # costs of the strip's current column, at fixed offsets, so the compiler sees no overlap.
+    # Unsigned indices spare the test for negative ones, which would stop vectorisation.
+    lefts, costs, diagonal = 0, _STRIP * _LANES, 2 * _STRIP * _LANES
+    row = diagonal + _LANES
+    cells = np.empty(row + columns * _LANES, np.float32)
+    for start in range(0, count, _LANES):
+        members = entries[start : start + _LANES]
+        _across_lanes(members, block)
+        cells[:] = np.inf
+        cells[costs:diagonal] = 0
+        for i in range(0, rows, _STRIP):
+            first, end = max(i - behind, 0), min(i + _STRIP - 1 + ahead, columns)
+            border, before = np.float32(np.inf if i else 0), row + (first - 1) * _LANES
+            cells[lefts:costs] = np.inf
+            for lane in range(_LANES):
+                cells[diagonal + lane] = cells[before + lane] if first else border
+            xs, ys = _strip(probe[0], i), _strip(probe[1], i)
+            for j in range(first, end):
+                point = np.uint64(j * len(probe) * _LANES)
+                here = np.uint64(row + j * _LANES)
+                if further is not None:
+                    for k in range(0, len(further), 2):
+                        us, vs = _strip(further[k], i), _strip(further[k + 1], i)
+                        pair = point + np.uint64((k + 2) * _LANES)
+                        for lane in range(_LANES):
+                            u = block[pair + np.uint64(lane)]
+                            v = block[pair + np.uint64(_LANES + lane)]
+                            for r in range(_STRIP):
+                                du, dv = u - us[r], v - vs[r]
+                                cells[costs + r * _LANES + lane] += du * du + dv * dv
+                toll = _strip(tolls, main + j - i - (_STRIP - 1))
+                for lane in range(_LANES):
+                    x = block[point + np.uint64(lane)]
+                    y = block[point + np.uint64(_LANES + lane)]
+                    up, corner = cells[here + np.uint64(lane)], cells[diagonal + lane]
+                    cells[diagonal + lane] = up
+                    for r in range(_STRIP):
+                        dx, dy = x - xs[r], y - ys[r]
+                        step = toll[_STRIP - 1 - r] + dx * dx + dy * dy
+                        if further is not None:
+                            step += cells[costs + r * _LANES + lane]
+                            cells[costs + r * _LANES + lane] = 0
+                        left = cells[lefts + r * _LANES + lane]
+                        # The cell above has only just been computed, so it is needed last.
+                        beside = corner if corner < left else left
+                        up, corner = step + (beside if beside < up else up), left
+                        cells[lefts + r * _LANES + lane] = up
+                    cells[here + np.uint64(lane)] = up
+        last = lefts + (rows - 1) % _STRIP * _LANES
+        for lane in range(len(members)):
+            totals[start + lane] = cells[last + lane]
+    return totals
 
 
 @kernel
-def _warp(probe: Array, further: Array | None, blocks: Array, band: int) -> Array:
-    """`probe` has the first two dimensions. With None for the others, their code compiles away."""
-    rows = len(probe)
-    _, columns, dimensions, _ = blocks.shape
-    behind, ahead = band - 1 + max(rows - columns, 0), band + max(columns - rows, 0)
-    totals = np.empty((len(blocks), _LANES), np.float32)
-    # One row of the table is overwritten in place. It shares a buffer with the current cell's
-    # neighbours and cost, at fixed offsets, so that the compiler can see that none overlap.
-    # Unsigned indices spare the test for negative ones, which would stop vectorisation.
-    cells = np.empty((columns + 3) * _LANES, np.float32)
-    left, diagonal, cost, row = 0, _LANES, 2 * _LANES, 3 * _LANES
-    for at in range(len(blocks)):
-        block = blocks[at].reshape(-1)
-        cells[:] = np.inf
-        cells[cost:row] = 0
-        for i in range(rows):
-            first, end = max(i - behind, 0), min(i + ahead, columns)
-            border, before = np.float32(np.inf if i else 0), row + (first - 1) * _LANES
-            for lane in range(_LANES):
-                cells[left + lane] = np.inf
-                cells[diagonal + lane] = cells[before + lane] if first else border
-            x, y = probe[i, 0], probe[i, 1]
-            for j in range(first, end):
-                point = np.uint64(j * dimensions * _LANES)
-                here = np.uint64(row + j * _LANES)
-                if further is not None:
-                    for k in range(2, dimensions, 2):
-                        u, v = further[i, k - 2], further[i, k - 1]
-                        pair = point + np.uint64(k * _LANES)
-                        for lane in range(_LANES):
-                            du = block[pair + np.uint64(lane)] - u
-                            dv = block[pair + np.uint64(_LANES + lane)] - v
-                            cells[cost + lane] += du * du + dv * dv
-                for lane in range(_LANES):
-                    dx = block[point + np.uint64(lane)] - x
-                    dy = block[point + np.uint64(_LANES + lane)] - y
-                    up = cells[here + np.uint64(lane)]
-                    step = dx * dx + dy * dy
-                    if further is not None:
-                        step += cells[cost + lane]
-                        cells[cost + lane] = 0
-                    corner = cells[diagonal + lane]
-                    # The left neighbour has only just been computed, so it is needed last.
-                    down, along = step + (corner if corner < up else up), step + cells[left + lane]
-                    total = down if down < along else along
-                    cells[diagonal + lane] = up
-                    cells[left + lane] = total
-                    cells[here + np.uint64(lane)] = total
-        totals[at] = cells[:_LANES]
-    return totals
+def _strip(values: Array, first: int) -> tuple[float, float, float, float]:
+    at = np.uint64(first)
+    return (
+        values[at],
+        values[at + np.uint64(1)],
+        values[at + np.uint64(2)],
+        values[at + np.uint64(3)],
+    )
+
+
+@kernel
+def _across_lanes(members: Array, block: Array) -> None:
+    """Lays entries out as (point, dimension, lane), with an even number of dimensions."""
+    count, points, dimensions = members.shape
+    values, stride = members.reshape(-1), np.uint64(points * dimensions)
+    for point in range(points):
+        for k in range(dimensions):
+            source = np.uint64(point * dimensions + k)
+            target = np.uint64((point * (dimensions + dimensions % 2) + k) * _LANES)
+            for lane in range(count):
+                block[target + np.uint64(lane)] = values[source + np.uint64(lane) * stride]

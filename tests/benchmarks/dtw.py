@@ -19,11 +19,12 @@ CASES = [
     (64, 400, 2, 40),
     (64, 2800, 2, 280),
     (64, 100, 60, 10),
+    (64, 400, 60, 40),
 ]
 
 
 def least_ms(work):
-    return 1e3 * min(timeit.repeat(work, timer=time.process_time, repeat=3, number=1))
+    return 1e3 * min(timeit.repeat(work, timer=time.process_time, repeat=7, number=1))
 
 
 def measure(count, points, dimensions, band):

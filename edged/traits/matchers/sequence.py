@@ -9,7 +9,7 @@ import numpy as np
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
 from edged.traits.matchers.vector import CODE_DIMENSIONS
 from edged.vision.arrays import Array
-from edged.vision.dtw import dtw_distances, pack_sequences
+from edged.vision.dtw import dtw_distances
 from edged.vision.subspace import Subspace, pca
 
 _LEAST_DISTANCE = 1e-6  # keeps the score of a repeated sample finite
@@ -58,10 +58,11 @@ class SequenceModel(Model):
         return np.pad(code, (0, CODE_DIMENSIONS - len(code)))
 
     def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
-        packed = pack_sequences(np.concatenate([entry["sequences"] for entry in entries]))
+        people = [entry["sequences"] for entry in entries]
+        stack = np.concatenate(people)
         band = 1 + round(self.warp * probe["sequences"].shape[1])
-        distances = np.min([dtw_distances(each, packed, band) for each in probe["sequences"]], 0)
-        counts = np.array([len(entry["sequences"]) for entry in entries])
+        distances = np.min([dtw_distances(each, stack, band) for each in probe["sequences"]], 0)
+        counts = np.fromiter(map(len, people), int)
         nearest = np.minimum.reduceat(distances, np.cumsum(counts) - counts)
         scores: Array = -np.log(np.maximum(nearest / self.size, _LEAST_DISTANCE))
         return scores
