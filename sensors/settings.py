@@ -13,7 +13,11 @@ class Settings(BaseModel):
     """Immutable, and a key that nothing reads is an error. Errors never quote a secret."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, hide_input_in_errors=True
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        defer_build=True,
+        hide_input_in_errors=True,
     )
 
 

@@ -1,5 +1,7 @@
 """The `edged` command. Exit status: 0 done or accepted, 1 rejected, 2 bad input."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable
@@ -27,6 +29,8 @@ from edged.cli.simulate import simulate_app
 from edged.cli.user import user_app
 from edged.records.errors import BadInput
 
+_OBJECTS_A_COLLECTION = 50_000
+
 app = typer.Typer(
     help="A biometric gate controller.",
     add_completion=False,
@@ -51,6 +55,9 @@ app.add_typer(simulate_app, name="simulate")
 def main() -> None:
     # The matrices are small: BLAS threads would only spin against the gate's own.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make many objects and no garbage; searching them takes a fifth of a light command.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="edged", standalone_mode=False))
     except typer.TyperException as error:
