@@ -17,7 +17,6 @@ Decision       median {median_ms:.0f} ms, p99 {p99_ms:.0f} ms; {cpu_ms:.0f} ms o
 Admitted       {residents_admitted} of {residents} residents, \
 {strangers_admitted} of {strangers} strangers
 Start          {start_s:.1f} s to online, then a first decision of {first_ms:.0f} ms
-Settling       {settle_s:.0f} s more, with decisions of up to {slowest_settling_ms:.0f} ms
 Memory         {memory_mb:.0f} MB in all processes
 Disk writes    {decision_kb:.0f} KB a decision, {idle_kb:.0f} KB in {idle_s:.0f} idle seconds
 Enrolment      {enrol_s:.2f} s

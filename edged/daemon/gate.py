@@ -61,10 +61,8 @@ def running_gate(
 
         recogniser = site.recogniser
         recogniser.is_live = True
-        recogniser.gallery(progress)
-        warm_up(
-            recogniser.catalog, {t for sensor in config.sensors.values() for t in sensor.traits}
-        )
+        traits = {trait for sensor in config.sensors.values() for trait in sensor.traits}
+        warm_up(recogniser.catalog, traits, recogniser.gallery(progress))
 
         if config.fleet:
             link = HubLink(site, config.fleet, monitor, connection)

@@ -14,6 +14,7 @@ from edged.evaluation.samples import read_sample
 from edged.recognition.cores import side_by_side
 from edged.recognition.gallery import Enrolled, Gallery
 from edged.recognition.recognise import recognise
+from edged.recognition.search import EXHAUSTIVE_PEOPLE
 from edged.recognition.settings import RecognitionSettings
 from edged.records.errors import BadInput, Unusable
 from edged.records.progress import Progress, silently
@@ -109,7 +110,10 @@ def _try(
         for source in attempt.sources
         if source.trait in verdict.problems
     ]
-    ranking = {person: score for person, score in verdict.ranking.items() if math.isfinite(score)}
+    ranked = verdict.ranking
+    if 0 < len(ranked) < len(gallery.people) <= EXHAUSTIVE_PEOPLE:
+        ranked = recognise(gallery, samples, settings, ranks_everyone=True).ranking
+    ranking = {person: score for person, score in ranked.items() if math.isfinite(score)}
     return Outcome(
         attempt,
         replace(verdict, ranking={}),

@@ -28,6 +28,7 @@ def recognise(
     claim: str | None = None,
     trace: Trace = NO_TRACE,
     looks: int = 1,
+    ranks_everyone: bool = False,
 ) -> Verdict:
     """One visit, with any number of samples of each trait. A claim makes it a gallery of one.
 
@@ -38,7 +39,7 @@ def recognise(
     probes, problems = extract_probes(gallery, samples, claim, trace)
     extracted_s = time.perf_counter()
     if probes:
-        verdict = decide(gallery, probes, settings, claim, trace, looks)
+        verdict = decide(gallery, probes, settings, claim, trace, looks, ranks_everyone)
     else:
         reason = Reason.UNUSABLE_SAMPLE if problems else Reason.INSUFFICIENT_EVIDENCE
         verdict = Verdict(reason, settings.threshold)
@@ -65,11 +66,12 @@ def decide(
     claim: str | None = None,
     trace: Trace = NO_TRACE,
     looks: float = 1,
+    ranks_everyone: bool = False,
 ) -> Verdict:
     """The half of `recognise` that follows extraction."""
     if looks < 1:
         raise ValueError("a visit has at least one look")
-    people = candidates(gallery, probes) if claim is None else [claim]
+    people = candidates(gallery, probes, ranks_everyone) if claim is None else [claim]
     chances = looks * (reachable(gallery, probes) if claim is None else 1)
     trusted = [probe for probe in probes if probe.index.calibration.is_trusted]
     heard = trusted or probes

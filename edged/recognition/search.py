@@ -9,12 +9,13 @@ from edged.recognition.evidence import Probe
 from edged.recognition.gallery import Gallery
 from edged.recognition.index import SHORTLIST
 
-EXHAUSTIVE_PEOPLE = 500
+EXHAUSTIVE_PEOPLE = 500  # with one trait; several make up for each other's shortlists
 _FINALISTS = 16  # of each shortlist, who are then compared under every other method too
 
 
-def candidates(gallery: Gallery, probes: Sequence[Probe]) -> Sequence[str]:
-    if len(gallery.people) <= EXHAUSTIVE_PEOPLE:
+def candidates(gallery: Gallery, probes: Sequence[Probe], everyone: bool) -> Sequence[str]:
+    traits = {probe.traits for probe in probes}
+    if everyone or len(gallery.people) * len(traits) <= EXHAUSTIVE_PEOPLE:
         return sorted(gallery.people)
     return finalists(probes)
 

@@ -2,14 +2,13 @@
 
 import os
 import time
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from edged.demo.bench.crowd import samples_of
 from edged.demo.bench.gate import SENSORS, BenchGate
-from edged.demo.bench.usage import cpu_s, memory_mb, written_kb
+from edged.demo.bench.usage import children, cpu_s, memory_mb, written_kb
 from edged.demo.people import ENROLMENT_VISITS, Visitor, resident_id
 from edged.operations.calls import call
 from edged.operations.enroll import Applicant, enroll
@@ -21,16 +20,14 @@ _STRANGER_EVERY = 5
 _FIRST_VISIT = 100  # earlier ones may be enrolled
 _RELOCK_S = 1.5  # the door's last events are not idle writes
 _IDLE_S = 5
-_WATCH_S = 0.5
-_BUSY_SHARE = 0.1  # of a core
+_BETWEEN_S = 0.2
+_TAKEOVER_S = 2
 
 
 @dataclass(frozen=True)
 class Figures:
     start_s: float
     first_ms: float
-    settle_s: float  # from online until a large gallery is wholly loaded
-    slowest_settling_ms: float
     median_ms: float
     p99_ms: float
     cpu_ms: float  # the daemon's, a decision; other programs' load hardly changes it
@@ -55,7 +52,7 @@ def measure(gate: BenchGate, people: int, drawn: int, visits: int, progress: Pro
         for turn in range(1, visits + 1)
     ]
     with gate.running() as (pid, start_s):
-        settle_s, settling_ms = _visits_while_busy(gate, pid, range(drawn), progress)
+        _, first_ms = gate.visit(Visitor(0, _FIRST_VISIT))
         time.sleep(_RELOCK_S)
         written_before_kb, times_ms, admitted = written_kb(pid), [], []
         used_s = cpu_s(pid)
@@ -71,13 +68,13 @@ def measure(gate: BenchGate, people: int, drawn: int, visits: int, progress: Pro
         written_after_kb = written_kb(pid)
         time.sleep(_IDLE_S)
         idle_kb, resting_mb = written_kb(pid) - written_after_kb, memory_mb(pid)
-        load, enrol_s = os.getloadavg()[0], _enrolment_s(gate, people)
-        refit_s, refitting_ms = _visits_while_busy(gate, pid, [people], progress)
+        load, resting_children = os.getloadavg()[0], len(children(pid))
+        progress("Enrolling one more", 0, 1)
+        enrol_s = _enrolment_s(gate, people)
+        refit_s, refitting_ms = _visits_during_refit(gate, pid, people, resting_children)
         return Figures(
             start_s=start_s,
-            first_ms=settling_ms[0],
-            settle_s=settle_s,
-            slowest_settling_ms=max(settling_ms),
+            first_ms=first_ms,
             median_ms=float(np.median(times_ms)),
             p99_ms=float(np.percentile(times_ms, 99)),
             cpu_ms=cpu_ms,
@@ -96,19 +93,18 @@ def measure(gate: BenchGate, people: int, drawn: int, visits: int, progress: Pro
         )
 
 
-def _visits_while_busy(
-    gate: BenchGate, pid: int, seeds: Sequence[int], progress: Progress
+def _visits_during_refit(
+    gate: BenchGate, pid: int, seed: int, resting_children: int
 ) -> tuple[float, list[float]]:
-    """How long the daemon went on working between visits, and each visit's milliseconds."""
-    started_s, times_ms = time.monotonic(), list[float]()
-    while True:
-        turn = len(times_ms)
-        progress("Waiting for the gallery", turn, turn + 1)
-        times_ms.append(gate.visit(Visitor(seeds[turn % len(seeds)], _FIRST_VISIT + turn))[1])
-        busy_s, used_s = time.monotonic() - started_s, cpu_s(pid)
-        time.sleep(_WATCH_S)
-        if cpu_s(pid) - used_s < _BUSY_SHARE * _WATCH_S:
-            return busy_s, times_ms
+    """How long the refit lasted, and each visit's milliseconds until its gallery had taken over."""
+    started_s = refitting_s = time.monotonic()
+    times_ms: list[float] = []
+    while time.monotonic() < refitting_s + _TAKEOVER_S:
+        times_ms.append(gate.visit(Visitor(seed, _FIRST_VISIT + len(times_ms)))[1])
+        time.sleep(_BETWEEN_S)
+        if len(children(pid)) > resting_children:
+            refitting_s = time.monotonic()
+    return refitting_s - started_s, times_ms
 
 
 def _enrolment_s(gate: BenchGate, seed: int) -> float:

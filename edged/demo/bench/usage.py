@@ -1,6 +1,7 @@
 """What a process and its descendants use, from Linux's /proc."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 
@@ -20,9 +21,19 @@ def cpu_s(pid: int) -> float:
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
 
+def children(pid: int) -> list[int]:
+    lists = Path("/proc", str(pid)).glob("task/*/children")
+    return [int(child) for each in lists for child in _read(each).split()]
+
+
 def _total(pid: int, file: str, field: str) -> int:
-    process = Path("/proc", str(pid))
-    lines = (process / file).read_text().splitlines()
-    own = next(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
-    children = " ".join(each.read_text() for each in process.glob("task/*/children")).split()
-    return own + sum(_total(int(child), file, field) for child in children)
+    lines = _read(Path("/proc", str(pid), file)).splitlines()
+    own = sum(int(line.split()[1]) for line in lines if line.startswith(f"{field}:"))
+    return own + sum(_total(child, file, field) for child in children(pid))
+
+
+def _read(path: Path) -> str:
+    """Empty if that process or thread has just ended."""
+    with suppress(FileNotFoundError, ProcessLookupError):
+        return path.read_text()
+    return ""
