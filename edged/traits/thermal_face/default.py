@@ -4,6 +4,7 @@ from edged.records.sample import Sample
 from edged.traits.contract import Features
 from edged.traits.thermal_face.face import find_face
 from edged.traits.thermal_face.field import warmth_field
+from edged.traits.thermal_face.patches import cut
 from edged.traits.thermal_face.quality import judge
 from edged.traits.thermal_face.skin import frontal_skin
 from edged.traits.trace import Trace
@@ -16,4 +17,4 @@ def extract_field(sample: Sample, trace: Trace) -> Features:
     trace.picture("seen from the front", lambda: skin.warmth.clip(0.4, 1.2))
     trace.picture("bare skin", lambda: skin.warmth.clip(0.4, 1.2) * skin.bare)
     trace.picture("slopes and bends", lambda: field.transpose(0, 2, 1).reshape(len(field), -1))
-    return Features({"field": field}, *judge(face, skin))
+    return Features({"patches": cut(field)}, *judge(face, skin))

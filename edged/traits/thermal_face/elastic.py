@@ -1,62 +1,56 @@
-"""Compares two fields patch by patch, under the best of many small changes of pose.
+"""Compares two views patch by patch, under the best of many small changes of pose.
 
 The patches move together, by a shift, a zoom and a tilt; each may then stray half a
 cell further at a price, which absorbs a smile or what is left of a turn.
 """
 
 import itertools
-from dataclasses import dataclass
 
-import cv2
 import numpy as np
 
-from edged.traits.thermal_face.field import CELLS, LEVELS
+from edged.traits.thermal_face.displaced import (
+    ACROSS,
+    DOWN,
+    REACH_X,
+    REACH_Y,
+    Displaced,
+    blended,
+    products,
+)
+from edged.traits.thermal_face.patches import CORNERS, ScaledViews
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
-_PATCH_CELLS = 4
-_REACH_X, _REACH_Y = 4, 8  # half cells; nodding moves a face far against its outline
-_SHIFTS_X, _SHIFTS_Y = range(-2, 3), range(-6, 7)
+_SHIFT_X, _SHIFT_Y = 2, 6  # half cells, either way
 _ZOOMS = (-0.08, 0, 0.08)
 _TILTS = (-0.07, 0, 0.07)  # radians
-_STRAY_COST = 0.03  # in correlation
-_FAINT_ENERGY = 0.15 * (_PATCH_CELLS * LEVELS) ** 2  # a patch with this much counts half
+_STRAY_COST = np.float32(0.03)  # in correlation
 _MOST_CORRELATION = 0.999  # keeps the score of a repeated sample finite
+_POSE_DOUBT = 0.025  # in correlation; poses this near the best blend in, so a code cannot jump
+_MOST_DOUBTS = 4  # a pose further from the best would weigh under 2%
 
-_COLUMNS, _ROWS = (count // _PATCH_CELLS for count in CELLS)
-_CORNERS = 2 * _PATCH_CELLS * np.indices((_ROWS, _COLUMNS)).reshape(2, -1).T
-_ACROSS, _DOWN = 2 * _REACH_X + 1, 2 * _REACH_Y + 1
-
-
-@dataclass(frozen=True)
-class Patches:
-    """Of one field at every displacement, or of many fields in place."""
-
-    vectors: Array  # (patch, displacement or field, value), no longer than 1
-    lengths: Array  # (patch, displacement or field)
+_SHIFTS_ACROSS, _SHIFTS_DOWN = 2 * _SHIFT_X + 1, 2 * _SHIFT_Y + 1
 
 
-def patches_in_place(fields: Array) -> Patches:
-    tiles = fields.reshape(len(fields), _ROWS, _PATCH_CELLS, _COLUMNS, -1).transpose(1, 3, 0, 2, 4)
-    return _scaled(tiles.reshape(len(_CORNERS), len(fields), -1).astype(np.float32))
+def _warps() -> Array:
+    """(zoom and tilt, patch, 2): each patch's displacement under the first shift."""
+    y, x = 2 * (CORNERS - CORNERS.mean(axis=0)).T
+    zoom, tilt = np.array(list(itertools.product(_ZOOMS, _TILTS))).T[..., np.newaxis]
+    moves = np.rint(np.dstack([x * zoom - y * tilt, y * zoom + x * tilt])).astype(int)
+    spare = np.array([REACH_X - _SHIFT_X, REACH_Y - _SHIFT_Y])
+    return np.asarray(moves.clip(-spare, spare) + spare)
 
 
-def patches_displaced(field: Array) -> Patches:
-    cells = np.pad(field, ((_REACH_Y // 2,) * 2, (_REACH_X // 2,) * 2, (0, 0))).astype(np.float32)
-    phases = np.array([[_between(cells, x, y) for x in (0, 1)] for y in (0, 1)])
-    vectors = np.empty((len(_CORNERS), _DOWN * _ACROSS, field.size // len(_CORNERS)), np.float32)
-    _gather(phases.reshape(2, 2, len(cells), -1), _CORNERS, field.shape[2], vectors)
-    return _scaled(vectors)
+_WARPS = _warps()
+_SHIFTS = np.array(list(np.ndindex(_SHIFTS_ACROSS, _SHIFTS_DOWN)))
+_STEPS = (_WARPS[:, np.newaxis] + _SHIFTS[:, np.newaxis]).reshape(-1, len(CORNERS), 2)
+# (pose, patch): which of all the patches' displacements it takes
+_POSES = (np.arange(len(CORNERS)) * ACROSS * DOWN + _STEPS @ [DOWN, 1]).astype(np.uint16)
 
 
-def correlations(moving: Patches, fixed: Patches) -> Array:
-    """(pose, field): the mean correlation over the patches that both show."""
-    products = moving.vectors @ fixed.vectors.transpose(0, 2, 1)
-    _allow_straying(products.reshape(len(_CORNERS), _DOWN, -1))
-    _allow_straying(products.reshape(len(_CORNERS) * _DOWN, _ACROSS, -1))
-    shown = moving.lengths[np.arange(len(_CORNERS)), _POSES] @ fixed.lengths
-    # Without the one, a pose that leaves few patches in common could match by chance.
-    return np.asarray(_sum_by_pose(products, _POSES) / (shown + 1), np.float32)
+def correlations(moving: Displaced, fixed: ScaledViews) -> Array:
+    """(pose, view): the mean correlation over the patches that both show."""
+    return _correlations(moving, fixed.vectors, fixed.lengths)
 
 
 def similarity(by_pose: Array) -> Array:
@@ -64,86 +58,61 @@ def similarity(by_pose: Array) -> Array:
     return np.asarray(np.arctanh(by_pose.max(axis=0).clip(-_MOST_CORRELATION, _MOST_CORRELATION)))
 
 
-def in_poses(moving: Patches, weights: Array) -> Array:
-    """(patch, value): the weighted sum over the poses."""
-    shares = np.array([np.bincount(moves, weights, _DOWN * _ACROSS) for moves in _POSES.T])
-    return np.asarray(shares[:, np.newaxis].astype(np.float32) @ moving.vectors)[:, 0]
+@kernel
+def in_best_poses(moving: Displaced, by_pose: Array) -> Array:
+    """(patch, value): a blend of the poses that suit all the views in `by_pose` best."""
+    suits = by_pose @ np.full(by_pose.shape[1], 1 / by_pose.shape[1], np.float32)
+    doubts = (suits.max() - suits) / _POSE_DOUBT
+    shares = np.zeros(moving.scales.size, np.float32)
+    for pose in np.flatnonzero(doubts < _MOST_DOUBTS):
+        weight = np.exp(-doubts[pose])
+        for patch in range(len(CORNERS)):
+            shares[_POSES[pose, patch]] += weight
+    return blended(moving, shares.reshape(moving.scales.shape))
 
 
 @kernel
-def _allow_straying(lines: Array) -> None:
-    """In place, on (line, step, value): each takes its neighbours' along the line, less a cost."""
-    cost, last = np.float32(_STRAY_COST), lines.shape[1] - 1
-    before, after = np.empty(lines.shape[2], np.float32), np.empty(lines.shape[2], np.float32)
-    for line in range(len(lines)):
-        before[:] = -np.inf
-        for step in range(last + 1):
-            here, ahead = lines[line, step], lines[line, min(step + 1, last)]
-            for i in range(len(here)):
-                after[i] = ahead[i]
-            for i in range(len(here)):
-                own = here[i]
-                strayed = (before[i] if before[i] > after[i] else after[i]) - cost
-                here[i] = own if own > strayed else strayed
-                before[i] = own
-
-
-def _between(cells: Array, right: int, down: int) -> Array:
-    """Cubic interpolation half a cell to the right, or down, or both."""
-    taps = np.array([[0, 16, 0, 0], [-1, 9, 9, -1]], np.float32) / 16
-    return cv2.sepFilter2D(cells, -1, taps[right], taps[down], anchor=(1, 1))
-
-
-def _scaled(vectors: Array) -> Patches:
-    lengths = np.empty(vectors.shape[:2], np.float32)
-    _scale(vectors.reshape(lengths.size, -1), lengths.reshape(-1), _FAINT_ENERGY)
-    return Patches(vectors, lengths)
+def _correlations(moving: Displaced, vectors: Array, lengths: Array) -> Array:
+    views = vectors.shape[1]
+    matches = np.empty((ACROSS, DOWN * views), np.float32)
+    strayed = np.empty_like(matches)
+    sums = np.zeros((len(_WARPS), _SHIFTS_ACROSS, _SHIFTS_DOWN * views), np.float32)
+    for patch in range(len(CORNERS)):
+        products(moving, patch, vectors[patch], matches)
+        _stray(matches.reshape(-1), DOWN * views, strayed.reshape(-1))
+        for across in range(ACROSS):
+            _stray(strayed[across], views, matches[across])
+        for warp in range(len(_WARPS)):
+            left, top = _WARPS[warp, patch, 0], np.uint64(_WARPS[warp, patch, 1] * views)
+            for across in range(_SHIFTS_ACROSS):
+                for i in range(sums.shape[2]):
+                    sums[warp, across, i] += matches[left + across, top + np.uint64(i)]
+    own_lengths, posed = moving.lengths.reshape(-1), np.empty(_POSES.shape, np.float32)
+    for pose in range(len(_POSES)):
+        for patch in range(len(CORNERS)):
+            posed[pose, patch] = own_lengths[_POSES[pose, patch]]
+    shown, means = np.dot(posed, lengths).reshape(-1), sums.reshape(-1)
+    for i in range(len(means)):
+        # Without the one, a pose that leaves few patches in common could match by chance.
+        means[i] /= shown[i] + np.float32(1)
+    return means.reshape(-1, views)
 
 
 @kernel
-def _scale(vectors: Array, lengths: Array, faint_energy: float) -> None:
-    for at in range(len(vectors)):
-        vector, energy = vectors[at], np.float32(0)
-        for i in range(len(vector)):
-            energy += vector[i] * vector[i]
-        scale = np.float32(1 / np.sqrt(energy + faint_energy))
-        lengths[at] = np.sqrt(energy) * scale
-        for i in range(len(vector)):
-            vector[i] *= scale
+def _stray(values: Array, stride: int, into: Array) -> None:
+    """Each takes the value `stride` before or after it, less a cost, if that is better."""
+    last = len(values) - stride
+    own, after, inner = values[stride:], values[2 * stride :], into[stride:]
+    for i in range(len(after)):
+        inner[i] = _greater(own[i], _greater(values[i], after[i]) - _STRAY_COST)
+    final, before, end = values[last:], values[last - stride :], into[last:]
+    for i in range(stride):
+        into[i] = _greater(values[i], own[i] - _STRAY_COST)
+    for i in range(stride):
+        end[i] = _greater(final[i], before[i] - _STRAY_COST)
 
 
 @kernel
-def _gather(phases: Array, corners: Array, channels: int, vectors: Array) -> None:
-    run = _PATCH_CELLS * channels
-    for patch in range(len(corners)):
-        for moved in range(_DOWN * _ACROSS):
-            y, x = corners[patch, 0] + moved // _ACROSS, corners[patch, 1] + moved % _ACROSS
-            for row in range(_PATCH_CELLS):
-                source = phases[y % 2, x % 2, y // 2 + row, x // 2 * channels :]
-                target = vectors[patch, moved, row * run :]
-                for i in range(run):
-                    target[i] = source[i]
-
-
-@kernel
-def _sum_by_pose(products: Array, poses: Array) -> Array:
-    sums = np.zeros((len(poses), products.shape[2]), np.float32)
-    for pose in range(len(poses)):
-        for patch in range(poses.shape[1]):
-            moved = poses[pose, patch]
-            for i in range(sums.shape[1]):
-                sums[pose, i] += products[patch, moved, i]
-    return sums
-
-
-def _poses() -> Array:
-    """(pose, patch): which displacement each patch takes."""
-    y, x = (_CORNERS - _CORNERS.mean(axis=0)).T
-    changes = np.array(list(itertools.product(_ZOOMS, _TILTS, _SHIFTS_X, _SHIFTS_Y)))
-    zoom, tilt, right, down = changes.T[..., np.newaxis]
-    rows = np.rint(down + y * zoom + x * tilt).clip(-_REACH_Y, _REACH_Y) + _REACH_Y
-    columns = np.rint(right + x * zoom - y * tilt).clip(-_REACH_X, _REACH_X) + _REACH_X
-    return np.asarray(rows * _ACROSS + columns, np.uint8)
-
-
-_POSES = _poses()
+def _greater(one: np.float32, other: np.float32) -> np.float32:
+    """Unlike `max`, which looks for NaN, this is a single vector instruction."""
+    return one if one > other else other

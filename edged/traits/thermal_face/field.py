@@ -17,6 +17,9 @@ _SHADING_PX = 3.0  # slopes broader than this come from the lens and the head's 
 _CONTRAST_PX = 2.0  # the neighbourhood whose contrast is evened out
 _CONTRAST_FLOOR = 0.1  # as a share of the face's mean energy, so that flat skin stays faint
 LEVELS = 32  # to a unit in the stored bytes
+# The ways in which a histogram can depart from a flat one, orthonormal, as columns.
+_DEPARTURES = np.linalg.qr(np.eye(_BINS) - 1 / _BINS)[0][:, :-1].astype(np.float32)
+CHANNELS = _DEPARTURES.shape[1] + 3
 
 
 def warmth_field(skin: Skin) -> Array:
@@ -24,8 +27,7 @@ def warmth_field(skin: Skin) -> Array:
     smooth = _halved(blur_within(skin.warmth, skin.bare, _BLUR_PX))
     bare = _halved(skin.bare)
     votes = gradient_histograms(smooth, 1, _BINS, signed=True, weights=bare)
-    slopes = np.sqrt(cv2.GaussianBlur(votes, (0, 0), _POOLING_PX))
-    slopes -= slopes.mean(axis=2, keepdims=True)
+    slopes = np.sqrt(cv2.GaussianBlur(votes, (0, 0), _POOLING_PX)) @ _DEPARTURES
     slopes -= cv2.GaussianBlur(slopes, (0, 0), _SHADING_PX)
     across, down = _differences(smooth)
     (bend_x, twist), (_, bend_y) = _differences(across), _differences(down)

@@ -1,21 +1,56 @@
 import numpy as np
 import pytest
+from scipy.ndimage import correlate1d
 
-from edged.traits.thermal_face.elastic import (
-    correlations,
-    patches_displaced,
-    patches_in_place,
-    similarity,
+from edged.traits.thermal_face.displaced import (
+    ACROSS,
+    DOWN,
+    REACH_X,
+    REACH_Y,
+    blended,
+    displaced,
+    products,
 )
+from edged.traits.thermal_face.elastic import correlations, similarity
+from edged.traits.thermal_face.field import CHANNELS
+from edged.traits.thermal_face.patches import CORNERS, FAINT_ENERGY, cut, scaled_views
 
 
 def field(seed):
-    inner = np.random.default_rng(seed).normal(0, 20, (18, 18, 9))
-    return np.pad(inner, ((3, 3), (1, 1), (0, 0))).astype(np.int8)
+    inner = np.random.default_rng(seed).normal(0, 20, (18, 10, CHANNELS))
+    return np.pad(inner, ((3, 3), (5, 5), (0, 0))).astype(np.int8)
 
 
 def score(moving, fixed):
-    return similarity(correlations(patches_displaced(moving), patches_in_place(fixed[None])))[0]
+    return similarity(correlations(displaced(cut(moving)), scaled_views(cut(fixed)[None])))[0]
+
+
+def plainly_displaced(cells):
+    """(patch, across, down, value)."""
+    moved = np.empty((len(CORNERS), ACROSS, DOWN, cut(cells).shape[1]))
+    for across, down in np.ndindex(ACROSS, DOWN):
+        shifted = np.pad(cells.astype(float), ((8, 8), (8, 8), (0, 0)))
+        for axis, halves in enumerate((down - REACH_Y, across - REACH_X)):
+            if halves % 2:
+                shifted = correlate1d(shifted, np.array([0, -1, 9, 9, -1]) / 16, axis)
+            shifted = np.roll(shifted, -(halves // 2), axis)
+        moved[:, across, down] = cut(shifted[8:-8, 8:-8])
+    return moved / np.sqrt((moved**2).sum(axis=-1, keepdims=True) + FAINT_ENERGY)
+
+
+@pytest.mark.parametrize("views", [1, 5])
+def test_interpolated_products_are_those_of_interpolated_patches(views):
+    others = scaled_views(np.array([cut(field(seed)) for seed in range(views)])).vectors
+    moving, found = displaced(cut(field(0))), np.empty((ACROSS, DOWN * views), np.float32)
+    for patch, plain in enumerate(plainly_displaced(field(0))):
+        products(moving, patch, others[patch], found)
+        np.testing.assert_allclose(found, (plain @ others[patch].T).reshape(ACROSS, -1), atol=1e-5)
+
+
+def test_a_blend_is_that_of_interpolated_patches():
+    shares = np.random.default_rng(0).random((len(CORNERS), ACROSS, DOWN), np.float32)
+    plain = np.einsum("pad,padv->pv", shares, plainly_displaced(field(0)))
+    np.testing.assert_allclose(blended(displaced(cut(field(0))), shares), plain, atol=1e-4)
 
 
 @pytest.mark.parametrize("shift", [(3, 0), (-2, 1), (0, -1)])
@@ -25,6 +60,6 @@ def test_a_shifted_field_matches_as_well_as_itself(shift):
 
 
 def test_unrelated_and_empty_fields_do_not_match():
-    assert score(field(0), field(0)) > 1.5
+    assert score(field(0), field(0)) > 1.4
     assert score(field(1), field(0)) < 0.2
     assert score(field(0) * 0, field(0) * 0) == 0

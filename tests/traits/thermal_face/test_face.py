@@ -24,7 +24,7 @@ def sample(image):
 
 
 def agreement(one, other):
-    fields = [extract_field(each, NO_TRACE).arrays["field"].ravel() for each in (one, other)]
+    fields = [extract_field(each, NO_TRACE).arrays["patches"].ravel() for each in (one, other)]
     first, second = unit_length(np.array(fields, float))
     return first @ second
 

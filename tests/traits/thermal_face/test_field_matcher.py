@@ -53,11 +53,18 @@ def test_strangers_score_alike_at_small_sites_and_larger(fitted):
     assert small.mean() == pytest.approx(larger.mean(), abs=larger.std() / 2)
 
 
+def test_the_average_face_of_a_large_site_keeps_the_scale_and_everyone_apart():
+    small, large = (scores({}, {"turn_deg": 12}, list(PEOPLE) * times) for times in (1, 10))
+    assert large.diagonal().min() > strangers(large).max()
+    assert strangers(large).mean() == pytest.approx(strangers(small).mean(), abs=0.02)
+    assert strangers(large).std() == pytest.approx(strangers(small).std(), rel=0.2)
+
+
 def test_an_unusual_view_is_kept_among_many_like_ones():
     spectacled = features(0, 9, glasses=True)
-    fields = MATCHER.combine([*(features(0, visit) for visit in range(6)), spectacled])["fields"]
+    fields = MATCHER.combine([*(features(0, visit) for visit in range(6)), spectacled])["views"]
     assert len(fields) == 4
-    assert any(np.array_equal(field, spectacled.arrays["field"]) for field in fields)
+    assert any(np.array_equal(field, spectacled.arrays["patches"]) for field in fields)
 
 
 def test_a_persons_code_is_nearest_their_own():
