@@ -55,7 +55,7 @@ def restore(
         shutil.copyfile(file, copy)
         restored = call(loaded, operation.restore, copy.name, ask_secret("Passphrase"), yes)
     print(f"Restored {count_people(restored['people'])}.")
-    if restored["is_on_new_machine"]:
+    if restored["is_on_new_machine"] and not loaded.hub:
         print(
             "Changes since the backup are lost: withdrawn cards, PINs and groups work again.\n"
             "Anyone enrolled since is forgotten, even if revoked, and could be enrolled again."
@@ -66,9 +66,11 @@ def restore(
         print("Nobody is admitted until you check `edged people` and run `edged confirm-roster`.")
     elif restored["is_on_new_machine"]:
         print(
-            "Start the hub, or restart it. Its gates will tell it who else was revoked since.\n"
-            "A gate added or replaced since goes on admitting, and no change reaches it: give it"
-            " new keys and an empty state folder. Check `edged hub status` against your doors."
+            "Start the hub, or restart it. Its gates will tell it which rights were taken away"
+            " since, and which gates were added; `edged events` then shows them, by recovery.\n"
+            "Enrolments and rights granted since are lost. Anyone enrolled since is forgotten,"
+            " even if revoked, and could be enrolled again.\n"
+            "Once `edged hub status` shows a gate as current, check its list against your doors."
         )
 
 

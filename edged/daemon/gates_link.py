@@ -8,7 +8,9 @@ from edged.config.keys import key_file
 from edged.daemon.inbox import Inbox
 from edged.fleet.hub import Hub
 from edged.mqtt.connection import Connection
+from edged.operations.gates import write_broker_files_of
 from edged.operations.site import Site
+from edged.records.change import Change
 from edged.records.errors import StoreFailed
 from edged.records.topics import FLEET_DOWN, FLEET_UP
 from edged.signing.envelope import Refused
@@ -58,9 +60,18 @@ class GatesLink:
             with site.database.transaction():
                 for heard in reports:
                     self._read(heard)
-        if erased := self._hub.take_erased():
+        if recoveries := self._hub.take_recoveries():
+            self._finish(recoveries)
+
+    def _finish(self, recoveries: list[Change]) -> None:
+        site = self._site
+        if erased := [person for change in recoveries for person in change.erased]:
             site.database.scrub()
             site.recogniser.follow({}, erased)
+        try:
+            write_broker_files_of(site)
+        except OSError as error:
+            log.error("the broker's files were not brought up to date: %s", error)
 
     def _read(self, heard: Heard) -> None:
         gate = heard.topic.split("/")[1]

@@ -1,10 +1,14 @@
 """Works out the update that a report calls for. It writes nothing."""
 
+from dataclasses import replace
 from typing import Any
 
+from edged.fleet.deposit import RULES_KEY, Deposit
 from edged.fleet.identity import Identity
-from edged.fleet.messages import UNREAD, Position, Report
+from edged.fleet.messages import UNREAD, Position, Report, Rules
 from edged.fleet.view import View
+from edged.store.gates import Gates
+from edged.store.ledger import Touch
 from edged.store.passages import Passages
 from edged.store.roster import Roster
 from edged.store.staging import Withdrawal
@@ -19,7 +23,9 @@ def is_known(roster: Roster, identity: Identity, position: Position) -> bool:
     return position.mark == identity.proven_mark(position.version, mark)
 
 
-def roster_part(roster: Roster, identity: Identity, view: View, report: Report) -> dict[str, Any]:
+def roster_part(
+    roster: Roster, gates: Gates, identity: Identity, view: View, report: Report
+) -> dict[str, Any]:
     follows, ledger, version = report.position, roster.ledger, roster.version
     after = follows.cursor if is_known(roster, identity, follows) else UNREAD
     touches = ledger.touches(after, ENTRIES_PAGE)
@@ -28,6 +34,7 @@ def roster_part(roster: Roster, identity: Identity, view: View, report: Report) 
     is_last = len(touches) < ENTRIES_PAGE or not ledger.touches(cursor, 1)
     # The first update of each version carries every withdrawal, however many pages remain.
     withdrawn = {} if reaches.mark == follows.mark else ledger.withdrawals(after)
+    deposits = _deposits(roster, gates, touches, 0 if after == UNREAD else follows.version)
     return {
         "reaches": reaches,
         "is_start": after == UNREAD,
@@ -35,7 +42,29 @@ def roster_part(roster: Roster, identity: Identity, view: View, report: Report) 
         "rules": view.rules() if is_last and reaches != follows else None,
         "withdrawals": [Withdrawal(*each, identity.proof(*each)) for each in withdrawn.items()],
         "features": view.features(report.missing),
+        "deposits": {key: each.sealed(identity, key) for key, each in deposits.items()},
     }
+
+
+def _deposits(
+    roster: Roster, gates: Gates, touches: list[Touch], heard_version: int
+) -> dict[str, Deposit]:
+    """Whoever has not changed since they were added is the same in any backup that has them."""
+    version, deposits = roster.version, {}
+    mark = roster.ledger.mark(version) or ""
+    for touch in touches:
+        if (person := touch.person) and touch.is_amended:
+            rights = replace(person, id="", name="", consent=person.consent and "given")
+            deposits[touch.surrogate] = Deposit(version=version, mark=mark, rights=rights)
+        elif person is None and (gate := gates.with_key(touch.surrogate)):
+            named = gate.name, gate.keys
+            deposits[touch.surrogate] = Deposit(version=version, mark=mark, gate=named)
+    if last := roster.ledger.last_rule_change(heard_version):
+        rules = Rules((*roster.groups().values(),), (*sorted(roster.holidays()),))
+        deposits[RULES_KEY] = Deposit(
+            version=last.number, mark=last.mark, rules=rules, time=last.made.time
+        )
+    return deposits
 
 
 def passages_part(

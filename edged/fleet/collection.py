@@ -1,6 +1,5 @@
 """Copies a gate's journal into the hub's, each entry once and in order."""
 
-import json
 from contextlib import suppress
 from datetime import datetime
 from typing import Annotated
@@ -13,6 +12,7 @@ from edged.records.message import timestamp
 from edged.store.gates import Gates
 from edged.store.journal import Journal, JournalRow, chain
 from edged.store.passages import Passages, SharedPassage
+from edged.store.roster import digest_of
 
 
 def _checked_time(text: str) -> str:
@@ -57,8 +57,10 @@ def collect(name: str, report: Report, gates: Gates, journal: Journal, passages:
         is_own = _is_by(name, row)
         if not is_own or chain(chained, row.position, row.topic, row.text) != row.hash:
             journal.event("journal_broken", at_gate=name, position=row.position)
-        if is_own and not _is_held(name, row, report, gates):
+        # A gate that was put back to a disk image sends its whole journal again.
+        if is_own and not gates.holds_entry(digest := digest_of(row.text.encode())):
             journal.adopt(row.topic, row.text)
+            gates.note_entry(digest)
             with suppress(ValidationError):
                 passed = _Passed.model_validate_json(row.text)
                 passage = SharedPassage(passed.person, passed.direction, passed.time)
@@ -67,14 +69,6 @@ def collect(name: str, report: Report, gates: Gates, journal: Journal, passages:
     if position != start:
         gates.mark_collected(name, report.epoch, position, chained)
     return position
-
-
-def _is_held(name: str, row: JournalRow, report: Report, gates: Gates) -> bool:
-    """A rewound gate sends its journal again, and a restored hub may lack what it once took."""
-    if row.position > report.held:
-        return False
-    epoch = str(json.loads(row.text).get("epoch"))
-    return row.position <= gates.collected(name, epoch)[0]
 
 
 def _is_by(name: str, row: JournalRow) -> bool:

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from typing import Any
 
 from edged.fleet.lockdown import keep_order, last_order
 from edged.fleet.messages import Lockdown, Outcome, Report, Update
@@ -22,6 +23,7 @@ from edged.store.roster import Roster, digest_of
 
 JOURNAL_PAGE = 500
 SHORTEST_NONCE_LIFE_S = 60
+_BULK_DROPPED: dict[str, Any] = {"entries": [], "features": {}, "withdrawals": [], "deposits": {}}
 
 
 @dataclass(frozen=True)
@@ -103,12 +105,12 @@ class Follower:
             state=self._state(),
             missing=missing,
             epoch=self._journal.epoch,
-            held=self._database.get("journal_held", 0),
             journal_head=self._journal.head,
             journal=[] if collected is None else self._journal.rows(collected, JOURNAL_PAGE),
             passages_cursor=last.passages_cursor if last else 0,
             config=config if last and last.config_digest != digest_of(config.encode()) else None,
             withdrawals=staging.withdrawals() if self._is_recalled else None,
+            deposits=self.replica.deposits.newest() if self._is_recalled else {},
             outcome=self.outcome,
         )
         settings, key = self._settings, self._signing_key
@@ -136,8 +138,6 @@ class Follower:
         with self._database.transaction():
             if has_new_key := endorsement != known:
                 self._database.put("hub_endorsement", endorsement.model_dump_json())
-            if update.collected[0] == self._journal.epoch:
-                self._keep_collected(update.collected[1])
             has_new_order = self._obey(update.lockdown)
             has_progressed = self.replica.stage(update)
             for passage in update.passages:
@@ -148,7 +148,7 @@ class Follower:
         has_news = has_new_key or change or update.passages or not self._last
         if has_news or (has_progressed and not more):
             self.pace.hurry()
-        self._last = update.model_copy(update={"entries": [], "features": {}, "withdrawals": []})
+        self._last = update.model_copy(update=_BULK_DROPPED)
         return Taken(update, asked_s, change, has_new_order)
 
     def _obey(self, order: Lockdown) -> bool:
@@ -167,13 +167,7 @@ class Follower:
         if epoch == self._journal.epoch and position:
             rows = self._journal.rows(position - 1, 1)
             if not rows or rows[0].hash != chained:
-                self._database.put("journal_held", self._database.get("journal_collected", 0))
                 self._journal.begin_epoch("journal_rewound")
-
-    def _keep_collected(self, position: int) -> None:
-        """So that a disk image knows which of its entries the hub already has."""
-        if position > self._database.get("journal_collected", 0):
-            self._database.put("journal_collected", position)
 
     def _state(self) -> GateState:
         return GateState(

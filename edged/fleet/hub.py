@@ -7,20 +7,34 @@ from typing import Any, NamedTuple
 
 from edged.fleet.answer import is_known, passages_part, roster_part
 from edged.fleet.collection import collect
+from edged.fleet.deposit import Deposit
 from edged.fleet.errands import Errands
 from edged.fleet.identity import Identity
 from edged.fleet.lockdown import last_order
+from edged.fleet.lost_changes import RECOVERY, repeat_lost_changes
 from edged.fleet.messages import Report, Update
 from edged.fleet.recovery import note_stray, withdraw_again
 from edged.fleet.settings import HubSettings
 from edged.fleet.view import View
+from edged.records.actor import acting_as
+from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.signing.envelope import Endorsement, Envelope, Refused, Route, seal
 from edged.store.database import Database
+from edged.store.deposits import SpentDeposits
 from edged.store.gates import GateRecord, Gates
 from edged.store.journal import Journal
 from edged.store.passages import Passages
 from edged.store.roster import Roster, digest_of
+
+# What a kept report no longer needs.
+_USED: dict[str, Any] = {
+    "journal": [],
+    "config": None,
+    "withdrawals": None,
+    "deposits": {},
+    "outcome": None,
+}
 
 
 class Outgoing(NamedTuple):
@@ -33,7 +47,7 @@ class Hub:
         self, settings: HubSettings, database: Database, journal: Journal, roster: Roster
     ) -> None:
         self.errands = Errands(journal.grew)
-        self._erased: list[str] = []
+        self._recoveries: list[Change] = []
         self._settings = settings
         self._database = database
         self._journal = journal
@@ -78,14 +92,13 @@ class Hub:
                 self._gates.put(gate)
         if report.outcome:
             self.errands.finish(name, report.outcome)
-        used: dict[str, Any] = {"journal": [], "config": None, "withdrawals": None, "outcome": None}
-        self._reports[name] = gate.keys.id, report.model_copy(update=used)
+        self._reports[name] = gate.keys.id, report.model_copy(update=_USED)
         self._owed[name] = None
 
-    def take_erased(self) -> list[str]:
-        """Those whom recovery has erased again, for the caller to scrub."""
-        erased, self._erased = self._erased, []
-        return erased
+    def take_recoveries(self) -> list[Change]:
+        """For the caller, who scrubs whoever was erased again and rewrites the broker's files."""
+        recoveries, self._recoveries = self._recoveries, []
+        return recoveries
 
     def next_update(self, now_s: float, is_clock_trusted: bool) -> Outgoing | None:
         """None once no gate is owed anything."""
@@ -130,7 +143,7 @@ class Hub:
         if not (is_known(roster, self._identity, follows) or is_recovered):
             return {"reaches": follows, "is_recall": True}
         view = View(roster, gate.name, report.state.traits)
-        parts: dict[str, Any] = roster_part(roster, self._identity, view, report) | {
+        parts = roster_part(roster, self._gates, self._identity, view, report) | {
             "lockdown": last_order(self._database),
             "collected": (report.epoch, *self._gates.collected(gate.name, report.epoch)),
             "config_digest": digest_of(self._gates.config(gate.name).encode()),
@@ -155,9 +168,16 @@ class Hub:
             for surrogate, standing, proof in report.withdrawals
             if identity.has_said(proof, surrogate, standing)
         }
-        change = withdraw_again(self._roster, self._gates, withdrawn, version)
+        spent, lost = SpentDeposits(self._database), {}
+        for key, sealed in report.deposits.items():
+            deposit = Deposit.opened(identity, key, sealed)
+            if deposit and spent.spend(key, deposit.version, deposit.mark):
+                lost[key] = deposit
+        with acting_as(RECOVERY):
+            change = withdraw_again(self._roster, self._gates, withdrawn, version)
+            repeat_lost_changes(self._roster, self._gates, self._journal, lost)
         self._journal.event("gate_recovered", at_gate=gate.name, roster_version=change.version)
-        self._erased += change.erased
+        self._recoveries.append(change)
         return gate.but(state=state, recovered_mark=mark)
 
     def _outrank(self, shown: Endorsement | None) -> None:

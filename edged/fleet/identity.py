@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Self
 
+from cryptography.hazmat.primitives.ciphers.aead import AESSIV
 from pydantic import BaseModel
 
 from edged.records.errors import BadInput
@@ -65,6 +66,11 @@ class Identity(BaseModel, frozen=True):
     @cached_property
     def sealing_key(self) -> SealingKey:
         return SealingKey(self.sealing_pem)
+
+    @cached_property
+    def own_cipher(self) -> AESSIV:
+        """For what only this hub will read again. It needs no nonce, so a restore reuses none."""
+        return AESSIV(hmac.digest(self.secret.encode(), b"own cipher", "sha512"))
 
     def proof(self, *words: object) -> bytes:
         """Lets a restored hub recognise what it said in a history that it no longer has."""

@@ -76,12 +76,12 @@ class Report(_Message, frozen=True):
     state: GateState
     missing: list[bytes] = []  # digests of the features that it wants next
     epoch: str
-    held: int = 0  # the hub took the entries up to here before the journal was rewound
     journal_head: int
     journal: list[JournalRow] = []  # from where the hub last said it had got to
     passages_cursor: Serial = 0
     config: str | None = None  # until the hub has it
     withdrawals: list[Withdrawal] | None = None  # when recalled
+    deposits: dict[str, bytes] = {}  # likewise
     outcome: Outcome | None = None  # of the errand in the last update
 
 
@@ -90,7 +90,7 @@ class Update(_Message, frozen=True):
     sent_s: float
     is_clock_trusted: bool = False
     # The hub has been restored and does not know the gate's version. It sends nothing else until
-    # the gate has handed back every withdrawal.
+    # the gate has handed back its withdrawals and deposits.
     is_recall: bool = False
 
     follows: Position
@@ -100,6 +100,7 @@ class Update(_Message, frozen=True):
     rules: Rules | None = None  # with the last entries
     withdrawals: list[Withdrawal] = []  # in force at once; they run ahead of the entries
     features: dict[bytes, bytes] = {}  # packed, by digest
+    deposits: dict[str, bytes] = {}  # see deposit.py
 
     lockdown: Lockdown = Lockdown()
     collected: tuple[str, int, bytes] = ("", 0, b"")  # epoch, position and hash in the journal

@@ -2,10 +2,12 @@
 
 from pydantic import BaseModel
 
+from edged.fleet.deposit import RULES_KEY
 from edged.fleet.messages import UNREAD, Position, Rules, Update
 from edged.records.change import Change
 from edged.records.trait import Trait
 from edged.store.database import Database
+from edged.store.deposits import KeptDeposits
 from edged.store.journal import Journal
 from edged.store.roster import Roster
 from edged.store.staging import Staging
@@ -24,6 +26,7 @@ class Replica:
         self, database: Database, journal: Journal, roster: Roster, traits: tuple[Trait, ...]
     ) -> None:
         self.staging = Staging(database)
+        self.deposits = KeptDeposits(database)
         self._database = database
         self._journal = journal
         self._roster = roster
@@ -47,6 +50,10 @@ class Replica:
                     self.staging.clear()
                 self.staging.add(update.entries)
                 self.staging.withdraw(update.withdrawals)
+                self.deposits.keep(update.deposits)
+                self.deposits.drop(
+                    each.surrogate for each in update.withdrawals if each.standing == "erased"
+                )
                 self._save(
                     _Progress(
                         traits=progress.traits,
@@ -67,6 +74,8 @@ class Replica:
         with self._database.transaction():
             self._roster.apply(change)
             self.staging.lift_withdrawals()
+            if progress.is_whole:
+                self.deposits.drop_unstaged(RULES_KEY)
             self.staging.clear()
             self._save(
                 _Progress(traits=progress.traits, position=progress.position, is_settled=True)

@@ -71,6 +71,8 @@ def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) 
                 site.facts.set_lockdown(was_locked_down or site.facts.lockdown)
                 site.facts.set_awaits_confirmation(not site.config.hub)
                 site.journal.begin_epoch("restored")
+                for gate in site.gates.all():
+                    roster.ledger.touch(gate.keys.id, "active")
                 withdraw_again(roster, site.gates, withdrawn, version)
                 _keep_revoked(roster, before)
         database.scrub()

@@ -11,6 +11,7 @@ from edged.config.load import CONFIG_FILE, load_config
 from edged.fleet.broker_files import client_files, write_broker_files
 from edged.fleet.configs import gate_config, hub_config
 from edged.fleet.identity import Identity
+from edged.fleet.lost_changes import announce_gate
 from edged.fleet.settings import HUB_ID
 from edged.mqtt.settings import is_loopback
 from edged.operations.site import Site
@@ -58,7 +59,7 @@ def write_hub_files(site: Site) -> None:
     """The hub's own certificate and the broker's files, all of which follow from its store."""
     files = client_files(Identity.load(site.database), HUB_ID)
     write_secrets(site.config.gate.state_dir / "tls", files)
-    _write_broker_files(site)
+    write_broker_files_of(site)
 
 
 def add_gate(site: Site, typed: str) -> GateFiles:
@@ -76,7 +77,7 @@ def add_gate(site: Site, typed: str) -> GateFiles:
             )
         files = _admit(site, name, GateState(), "")
         site.journal.event("gate_added", at_gate=name)
-        _write_broker_files(site)
+        write_broker_files_of(site)
     return files
 
 
@@ -87,7 +88,7 @@ def replace_gate(site: Site, name: str) -> GateFiles:
         # The hub goes on keeping templates for the methods that the old controller ran.
         state = GateState(traits=old.state.traits, stamps=old.state.stamps, zone=old.state.zone)
         files = _admit(site, name, state, config)
-        _write_broker_files(site)
+        write_broker_files_of(site)
     return files
 
 
@@ -99,7 +100,7 @@ def remove_gate(site: Site, name: str) -> None:
             return
         _retire(site, gate := known_gate(site, name), "gate_removed")
         site.gates.strays.dismiss(name, gate.keys.signing)
-        _write_broker_files(site)
+        write_broker_files_of(site)
 
 
 def rotate_keys(site: Site) -> int:
@@ -129,6 +130,7 @@ def _admit(site: Site, name: str, state: GateState, own_config: str) -> GateFile
     keys = PublicKeys(signing=SigningKey(signing).public, sealing=SealingKey(sealing).public)
     site.gates.put(GateRecord(name=name, keys=keys, state=state))
     site.gates.strays.forget(name)
+    announce_gate(site.roster, keys)
     is_own = _is_of_this_fleet(own_config, identity)
     site.gates.keep_config(name, own_config * is_own)
     return GateFiles(
@@ -156,7 +158,7 @@ def _retire(site: Site, gate: GateRecord, event: str) -> None:
     site.journal.event(event, at_gate=gate.name)
 
 
-def _write_broker_files(site: Site) -> None:
+def write_broker_files_of(site: Site) -> None:
     mqtt, identity = site.config.mqtt, Identity.load(site.database)
     write_broker_files(site.require_hub().broker_dir, identity, site.gates, mqtt.host, mqtt.port)
 

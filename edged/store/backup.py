@@ -6,6 +6,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+import sqlcipher3
+
 from edged.records.errors import BadInput, StoreFailed
 from edged.records.group import Group
 from edged.records.person import Person
@@ -68,6 +70,11 @@ class Backup:
         ]
         wanted = {*names} - {"meta", "passages"} if is_whole else _ROSTER_TABLES
         tables = [name for name in names if name in wanted]
+        if not is_whole:
+            run(
+                "INSERT OR IGNORE INTO undone_versions"
+                " SELECT mark FROM main.versions EXCEPT SELECT mark FROM backup.versions"
+            )
         for table in reversed(tables):
             run(f"DELETE FROM main.{table}")
         for table in tables:
@@ -79,15 +86,32 @@ class Backup:
 
 @contextmanager
 def opened_backup(database: Database, source: Path, passphrase: str) -> Iterator[Backup]:
+    """`source` must be a copy: one in an older format is brought up to date where it is."""
+    _check_and_migrate(source, passphrase)
+    database.run("ATTACH ? AS backup KEY ?", [str(source), passphrase])
     try:
-        database.run("ATTACH ? AS backup KEY ?", [str(source), passphrase])
-    except StoreFailed:
-        raise BadInput("the passphrase is wrong, or that file is not a backup") from None
-    try:
-        if database.run("PRAGMA backup.cipher_integrity_check"):
-            raise BadInput("the backup is damaged")
-        if database.run("PRAGMA backup.user_version") != [(len(MIGRATIONS),)]:
-            raise BadInput("the backup is empty, or from another version of edged")
         yield Backup(database)
     finally:
         database.run("DETACH backup")
+
+
+def _check_and_migrate(source: Path, passphrase: str) -> None:
+    with closing(sqlcipher3.connect(str(source), isolation_level=None)) as backup:
+        try:
+            backup.execute("PRAGMA cipher_log_level = NONE")
+            backup.execute("PRAGMA key = '{}'".format(passphrase.replace("'", "''")))
+            [(version,)] = backup.execute("PRAGMA user_version")
+        except (sqlcipher3.Error, ValueError):
+            raise BadInput("the passphrase is wrong, or that file is not a backup") from None
+        if version == 0 or backup.execute("PRAGMA cipher_integrity_check").fetchall():
+            raise BadInput("the backup is damaged")
+        if version > len(MIGRATIONS):
+            raise BadInput(f"the backup is in format {version}, from a newer edged")
+        steps = " ".join(MIGRATIONS[version:])
+        try:
+            backup.executescript(
+                f"PRAGMA foreign_keys = ON; BEGIN; {steps} PRAGMA user_version = {len(MIGRATIONS)};"
+                " COMMIT;"
+            )
+        except sqlcipher3.Error as error:
+            raise StoreFailed(f"the backup cannot leave format {version}: {error}") from error

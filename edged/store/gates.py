@@ -47,21 +47,21 @@ class Gates:
         self._run = database.run
 
     def get(self, name: str) -> GateRecord | None:
-        rows = self._run("SELECT record FROM gates WHERE name = ?", [name])
-        return GateRecord.model_validate_json(rows[0][0]) if rows else None
+        return next(iter(self._records("WHERE name = ?", name)), None)
+
+    def with_key(self, key_id: str) -> GateRecord | None:
+        return next(iter(self._records("WHERE key_id = ?", key_id)), None)
 
     def all(self) -> list[GateRecord]:
-        rows = self._run("SELECT record FROM gates ORDER BY name")
-        return [GateRecord.model_validate_json(record) for (record,) in rows]
+        return self._records("ORDER BY name")
 
     def in_zone(self, zone: str) -> list[GateRecord]:
-        rows = self._run("SELECT record FROM gates WHERE record ->> '$.state.zone' = ?", [zone])
-        return [GateRecord.model_validate_json(record) for (record,) in rows]
+        return self._records("WHERE record ->> '$.state.zone' = ?", zone)
 
     def put(self, gate: GateRecord) -> None:
         self._run(
-            "INSERT INTO gates VALUES (?1, ?2, NULL) ON CONFLICT DO UPDATE SET record = ?2",
-            [gate.name, gate.model_dump_json()],
+            "INSERT INTO gates VALUES (?1, ?2, ?3, NULL) ON CONFLICT DO UPDATE SET record = ?3",
+            [gate.name, gate.keys.id, gate.model_dump_json()],
         )
 
     def remove(self, gate: GateRecord) -> None:
@@ -91,3 +91,15 @@ class Gates:
     def mark_collected(self, name: str, epoch: str, position: int, chained: bytes) -> None:
         values = [name, epoch, position, chained]
         self._run("INSERT OR REPLACE INTO collected VALUES (?, ?, ?, ?)", values)
+
+    def holds_entry(self, digest: bytes) -> bool:
+        """Whether the hub's journal has a gate's entry whose text has this digest."""
+        return bool(self._run("SELECT 1 FROM collected_entries WHERE digest = ?", [digest]))
+
+    def note_entry(self, digest: bytes) -> None:
+        """Of the entry that the hub's journal has just adopted."""
+        self._run("INSERT INTO collected_entries SELECT max(position), ? FROM journal", [digest])
+
+    def _records(self, clause: str, *values: str) -> list[GateRecord]:
+        rows = self._run(f"SELECT record FROM gates {clause}", values)
+        return [GateRecord.model_validate_json(record) for (record,) in rows]

@@ -17,12 +17,15 @@ from edged.records.person import Person
 from edged.store.database import Database
 from edged.store.encoding import DATES, GROUPS, PERSON
 
+_RULES_CHANGED = "coalesce(groups, holidays) NOT NULL"
+
 
 class Touch(NamedTuple):
     serial: int
     surrogate: str
     standing: Standing
     person: Person | None
+    is_amended: bool  # their record has been written again since they were added
 
 
 class Authorship(NamedTuple):
@@ -31,6 +34,8 @@ class Authorship(NamedTuple):
 
 
 class Version(NamedTuple):
+    number: int
+    mark: str
     made: Authorship
     groups: tuple[Group, ...] | None  # if they changed
     holidays: tuple[date, ...] | None
@@ -70,13 +75,18 @@ class Ledger:
 
     def touches(self, after: int, most: int) -> list[Touch]:
         query = """
-            SELECT serial, surrogate, standing, record FROM touches
-            LEFT JOIN people USING (surrogate) WHERE serial > ? ORDER BY serial LIMIT ?
+            SELECT serial, surrogate, standing, record,
+                (SELECT count(*) > 1 FROM grants WHERE person = id)
+            FROM touches LEFT JOIN people USING (surrogate) WHERE serial > ? ORDER BY serial LIMIT ?
         """
         return [
-            Touch(serial, surrogate, standing, record and PERSON.validate_json(record))
-            for serial, surrogate, standing, record in self._run(query, [after, most])
+            Touch(serial, key, standing, record and PERSON.validate_json(record), bool(is_amended))
+            for serial, key, standing, record, is_amended in self._run(query, [after, most])
         ]
+
+    def is_erased(self, surrogate: str) -> bool:
+        query = "SELECT 1 FROM touches WHERE surrogate = ? AND standing = 'erased'"
+        return bool(self._run(query, [surrogate]))
 
     def withdrawals(self, after: int = 0) -> dict[str, Standing]:
         """Who is revoked or erased, by surrogate."""
@@ -88,14 +98,28 @@ class Ledger:
         granted: dict[int, list[Person]] = {}
         for version, record in self._run("SELECT version, record FROM grants"):
             granted.setdefault(version, []).append(PERSON.validate_json(record))
+        versions = self._versions("time < ? ORDER BY version", end)
+        return [each._replace(people=granted.get(each.number, [])) for each in versions]
+
+    def rule_changes(self) -> list[Version]:
+        """The versions that set groups or holidays, without their people."""
+        return self._versions(f"{_RULES_CHANGED} ORDER BY version")
+
+    def last_rule_change(self, after: int) -> Version | None:
+        clause = f"{_RULES_CHANGED} AND version > ? ORDER BY version DESC LIMIT 1"
+        return next(iter(self._versions(clause, after)), None)
+
+    def _versions(self, clause: str, *values: object) -> list[Version]:
         return [
             Version(
+                number,
+                mark,
                 Authorship(time, by),
                 groups and GROUPS.validate_json(groups),
                 holidays and DATES.validate_json(holidays),
-                granted.get(version, []),
+                [],
             )
-            for version, _, time, by, groups, holidays in self._run(
-                "SELECT * FROM versions WHERE time < ? ORDER BY version", [end]
+            for number, mark, time, by, groups, holidays in self._run(
+                f"SELECT * FROM versions WHERE {clause}", values
             )
         ]

@@ -59,7 +59,7 @@ def test_a_hub_shows_and_commands_its_gates_and_serves_tls(gate, tmp_path):
         client = operator(config)
         hub.start()
         gate.start()
-        eventually(lambda: "Roster 1, current" in client.get("/health").text)
+        eventually(lambda: "Roster 3, current" in client.get("/health").text)
         assert "Never seen" in client.get("/health").text
 
         assert "Unlocked once" in client.command("unlock", "north")

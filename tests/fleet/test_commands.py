@@ -162,4 +162,4 @@ def test_an_exported_journal_holds_no_formula(tmp_path, hub):
     with (tmp_path / "out.csv").open() as file:
         rows = list(csv.DictReader(file))
     assert [each["event"] for each in rows] == ["gate_added", "groups_changed", "added"]
-    assert (rows[-1]["person"], rows[-1]["details"]) == ("'@SUM(1+1)", '{"roster_version": 2}')
+    assert (rows[-1]["person"], rows[-1]["details"]) == ("'@SUM(1+1)", '{"roster_version": 3}')

@@ -1,5 +1,7 @@
 import io
+import re
 import shutil
+from dataclasses import replace
 from datetime import datetime
 
 import pytest
@@ -7,22 +9,31 @@ import pytest
 from edged.operations import gates
 from edged.operations.backup import back_up, restore
 from edged.operations.fleet import fleet_status, order_lockdown, unconfirmed_gates
+from edged.operations.groups import set_group, set_holidays
 from edged.operations.people import set_revoked
+from edged.operations.rights import set_rights
 from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.group import Group
 from edged.signing.envelope import Refused
 from edged.store import strays
+from edged.store.schema import MIGRATIONS
 from edged.store.staging import Withdrawal
 from tests.rig.commands import edged
+from tests.rig.console import Client, serve_console, user
+from tests.rig.fleet import PaperGate, write_gate
 
 PASSPHRASE = "correct horse's battery"
 
 
 @pytest.fixture
 def lose_the_hub(fleet, north):
-    """Backs up now; calling it restores that backup on a new machine."""
     fleet.enrol("cat", "dan")
+    return backed_up(fleet)
+
+
+def backed_up(fleet):
+    """Backs up now; calling what it returns restores that backup on a new machine."""
     fleet.settle()
     back_up(fleet.site, "backup", PASSPHRASE)
     saved = (fleet.folder / "hub/state/backup").read_bytes()
@@ -132,36 +143,160 @@ def test_restoring_in_place_keeps_later_revocations_gates_and_journal(fleet, nor
         )
 
 
-def test_gates_added_or_replaced_since_the_backup_are_unconfirmed(fleet, north):
+def test_a_restored_hub_takes_away_again_every_right_that_was_taken_since(fleet, north):
+    set_group(fleet.site, "lab", None, None)
+    set_group(fleet.site, "vault", None, ["north"])
+    ids = ("card", "pin", "group", "dates", "factors", "same")
+    for at, id_ in enumerate(ids):
+        rights = {"join": ["lab"], "add_cards": [f"{at}1", f"{at}2"], "pin": "1234"}
+        set_rights(fleet.site, id_, rights | {"consent": "form"}, True)
+    fleet.add_gate("south")
+    lose = backed_up(fleet)
+    for id_, rights in {
+        "card": {"remove_cards": ["01"], "add_cards": ["99"]},
+        "pin": {"pin": "9999", "consent": "none"},
+        "group": {"leave": ["lab"]},
+        "dates": {"valid_from": "2029-01-01", "valid_until": "2030-01-01"},
+        "factors": {"factors": "card+biometric"},
+    }.items():
+        set_rights(fleet.site, id_, rights, False)
+    set_group(fleet.site, "lab", ["mon 09:00-17:00"], None)
+    set_group(fleet.site, "vault", None, ["south"])
+    set_holidays(fleet.site, ["2027-12-25"], [])
+    fleet.settle(north)
+    lost = {id_: fleet.roster.person(id_) for id_ in ids}
+    rules = fleet.roster.groups(), fleet.roster.holidays()
+    lose()
+
+    for _ in range(4):
+        fleet.exchange(north)
+        assert not (north.roster.holder("1") or north.roster.person("group"))
+    fleet.settle()
+    assert {id_: fleet.roster.person(id_) for id_ in ids} == lost | {
+        "card": replace(lost["card"], cards=("2",)),
+        "pin": replace(lost["pin"], pin=None),
+    }
+    assert (fleet.roster.groups(), fleet.roster.holidays()) == rules
+    assert all(gate.holds() == fleet.should_hold(gate) for gate in fleet.gates.values())
+    said = [each.message for each in fleet.site.journal.after(0, 1000)]
+    recovered = {each.get("person") for each in said if each.get("by") == "recovery"}
+    assert recovered == {*ids, None} - {"same"}
+
+
+def test_a_gate_that_returns_late_does_not_overrule_the_operator(fleet, north):
+    late = fleet.add_gate("late")
+    set_group(fleet.site, "lab", None, None)
+    fleet.enrol("ada", cards=("7",))
+    lose = backed_up(fleet)
+    set_rights(fleet.site, "ada", {"remove_cards": ["7"]}, False)
+    fleet.settle()
+    set_group(fleet.site, "lab", ["daily 06:00-22:00"], None)
+    fleet.settle(late)
+    lose()
+    fleet.settle(north)
+    assert fleet.roster.holder("7") is None
+    set_rights(fleet.site, "ada", {"add_cards": ["7"]}, False)
+    set_group(fleet.site, "lab", ["mon 09:00-10:00"], None)
+    fleet.settle()
+    assert late.roster.holder("7").id == "ada"
+    assert [*map(str, late.roster.groups()["lab"].hours)] == ["mon 09:00-10:00"]
+
+
+def test_rights_that_an_operator_knowingly_restores_in_place_stay(fleet, north):
+    fleet.enrol("ada", cards=("7",))
+    backed_up(fleet)
+    set_rights(fleet.site, "ada", {"remove_cards": ["7"]}, False)
+    fleet.settle()
+    restore(fleet.site, "backup", PASSPHRASE, is_confirmed=True)
+    fleet.settle()
+    assert north.roster.holder("7").id == "ada"
+
+
+def test_a_gate_can_neither_read_nor_move_a_deposit_and_erasing_removes_it(fleet, north):
+    fleet.enrol("ada", cards=("12345678",))
+    lose = backed_up(fleet)
+    fleet.enrol("bob", "forgotten", groups=())
+    fleet.enrol("forgotten")
+    fleet.settle()
+    deposits = north.follower.replica.deposits
+    keys = {person.id: key for key, person in fleet.roster.by_surrogate().items()}
+    assert b"12345678" not in deposits.newest()[keys["ada"]]
+    deposits.keep({keys["ada"]: deposits.newest()[keys["bob"]], "empty": b""})
+    lose()
+    fleet.settle()
+    assert [person.id for person in fleet.roster.people() if person.groups] == ["ada"]
+    fleet.roster.apply(Change(fleet.roster.version + 1, "erased", erased=("bob",)))
+    fleet.settle()
+    assert not {keys["bob"], keys["forgotten"]} & deposits.newest().keys()
+
+
+def test_a_restored_hub_takes_back_gates_added_or_replaced_since_even_if_offline(fleet, north):
+    fleet.add_gate("east")
+    lose = backed_up(fleet)
+    south = fleet.add_gate("south")
+    files = gates.replace_gate(fleet.site, "east")
+    east = PaperGate(write_gate(fleet.folder / "successor", files), north.traits, None)
+    fleet.gates["successor"] = east
+    gates.add_gate(fleet.site, "gone")
+    fleet.settle(north, south)
+    gates.remove_gate(fleet.site, "gone")
+    fleet.settle(north)
+    lose()
+    set_revoked(fleet.site, "ada", True)
+    fleet.settle(north)
+    assert unconfirmed_gates(fleet.site, "refuses") == ["east", "south"]
+
+    fleet.settle(north, south, east)
+    assert unconfirmed_gates(fleet.site, "applied") == []
+    assert [gate.name for gate in fleet.site.gates.all()] == ["east", "north", "south"]
+    assert south.roster.person("ada").revoked
+    assert east.roster.person("ada").revoked
+
+
+def test_a_gate_that_no_known_gate_has_heard_of_is_listed_once_it_reports(fleet, north):
     def unconfirmed_after_a_report():
         with pytest.raises(Refused, match="unknown_gate"):
             fleet.ask(south)
         return unconfirmed_gates(fleet.site, "refuses")
 
-    for name in ("east", "south"):
-        fleet.add_gate(name)
+    gates.add_gate(fleet.site, "south")
     gates.remove_gate(fleet.site, "south")
-    fleet.gates.pop("south").site.database.close()
-    shutil.rmtree(fleet.folder / "south")
-    fleet.restart()
-    shutil.copytree(fleet.folder / "hub/state", fleet.folder / "image")
+    lose = backed_up(fleet)
     south = fleet.add_gate("south")
-    gates.replace_gate(fleet.site, "east")
-    fleet.settle(north, south)
-    fleet.site.database.close()
-    shutil.rmtree(fleet.folder / "hub/state")
-    shutil.copytree(fleet.folder / "image", fleet.folder / "hub/state")
-    fleet.restart()
-    set_revoked(fleet.site, "ada", True)
+    fleet.settle(south)
+    lose()
     fleet.settle(north)
-    assert unconfirmed_after_a_report() == ["east", "south"]
+    assert unconfirmed_after_a_report() == ["south"]
     status = edged("hub", "status", "--config", fleet.folder / "hub").out
-    assert "may admit the revoked: east, south" in status
+    assert "may admit the revoked: south" in status
 
     gates.remove_gate(fleet.site, "south")
-    gates.add_gate(fleet.site, "east")
-    assert unconfirmed_after_a_report() == ["east"]
-    assert fleet_status(fleet.site)["unknown_gates"] == []
+    assert unconfirmed_after_a_report() == []
+
+
+def test_a_backup_in_an_older_format_is_migrated_and_a_newer_one_refused(fleet, north):
+    lose = backed_up(fleet)
+    MIGRATIONS.append(
+        "ALTER TABLE people ADD shout TEXT; UPDATE people SET shout = upper(id);"
+        " CREATE TABLE later (anything);"
+    )
+    try:
+        lose()
+        assert fleet.site.database.run("SELECT shout FROM people") == [("ADA",), ("BOB",)]
+    finally:
+        MIGRATIONS.pop()
+    with pytest.raises(BadInput, match="from a newer edged"):
+        restore(fleet.site, "backup", PASSPHRASE)
+
+
+def test_the_console_lists_unknown_gates(fleet):
+    config = fleet.folder / "hub/edged.toml"
+    fleet.site.gates.strays.note("annexe")
+    serve_console(config)
+    user(config, "add", "olga", "--role", "operator")
+    (client := Client(config)).log_in("olga")
+    for page in ("/", "/health"):
+        assert re.search("annexe</b>\\s*<small>Unknown to this hub", client.get(page).text)
 
 
 def test_only_so_many_unknown_gates_of_this_fleet_are_remembered(fleet, north, monkeypatch):

@@ -119,8 +119,7 @@ def test_erasing_leaves_nothing_at_a_gate_and_both_journals_whole(fleet, north):
     erase(fleet, "staff-4711")
     fleet.settle(north)
     assert unconfirmed_gates(fleet.site, "applied") == ["away"]
-    # Emptied, and since then one 4 KB page has noted how much of the journal the hub holds.
-    assert (north.folder / "state/edged.db-wal").stat().st_size < 2 * 4096
+    assert (north.folder / "state/edged.db-wal").stat().st_size == 0
     for site in (fleet.site, north.site):
         run = site.database.run
         tables = [name for (name,) in run("SELECT name FROM sqlite_master WHERE type = 'table'")]
@@ -160,9 +159,10 @@ def test_an_entry_that_is_not_the_gates_own_or_is_unreadable_is_passed_over(flee
     assert events[-2:] == ["journal_broken", "door_held"]
 
 
-def test_a_gate_put_back_to_an_old_disk_image_catches_up_and_loses_no_new_entry(fleet, north):
+def test_a_gate_put_back_to_an_old_disk_image_catches_up_and_each_entry_arrives_once(fleet, north):
     north.site.journal.event("door_lost")
     fleet.settle()
+    north.site.journal.event("not_yet_collected")
     north.restart()
     shutil.copytree(north.folder / "state", fleet.folder / "image")
     set_revoked(fleet.site, "ada", True)
@@ -176,7 +176,7 @@ def test_a_gate_put_back_to_an_old_disk_image_catches_up_and_loses_no_new_entry(
     fleet.settle()
     assert north.roster.person("ada").revoked
     events = [each["event"] for each in journal_of(fleet.site, "north")]
-    for once in ("door_lost", "door_held", "door_forced", "journal_rewound"):
+    for once in ("door_lost", "not_yet_collected", "door_held", "door_forced", "journal_rewound"):
         assert events.count(once) == 1
 
 

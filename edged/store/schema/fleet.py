@@ -10,6 +10,7 @@ TABLES = """
         groups BLOB,
         holidays BLOB
     );
+    CREATE INDEX rule_changes ON versions (version) WHERE coalesce(groups, holidays) NOT NULL;
     CREATE TABLE touches (
         serial INTEGER PRIMARY KEY, surrogate TEXT NOT NULL UNIQUE, standing TEXT NOT NULL
     );
@@ -22,13 +23,24 @@ TABLES = """
     ) WITHOUT ROWID;
 
     -- At a hub: see gates.py.
-    CREATE TABLE gates (name TEXT PRIMARY KEY, record TEXT NOT NULL, config TEXT) WITHOUT ROWID;
+    CREATE TABLE gates (
+        name TEXT PRIMARY KEY, key_id TEXT NOT NULL UNIQUE, record TEXT NOT NULL, config TEXT
+    ) WITHOUT ROWID;
     CREATE INDEX gates_by_zone ON gates (record ->> '$.state.zone');
     CREATE TABLE retired_keys (key_id TEXT PRIMARY KEY) WITHOUT ROWID;
     CREATE TABLE collected (
         gate TEXT, epoch TEXT, position INTEGER NOT NULL, hash BLOB NOT NULL,
         PRIMARY KEY (gate, epoch)
     ) WITHOUT ROWID;
+    CREATE TABLE collected_entries (
+        position INTEGER PRIMARY KEY REFERENCES journal ON DELETE CASCADE, digest BLOB NOT NULL
+    );
+    CREATE INDEX collected_by_digest ON collected_entries (digest);
+
+    -- See deposits.py.
+    CREATE TABLE deposits (key TEXT NOT NULL UNIQUE, sealed BLOB NOT NULL);
+    CREATE TABLE recovered (key TEXT PRIMARY KEY, version INTEGER NOT NULL) WITHOUT ROWID;
+    CREATE TABLE undone_versions (mark TEXT PRIMARY KEY) WITHOUT ROWID;
 
     -- At a gate in a fleet: see staging.py. Features are fetched in the order of their entries, so
     -- each batch rewrites a few neighbouring pages instead of one page for every row.

@@ -1,0 +1,91 @@
+"""Makes a restored hub repeat the changes that its deposits show it has lost.
+
+A person only ever loses rights here, so the order in which gates return does not matter.
+"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from edged.fleet.deposit import RULES_KEY, Deposit
+from edged.fleet.messages import Rules
+from edged.records.change import Change
+from edged.records.group import Group
+from edged.records.person import Factors, Person
+from edged.signing.envelope import PublicKeys
+from edged.store.gates import GateRecord, Gates
+from edged.store.journal import Journal
+from edged.store.roster import Roster
+from edged.store.strays import ANY_KEY
+
+RECOVERY = "recovery"  # who the journal and `hub access` say made these changes
+
+
+def repeat_lost_changes(
+    roster: Roster, gates: Gates, journal: Journal, lost: Mapping[str, Deposit]
+) -> None:
+    """Inside a transaction, acting as RECOVERY."""
+    people = []
+    for key, deposit in lost.items():
+        if deposit.gate:
+            _readmit(roster, gates, journal, *deposit.gate)
+        person = roster.behind(key)
+        if person and deposit.rights and (after := _narrowed(person, deposit.rights)) != person:
+            people.append(after)
+    if people:
+        roster.apply(Change(roster.version + 1, "changed", tuple(people)))
+    if (last := lost.get(RULES_KEY)) and last.rules:
+        _restate(roster, last.rules, last.time)
+
+
+def _narrowed(now: Person, lost: Person) -> Person:
+    """Only what both allow."""
+    # A PIN that went with a card may be too short, or someone else's, to be used alone.
+    is_newly_alone = lost.factors is Factors.PIN and now.factors is not Factors.PIN
+    return replace(
+        now,
+        groups=tuple(name for name in now.groups if name in lost.groups),
+        cards=tuple(card for card in now.cards if card in lost.cards),
+        pin=now.pin if now.pin == lost.pin and not is_newly_alone else None,
+        factors=lost.factors,
+        valid_from=max(filter(None, [now.valid_from, lost.valid_from]), default=None),
+        valid_until=min(filter(None, [now.valid_until, lost.valid_until]), default=None),
+        consent=lost.consent and now.consent,
+    )
+
+
+def _readmit(roster: Roster, gates: Gates, journal: Journal, name: str, keys: PublicKeys) -> None:
+    if gates.get(name) or roster.ledger.is_erased(keys.id):
+        return
+    if gates.strays.dismissed_key(name) == ANY_KEY:
+        return
+    gates.put(GateRecord(name=name, keys=keys))
+    gates.strays.forget(name)
+    announce_gate(roster, keys)
+    journal.event("gate_added", at_gate=name)
+
+
+def announce_gate(roster: Roster, keys: PublicKeys) -> None:
+    """So that the other gates are given its deposit."""
+    roster.ledger.touch(keys.id, "active")
+    roster.apply(Change(roster.version + 1, "gate_added"))
+
+
+def _restate(roster: Roster, lost: Rules, lost_at: str) -> None:
+    """Hours cannot be merged, so the later word stands: the lost one, or an operator's since."""
+    groups = roster.groups()
+    earlier: dict[str, Group] = {}
+    restated = {group.name: group for group in lost.groups if group.name in groups}
+    holidays = lost.holidays if {*lost.holidays} != roster.holidays() else None
+    for version in roster.ledger.rule_changes():
+        is_later = version.made.time > lost_at and version.made.operator != RECOVERY
+        for group in version.groups or ():
+            if is_later and group != earlier.get(group.name):
+                restated.pop(group.name, None)
+            earlier[group.name] = group
+        if is_later and version.holidays is not None:
+            holidays = None
+    if groups | restated != groups:
+        changed = (*(groups | restated).values(),)
+        roster.apply(Change(roster.version + 1, "groups_changed", groups=changed))
+    if holidays is not None:
+        roster.apply(Change(roster.version + 1, "holidays_changed", holidays=holidays))
