@@ -68,6 +68,21 @@ def rotate_keys(config: ConfigOption = None) -> None:
 
 
 @hub_app.command()
+def make_templates(name: str, config: ConfigOption = None) -> None:
+    """Lend a gate the samples of those whom its own methods cannot yet recognise."""
+    from edged.config.load import load_config
+    from edged.operations import gate_templates
+    from edged.operations.calls import call
+    from edged.operations.restore_effects import count_people
+
+    gained, left = call(load_config(config), gate_templates.make_templates, name)
+    print(f"Gate {name} made templates for {count_people(gained)}.")
+    if left:
+        print(f"It could not use the samples of {count_people(left)}; give it the hub's edged.")
+        raise typer.Exit(1)
+
+
+@hub_app.command()
 def run(config: ConfigOption = None) -> None:
     """Run the hub until it is stopped. SIGHUP reloads its config."""
     from edged.daemon.hub import running_hub
@@ -91,6 +106,11 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     print(", ".join([f"The hub is at roster {fleet['roster_version']}", *notes]) + ".")
     header = ["gate", "link", "last seen", "roster", "key", "traits", "notes"]
     print_table(header, map(_row, fleet["gates"]))
+    if lacking := [gate["gate"] for gate in fleet["gates"] if gate["lacks_templates"]]:
+        print(
+            f"Some people cannot be recognised at: {', '.join(lacking)}.\n"
+            "Give each the hub's edged and [traits], or run `edged hub make-templates NAME`."
+        )
     if unknown := fleet["unknown_gates"]:
         print(
             f"Unknown to this hub, and may admit the revoked: {', '.join(unknown)}.\n"

@@ -1,4 +1,4 @@
-"""What an operator at the hub may have a gate do: capture samples, and nothing else."""
+"""What an operator at the hub may have a gate do: capture samples, or make templates."""
 
 from collections.abc import Callable
 from typing import Any
@@ -7,13 +7,17 @@ import msgpack
 
 from edged.fleet.messages import Errand, Outcome
 from edged.operations.capture import begin_capture, end_capture, next_capture, working_sensors
+from edged.operations.gate_templates import extract_lent
 from edged.operations.site import Site
 from edged.records.actor import acting_as
 from edged.records.errors import BadInput
 from edged.signing.envelope import MAX_ENVELOPE_BYTES
 
 MOST_RESULT_BYTES = MAX_ENVELOPE_BYTES - (1 << 20)  # the rest of the report needs room too
-_ALLOWED: list[Callable[..., Any]] = [begin_capture, end_capture, next_capture, working_sensors]
+_ALLOWED: list[Callable[..., Any]] = [
+    *(begin_capture, end_capture, next_capture, working_sensors),
+    extract_lent,
+]
 
 
 def run_errand(site: Site, errand: Errand) -> Outcome:

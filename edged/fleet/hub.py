@@ -142,7 +142,7 @@ class Hub:
         is_recovered = follows.mark == gate.recovered_mark and follows.version < roster.version
         if not (is_known(roster, self._identity, follows) or is_recovered):
             return {"reaches": follows, "is_recall": True}
-        view = View(roster, gate.name, report.state.traits)
+        view = View(roster, gate, report.state.traits)
         parts = roster_part(roster, self._gates, self._identity, view, report) | {
             "lockdown": last_order(self._database),
             "collected": (report.epoch, *self._gates.collected(gate.name, report.epoch)),

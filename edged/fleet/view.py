@@ -6,8 +6,9 @@ from dataclasses import replace
 from edged.access.rules import Situation, groups_at_gate
 from edged.fleet.messages import Rules
 from edged.records.person import Person
-from edged.records.stamp import traits_of
+from edged.records.stamp import parts_of, traits_of
 from edged.records.trait import Trait
+from edged.store.gates import GateRecord
 from edged.store.ledger import Touch
 from edged.store.roster import Roster
 from edged.store.staging import Entry
@@ -16,15 +17,16 @@ MOST_FEATURE_BYTES = 4 << 20  # in one update
 
 
 class View:
-    def __init__(self, roster: Roster, gate: str, traits: Collection[Trait]) -> None:
+    def __init__(self, roster: Roster, gate: GateRecord, traits: Collection[Trait]) -> None:
         self._roster = roster
         self._traits = set(traits)
+        self._key_id = gate.keys.id
         self._groups = {
             name: replace(group, gates=())
             for name, group in roster.groups().items()
-            if not group.gates or gate in group.gates
+            if not group.gates or gate.name in group.gates
         }
-        self._situation = Situation(gate, None, self._groups, in_fleet=True)
+        self._situation = Situation(gate.name, None, self._groups, in_fleet=True)
 
     def includes(self, person: Person | None) -> bool:
         """The revoked too, so that the gate can refuse them by name."""
@@ -35,10 +37,11 @@ class View:
             return Entry(touch.surrogate, touch.standing, None, {})
         groups = tuple(group.name for group in groups_at_gate(touch.person, self._situation))
         person = replace(touch.person, name="", consent="", groups=groups)
-        digests = self._roster.digests(person.id)
-        sensed = {
-            stamp: each for stamp, each in digests.items() if traits_of(stamp) <= self._traits
-        }
+        sensed = {}
+        for filed, digest in self._roster.digests(person.id).items():
+            stamp, maker = parts_of(filed)
+            if maker in ("", self._key_id) and traits_of(stamp) <= self._traits:
+                sensed[stamp] = digest
         return Entry(touch.surrogate, touch.standing, person, sensed)
 
     def rules(self) -> Rules:

@@ -7,17 +7,14 @@ from typing import Any, Literal, TypedDict
 
 from edged.fleet.lockdown import keep_order, last_order
 from edged.fleet.messages import Lockdown
-from edged.operations.gates import known_gate
+from edged.operations.gate_templates import Lacking, lacking_templates
+from edged.operations.gates import run_errand_at
 from edged.operations.site import Site
-from edged.records.actor import actor
 from edged.records.change import Change
-from edged.records.errors import BadInput
 from edged.records.message import timestamp
-from edged.records.stamp import traits_of
 from edged.store.gates import GateRecord
 
 CONFIRMATION_WAIT_S = 3
-ERRAND_WAIT_S = 30
 _POLL_S = 0.02
 
 Confirmation = Literal["refuses", "applied", "lockdown"]
@@ -48,14 +45,13 @@ class FleetStatus(TypedDict):
 def fleet_status(site: Site) -> FleetStatus:
     site.require_hub()
     with site.database.transaction():
-        version, gates, held = site.roster.version, site.gates.all(), site.roster.all_digests()
-    kinds = Counter(frozenset(stamps) for stamps in held.values())
-    lacking = {stamp: _lacking(stamp, kinds) for stamp in site.gates.stamps_in_use()}
+        version, gates = site.roster.version, site.gates.all()
+    lacking = lacking_templates(site, gates)
     return FleetStatus(
         running=site.errands is not None,
         roster_version=version,
         lockdown=last_order(site.database).is_on,
-        gates=[_status(gate, version, lacking) for gate in gates],
+        gates=[_status(gate, version, lacking[gate.name]) for gate in gates],
         unknown_gates=site.gates.strays.names(),
     )
 
@@ -95,28 +91,16 @@ def run_at_gate(
     site: Site, gate: str, operation: str, arguments: list[Any], groups: list[str]
 ) -> Any:
     """A step of a live enrolment. Its groups are checked before anyone has to walk."""
-    known_gate(site, gate)
     for group in groups:
         site.known_group(group)
-    if site.errands is None:
-        raise BadInput("the hub is not running; start it with `edged hub run`")
-    return site.errands.ask(gate, operation, arguments, actor() or "", ERRAND_WAIT_S)
+    return run_errand_at(site, gate, operation, arguments)
 
 
 def _has_applied(gate: GateRecord, version: int) -> bool:
     return gate.state.is_settled and gate.state.applied >= version
 
 
-def _lacking(stamp: str, kinds: Counter[frozenset[str]]) -> int:
-    """People who have features of its traits, but only under other methods."""
-    return sum(
-        count
-        for stamps, count in kinds.items()
-        if stamp not in stamps and traits_of(stamp) in map(traits_of, stamps)
-    )
-
-
-def _status(gate: GateRecord, version: int, lacking: dict[str, int]) -> GateStatus:
+def _status(gate: GateRecord, version: int, lacking: Lacking) -> GateStatus:
     state = gate.state
     return GateStatus(
         gate=gate.name,
@@ -127,7 +111,7 @@ def _status(gate: GateRecord, version: int, lacking: dict[str, int]) -> GateStat
         refuses_revoked=state.heard >= version,
         lockdown=state.lockdown,
         traits=[*map(str, state.traits)],
-        lacks_templates={stamp: lacking[stamp] for stamp in state.stamps if lacking.get(stamp)},
+        lacks_templates=dict(Counter(stamp for stamps in lacking.values() for stamp in stamps)),
         key_serial=gate.key_serial,
         journal_backlog=gate.uncollected,
     )

@@ -3,7 +3,7 @@
 import tomllib
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import TypedDict
+from typing import Any, TypedDict
 from urllib.parse import urlsplit
 
 from edged.config.keys import key_file
@@ -16,6 +16,7 @@ from edged.fleet.settings import HUB_ID
 from edged.mqtt.settings import is_loopback
 from edged.operations.site import Site
 from edged.operations.state import make_state_dir
+from edged.records.actor import actor
 from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.spelling import suggestion
@@ -28,6 +29,7 @@ from edged.store.gates import GateRecord, GateState
 from edged.store.strays import ANY_KEY
 
 PLAIN_PORT, TLS_PORT = 1883, 8883
+ERRAND_WAIT_S = 30
 
 
 class GateFiles(TypedDict):
@@ -121,6 +123,13 @@ def known_gate(site: Site, name: str) -> GateRecord:
         hint = suggestion(name, names) if names else "add it with `edged hub add-gate`"
         raise BadInput(f"unknown gate {name!r}; {hint}")
     return gate
+
+
+def run_errand_at(site: Site, name: str, operation: str, arguments: list[Any]) -> Any:
+    known_gate(site, name)
+    if site.errands is None:
+        raise BadInput("the hub is not running; start it with `edged hub run`")
+    return site.errands.ask(name, operation, arguments, actor() or "", ERRAND_WAIT_S)
 
 
 def _admit(site: Site, name: str, state: GateState, own_config: str) -> GateFiles:

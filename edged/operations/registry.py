@@ -8,6 +8,7 @@ from edged.operations.capture import begin_capture, end_capture, next_capture, w
 from edged.operations.doctor import daemon_health, is_clock_trusted
 from edged.operations.enroll import enroll
 from edged.operations.events import journal_head, read_journal, summarise_journal
+from edged.operations.gate_templates import make_templates
 from edged.operations.groups import (
     list_groups,
     remove_group,
@@ -39,6 +40,7 @@ _ALL: list[Operation] = [
     is_clock_trusted,
     journal_head,
     list_people,
+    make_templates,
     read_journal,
     set_revoked,
     list_groups,

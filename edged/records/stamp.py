@@ -13,7 +13,20 @@ def traits_in(stamps: Iterable[str]) -> set[Trait]:
     return {trait for stamp in set(stamps) for trait in traits_of(stamp)}
 
 
+def made_at(stamp: str, key_id: str) -> str:
+    """How a hub files features that the gate with this key made, which are for that gate alone."""
+    return f"{stamp}@{key_id}"
+
+
+def parts_of(filed: str) -> tuple[str, str]:
+    """The stamp, and the key given to `made_at` if there was one."""
+    stamp, _, key_id = filed.partition("@")
+    return stamp, key_id
+
+
 def parse_stamp(text: str) -> str:
     """Raises ValueError unless it is of traits that this edged knows."""
     traits_of(text)
+    if parts_of(text)[0] != text:
+        raise ValueError("only a hub says where features were made")
     return text

@@ -4,7 +4,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, BaseModel
 
-from edged.records.stamp import parse_stamp
+from edged.records.stamp import made_at, parse_stamp
 from edged.records.trait import Trait
 from edged.signing.envelope import PublicKeys
 from edged.store.database import Database
@@ -80,7 +80,12 @@ class Gates:
         self._run("UPDATE gates SET config = ? WHERE name = ?", [text, name])
 
     def stamps_in_use(self) -> set[str]:
-        return {stamp for gate in self.all() for stamp in gate.state.stamps}
+        return {
+            each
+            for gate in self.all()
+            for stamp in gate.state.stamps
+            for each in (stamp, made_at(stamp, gate.keys.id))
+        }
 
     def collected(self, name: str, epoch: str) -> tuple[int, bytes]:
         """The position and hash of the last entry taken from a gate's journal."""

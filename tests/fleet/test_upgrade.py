@@ -1,16 +1,22 @@
 """A new version of a method, rolled out to the hub and then to one gate at a time."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pytest
 
+from edged.daemon.errands import run_errand
+from edged.operations import gates
 from edged.operations.enroll import enroll
 from edged.operations.fleet import fleet_status
+from edged.operations.gate_templates import make_templates
 from edged.operations.recogniser import Recogniser
 from edged.records.trait import Trait
 from edged.traits.catalog import Catalog
 from sensors.packing import pack_recording
 from tests.rig import people
+from tests.rig.commands import edged
+from tests.rig.waiting import eventually
 
 TRAIT = Trait.MMW_BODY
 
@@ -80,3 +86,29 @@ def test_whom_an_old_gate_cannot_recognise_is_shown(fleet, pair):
     assert fleet_status(fleet.site)["gates"][0]["lacks_templates"] == {pair[0].stamps[0]: 2}
     (recogniser := recogniser_of(pair[0].site, False)).gallery()
     assert recogniser.unreadable_people == 2
+    status = edged("hub", "status", "--config", fleet.folder / "hub").out
+    assert "cannot be recognised at: north, south" in status
+
+
+def test_an_old_gate_makes_templates_for_newcomers_and_no_other_gate_gets_them(fleet, pair):
+    north, south = pair
+    enrol(fleet, 2, 0)
+    fleet.settle()
+    fleet.site.errands = fleet.hub.errands
+    with ThreadPoolExecutor() as pool:
+        making = pool.submit(make_templates, fleet.site, "north")
+        errand = eventually(lambda: fleet.exchange(north).update.errand)
+        north.follower.outcome = run_errand(north.site, errand)
+        fleet.exchange(north)
+        assert making.result() == (1, 0)
+    fleet.site.recogniser.rebuild()
+    fleet.settle()
+    assert run_version(north, False) == ["p0", "p1", "p2"]
+    assert run_version(south, False) == ["p0", "p1"]
+    assert not north.roster.samples("p2")
+    lacking = [each["lacks_templates"] for each in fleet_status(fleet.site)["gates"]]
+    assert lacking == [{}, {south.stamps[0]: 1}]
+
+    gates.replace_gate(fleet.site, "north")
+    fleet.site.recogniser.rebuild()
+    assert len(fleet.roster.digests("p2")) == 1

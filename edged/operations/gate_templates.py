@@ -1,0 +1,102 @@
+"""Templates for a method that a gate runs and its hub cannot: the gate makes them itself.
+
+It is lent the samples, at an operator's request only, and keeps none. What it makes is given to no
+other gate, so a stolen controller cannot plant a template elsewhere.
+"""
+
+import zlib
+from collections.abc import Collection, Iterable
+from itertools import islice
+
+from pydantic import TypeAdapter, ValidationError
+
+from edged.fleet.view import View
+from edged.operations.gates import known_gate, run_errand_at
+from edged.operations.site import Site
+from edged.records.change import ByStamp, Change
+from edged.records.errors import BadInput
+from edged.records.stamp import made_at, traits_of
+from edged.records.trait import Trait
+from edged.store.gates import GateRecord
+from edged.store.roster import StoredSample
+
+BATCH = 50  # people in one change
+MOST_LENT_BYTES = 4 << 20  # of one person's samples; a revocation may queue behind them
+_PACKED = TypeAdapter(dict[str, bytes], config={"strict": True})
+
+Lacking = dict[str, set[str]]  # stamps, by person
+
+
+def lacking_templates(site: Site, gates: Collection[GateRecord]) -> dict[str, Lacking]:
+    """By gate: who may use it and has enrolled a trait, but not for the gate's own method."""
+    roster, in_use = site.roster, {stamp for gate in gates for stamp in gate.state.stamps}
+    kinds: dict[frozenset[str], list[str]] = {}
+    for id_, digests in roster.all_digests().items():
+        kinds.setdefault(frozenset(digests), []).append(id_)
+    gaps = [
+        (person, held, absent)
+        for held, ids in kinds.items()
+        if (absent := {s for s in in_use - held if traits_of(s) in map(traits_of, held)})
+        for person in filter(None, map(roster.person, ids))
+        if not person.revoked
+    ]
+    lacking: dict[str, Lacking] = {gate.name: {} for gate in gates}
+    for gate in gates if gaps else ():
+        view = View(roster, gate, gate.state.traits)
+        for person, held, absent in gaps:
+            own = absent.intersection(gate.state.stamps)
+            own = {stamp for stamp in own if made_at(stamp, gate.keys.id) not in held}
+            if own and view.includes(person):
+                lacking[gate.name][person.id] = own
+    return lacking
+
+
+def make_templates(site: Site, name: str) -> tuple[int, int]:
+    """How many people gained templates, and how many still lack some."""
+    gate = known_gate(site, name)
+    waiting, gained = iter(lacking_templates(site, [gate])[name].items()), 0
+    while batch := dict(islice(waiting, BATCH)):
+        held = {id_: site.roster.digests(id_) for id_ in batch}
+        made = {id_: _made_by(site, gate, id_, stamps) for id_, stamps in batch.items()}
+        with site.database.transaction():
+            # Whoever was erased or enrolled again meanwhile is left alone.
+            made = {
+                i: each for i, each in made.items() if each and site.roster.digests(i) == held[i]
+            }
+            if made:
+                kept = {id_: held[id_] for id_ in made}
+                site.roster.apply(Change(site.roster.version + 1, "rebuilt", (), made, kept))
+        gained += len(made)
+    return gained, len(lacking_templates(site, [gate])[name])
+
+
+def extract_lent(site: Site, samples: Iterable[tuple[str, bytes]]) -> ByStamp:
+    """At the gate."""
+    from edged.enrollment.features import extract_features
+    from edged.enrollment.packing import unpack_sample
+    from edged.operations.rebuild import packed_by_stamp
+
+    try:
+        lent = [unpack_sample(Trait(trait), packed) for trait, packed in samples]
+    except (TypeError, ValueError, zlib.error):
+        raise BadInput("its edged cannot read the hub's samples; upgrade it") from None
+    return packed_by_stamp(extract_features(site.recogniser.catalog, lent)[0])
+
+
+def _made_by(site: Site, gate: GateRecord, id_: str, stamps: set[str]) -> ByStamp:
+    traits = {trait for stamp in stamps for trait in traits_of(stamp)}
+    if not (samples := _newest([each for each in site.roster.samples(id_) if each[0] in traits])):
+        return {}
+    site.journal.event("samples_lent", person=id_, at_gate=gate.name)
+    answer = run_errand_at(site, gate.name, extract_lent.__name__, [samples])
+    try:
+        made = _PACKED.validate_python(answer)
+    except ValidationError:
+        raise BadInput(f"gate {gate.name} did not answer with templates") from None
+    return {made_at(stamp, gate.keys.id): made[stamp] for stamp in stamps & made.keys()}
+
+
+def _newest(samples: list[StoredSample]) -> list[StoredSample]:
+    while sum(len(packed) for _, packed in samples) > MOST_LENT_BYTES:
+        samples = samples[1:]
+    return samples
