@@ -10,7 +10,7 @@ from edged.access.settings import Direction
 from edged.fleet.messages import Report
 from edged.records.message import timestamp
 from edged.store.gates import Gates
-from edged.store.journal import Journal, JournalRow, chain
+from edged.store.journal import Gap, Journal, JournalRow, chain
 from edged.store.passages import Passages, SharedPassage
 from edged.store.roster import digest_of
 
@@ -48,17 +48,27 @@ class _Passed(_Event):
 
 
 def collect(name: str, report: Report, gates: Gates, journal: Journal, passages: Passages) -> int:
-    """The position reached. Entries after a gap are left for the gate to send again."""
+    """The position reached. Entries after a gap are left for the gate to send again.
+
+    Only a gap of entries that have expired at the gate is recorded and passed over.
+    """
     start, chained = gates.collected(name, report.epoch)
-    position = start
+    position, gap = start, Gap(*report.journal_gap)
     for row in report.journal:
+        digest = digest_of(row.text.encode())
+        # A gate that was put back to a disk image sends its whole journal again.
+        is_held = gates.holds_entry(digest)
+        if position < gap.position == row.position - 1:
+            if not is_held:
+                lost = gap.position - position
+                journal.event("journal_missed", at_gate=name, entries=lost, through=gap.position)
+            position, chained = gap
         if row.position != position + 1:
             continue
         is_own = _is_by(name, row)
         if not is_own or chain(chained, row.position, row.topic, row.text) != row.hash:
             journal.event("journal_broken", at_gate=name, position=row.position)
-        # A gate that was put back to a disk image sends its whole journal again.
-        if is_own and not gates.holds_entry(digest := digest_of(row.text.encode())):
+        if is_own and not is_held:
             journal.adopt(row.topic, row.text)
             gates.note_entry(digest)
             with suppress(ValidationError):

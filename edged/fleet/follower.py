@@ -98,6 +98,10 @@ class Follower:
             self._is_scrubbed = self._database.scrub()
         self._trust.issue(nonce := secrets.token_bytes(12), now_s)
         config, staging = self._profile.config, self.replica.staging
+        with self._database.transaction():
+            gap = self._journal.gap
+            after = max(collected or 0, gap.position)
+            rows = [] if collected is None else self._journal.rows(after, JOURNAL_PAGE)
         report = Report(
             nonce=nonce,
             echo_s=last.sent_s if last else 0,
@@ -106,7 +110,8 @@ class Follower:
             missing=missing,
             epoch=self._journal.epoch,
             journal_head=self._journal.head,
-            journal=[] if collected is None else self._journal.rows(collected, JOURNAL_PAGE),
+            journal=rows,
+            journal_gap=gap,
             passages_cursor=last.passages_cursor if last else 0,
             config=config if last and last.config_digest != digest_of(config.encode()) else None,
             withdrawals=staging.withdrawals() if self._is_recalled else None,
@@ -164,10 +169,11 @@ class Follower:
 
     def _check_journal(self, epoch: str, position: int, chained: bytes) -> None:
         """A gate put back to an earlier disk image would reuse numbers that the hub has seen."""
-        if epoch == self._journal.epoch and position:
-            rows = self._journal.rows(position - 1, 1)
-            if not rows or rows[0].hash != chained:
-                self._journal.begin_epoch("journal_rewound")
+        with self._database.transaction():
+            if epoch == self._journal.epoch and position > self._journal.gap.position:
+                rows = self._journal.rows(position - 1, 1)
+                if not rows or rows[0].hash != chained:
+                    self._journal.begin_epoch("journal_rewound")
 
     def _state(self) -> GateState:
         return GateState(

@@ -76,8 +76,10 @@ class Report(_Message, frozen=True):
     state: GateState
     missing: list[bytes] = []  # digests of the features that it wants next
     epoch: str
-    journal_head: int
+    journal_head: Serial
     journal: list[JournalRow] = []  # from where the hub last said it had got to
+    # Or from after the last entry that has expired: its position and hash.
+    journal_gap: tuple[Annotated[int, Field(ge=0, lt=2**62)], bytes] = (0, b"")
     passages_cursor: Serial = 0
     config: str | None = None  # until the hub has it
     withdrawals: list[Withdrawal] | None = None  # when recalled

@@ -14,6 +14,7 @@ from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.trait import Trait
 from edged.signing.envelope import Refused
+from edged.store.expiry import expire_some
 from edged.store.generation import GenerationRecord
 from tests.rig.fleet import BODY, RETINA, PaperGate, open_site, write_gate
 
@@ -141,6 +142,39 @@ def test_the_hub_asks_again_for_journal_entries_that_it_missed(fleet, north):
     fleet.restart()
     fleet.settle()
     assert journal_of(fleet.site, "north") == journal_of(north.site, "north")
+
+
+def expire_journal(site, entries):
+    """Writes so many, and lets all but the last 20 KB go."""
+    for count in range(entries):
+        site.journal.event("door_held", count=count)
+    site.journal.settings = site.journal.settings.model_copy(update={"max_megabytes": 0.02})
+    while expire_some(site.database, site.journal):
+        pass
+
+
+def test_entries_that_expired_uncollected_leave_one_record_and_the_rest_arrive(fleet, north):
+    collected = north.site.journal.head
+    expire_journal(north.site, 200)
+    gap, kept = north.site.journal.gap.position, journal_of(north.site, "north")
+    fleet.settle()
+    assert journal_of(fleet.site, "north")[collected:] == kept
+    assert fleet_status(fleet.site)["gates"][0]["journal_backlog"] == 0
+
+    north.site.journal.begin_epoch("journal_rewound")
+    fleet.settle()
+    [missed] = [m for m in journal_of(fleet.site, "hub") if m["event"].startswith("journal_")]
+    assert (missed["event"], missed["at_gate"]) == ("journal_missed", "north")
+    assert (missed["entries"], missed["through"]) == (gap - collected, gap)
+
+
+def test_a_hub_whose_own_entries_expire_does_not_collect_them_again(fleet, north):
+    expire_journal(fleet.site, 200)
+    north.site.journal.event("door_forced")
+    fleet.settle()
+    assert [each["event"] for each in journal_of(fleet.site, "north")] == ["door_forced"]
+    assert fleet.site.database.run("SELECT count(*) FROM collected_entries") == [(1,)]
+    assert fleet.site.journal.first_fault() is None
 
 
 def test_the_hub_notices_an_entry_that_was_edited_at_the_gate(fleet, north):
