@@ -13,6 +13,7 @@ from scipy import linalg
 
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
 from edged.traits.matchers.vector import CODE_DIMENSIONS
+from edged.traits.skeleton.windows import joined, windows_of
 from edged.vision.arrays import Array, unit_length
 
 # Chosen by cross-validation over people, on Kinect v1 and v2 walks.
@@ -28,17 +29,18 @@ _UNSEEN_DIMENSIONS = 35
 _MOST_DIMENSIONS = 50
 
 _CENTRING_ROUNDS = 4
-_MOST_PEOPLE = 1000  # more change the fit little
+_MOST_PEOPLE, _MOST_WINDOWS = 1000, 16_000  # more change the fit little
+_PEOPLE_AT_ONCE = 50  # bounds the memory of a fit
 _MOST_COSINE = 0.9999  # keeps the score of a repeated sample finite
 
 
 class DiscriminantMatcher:
     def combine(self, features: Sequence[Features]) -> Template:
-        return {"rows": np.concatenate([each.arrays["rows"] for each in features])}
+        return joined([each.arrays for each in features])
 
     def fit(self, people: Sequence[Template]) -> Model:
         chosen = people[:: -(-len(people) // _MOST_PEOPLE)]
-        windows = [person["rows"] for person in chosen]
+        windows = [_thinned(windows_of(person), _MOST_WINDOWS // len(chosen)) for person in chosen]
         means, whiten = _within_person(windows, [np.ones(len(rows)) for rows in windows])
         # Windows in which the tracker failed, or the person turned, should count for little.
         trust = [
@@ -80,9 +82,9 @@ class DiscriminantModel(Model):
         return np.hstack([weighted, aside])
 
     def project(self, template: Template) -> Entry:
-        rows = template["rows"]
+        rows = windows_of(template)
         trust = _trust((rows - self.mean) @ self.axes, 1 / (1 + self.between))
-        centre = np.average(rows, axis=0, weights=trust).astype(np.float32)
+        centre = trust @ rows / trust.sum()
         return {"place": self.place(centre[np.newaxis])[0]}
 
     def code(self, entry: Entry) -> Array:
@@ -106,6 +108,10 @@ class DiscriminantModel(Model):
         return {"mean": self.mean, "axes": self.axes, "between": self.between, "scale": scale}
 
 
+def _thinned(rows: Array, most: int) -> Array:
+    return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(int)]
+
+
 def _between_people(means: Array, whiten: Array) -> tuple[Array, Array]:
     """The gallery's mean and each person's whitened offset from it, with odd people drawn in."""
     whitened = ((means - means[0]) @ whiten).astype(np.float64)
@@ -124,17 +130,22 @@ def _trust(whitened: Array, noise_share: Array | float) -> Array:
 
 def _within_person(windows: list[Array], trust: list[Array]) -> tuple[Array, Array]:
     """Each person's mean, and the map that whitens their windows about it."""
-    counts = [len(rows) for rows in windows]
     means = np.array(
         [each @ rows / each.sum() for rows, each in zip(windows, trust, strict=True)], np.float32
     )
-    weights = np.concatenate(trust)
-    residuals = np.concatenate(windows) - np.repeat(means, counts, axis=0)
-    residuals = residuals * np.sqrt(weights / weights.mean())[:, np.newaxis]
+    usual_trust = np.concatenate(trust).mean()
+    scatter = np.zeros((means.shape[1],) * 2)
+    for start in range(0, len(means), _PEOPLE_AT_ONCE):
+        some = range(start, min(start + _PEOPLE_AT_ONCE, len(means)))
+        residuals = np.concatenate(
+            [(windows[at] - means[at]) * np.sqrt(trust[at] / usual_trust)[:, None] for at in some],
+            dtype=np.float64,
+        )
+        scatter += residuals.T @ residuals
     lower, upper = np.split(means.mean(axis=0), 2)
     swing = np.tile(upper - lower, 2) / 2
     prior = np.diag(_PRIOR_NOISE_M**2 + (_PRIOR_SWING_SHARE * swing) ** 2)
-    freedom = len(residuals) - len(means)
-    within = (residuals.T @ residuals + _PRIOR_WINDOWS * prior) / (freedom + _PRIOR_WINDOWS)
+    freedom = sum(map(len, windows)) - len(means)
+    within = (scatter + _PRIOR_WINDOWS * prior) / (freedom + _PRIOR_WINDOWS)
     root = linalg.cholesky(within + _LEAST_NOISE_M**2 * np.eye(len(within)))
     return means, linalg.solve_triangular(root, np.eye(len(root))).astype(np.float32)

@@ -4,15 +4,15 @@ import numpy as np
 
 from edged.records.sample import Sample
 from edged.traits.contract import Features
-from edged.traits.matchers.vector import vector_features
 from edged.traits.skeleton.bones import ANKLES, lengths
 from edged.traits.skeleton.walk import Walk, tracked_walk
+from edged.traits.skeleton.windows import packed_windows
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from sensors.joints import Joint
 
 _WINDOW_S = 1.0  # about one stride
-_MOST_WINDOWS = 40  # bounds the size of a template
+_MOST_WINDOWS = 40  # bounds the work and the size of a sample, however long the recording
 _PAIRS = np.triu_indices(len(Joint), 1)
 
 
@@ -22,8 +22,8 @@ def extract_posture(sample: Sample, trace: Trace) -> Features:
     The two halves tell how far a limb swings as well as where it is.
     """
     walk = tracked_walk(sample, trace)
-    windows = _windows(walk)
-    measures = _measures(walk.joints)
+    frames, windows = np.unique(_windows(walk), return_inverse=True)
+    measures = _measures(walk.joints[frames])
     trace.picture(
         "distances and heights over time", lambda: measures - measures.mean(axis=1, keepdims=True)
     )
@@ -33,7 +33,7 @@ def extract_posture(sample: Sample, trace: Trace) -> Features:
     halves = np.stack([lower / lower.sum(), ~lower / (~lower).sum()], axis=1).astype(np.float32)
     means = (ordered.reshape(-1, size) @ halves).reshape(len(measures), len(windows), 2)
     rows = means.transpose(1, 2, 0).reshape(len(windows), -1)
-    return vector_features(rows, walk.quality, walk.advice)
+    return Features(packed_windows(rows), walk.quality, walk.advice)
 
 
 def _windows(walk: Walk) -> Array:

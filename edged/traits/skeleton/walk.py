@@ -62,7 +62,7 @@ def _joints_and_times(sample: Sample) -> tuple[Array, Array]:
         raise Unusable(f"fewer than {_LEAST_FRAMES} frames; stay in view for three seconds")
     if times_s is None:
         times_s = np.arange(len(frames)) / FRAMES_PER_SECOND
-    if len(times_s) != len(frames) or not np.isfinite(times_s).all() or min(np.diff(times_s)) < 0:
+    if len(times_s) != len(frames) or not np.isfinite(times_s).all() or np.diff(times_s).min() < 0:
         raise Unusable("the frames' times are missing or out of order")
     fresh = np.diff(times_s, prepend=-np.inf) > 0
     if fresh.sum() < _LEAST_FRAMES:

@@ -10,6 +10,7 @@ from edged.traits.contract import POOR_QUALITY
 from edged.traits.skeleton import SPEC
 from edged.traits.skeleton.cycles import gait_cycles
 from edged.traits.skeleton.walk import tracked_walk
+from edged.traits.skeleton.windows import joined, packed_windows, windows_of
 from edged.traits.trace import NO_TRACE
 from sensors.formats.skeleton import read_skeleton
 from sensors.joints import Joint
@@ -35,6 +36,10 @@ def standing(seed, visit):
 def extract(frames, method=DEFAULT, times_s=None):
     sample = Sample(Trait.SKELETON, Recording(frames, times_s))
     return method.extract({Trait.SKELETON: sample}, NO_TRACE)
+
+
+def stored(features):
+    return windows_of(joined([features.arrays]))
 
 
 def scores(people, probes):
@@ -73,15 +78,29 @@ def test_strangers_who_stand_do_not_match_the_only_resident_who_stood(walkers):
 def test_the_sensors_tilt_and_place_change_nothing():
     frames = walking(0, 0)
     moved = turned(frames, 25, [1, 2]) + np.array([1, 2, -3])
-    rows = [extract(each).arrays["rows"] for each in (frames, moved)]
-    np.testing.assert_allclose(*rows, atol=1e-4)
+    rows = [stored(extract(each)) for each in (frames, moved)]
+    np.testing.assert_allclose(*rows, atol=1e-3)
 
 
 def test_a_walk_to_the_left_is_the_mirror_image_of_one_to_the_right():
     frames = turned(walking(0, 0), 80, [0, 2])
     swapped = [*range(4), *range(8, 12), *range(4, 8), *range(16, 20), *range(12, 16)]
-    rows = [extract(each).arrays["rows"] for each in (frames, frames[:, swapped] * [-1, 1, 1])]
-    np.testing.assert_allclose(*rows, atol=1e-4)
+    rows = [stored(extract(each)) for each in (frames, frames[:, swapped] * [-1, 1, 1])]
+    np.testing.assert_allclose(*rows, atol=1e-3)
+
+
+def test_stored_windows_keep_a_fraction_of_a_millimetre_beside_a_wild_one():
+    random = np.random.default_rng(0)
+    samples = [random.uniform(0, 2, 420) + random.normal(0, 0.02, (n, 420)) for n in (1, 6)]
+    samples[1][-1] += 0.8
+    errors = windows_of(joined([packed_windows(each) for each in samples])) - np.vstack(samples)
+    assert abs(errors[:-1]).max() < 0.0005
+    assert abs(errors[-1]).max() < 0.005
+
+
+def test_a_long_recording_is_stored_in_bounded_space():
+    frames = np.tile(walking(0, 0), (100, 1, 1))
+    assert sum(each.nbytes for each in extract(frames).arrays.values()) < 20_000
 
 
 def test_lost_joints_gaps_and_a_slower_tracker_are_tolerated():
