@@ -15,6 +15,7 @@ _MAJOR_FORCE = 0.06  # of the whole: the heel and the ball bear more, a faulty c
 _TOE_REACH = 0.22  # beyond the major regions, as a share of their length
 _SPECK = 0.025  # of that length; narrower than any toe
 _LEAST_CELLS = 30
+_LEAST_LEVELS = 8  # fewer are an outline, or what is left of 16 bits cut to 8
 
 
 def contact_pressures(image: Array) -> Array:
@@ -27,10 +28,17 @@ def contact_pressures(image: Array) -> Array:
         raise Unusable(NO_FOOT)
     readings: Array = np.nan_to_num(image.astype(np.float64), posinf=0, neginf=0)
     readings = (readings / max(np.abs(readings).max(), 1e-30)).astype(np.float32)
+    if 1 < (levels := len(np.unique(readings))) < _LEAST_LEVELS:
+        raise Unusable(
+            f"with {levels} grey levels the image is too even to be pressures; "
+            "give the mat's own readings, at their full bit depth"
+        )
     if (excess := max(readings.shape) / _LONGEST_SIDE) > 1:
         size = [max(1, round(side / excess)) for side in readings.shape[::-1]]
         readings = cv2.resize(readings, size, interpolation=cv2.INTER_AREA)
     rim = np.concatenate([readings[0], readings[-1], readings[:, 0], readings[:, -1]])
+    if readings.mean() < np.median(rim):  # a negative
+        readings, rim = -readings, -rim
     rest = np.median(rim)
     pressures = readings - rest
     # A mat clips its noise at zero, so only the upper half of the noise can be measured.

@@ -3,8 +3,7 @@
 from edged.records.trait import Trait
 from edged.traits.contract import Method, Recipe, TraitSpec
 from edged.traits.footprint.extract import crop, extract_all, extract_minutiae
-from edged.traits.footprint.matcher import RIDGE_LIMITS, FootMatcher
-from edged.traits.matchers.points import PointMatcher
+from edged.traits.footprint.matcher import RIDGE_LIMITS, FootMatcher, MinutiaMatcher
 from sensors.settings import Settings
 
 
@@ -12,7 +11,7 @@ def _methods(_: Settings) -> list[Method]:
     traits = (Trait.FOOTPRINT,)
     return [
         Recipe("default", 1, traits, extract_all, FootMatcher()),
-        Recipe("minutiae", 1, traits, extract_minutiae, PointMatcher(RIDGE_LIMITS)),
+        Recipe("minutiae", 1, traits, extract_minutiae, MinutiaMatcher(RIDGE_LIMITS)),
     ]
 
 

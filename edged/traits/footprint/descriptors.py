@@ -11,18 +11,23 @@ _PLACES = np.concatenate([r * np.exp(2j * np.pi * np.arange(n) / n) for r, n in 
 _SPREAD = 1.2  # periods over which a neighbour counts at a place
 _FLOW_WEIGHT = 0.8  # beside 1 for the neighbours
 
-DESCRIPTOR_LENGTH = 4 * len(_PLACES)
+
+def sightings(points: Array) -> tuple[Array, Array]:
+    """From each minutia (a row), where each other one lies, as x + iy, and how it is turned."""
+    centres, headings = _as_complex(points)
+    angles = points[:, 2].astype(float)
+    seen = (centres - centres[:, np.newaxis]) / headings[:, np.newaxis]
+    return seen, angles - angles[:, np.newaxis]
 
 
 def neighbours(points: Array) -> Array:
     """At each place, the headings of the minutiae near it."""
-    centres, headings = _as_complex(points)
-    seen = (centres - centres[:, np.newaxis]) / headings[:, np.newaxis]
+    seen, turns = sightings(points)
     near = (seen != 0) & (np.abs(seen) < _RINGS[-1][0] + 3 * _SPREAD)
-    owner, other = np.nonzero(near)
+    owner = np.nonzero(near)[0]
     weights = np.exp(-0.5 * np.square(np.abs(seen[near][:, np.newaxis] - _PLACES) / _SPREAD))
     sums = np.zeros((len(points), len(_PLACES)), complex)
-    np.add.at(sums, owner, weights * (headings[other] / headings[owner])[:, np.newaxis])
+    np.add.at(sums, owner, weights * np.exp(1j * turns[near])[:, np.newaxis])
     return unit_length(sums.view(float))
 
 

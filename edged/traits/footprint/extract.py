@@ -11,6 +11,7 @@ from edged.traits.contract import Features
 from edged.traits.footprint.descriptors import neighbours, neighbours_and_flow
 from edged.traits.footprint.foot import LENGTH_PX, MARGIN_PX, WIDTH_PX, Foot, find_foot
 from edged.traits.footprint.phase import phase_field
+from edged.traits.footprint.ridge_code import ridge_code
 from edged.traits.footprint.ridge_points import ridge_points
 from edged.traits.footprint.ridges import Ridges, enhance
 from edged.traits.footprint.sole import foot_shape, sole_texture
@@ -46,7 +47,8 @@ def extract_minutiae(sample: Sample, trace: Trace) -> Features:
     if found is None:
         raise Unusable(_NO_RIDGES if foot else _NOTHING)
     ridges, points = found
-    return Features(point_arrays(points, neighbours(points)), _quality(ridges), _RIDGE_ADVICE)
+    arrays = point_arrays(points, neighbours(points)) | {"code": ridge_code(points)}
+    return Features(arrays, _quality(ridges), _RIDGE_ADVICE)
 
 
 def extract_all(sample: Sample, trace: Trace) -> Features:
@@ -63,6 +65,8 @@ def extract_all(sample: Sample, trace: Trace) -> Features:
         ridges, points = found
         arrays |= point_arrays(points, neighbours_and_flow(points, ridges))
         arrays["field"] = phase_field(ridges)
+        if not foot:
+            arrays["code"] = ridge_code(points)
         qualities.append((_quality(ridges), _RIDGE_ADVICE))
     if not arrays:
         raise Unusable(_NOTHING)

@@ -45,8 +45,8 @@ def find_foot(grey: Array) -> Foot | None:
         return None
     small = cv2.resize(grey, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
     mask = otsu_mask(cv2.medianBlur(to_bytes(small), 3))
-    if _border(mask).mean() > 0.5:  # a dark print on a light ground
-        mask = ~mask
+    if _border(mask).mean() > 0.5:  # a dark print on a light ground, or a negative
+        mask, small = ~mask, small.max() - small
     feet = [foot for region in _soles(mask) if (foot := _upright(small, region, step))]
     return min(feet, key=lambda foot: foot.mirrored, default=None)
 

@@ -10,10 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
-from edged.traits.footprint.descriptors import DESCRIPTOR_LENGTH
 from edged.traits.footprint.phase import PAIR_DISTANCE, ridge_similarity
+from edged.traits.footprint.ridge_code import RIDGE_CODE_LENGTH, joined_code
 from edged.traits.footprint.sole import (
-    CODE_LENGTH,
     shape_similarities,
     sole_code,
     texture_similarities,
@@ -37,6 +36,11 @@ _SHIPPED_WEIGHT = 4  # people
 _MOST_FITTED = 100  # people
 
 
+class MinutiaMatcher(PointMatcher):
+    def code(self, entry: Entry) -> Array:
+        return joined_code(split_samples(entry))
+
+
 class FootMatcher:
     def combine(self, features: Sequence[Features]) -> Template:
         return join_samples(features)
@@ -58,13 +62,12 @@ class FootModel(Model):
         return template
 
     def code(self, entry: Entry) -> Array:
-        """Of the whole foot where there is one: ridges have no frame, and make a poor code."""
-        code = np.zeros(CODE_LENGTH + DESCRIPTOR_LENGTH, np.float32)
-        if soles := _soles(split_samples(entry)):
-            code[:CODE_LENGTH] = np.mean([sole_code(s["shape"], s["texture"]) for s in soles], 0)
-        else:
-            code[CODE_LENGTH:] = _RIDGES.code(entry)
-        return code
+        """Of the whole foot where there is one. Its shape puts it far from every close-up."""
+        samples = split_samples(entry)
+        if not (soles := _soles(samples)):
+            return joined_code(samples)
+        codes = [sole_code(s["shape"], s["texture"]) for s in soles]
+        return np.pad(np.mean(codes, axis=0), (0, RIDGE_CODE_LENGTH - len(codes[0])))
 
     def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
         people = [split_samples(entry) for entry in entries]

@@ -19,10 +19,9 @@ _RIM_PX = 5  # the rim's shading only repeats the shape
 _CELL_PX = 3
 _SHIFT_CELLS = 1
 _PARTS = 3  # forefoot, arch and heel shift separately
+_PLAIN_MATCH = 0.35  # a correlation over four deviations above strangers'
 _CODE_WAVES = (14, 6)  # along and across
 _CODE_SHAPE_WEIGHT = 30  # beside a texture of unit length; chosen on simulated feet
-
-CODE_LENGTH = 2 * _EDGE_BANDS + _TOE_BANDS + _CODE_WAVES[0] * _CODE_WAVES[1]
 
 
 def foot_shape(foot: Foot) -> Array:
@@ -58,14 +57,19 @@ def shape_similarities(probe: Array, shapes: Array) -> Array:
 
 
 def texture_similarities(probe: Array, textures: Array) -> Array:
-    """Fisher's z of the correlation, each part of the sole at its best shift."""
+    """Fisher's z of the correlation, each part of the sole at its best shift.
+
+    A foot on a light ground is read as a negative, so a plain match in reverse also counts.
+    """
     steps = range(-_SHIFT_CELLS, _SHIFT_CELLS + 1)
     shifted = np.stack([np.roll(probe, (y, x), (0, 1)) for y in steps for x in steps])
     ours, theirs = (
         unit_length(each.reshape(len(each), _PARTS, -1).astype(np.float32))
         for each in (shifted, textures)
     )
-    correlations = (theirs.transpose(1, 0, 2) @ ours.transpose(1, 2, 0)).max(axis=2).mean(axis=0)
+    by_shift = theirs.transpose(1, 0, 2) @ ours.transpose(1, 2, 0)
+    direct, reverse = by_shift.max(axis=2).mean(axis=0), -by_shift.min(axis=2).mean(axis=0)
+    correlations = np.where(reverse > np.maximum(direct, _PLAIN_MATCH), reverse, direct)
     return np.asarray(np.arctanh(np.minimum(correlations, 0.99)))
 
 

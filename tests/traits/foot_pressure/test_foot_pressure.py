@@ -60,8 +60,9 @@ def with_faulty_cells(image):
         lambda image: image + np.random.default_rng(0).normal(100, 2, image.shape),
         lambda image: np.where(image > 0, image, np.nan),
         with_faulty_cells,
+        lambda image: image.max() - image,
     ],
-    ids=["turned", "reversed", "mirrored", "enlarged", "units", "offset", "NaN", "faulty cells"],
+    ids=["turned", "heel up", "mirrored", "large", "units", "offset", "NaN", "faults", "negative"],
 )
 def test_a_foot_is_recognised_however_it_lies_on_whatever_mat(scores, change):
     for seed in range(4):
@@ -89,6 +90,7 @@ def test_a_person_may_enrol_two_unlike_feet():
         (lambda image: np.hstack([image, image[:, ::-1]]), "one foot"),
         (lambda image: image[:58], "off the mat"),
         (lambda image: 255.0 * (image > 0), "too even"),
+        (lambda image: image // (image.max() / 3), "bit depth"),
         (lambda image: np.dstack([image, 0 * image, image]), "colour"),
         (lambda image: image[:0], "no foot"),
     ],

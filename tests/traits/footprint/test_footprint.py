@@ -57,6 +57,7 @@ WHOLE_FOOT_CHANGES = {
     "heel up": lambda image: turned(image, 190),
     "mirrored": np.fliplr,
     "on a light ground": lambda image: np.where(image < 60, 250, image),
+    "inverted": lambda image: 255 - image,
     "further away": lambda image: cv2.resize(image, None, None, 0.6, 0.6, cv2.INTER_AREA),
     "16-bit": lambda image: image.astype(np.uint16) * 257,
     "huge floats": lambda image: image * 1e200,
@@ -82,6 +83,15 @@ CLOSE_UP_CHANGES = {
 def test_a_close_up_is_recognised(change):
     own, other = scores(CLOSE_UP_CHANGES[change](close_up(0, 1)), close_up(0, 0), close_up(1, 0))
     assert own > SURE > other
+
+
+def test_the_code_of_a_close_up_is_nearest_its_own_at_any_rotation():
+    people = [template(close_up(seed, 0)) for seed in (0, 1)]
+    model = MATCHER.fit(people)
+    own, other = np.array([*map(model.code, people)]) @ model.code(
+        template(np.rot90(close_up(0, 1)))
+    )
+    assert own > 0.3 > abs(other)
 
 
 @pytest.mark.parametrize("flip", [np.asarray, np.fliplr], ids=["one foot", "the other"])
