@@ -1,5 +1,6 @@
 """The [console] table."""
 
+import ssl
 from typing import Self
 from urllib.parse import urlsplit
 
@@ -27,6 +28,20 @@ class ConsoleSettings(Settings):
         if not (self.cert_file or is_loopback(self.address[0])):
             raise ValueError(f"{self.listen} is not on loopback, so set cert_file and key_file")
         return self
+
+    def check_certificate(self) -> None:
+        """Raises OSError."""
+        if not self.cert_file:
+            return
+        try:
+            # With no password given, OpenSSL would ask the terminal for an encrypted key's.
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(self.cert_file, self.key_file, password="")
+        except OSError as error:
+            pair = f"{self.cert_file} and {self.key_file}"
+            raise OSError(
+                f"{pair} should be a readable, matching pair in PEM ({error.strerror})"
+            ) from None
 
     @property
     def address(self) -> tuple[str, int]:

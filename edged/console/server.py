@@ -20,7 +20,8 @@ def start_server(config: Config, settings: ConsoleSettings) -> threading.Thread:
     server = wsgi.Server(settings.address, paced(make_app(config)), THREADS, server_name="edged")
     server.max_request_header_size = MOST_HEADER_BYTES
     if settings.cert_file:
-        server.ssl_adapter = _tls(str(settings.cert_file), str(settings.key_file))
+        settings.check_certificate()
+        server.ssl_adapter = BuiltinSSLAdapter(str(settings.cert_file), str(settings.key_file))
     listening: Future[None] = Future()
 
     def run() -> None:
@@ -37,11 +38,3 @@ def start_server(config: Config, settings: ConsoleSettings) -> threading.Thread:
     serving.start()
     listening.result()
     return serving
-
-
-def _tls(cert_file: str, key_file: str) -> BuiltinSSLAdapter:
-    try:
-        return BuiltinSSLAdapter(cert_file, key_file)
-    except OSError as error:
-        wanted = f"{cert_file} and {key_file} should be a readable, matching pair in PEM"
-        raise OSError(f"{wanted} ({error.strerror})") from None

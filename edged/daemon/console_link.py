@@ -2,9 +2,11 @@
 
 import logging
 import secrets
+import socket
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from edged.config.console import ConsoleSettings
 from edged.config.job import job_for
 from edged.config.model import Config
 from edged.daemon.child import Child
@@ -15,6 +17,7 @@ from edged.daemon.previews import Previews
 from edged.mqtt.connection import Connection
 from edged.operations.running import Preview
 from edged.records.actor import actor
+from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.signing.command import Action
 
@@ -40,6 +43,15 @@ def console_child(
         silence_s=SILENCE_S,
         longest_retry_s=LONGEST_RETRY_S,
     )
+
+
+def check_port_is_free(console: ConsoleSettings) -> None:
+    """For a reload. The gate does not wait for its console, so it would find out too late."""
+    try:
+        family, *_, address = socket.getaddrinfo(*console.address, type=socket.SOCK_STREAM)[0]
+        socket.create_server(address, family=family).close()
+    except (OSError, UnicodeError) as error:
+        raise BadInput(f"console: cannot listen on {console.listen}: {error}") from None
 
 
 @dataclass(frozen=True)

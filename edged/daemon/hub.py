@@ -10,6 +10,7 @@ from edged.daemon.console_link import console_child
 from edged.daemon.control import Control
 from edged.daemon.gates_link import GatesLink
 from edged.daemon.threads import Threads
+from edged.integrations.metrics import FleetState, serving_metrics
 from edged.mqtt.connection import Connection
 from edged.operations.site import Site, own_site
 from edged.records.errors import StoreFailed
@@ -29,6 +30,9 @@ def running_hub(config: Config, threads: Threads, progress: Progress = silently)
         stack.callback(connection.close)
         link = GatesLink(site, connection)
         stack.callback(threads.stop)
+        if config.metrics:
+            fleet = FleetState(site.gates, site.roster, lambda: connection.is_up)
+            stack.enter_context(serving_metrics(config.metrics, fleet))
         site.recogniser.is_live = True
         threads.start("gates", link.run)
         threads.watch("gates")

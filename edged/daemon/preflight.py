@@ -7,7 +7,9 @@ from edged.traits.catalog import Catalog
 
 
 def preflight(config: Config) -> None:
-    """Raises BadInput. It leaves the kernels compiled, which shortens the start that follows."""
+    """Raises BadInput or OSError. It leaves the kernels compiled, for the start that follows."""
     make_client(config.mqtt)
+    if config.console:
+        config.console.check_certificate()
     traits = {trait for sensor in config.sensors.values() for trait in sensor.traits}
     warm_up(Catalog(config.traits, config.recognition.fusion), traits)

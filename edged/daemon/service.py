@@ -14,6 +14,7 @@ from pathlib import Path
 
 from edged.config.load import load_config
 from edged.config.model import Config
+from edged.daemon.console_link import check_port_is_free
 from edged.daemon.logs import fields, start_logging
 from edged.daemon.preflight import preflight
 from edged.daemon.safe_state import remember_door
@@ -108,6 +109,8 @@ class Service:
 
     def _switch_to(self, new: Config) -> None:
         self._parts.close()
+        if new.console and new.console != self._config.console:
+            check_port_is_free(new.console)
         faults = self._start(new)
         if self._threads.failure:
             raise BadInput(self._threads.failure)

@@ -1,9 +1,10 @@
 """Prometheus metrics. They are read from the journal at each scrape, so deciding pays nothing.
 
-Labels hold only decisions, reasons, events, traits, sensors and door states: never a person.
+Labels hold only decisions, reasons, events, traits, sensors, gates and door states: never a person.
 """
 
 import threading
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -21,7 +22,9 @@ from prometheus_client.registry import Collector
 from edged.integrations.settings import MetricsSettings
 from edged.records.errors import BadInput, StoreFailed
 from edged.records.reason import Reason
+from edged.store.gates import Gates
 from edged.store.journal import Journal
+from edged.store.roster import Roster
 
 LATENCY_BUCKETS_S = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 3)
 _PAGE_ROWS = 200  # few, since a decision waits for the store while a page is read
@@ -103,10 +106,38 @@ class PresentState(Collector):
             ("door_alarm", "A raised alarm.", "alarm", dict.fromkeys(door["alarms"], True)),
             ("door_mode", "The door's mode.", "mode", {door["mode"]: True}),
         ):
-            family = GaugeMetricFamily(f"edged_{name}", meaning, labels=[label])
-            for key, value in values.items():
-                family.add_metric([key], float(value))
-            yield family
+            yield _gauges(name, meaning, label, values)
+
+
+class FleetState(Collector):
+    """A hub's view of its gates."""
+
+    def __init__(self, gates: Gates, roster: Roster, has_broker: Callable[[], bool]) -> None:
+        self._gates = gates
+        self._roster = roster
+        self._has_broker = has_broker
+
+    def collect(self) -> Iterator[Metric]:
+        gates, now_s = self._gates.all(), time.time()
+        for name, meaning, value in (
+            ("broker_connected", "Whether the broker is connected.", self._has_broker()),
+            ("roster_version", "The roster in force.", self._roster.version),
+            ("unknown_gates", "Gates that no change reaches.", len(self._gates.strays.names())),
+        ):
+            yield GaugeMetricFamily(f"edged_{name}", meaning, float(value))
+        online = {gate.name: gate.is_online(now_s) for gate in gates}
+        applied = {gate.name: gate.state.applied for gate in gates}
+        uncollected = {gate.name: gate.uncollected for gate in gates}
+        yield _gauges("gate_online", "Whether a gate reports.", "gate", online)
+        yield _gauges("gate_roster_version", "The roster that a gate holds.", "gate", applied)
+        yield _gauges("gate_backlog_entries", "Entries not yet collected.", "gate", uncollected)
+
+
+def _gauges(name: str, meaning: str, label: str, values: Mapping[str, float]) -> Metric:
+    family = GaugeMetricFamily(f"edged_{name}", meaning, labels=[label])
+    for key, value in values.items():
+        family.add_metric([key], float(value))
+    return family
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from contextlib import closing
 from edged.config.load import load_config
 from edged.operations.calls import call
 from edged.operations.present import command_own_door
+from tests.rig.broker import free_port
 from tests.rig.console import Client, await_port, serve_console, user
 from tests.rig.fleet import HubProcess
 from tests.rig.mjpeg import MjpegCamera
@@ -49,12 +50,14 @@ def test_a_gate_previews_its_camera_and_obeys_only_fresh_commands_without_its_br
     eventually(lambda: gate.relay.unlocks == 1)
 
 
-def test_a_hub_shows_and_commands_its_gates_and_serves_tls(gate, tmp_path):
+def test_a_hub_shows_and_commands_its_gates_and_serves_tls_and_metrics(gate, tmp_path):
     with HubProcess(tmp_path / "hub", gate.broker) as hub:
         hub.adopt(gate)
         hub.edged("hub", "add-gate", "south", "--out", tmp_path / "south")
         config, certificate = hub.folder / "edged.toml", self_signed(hub.folder)
         port = serve_console(config, 'cert_file = "console.crt"\nkey_file = "console.key"')
+        metrics = f"http://127.0.0.1:{(metrics_port := free_port())}/metrics"
+        config.write_text(f"{config.read_text()}\n[metrics]\nport = {metrics_port}\n")
         hub.edged("person", "add", "p1", "--group", "everywhere")
         client = operator(config)
         hub.start()
@@ -69,6 +72,9 @@ def test_a_hub_shows_and_commands_its_gates_and_serves_tls(gate, tmp_path):
         eventually(lambda: "Online, in lockdown" in client.get("/").text)
         gate.visit(1)
         eventually(lambda: "Refused at north" in client.get("/").text)
+        assert b'edged_gate_online{gate="south"} 0.0' in urllib.request.urlopen(metrics).read()
+        applied = b'edged_gate_roster_version{gate="north"} 3.0'
+        eventually(lambda: applied in urllib.request.urlopen(metrics).read())
         acts = client.get("/events?kind=Operators' actions").text
         assert acts.count("by console:olga") == 3
 

@@ -127,14 +127,18 @@ def test_a_reload_takes_a_good_config_and_keeps_the_old_one_otherwise(gate):
     assert "unlock_second" in reload(door="unlock_second = 1")
     assert "best" in reload(extra='[traits.mmw_body]\nmethod = "best"')
     assert "password" in reload(mqtt='username = "u"\npassword_file = "absent"')
+    assert "absent.crt" in reload(extra='[console]\ncert_file = "absent.crt"\nkey_file = "k"')
     assert "needs a restart" in edit('"state"', '"elsewhere"')
     assert gate.statuses == ["online"]
 
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "cannot listen" in reload(extra=f"[metrics]\nport = {taken.getsockname()[1]}")
-    eventually(lambda: gate.log.count("is ready") == 2)
+        eventually(lambda: gate.log.count("is ready") == 2)
+        console = f'[console]\nlisten = "127.0.0.1:{taken.getsockname()[1]}"'
+        assert "old one stays: console: cannot listen" in reload(extra=console)
+    eventually(lambda: gate.log.count("is ready") == 3)
     assert "old one stays: door:" in edit('port = "relay"', 'port = "misspelt"')
-    eventually(lambda: gate.log.count("is ready") == 4)
+    eventually(lambda: gate.log.count("is ready") == 5)
     assert gate.visit(0)["threshold"] == 3
     eventually(lambda: gate.relay.unlocks == 1)
 
