@@ -2,6 +2,7 @@ from typing import Annotated
 
 import typer
 
+from edged.cli.confirmation import print_confirmation
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import print_json, print_table
 
@@ -28,6 +29,7 @@ def set_group(
     print(f"Set group {call(loaded, groups.set_group, name, *limits)}.")
     if undefined := call(loaded, groups.undefined_groups):
         print(f"These groups have members but are not set, so admit nobody: {', '.join(undefined)}")
+    print_confirmation(loaded, "applied")
 
 
 @group_app.command("remove")

@@ -106,6 +106,8 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     print(", ".join([f"The hub is at roster {fleet['roster_version']}", *notes]) + ".")
     header = ["gate", "link", "last seen", "roster", "key", "traits", "notes"]
     print_table(header, map(_row, fleet["gates"]))
+    if fleet["running"] and fleet["gates"] and not any(gate["online"] for gate in fleet["gates"]):
+        print("No gate is online; `edged doctor` checks the hub's way to the broker.")
     if lacking := [gate["gate"] for gate in fleet["gates"] if gate["lacks_templates"]]:
         print(
             f"Some people cannot be recognised at: {', '.join(lacking)}.\n"
@@ -163,7 +165,7 @@ def _row(gate: "GateStatus") -> list[str]:
         f"{gate['roster_version']} ({'current' if gate['current'] else 'behind'})",
         str(gate["key_serial"] or ""),
         ", ".join(gate["traits"]),
-        "; ".join(note for note, applies in notes.items() if applies and gate["last_seen"]),
+        "; ".join(note for note, applies in notes.items() if applies),
     ]
 
 

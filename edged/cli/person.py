@@ -2,6 +2,7 @@ from typing import Annotated, cast
 
 import typer
 
+from edged.cli.confirmation import print_confirmation
 from edged.cli.options import ConfigOption, ConsentOption, PersonArgument, ask_secret
 
 person_app = typer.Typer(help="Add a person without biometrics, or change anyone's rights.")
@@ -49,6 +50,8 @@ def set_person(
     rights = cast(Rights, {key: value for key, value in typed.items() if value is not None})
     is_new = context.info_name == "add"
     print(f"{'Added' if is_new else 'Changed'} {call(loaded, set_rights, person, rights, is_new)}.")
+    if not is_new:
+        print_confirmation(loaded, "applied")
 
 
 def reset_passback(

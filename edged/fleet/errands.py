@@ -8,7 +8,10 @@ import threading
 from typing import Any
 
 from edged.fleet.messages import Errand, Outcome
+from edged.records.actor import actor
 from edged.records.errors import BadInput
+
+PATIENCE_S = 30
 
 
 class Errands:
@@ -19,14 +22,14 @@ class Errands:
         self._unsent: set[str] = set()
         self._outcomes: dict[str, Outcome] = {}
 
-    def ask(self, gate: str, name: str, arguments: list[Any], by: str, wait_s: float) -> Any:
-        errand = Errand(secrets.token_hex(8), name, arguments, by)
+    def ask(self, gate: str, name: str, arguments: list[Any]) -> Any:
+        errand = Errand(secrets.token_hex(8), name, arguments, actor() or "")
         with self._changed:
             if self._open.setdefault(gate, errand) is not errand:
                 raise BadInput(f"someone else is using gate {gate}; try again shortly")
             self._unsent.add(gate)
             self._wake.set()
-            self._changed.wait_for(lambda: gate in self._outcomes, wait_s)
+            self._changed.wait_for(lambda: gate in self._outcomes, PATIENCE_S)
             del self._open[gate]
             outcome = self._outcomes.pop(gate, None)
         if outcome is None:

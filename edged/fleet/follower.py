@@ -148,8 +148,9 @@ class Follower:
             for passage in update.passages:
                 Passages(self._database).merge(self._profile.zone or "", passage)
         change = self.replica.settle()
-        # Someone may also have been erased while they were still in staging.
-        self._is_scrubbed &= not (change and (change.erased or not was_settled))
+        # Someone may also have been erased while they were in staging, or only in a deposit.
+        has_erasure = any(each.standing == "erased" for each in update.withdrawals)
+        self._is_scrubbed &= not (change and (change.erased or has_erasure or not was_settled))
         has_news = has_new_key or change or update.passages or not self._last
         if has_news or (has_progressed and not more):
             self.pace.hurry()

@@ -143,7 +143,8 @@ class Hub:
         if not (is_known(roster, self._identity, follows) or is_recovered):
             return {"reaches": follows, "is_recall": True}
         view = View(roster, gate, report.state.traits)
-        parts = roster_part(roster, self._gates, self._identity, view, report) | {
+        parts = roster_part(roster, self._gates, self._identity, view, report)
+        parts |= {
             "lockdown": last_order(self._database),
             "collected": (report.epoch, *self._gates.collected(gate.name, report.epoch)),
             "config_digest": digest_of(self._gates.config(gate.name).encode()),

@@ -5,11 +5,12 @@ from datetime import date, datetime, time, timedelta
 from typing import TypedDict
 
 from edged.access.schedule import is_within
+from edged.operations.gates import known_gate
 from edged.operations.site import Site
 from edged.records.dates import parse_date
 from edged.records.group import EVERYWHERE, Group
 from edged.records.message import timestamp
-from edged.records.person import Person, parse_id
+from edged.records.person import Person
 from edged.store.ledger import Authorship, Version
 
 
@@ -26,6 +27,10 @@ class Right(TypedDict):
 def rights_on(site: Site, typed_day: str, gate: str | None, person: str | None) -> list[Right]:
     """Every right that covered the day and was in the hub's roster at any moment of it."""
     site.require_hub()
+    # A misspelt gate would be shown everyone whose group opens all of them.
+    if gate is not None and not site.gates.strays.has_heard_of(gate):
+        known_gate(site, gate)
+    person = None if person is None else site.known_person(person).id
     day, zone = parse_date(typed_day), site.config.access.time_zone
     start, end = (timestamp(datetime.combine(day + timedelta(n), time(), zone)) for n in (0, 1))
     roster, found = _PastRoster(day), []
@@ -40,7 +45,7 @@ def rights_on(site: Site, typed_day: str, gate: str | None, person: str | None) 
         right
         for right in sorted(distinct, key=lambda each: each["person"])
         if (gate is None or not right["gates"] or gate in right["gates"])
-        and (person is None or right["person"] == parse_id(person))
+        and (person is None or right["person"] == person)
     ]
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypedDict
 from edged.fleet.lockdown import keep_order, last_order
 from edged.fleet.messages import Lockdown
 from edged.operations.gate_templates import Lacking, lacking_templates
-from edged.operations.gates import run_errand_at
+from edged.operations.gates import known_gate, running_errands
 from edged.operations.site import Site
 from edged.records.change import Change
 from edged.records.message import timestamp
@@ -47,11 +47,12 @@ def fleet_status(site: Site) -> FleetStatus:
     with site.database.transaction():
         version, gates = site.roster.version, site.gates.all()
     lacking = lacking_templates(site, gates)
+    is_running = site.errands is not None
     return FleetStatus(
-        running=site.errands is not None,
+        running=is_running,
         roster_version=version,
         lockdown=last_order(site.database).is_on,
-        gates=[_status(gate, version, lacking[gate.name]) for gate in gates],
+        gates=[_status(gate, version, lacking[gate.name], is_running) for gate in gates],
         unknown_gates=site.gates.strays.names(),
     )
 
@@ -91,20 +92,21 @@ def run_at_gate(
     site: Site, gate: str, operation: str, arguments: list[Any], groups: list[str]
 ) -> Any:
     """A step of a live enrolment. Its groups are checked before anyone has to walk."""
+    known_gate(site, gate)
     for group in groups:
         site.known_group(group)
-    return run_errand_at(site, gate, operation, arguments)
+    return running_errands(site).ask(gate, operation, arguments)
 
 
 def _has_applied(gate: GateRecord, version: int) -> bool:
     return gate.state.is_settled and gate.state.applied >= version
 
 
-def _status(gate: GateRecord, version: int, lacking: Lacking) -> GateStatus:
+def _status(gate: GateRecord, version: int, lacking: Lacking, is_hub_running: bool) -> GateStatus:
     state = gate.state
     return GateStatus(
         gate=gate.name,
-        online=gate.is_online(time.time()),
+        online=is_hub_running and gate.is_online(time.time()),
         last_seen=timestamp(datetime.fromtimestamp(gate.seen_s, UTC)) if gate.seen_s else None,
         roster_version=state.applied,
         current=_has_applied(gate, version),

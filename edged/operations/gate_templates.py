@@ -11,7 +11,7 @@ from itertools import islice
 from pydantic import TypeAdapter, ValidationError
 
 from edged.fleet.view import View
-from edged.operations.gates import known_gate, run_errand_at
+from edged.operations.gates import known_gate, running_errands
 from edged.operations.site import Site
 from edged.records.change import ByStamp, Change
 from edged.records.errors import BadInput
@@ -87,8 +87,9 @@ def _made_by(site: Site, gate: GateRecord, id_: str, stamps: set[str]) -> ByStam
     traits = {trait for stamp in stamps for trait in traits_of(stamp)}
     if not (samples := _newest([each for each in site.roster.samples(id_) if each[0] in traits])):
         return {}
+    errands = running_errands(site)
     site.journal.event("samples_lent", person=id_, at_gate=gate.name)
-    answer = run_errand_at(site, gate.name, extract_lent.__name__, [samples])
+    answer = errands.ask(gate.name, extract_lent.__name__, [samples])
     try:
         made = _PACKED.validate_python(answer)
     except ValidationError:

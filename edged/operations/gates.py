@@ -3,20 +3,20 @@
 import tomllib
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import TypedDict
 from urllib.parse import urlsplit
 
 from edged.config.keys import key_file
 from edged.config.load import CONFIG_FILE, load_config
 from edged.fleet.broker_files import client_files, write_broker_files
 from edged.fleet.configs import gate_config, hub_config
+from edged.fleet.errands import Errands
 from edged.fleet.identity import Identity
 from edged.fleet.lost_changes import announce_gate
 from edged.fleet.settings import HUB_ID
 from edged.mqtt.settings import is_loopback
 from edged.operations.site import Site
 from edged.operations.state import make_state_dir
-from edged.records.actor import actor
 from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.spelling import suggestion
@@ -29,7 +29,6 @@ from edged.store.gates import GateRecord, GateState
 from edged.store.strays import ANY_KEY
 
 PLAIN_PORT, TLS_PORT = 1883, 8883
-ERRAND_WAIT_S = 30
 
 
 class GateFiles(TypedDict):
@@ -125,11 +124,10 @@ def known_gate(site: Site, name: str) -> GateRecord:
     return gate
 
 
-def run_errand_at(site: Site, name: str, operation: str, arguments: list[Any]) -> Any:
-    known_gate(site, name)
+def running_errands(site: Site) -> Errands:
     if site.errands is None:
         raise BadInput("the hub is not running; start it with `edged hub run`")
-    return site.errands.ask(name, operation, arguments, actor() or "", ERRAND_WAIT_S)
+    return site.errands
 
 
 def _admit(site: Site, name: str, state: GateState, own_config: str) -> GateFiles:

@@ -30,6 +30,9 @@ class Strays:
         self.forget(name)
         self._database.put(f"removed_gate {name}", signing_key)
 
+    def has_heard_of(self, name: str) -> bool:
+        return name in self.names() or self.dismissed_key(name) is not None
+
     def dismissed_key(self, name: str) -> str | None:
         key: str | None = self._database.get(f"removed_gate {name}")
         return key

@@ -153,7 +153,17 @@ def test_the_hub_says_who_could_open_a_door_on_a_day_and_who_granted_it(tmp_path
     assert could(2, "lab") == [("ada", "alice"), ("guest", "alice")]
     assert could(1, "lab") == [("ada", "alice"), ("cat", "bob")]
     assert could(0, "lab") == [("cat", "bob"), ("cleaner", "alice")]
+    hub("hub", "remove-gate", "north")
     assert could(0, "north") == [("cleaner", "alice")]
+    assert hub("hub", "access", "--on", date.today(), "--gate", "labb").refused("unknown gate")
+    assert hub("hub", "access", "--on", date.today(), "--person", "adda").refused("unknown person")
+
+
+def test_taking_a_right_away_lists_the_gates_that_have_not_confirmed(hub):
+    hub("person", "add", "ada", "--group", "staff", "--card", "7")
+    assert "confirmed by: north" in hub("person", "set", "ada", "--remove-card", "7").out
+    assert "confirmed by: north" in hub("group", "set", "staff", "--hours", "mon 08:00-09:00").out
+    assert "may admit the revoked" in hub("hub", "status").out
 
 
 def test_an_exported_journal_holds_no_formula(tmp_path, hub):
