@@ -9,6 +9,7 @@ import numpy as np
 from edged.traits.retina.field import CENTRE_PX, RADIUS_PX, SIZE_PX
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
+from edged.vision.least_squares import normal_equations, solve
 
 _REACH_PX = 8
 _TOLERANCES_PX = (7.0, 5.0, 3.5, 2.5, 2.0)  # one a round of fitting
@@ -104,34 +105,13 @@ def fit_warp(points: Array, pose: Array, probe: Array, nearest: Array) -> Array:
                     slopes[6 + term, count] = weight * probe[partners[at], 2] * terms[term]
                 slopes[12, count] = weight * gaps[at]
                 count += 1
+        normal_equations(slopes, count, equations)
         for row in range(12):
-            for column in range(row, 13):
-                total = np.float32(0)
-                for at in range(count):
-                    total += slopes[row, at] * slopes[column, at]
-                equations[row, column] = total
             stiffness = _FREEDOM_PX[row % 6] ** -2
             equations[row, row] += stiffness
             equations[row, 12] += stiffness * (warp[row] - start[row])
-        warp -= _solve_symmetric(equations)
+        warp -= solve(equations)
     return warp.reshape(2, 6)
-
-
-@kernel
-def _solve_symmetric(equations: Array) -> Array:
-    """Eliminates in place, reading the upper triangle; LAPACK's call costs more than the work."""
-    size = len(equations)
-    for pivot in range(size):
-        for row in range(pivot + 1, size):
-            factor = equations[pivot, row] / equations[pivot, pivot]
-            for column in range(row, size + 1):
-                equations[row, column] -= factor * equations[pivot, column]
-    solution = equations[:, size].copy()
-    for row in range(size - 1, -1, -1):
-        for column in range(row + 1, size):
-            solution[row] -= equations[row, column] * solution[column]
-        solution[row] /= equations[row, row]
-    return solution
 
 
 @kernel
