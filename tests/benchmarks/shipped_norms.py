@@ -57,7 +57,10 @@ class Rehearsal:
         self.strangers, self.residents, self.enrolments = [], [], []
         pairs, *galleries = EFFORT.get(method.name, OTHER_EFFORT)
         waiting = []
-        for turn in range(np.clip(pairs // (size * MOST_STRANGERS), *galleries)):
+        turns = np.clip(pairs // (size * MOST_STRANGERS), *galleries)
+        # Galleries of one or two need more visitors each, or too few pairs show their tail.
+        visitors = max(MOST_STRANGERS, pairs // (size * turns))
+        for turn in range(turns):
             if len(waiting) < size:
                 waiting = random.permutation(sorted(people)).tolist()
             gallery = {person: people[person] for person in waiting[:size]}
@@ -70,7 +73,7 @@ class Rehearsal:
                 if person not in gallery
             ]
             strangers = {}
-            for at in random.permutation(len(others))[:MOST_STRANGERS]:
+            for at in random.permutation(len(others))[:visitors]:
                 strangers.setdefault(others[at][0], []).append(others[at][1])
             newcomers = {person: people[person] for person in strangers if person in people}
             newcomers = dict(list(newcomers.items())[:2])
