@@ -2,6 +2,9 @@
 
 The surface faces −z. A direction's column and row are its x and y, with −1 to 1 spread over the
 map, so finding the surface beneath a point takes no search. NaN marks what is unknown.
+
+Points are three float32 rows, of x, y and z, and a pose is a 3×4 matrix [R | t]. The kernels make
+several plain passes over such rows, as those vectorise and one pass with look-ups does not.
 """
 
 import cv2
@@ -9,6 +12,13 @@ import numpy as np
 
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
+
+# The rows of a survey: the moved point, its place on the map, its height above the surface, and
+# the gradient of that height.
+X, Y, Z, COLUMN, ROW, HEIGHT, ALONG_X, ALONG_Y, ALONG_Z = range(9)
+SURVEY_ROWS = 9
+
+_ZERO, _ONE, _NAN = np.float32(0), np.float32(1), np.float32(np.nan)
 
 
 def directions(cells: int) -> Array:
@@ -19,69 +29,100 @@ def directions(cells: int) -> Array:
     return np.stack([x, y, z], axis=-1).astype(np.float32)
 
 
-def local_means(points: Array, values: Array, cells: int, blur_cells: float) -> tuple[Array, Array]:
-    """Maps of the mean of the points' values around each direction, and of points a cell."""
+def as_points(places: Array) -> Array:
+    """From an array whose last axis is x, y and z."""
+    return np.ascontiguousarray(places.reshape(-1, 3).T, np.float32)
+
+
+def surveyed(relief: Array, points: Array, pose: Array | None = None) -> Array:
+    found = np.empty((SURVEY_ROWS, points.shape[1]), np.float32)
+    survey(relief, points, np.eye(3, 4) if pose is None else pose, found)
+    return found
+
+
+def local_means(found: Array, values: Array, cells: int, blur_cells: float) -> tuple[Array, Array]:
+    """Maps of the mean of the surveyed points' values around each cell, and of points a cell."""
     sums = np.zeros((cells, cells, 2), np.float32)
-    _scatter(points.astype(np.float32), values.astype(np.float32), sums)
+    scatter(found[COLUMN], found[ROW], values[np.newaxis], sums)
     total, count = cv2.split(cv2.GaussianBlur(sums, (0, 0), blur_cells))
     return total / np.where(count > 0, count, np.float32(np.nan)), count
 
 
 @kernel
-def heights_above(relief: Array, points: Array) -> Array:
-    """How far each point lies outside the surface, along its own direction."""
-    heights = np.empty(len(points), np.float32)
-    for at in range(len(points)):
-        heights[at] = beneath(relief, points[at, 0], points[at, 1], points[at, 2])[0]
-    return heights
+def survey(relief: Array, points: Array, pose: Array, found: Array) -> None:
+    """Moves the points and fills in `found`. A point off the known surface has a NaN height."""
+    move(points, pose, found)
+    _place(len(relief), found)
+    _look_up(relief, found)
+    _interpolate(len(relief), found)
 
 
 @kernel
-def beneath(relief: Array, x: float, y: float, z: float) -> tuple[float, float, float, float]:
-    """A point's height above the surface, and the gradient of that height in x, y and z."""
-    radius, column, row = _place(len(relief), x, y, z)
-    if not column >= 0:
-        return np.nan, 0.0, 0.0, 0.0
-    left, top = int(column), int(row)
-    right, down = column - left, row - top
-    upper_slope = relief[top, left + 1] - relief[top, left]
-    lower_slope = relief[top + 1, left + 1] - relief[top + 1, left]
-    upper = relief[top, left] + right * upper_slope
-    lower = relief[top + 1, left] + right * lower_slope
-    inverse = 1 / radius
-    cells_a_unit = 0.5 * (len(relief) - 1) * inverse
-    slope_x = (upper_slope + down * (lower_slope - upper_slope)) * cells_a_unit
-    slope_y = (lower - upper) * cells_a_unit
-    outward = (1 + (slope_x * x + slope_y * y) * inverse) * inverse
-    height = radius - upper - down * (lower - upper)
-    return height, outward * x - slope_x, outward * y - slope_y, outward * z
+def move(points: Array, pose: Array, moved: Array) -> None:
+    for axis in range(3):
+        a, b, c = np.float32(pose[axis, 0]), np.float32(pose[axis, 1]), np.float32(pose[axis, 2])
+        shift = np.float32(pose[axis, 3])
+        for at in range(points.shape[1]):
+            moved[axis, at] = a * points[X, at] + b * points[Y, at] + c * points[Z, at] + shift
 
 
 @kernel
-def nearest_cell(cells: int, x: float, y: float, z: float) -> tuple[int, int]:
-    """Row and column, for a point that has a height."""
-    _, column, row = _place(cells, x, y, z)
-    return int(row + 0.5), int(column + 0.5)
+def _place(cells: int, found: Array) -> None:
+    """A point without four cells around it goes to the first corner, which is no direction."""
+    last, middle = np.float32(cells - 1), np.float32((cells - 1) / 2)
+    for at in range(found.shape[1]):
+        x, y, z = found[X, at], found[Y, at], found[Z, at]
+        scale = middle / np.sqrt(x * x + y * y + z * z)
+        column, row = middle + x * scale, middle + y * scale
+        inside = (z < 0) & (column >= 0) & (column < last) & (row >= 0) & (row < last)
+        found[COLUMN, at], found[ROW, at] = column if inside else _ZERO, row if inside else _ZERO
 
 
 @kernel
-def _place(cells: int, x: float, y: float, z: float) -> tuple[float, float, float]:
-    """Radius, column and row. The column is negative unless four cells surround the point."""
-    radius = np.sqrt(x * x + y * y + z * z)
-    middle = 0.5 * (cells - 1)
-    scale = middle / radius
-    column, row = middle + x * scale, middle + y * scale
-    inside = z < 0 and 0 <= column < cells - 1 and 0 <= row < cells - 1
-    return radius, column if inside else -1.0, row
+def _look_up(relief: Array, found: Array) -> None:
+    """The four cells around each point wait in the rows that will be computed from them."""
+    flat, cells, step = relief.reshape(-1), np.uint64(len(relief)), np.uint64(1)
+    for at in range(found.shape[1]):
+        upper = np.uint32(found[ROW, at]) * cells + np.uint32(found[COLUMN, at])
+        found[HEIGHT, at], found[ALONG_X, at] = flat[upper], flat[upper + step]
+        found[ALONG_Y, at], found[ALONG_Z, at] = flat[upper + cells], flat[upper + cells + step]
 
 
 @kernel
-def _scatter(points: Array, values: Array, sums: Array) -> None:
-    for at in range(len(points)):
-        _, column, row = _place(len(sums), points[at, 0], points[at, 1], points[at, 2])
-        if column >= 0 and np.isfinite(values[at]):
-            for top in range(int(row), int(row) + 2):
-                for left in range(int(column), int(column) + 2):
-                    share = (1 - abs(row - top)) * (1 - abs(column - left))
-                    sums[top, left, 0] += share * values[at]
-                    sums[top, left, 1] += share
+def _interpolate(cells: int, found: Array) -> None:
+    middle = np.float32((cells - 1) / 2)
+    for at in range(found.shape[1]):
+        x, y, z = found[X, at], found[Y, at], found[Z, at]
+        right = found[COLUMN, at] - np.floor(found[COLUMN, at])
+        down = found[ROW, at] - np.floor(found[ROW, at])
+        upper_slope = found[ALONG_X, at] - found[HEIGHT, at]
+        lower_slope = found[ALONG_Z, at] - found[ALONG_Y, at]
+        upper = found[HEIGHT, at] + right * upper_slope
+        lower = found[ALONG_Y, at] + right * lower_slope
+        radius = np.sqrt(x * x + y * y + z * z)
+        inverse = _ONE / radius
+        slope_x = (upper_slope + down * (lower_slope - upper_slope)) * middle * inverse
+        slope_y = (lower - upper) * middle * inverse
+        outward = (_ONE + (slope_x * x + slope_y * y) * inverse) * inverse
+        is_placed = found[COLUMN, at] + found[ROW, at] > 0
+        found[HEIGHT, at] = radius - upper - down * (lower - upper) if is_placed else _NAN
+        found[ALONG_X, at], found[ALONG_Y, at] = outward * x - slope_x, outward * y - slope_y
+        found[ALONG_Z, at] = outward * z
+
+
+@kernel
+def scatter(columns: Array, rows: Array, values: Array, sums: Array) -> None:
+    """Shares each point among four cells: a layer of `sums` a row of values, and one to count."""
+    layers = len(values)
+    for at in range(len(columns)):
+        if np.isnan(values[0, at]):
+            continue
+        left, top = np.uint32(columns[at]), np.uint32(rows[at])
+        right, down = columns[at] - np.float32(left), rows[at] - np.float32(top)
+        for layer in range(layers + 1):
+            value = values[layer, at] if layer < layers else _ONE
+            upper, lower = value - value * down, value * down
+            sums[top, left, layer] += upper - upper * right
+            sums[top, left + 1, layer] += upper * right
+            sums[top + 1, left, layer] += lower - lower * right
+            sums[top + 1, left + 1, layer] += lower * right

@@ -23,19 +23,23 @@ def has_bystander(frame: DepthFrame, face_mm: Array, range_mm: float) -> bool:
     depth_mm = np.ascontiguousarray(frame.depth_mm[::step, ::step])
     coarse = DepthFrame(depth_mm, frame.focal_px / step, (x / step, y / step))
     behind_an_edge = depth_mm - cv2.erode(np.where(depth_mm > 0, depth_mm, np.inf), np.ones((3, 3)))
-    labels, ranked, _ = regions_by_size(
+    labels, ranked, areas_px = regions_by_size(
         (depth_mm > 0) & (depth_mm <= range_mm) & (behind_an_edge < _EDGE_MM)
     )
-    points = coarse.points()
-    for label in ranked[:_THINGS_TRIED]:
+    could_be_torsos = areas_px * (range_mm / coarse.focal_px / 1000) ** 2 > _LEAST_AREA_M2
+    for label in ranked[could_be_torsos][:_THINGS_TRIED]:
         thing = labels == label
-        across, down, away = (points[thing] - face_mm).T
+        area_m2 = np.square(depth_mm[thing] / coarse.focal_px / 1000).sum()
+        # A pillar or a wall runs out of the top of the frame.
+        if area_m2 <= _LEAST_AREA_M2 or thing[0].any():
+            continue
+        across, down, away = (
+            axis[thing] - at for axis, at in zip(coarse.points(), face_mm, strict=True)
+        )
         if (
-            ((depth_mm[thing] / coarse.focal_px / 1000) ** 2).sum() > _LEAST_AREA_M2
-            and _WIDTH_MM[0] < np.ptp(across) < _WIDTH_MM[1]
+            _WIDTH_MM[0] < np.ptp(across) < _WIDTH_MM[1]
             and np.hypot(across.mean(), away.mean()) > _OWN_BODY_MM
             and -_SHOULDERS_MM < down.min() < _SHOULDERS_MM
-            and not thing[0].any()  # a pillar or a wall runs out of the top of the frame
         ):
             return True
     return False

@@ -11,8 +11,7 @@ from edged.traits.depth_face.settings import DepthFaceSettings
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from edged.vision.drawing import with_lines, with_points
-from edged.vision.icp import moved
-from edged.vision.relief import local_means
+from edged.vision.relief import HEIGHT, SURVEY_ROWS, local_means
 
 _BLUR_CELLS = 0.75
 _CELL_MM = 3.0
@@ -30,20 +29,18 @@ class Face:
 
 def read_face(sample: Sample, settings: DepthFaceSettings, trace: Trace) -> Face:
     located = locate_face(sample.recording, settings)
-    surface = located.surface
-    points = moved(surface.points[~surface.shadowed], located.pose.to_face)
-    heights_mm, weights = mapped(points, (surface.pixel_mm / _CELL_MM) ** 2)
+    heights_mm, weights = _mapped(located)
     trace.picture("head, nose and midline", lambda: _head_picture(located))
-    trace.picture("face from the front", lambda: shaded(heights_mm, weights))
+    trace.picture("face from the front", lambda: _shaded(heights_mm, weights))
     return Face(heights_mm, weights, *_quality(located, weights))
 
 
-def mapped(points: Array, cells_a_point: float) -> tuple[Array, Array]:
-    """Heights and weights, from points in the face's axes."""
-    heights, count = local_means(
-        points, generic_face.heights(points), generic_face.CELLS, _BLUR_CELLS
-    )
-    weights = np.minimum(count * cells_a_point, 1)
+def _mapped(located: Located) -> tuple[Array, Array]:
+    surface = located.surface
+    found = np.empty((SURVEY_ROWS, surface.lit.shape[1]), np.float32)
+    generic_face.survey_face(surface.lit, located.pose.to_face, found)
+    heights, count = local_means(found, found[HEIGHT], generic_face.CELLS, _BLUR_CELLS)
+    weights = np.minimum(count * (surface.pixel_mm / _CELL_MM) ** 2, 1)
     known = (weights >= _LEAST_WEIGHT) & np.isfinite(generic_face.RELIEF)
     return np.where(known, heights, np.float32(0)), weights * known
 
@@ -57,12 +54,14 @@ def _quality(located: Located, weights: Array) -> tuple[float, str]:
         (1 - (weights[_MIDDLE] > 0).mean(), (0.15, 0.6), "keep the whole face in view"),
         (pose.misfit, (0.3, 0.45), "uncover the face"),
     )
-    quality, advice = min((np.interp(value, ends, (1, 0)), text) for value, ends, text in marks)
+    quality, advice = min(
+        ((zero - value) / (zero - one), text) for value, (one, zero), text in marks
+    )
     # A profile still tells much about who it is not.
-    return max(float(quality), 0.1), advice if quality < 1 else ""
+    return min(max(float(quality), 0.1), 1.0), advice if quality < 1 else ""
 
 
-def shaded(heights_mm: Array, weights: Array) -> Array:
+def _shaded(heights_mm: Array, weights: Array) -> Array:
     """The relief, shaded by its slope."""
     relief = np.where(weights > 0, generic_face.RELIEF + heights_mm, np.nan)
     lit: Array = np.clip(sum(np.gradient(relief)), -4, 4)

@@ -18,12 +18,12 @@ class DepthFrame:
     centre_xy: tuple[float, float]  # of the optical axis
 
     def points(self) -> Array:
-        """(rows, columns, 3) millimetres."""
+        """(3, rows, columns) millimetres."""
         height, width = self.depth_mm.shape
         across = (np.arange(width, dtype=np.float32) - self.centre_xy[0]) / self.focal_px
         down = (np.arange(height, dtype=np.float32) - self.centre_xy[1]) / self.focal_px
         depth = self.depth_mm
-        return np.dstack([across * depth, down[:, np.newaxis] * depth, depth])
+        return np.array([across * depth, down[:, np.newaxis] * depth, depth])
 
     def pixels(self, points: Array) -> Array:
         pixels_xy: Array = points[..., :2] / points[..., 2:] * self.focal_px + self.centre_xy

@@ -7,7 +7,8 @@ the head, behind the bridge of the nose.
 import numpy as np
 
 from edged.vision.arrays import Array
-from edged.vision.relief import directions, heights_above, local_means
+from edged.vision.jit import kernel
+from edged.vision.relief import HEIGHT, as_points, directions, local_means, survey, surveyed
 
 CELLS = 72  # across a relief map; 3 mm each at the front of the face
 NOSE_TIP = np.array([0, 20, -125], np.float32)
@@ -44,13 +45,12 @@ def _points() -> Array:
     nose = nose_height * np.exp(-0.5 * (x / np.interp(y, (-36, 6), (6, 10))) ** 2)
     lips, sockets = 6 * swelling(0, 29, 20, 10), 9 * swelling(25, -34, 15, 11)
     z = midline + _SECTION_DEPTH_MM * (1 - np.cos(angle)) - nose - lips + sockets
-    points: Array = np.stack([x, y, z], axis=-1).reshape(-1, 3) + NOSE_TIP
-    return points
+    return as_points(np.stack([x, y, z], axis=-1) + NOSE_TIP)
 
 
 def _relief() -> Array:
-    points = _points()
-    return local_means(points, np.linalg.norm(points, axis=1), CELLS, blur_cells=0.6)[0]
+    found = surveyed(np.zeros((CELLS, CELLS), np.float32), _points())
+    return local_means(found, found[HEIGHT], CELLS, blur_cells=0.6)[0]
 
 
 DIRECTIONS = directions(CELLS)
@@ -66,7 +66,10 @@ def oval(half_width_mm: float, top_mm: float, bottom_mm: float) -> Array:
     return inside
 
 
-def heights(points: Array) -> Array:
-    """Of points above this face; NaN for those too far off to be part of anyone's."""
-    above = heights_above(RELIEF, points)
-    return np.where(np.abs(above) < _FARTHEST_MM, above, np.float32(np.nan))
+@kernel
+def survey_face(points: Array, pose: Array, found: Array) -> None:
+    """Above this face. Points too far off to be part of anyone's have no height."""
+    survey(RELIEF, points, pose, found)
+    for at in range(found.shape[1]):
+        height = found[HEIGHT, at]
+        found[HEIGHT, at] = height if abs(height) < _FARTHEST_MM else np.float32(np.nan)

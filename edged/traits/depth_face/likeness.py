@@ -4,11 +4,16 @@ import cv2
 import numpy as np
 
 from edged.traits.depth_face import generic_face
+from edged.traits.depth_face.generic_face import survey_face
 from edged.vision.arrays import Array
-from edged.vision.relief import heights_above, local_means
+from edged.vision.jit import kernel
+from edged.vision.relief import COLUMN, HEIGHT, ROW, SURVEY_ROWS, scatter, survey
 
 _CELLS = generic_face.CELLS // 2
-_MIDDLE = generic_face.oval(50, -65, 35)[::2, ::2]
+_ZOOM = np.float32((_CELLS - 1) / (generic_face.CELLS - 1))
+_MIDDLE = np.argwhere(generic_face.oval(50, -65, 35)[::2, ::2])
+_BLUR_CELLS = 0.5
+_LEAST_COUNT = 0.1  # points a cell
 _DETAIL_CELLS = 2  # anything broader is the roundness that the back of a head has too
 _FAINT_MM2 = 300  # a sum of squares; so little relief resembles nothing
 
@@ -25,16 +30,59 @@ def _featureless() -> Array:
 _FEATURELESS = _featureless()
 
 
-def likeness(points: Array) -> float:
-    """1 for the generic face's own detail; 0 for none, or for detail unrelated to it."""
-    departures = generic_face.heights(points)
-    generic = heights_above(_FEATURELESS, points) - departures
-    # Both are sampled at the same places, so gaps in the surface favour neither.
-    own, count = local_means(points, generic + departures, _CELLS, blur_cells=0.5)
-    generic, _ = local_means(points, generic, _CELLS, blur_cells=0.5)
-    known = count > 0.1
-    layers = np.where(known[..., np.newaxis], cv2.merge([generic, own, np.ones_like(own)]), 0)
-    used = _MIDDLE & known
-    broad = cv2.GaussianBlur(layers, (0, 0), _DETAIL_CELLS)[used]
-    generic, own, _ = (layers[used] - broad / broad[:, 2:]).T
-    return float(2 * generic @ own / (generic @ generic + own @ own + _FAINT_MM2))
+def likenesses(points: Array, poses: Array) -> Array:
+    """For each pose: 1 for the generic face's own detail; 0 for none, or for unrelated detail."""
+    maps = _blurred(_sums(points, poses), _BLUR_CELLS)
+    _take_means(maps)
+    return _agreement(maps, _blurred(maps, _DETAIL_CELLS))
+
+
+def _blurred(maps: Array, sigma_cells: float) -> Array:
+    return cv2.GaussianBlur(maps.reshape(_CELLS, _CELLS, -1), (0, 0), sigma_cells).reshape(
+        maps.shape
+    )
+
+
+@kernel
+def _sums(points: Array, poses: Array) -> Array:
+    """By row, column and pose: the generic face's detail, the surface's, and the count of points.
+
+    Both are sampled at the same places, so gaps in the surface favour neither.
+    """
+    sums = np.zeros((_CELLS, _CELLS, len(poses), 3), np.float32)
+    found = np.empty((SURVEY_ROWS, points.shape[1]), np.float32)
+    details = np.empty((2, points.shape[1]), np.float32)
+    for which in range(len(poses)):
+        survey(_FEATURELESS, points, poses[which], found)
+        for at in range(points.shape[1]):
+            details[1, at] = found[HEIGHT, at]
+        survey_face(points, poses[which], found)
+        for at in range(points.shape[1]):
+            details[0, at] = details[1, at] - found[HEIGHT, at]
+        scatter(found[COLUMN] * _ZOOM, found[ROW] * _ZOOM, details, sums[:, :, which])
+    return sums
+
+
+@kernel
+def _take_means(maps: Array) -> None:
+    """The count becomes 1 where there are points enough, and all is 0 elsewhere."""
+    cells = maps.reshape(-1, 3)
+    for at in range(len(cells)):
+        share = 1 / cells[at, 2] if cells[at, 2] > _LEAST_COUNT else 0.0
+        for layer in range(3):
+            cells[at, layer] *= share
+
+
+@kernel
+def _agreement(fine: Array, broad: Array) -> Array:
+    products, squares = np.zeros(fine.shape[2]), np.zeros(fine.shape[2])
+    for row, column in _MIDDLE:
+        here, around = fine[row, column], broad[row, column]
+        for pose in range(len(here)):
+            if here[pose, 2] > 0:
+                generic = here[pose, 0] - around[pose, 0] / around[pose, 2]
+                own = here[pose, 1] - around[pose, 1] / around[pose, 2]
+                products[pose] += own * generic
+                squares[pose] += own * own + generic * generic
+    agreement: Array = 2 * products / (squares + _FAINT_MM2)
+    return agreement

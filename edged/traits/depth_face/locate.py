@@ -10,7 +10,7 @@ from edged.traits.depth_face.frame import DepthFrame, millimetres
 from edged.traits.depth_face.heads import NEAREST_MM, find_heads
 from edged.traits.depth_face.pose import Pose, find_pose
 from edged.traits.depth_face.settings import DepthFaceSettings
-from edged.traits.depth_face.surface import Surface, head_surface
+from edged.traits.depth_face.surface import Surface, head_surface, spread
 from sensors.recording import Recording
 
 _USUAL_FOCALS_PX = (365.0, 570.0)  # Kinect v2; Kinect v1 and its relatives
@@ -18,6 +18,7 @@ _HEADS_TRIED = 2
 _COARSEST_PIXEL_MM = 6.0  # a nose is then five pixels wide
 _FLAT = "the face is flat, like a photograph"
 _FLAT_MM = 3.0  # median distance from a plane; a face has about 10
+_FLATNESS_POINTS = 1000
 # Faces have a likeness near 0.55 and the backs of heads near 0.1. Any round thing passes more
 # easily for a profile, so a turned head must be liker.
 _LEAST_LIKENESS = ((20, 60), (0.2, 0.28))  # degrees turned; likeness
@@ -78,8 +79,9 @@ def _fault(located: Located) -> str:
 
 
 def _is_flat(surface: Surface) -> bool:
-    if len(surface.points) < 3:
+    points = spread(surface.points, _FLATNESS_POINTS)
+    if points.shape[1] < 3:
         return False
-    centred = surface.points - surface.points.mean(axis=0)
-    normal = np.linalg.eigh(centred.T @ centred)[1][:, 0]
-    return bool(np.median(np.abs(centred @ normal)) < _FLAT_MM)
+    centred = points - points.mean(axis=1, keepdims=True)
+    normal = np.linalg.eigh(centred @ centred.T)[1][:, 0]
+    return bool((np.abs(normal @ centred) < _FLAT_MM).mean() > 0.5)

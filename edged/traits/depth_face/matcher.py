@@ -6,88 +6,109 @@ from dataclasses import dataclass
 import numpy as np
 
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
-from edged.traits.depth_face import generic_face
-from edged.traits.depth_face.code import shape_code
-from edged.traits.depth_face.overlay import overlay, points_of
-from edged.traits.depth_face.shape import FULL_WEIGHT, STORED, packed, stacked, unpacked
+from edged.traits.depth_face.code import mean_face, shape_code
+from edged.traits.depth_face.overlay import laid_under, overlay_scores
+from edged.traits.depth_face.shape import HEIGHTS_MM, RADII, WEIGHTS, on_map, packed
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
-from edged.vision.icp import moved
-from edged.vision.relief import local_means
+from edged.vision.jit import kernel
 
 _COHORT = 12  # enrolled faces against which each face's ordinariness is measured
-_COHORT_DOUBT = 4  # faces; a smaller cohort is believed less
+# A face that fits the generic one better than most is liker other people too, by this share of the
+# difference. That is all there is to go on in a gallery of one, and it weighs as a few faces do.
+_USUAL_GENERIC_SCORE = -0.57
+_GENERIC_SHARE = 0.35
+_GENERIC_FACES = 4
 _MOST_ORDINARINESS = 0.3  # in score, either way: about twice the spread of strangers' scores
-_BLUR_CELLS = 0.3  # a shape is smooth already
-_LEAST_COUNT = 0.3  # points a cell
+_MOST_AVERAGED = 256  # people in the mean face
 _PICTURED_GAP_MM = 8
+
+_GENERIC = packed(np.zeros_like(RADII), np.ones_like(RADII))[np.newaxis]
 
 
 class ShapeMatcher:
     def combine(self, features: Sequence[Features]) -> Template:
         """The mean of the samples, each laid on the best; turned heads add the sides."""
         ranked = sorted(features, key=lambda each: -each.quality)
-        best = ranked[0].arrays
         if len(ranked) == 1:
-            return best
-        maps = [unpacked(best), *(_laid_on(each.arrays, best) for each in ranked[1:])]
-        heights_mm, weights = np.array(maps).swapaxes(0, 1)
-        shares = (weights * np.array([each.quality for each in ranked])[:, None, None]) ** 2
-        mean_mm = (heights_mm * shares).sum(axis=0) / np.maximum(shares.sum(axis=0), 1e-9)
-        return packed(mean_mm, weights.max(axis=0))
+            return ranked[0].arrays
+        shapes = _stacked([each.arrays for each in ranked])
+        return {"shape": _merged(shapes, np.array([each.quality for each in ranked]))}
 
     def fit(self, people: Sequence[Template]) -> Model:
-        chosen = np.linspace(0, len(people) - 1, min(len(people), _COHORT)).astype(int)
-        cohort = stacked([people[at] for at in chosen])
-        scores = np.concatenate([_but_the_best(people[at], cohort) for at in chosen])
-        return ShapeModel(cohort, float(scores.mean()) if len(scores) else 0.0)
+        cohort = _some(people, _COHORT)
+        scores = np.concatenate([_but_the_best(shape, cohort) for shape in cohort])
+        usual_score = float(scores.mean()) if len(scores) else 0.0
+        return ShapeModel(cohort, usual_score, mean_face(_some(people, _MOST_AVERAGED)))
 
     def restore(self, arrays: Arrays) -> Model:
-        cohort = {name: arrays[name] for name in ("heights", "weights")}
-        return ShapeModel(cohort, float(arrays["usual_score"].item()))
+        return ShapeModel(arrays["cohort"], float(arrays["usual_score"].item()), arrays["mean_mm"])
 
 
 @dataclass(frozen=True)
 class ShapeModel(Model):
-    cohort: Arrays
+    cohort: Array
     usual_score: float  # of two people in the cohort
+    mean_mm: Array
 
     def project(self, template: Template) -> Entry:
-        excess = _but_the_best(template, self.cohort) - self.usual_score
-        ordinariness = excess.sum(keepdims=True) / (len(excess) + _COHORT_DOUBT)
+        shape = template["shape"]
+        expected = _GENERIC_SHARE * (overlay_scores(shape, _GENERIC).item() - _USUAL_GENERIC_SCORE)
+        excess = _but_the_best(shape, self.cohort) - self.usual_score
+        ordinariness = (excess.sum() + _GENERIC_FACES * expected) / (len(excess) + _GENERIC_FACES)
         limit = _MOST_ORDINARINESS
-        return {**template, "ordinariness": np.clip(ordinariness, -limit, limit)}
+        return {"shape": shape, "ordinariness": np.array([min(max(ordinariness, -limit), limit)])}
 
     def code(self, entry: Entry) -> Array:
-        return shape_code(entry)
+        return shape_code(entry["shape"], self.mean_mm)
 
     def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
         ordinariness = np.concatenate([entry["ordinariness"] for entry in entries])
-        scores: Array = overlay(probe, stacked(entries))[0] - ordinariness - probe["ordinariness"]
-        return scores
+        scores = overlay_scores(probe["shape"], _stacked(entries))
+        return np.asarray(scores - ordinariness - probe["ordinariness"])
 
     def arrays(self) -> Arrays:
-        return {**self.cohort, "usual_score": np.array([self.usual_score])}
+        return {
+            "cohort": self.cohort,
+            "usual_score": np.array([self.usual_score]),
+            "mean_mm": self.mean_mm,
+        }
 
     def explain(self, probe: Entry, entry: Entry, trace: Trace) -> None:
         def gaps() -> Array:
-            (ours, seen), (theirs, known) = _laid_on(probe, entry), unpacked(entry)
-            gap_mm = np.minimum(np.abs(ours - theirs), _PICTURED_GAP_MM)
-            return np.where(seen * known > 0, gap_mm, np.nan)
+            shape = entry["shape"]
+            heights_mm, weights = laid_under(shape, probe["shape"])
+            gap_mm = np.minimum(np.abs(heights_mm - HEIGHTS_MM[shape]), _PICTURED_GAP_MM)
+            return on_map(np.where(weights * WEIGHTS[shape] > 0, gap_mm, np.nan))
 
         trace.picture("gaps between the two faces", gaps)
 
 
-def _but_the_best(shape: Template, cohort: Arrays) -> Array:
+def _stacked(templates: Sequence[Template]) -> Array:
+    return np.array([template["shape"] for template in templates])
+
+
+def _some(people: Sequence[Template], most: int) -> Array:
+    chosen = np.linspace(0, len(people) - 1, min(len(people), most)).astype(int)
+    return _stacked([people[at] for at in chosen])
+
+
+def _but_the_best(shape: Array, cohort: Array) -> Array:
     """Scores against the cohort. The best is dropped, as it may be this very person."""
-    return np.sort(overlay(shape, cohort)[0])[:-1]
+    return np.sort(overlay_scores(shape, cohort))[:-1]
 
 
-def _laid_on(shape: Template, other: Template) -> tuple[Array, Array]:
-    """The shape's maps of height and weight, in the other's pose."""
-    points, seen = points_of(shape)
-    points = moved(points, overlay(shape, stacked([other]))[1][0])
-    heights_mm, count = local_means(points, generic_face.heights(points), len(STORED), _BLUR_CELLS)
-    weights, _ = local_means(points, shape["weights"][seen] / FULL_WEIGHT, len(STORED), _BLUR_CELLS)
-    known = count > _LEAST_COUNT
-    return np.where(known, heights_mm, 0), np.where(known, weights, 0)
+@kernel
+def _merged(shapes: Array, qualities: Array) -> Array:
+    best = shapes[0]
+    sums, shares, most = np.zeros((3, len(best)), np.float32)
+    for which in range(len(shapes)):
+        heights_mm, weights = (
+            laid_under(best, shapes[which]) if which else (HEIGHTS_MM[best], WEIGHTS[best])
+        )
+        for at in range(len(best)):
+            share = (weights[at] * np.float32(qualities[which])) ** 2
+            sums[at] += share * heights_mm[at]
+            shares[at] += share
+            most[at] = max(most[at], weights[at])
+    return packed(sums / np.maximum(shares, np.float32(1e-9)), most)

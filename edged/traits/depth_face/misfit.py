@@ -6,23 +6,25 @@ from edged.traits.depth_face import generic_face
 from edged.traits.depth_face.surface import Surface
 from edged.vision.arrays import Array, unit_length
 from edged.vision.jit import kernel
-from edged.vision.relief import beneath
+from edged.vision.relief import ALONG_X, X, Y, Z, as_points, move, surveyed
 
 _PRESUMED_WRONG = 4.0  # landmarks; a face turned right away must not fit for lack of any
+_LEAST_FACING = np.float32(0.5)  # a gap in depth counts at least this much across the surface
+_ZERO, _HALF, _ONE = np.float32(0), np.float32(0.5), np.float32(1)
 
 
-def _landmarks() -> Array:
-    """Rows of place and outward normal, twice as dense around the nose and eyes."""
+def _landmarks() -> tuple[Array, Array]:
+    """Places and outward normals, twice as dense around the nose and eyes."""
     chosen = np.zeros(generic_face.RELIEF.shape, bool)
     chosen[::4, ::4] = generic_face.oval(62, -85, 70)[::4, ::4]
     chosen[::2, ::2] |= generic_face.oval(32, -55, 22)[::2, ::2]
     places = generic_face.POINTS[chosen]
-    normals = np.array([beneath(generic_face.RELIEF, *place)[1:] for place in places])
-    rows: Array = np.hstack([places, unit_length(normals)])[np.isfinite(normals).all(axis=1)]
-    return rows
+    normals = unit_length(surveyed(generic_face.RELIEF, as_points(places))[ALONG_X:].T)
+    known = np.isfinite(normals).all(axis=1)
+    return places[known], normals[known]
 
 
-_LANDMARKS = _landmarks()
+_PLACES, _NORMALS = _landmarks()
 
 
 def misfits(surface: Surface, poses: Array, tolerance_mm: float, every: int = 1) -> Array:
@@ -31,50 +33,63 @@ def misfits(surface: Surface, poses: Array, tolerance_mm: float, every: int = 1)
     A landmark that is `tolerance_mm` off counts as half wrong.
     """
     frame = surface.frame
-    camera = (frame.depth_mm, frame.focal_px, frame.centre_xy, surface.front_mm)
-    return _misfits(poses, _LANDMARKS[::every].copy(), tolerance_mm, *camera)
+    landmarks = as_points(_PLACES[::every]), as_points(_NORMALS[::every])
+    lens = np.array([frame.focal_px, *frame.centre_xy], np.float32)
+    return _misfits(poses, *landmarks, tolerance_mm, frame.depth_mm, lens, surface.front_mm)
 
 
 @kernel
 def _misfits(
     poses: Array,
-    landmarks: Array,
+    places: Array,
+    normals: Array,
     tolerance_mm: float,
     depth_mm: Array,
-    focal_px: float,
-    centre_xy: tuple[float, float],
+    lens: Array,
     front_mm: Array,
 ) -> Array:
-    shares = np.empty(len(poses))
-    for at in range(len(poses)):
-        pose = poses[at]
-        origin = _unturn(pose, pose[0, 3], pose[1, 3], pose[2, 3])
-        wrong = seen = _PRESUMED_WRONG
-        for mark in range(len(landmarks)):
-            x, y, z = _unturn(pose, landmarks[mark, 0], landmarks[mark, 1], landmarks[mark, 2])
-            x += front_mm[0] - origin[0]
-            y += front_mm[1] - origin[1]
-            z += front_mm[2] - origin[2]
-            normal = _unturn(pose, landmarks[mark, 3], landmarks[mark, 4], landmarks[mark, 5])
-            x, y = x / z, y / z
-            facing = -(normal[0] * x + normal[1] * y + normal[2])
-            if not facing > 0:
-                continue
-            column, row = focal_px * x + centre_xy[0] + 0.5, focal_px * y + centre_xy[1] + 0.5
-            miss = 1.0
-            if 0 <= row < depth_mm.shape[0] and 0 <= column < depth_mm.shape[1]:
-                gap = ((depth_mm[int(row), int(column)] - z) * max(facing, 0.5)) ** 2
-                miss = gap / (gap + tolerance_mm**2)
-            wrong += facing * miss
-            seen += facing
-        shares[at] = wrong / seen
+    shares, to_camera = np.empty(len(poses)), np.empty((3, 4))
+    placed, turned = np.empty_like(places), np.empty_like(normals)
+    facing, read_mm = np.empty((2, places.shape[1]), np.float32)
+    tolerance = np.float32(tolerance_mm**2)
+    for which in range(len(poses)):
+        pose = poses[which]
+        for axis in range(3):
+            for other in range(3):
+                to_camera[axis, other] = pose[other, axis]
+            to_camera[axis, 3] = 0
+        move(normals, to_camera, turned)
+        for axis in range(3):
+            to_camera[axis, 3] = front_mm[axis]
+            for other in range(3):
+                to_camera[axis, 3] -= pose[other, axis] * pose[other, 3]
+        move(places, to_camera, placed)
+        _project(placed, turned, lens, facing)
+        _read(depth_mm, placed, read_mm)
+        wrong = seen = _ZERO
+        for at in range(len(facing)):
+            gap = ((read_mm[at] - placed[Z, at]) * max(facing[at], _LEAST_FACING)) ** 2
+            wrong += facing[at] * gap / (gap + tolerance)
+            seen += facing[at]
+        shares[which] = (wrong + _PRESUMED_WRONG) / (seen + _PRESUMED_WRONG)
     return shares
 
 
 @kernel
-def _unturn(pose: Array, x: float, y: float, z: float) -> tuple[float, float, float]:
-    return (
-        pose[0, 0] * x + pose[1, 0] * y + pose[2, 0] * z,
-        pose[0, 1] * x + pose[1, 1] * y + pose[2, 1] * z,
-        pose[0, 2] * x + pose[1, 2] * y + pose[2, 2] * z,
-    )
+def _project(places: Array, normals: Array, lens: Array, facing: Array) -> None:
+    """Turns x and y into pixels, and says how squarely each place faces the camera."""
+    focal_px, left, top = lens[0], lens[1] + _HALF, lens[2] + _HALF
+    for at in range(len(facing)):
+        inverse = _ONE / places[Z, at]
+        x, y = places[X, at] * inverse, places[Y, at] * inverse
+        facing[at] = max(-(normals[X, at] * x + normals[Y, at] * y + normals[Z, at]), _ZERO)
+        places[X, at], places[Y, at] = focal_px * x + left, focal_px * y + top
+
+
+@kernel
+def _read(depth_mm: Array, pixels: Array, read_mm: Array) -> None:
+    height, width = np.float32(depth_mm.shape[0]), np.float32(depth_mm.shape[1])
+    for at in range(len(read_mm)):
+        column, row = pixels[X, at], pixels[Y, at]
+        inside = 0 <= row < height and 0 <= column < width
+        read_mm[at] = depth_mm[np.uint32(row), np.uint32(column)] if inside else _ZERO

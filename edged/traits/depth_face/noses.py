@@ -17,12 +17,31 @@ def nose_candidates(surface: Surface) -> Array:
     angles = np.radians([0, 45, 90, 135])
     offsets = np.stack([np.sin(angles), np.cos(angles)], axis=1) * _RADIUS_MM / surface.pixel_mm
     peaks = _sharpness(surface.frame.depth_mm, surface.trusted, np.rint(offsets).astype(np.int64))
-    points = surface.points[np.argsort(-peaks, kind="stable")[: len(peaks) // 6]]
-    noses: list[Array] = []
-    while len(points) and len(noses) < _MOST:
-        noses.append(points[0])
-        points = points[np.linalg.norm(points - points[0], axis=1) > _SPACING_MM]
-    return np.array(noses)
+    others = len(peaks) - len(peaks) // 6
+    if others == len(peaks):
+        return np.empty((0, 3), np.float32)
+    sharpest = np.flatnonzero(peaks >= np.partition(peaks, others)[others])
+    ranked = sharpest[np.argsort(-peaks[sharpest], kind="stable")]
+    return _apart(surface.points.take(ranked[: len(peaks) // 6], axis=1))
+
+
+@kernel
+def _apart(points: Array) -> Array:
+    """The first points that lie clear of all kept before them, a row each."""
+    kept = np.empty((_MOST, 3), np.float32)
+    count = 0
+    for at in range(points.shape[1]):
+        x, y, z = points[0, at], points[1, at], points[2, at]
+        clear = count < _MOST
+        for other in range(count):
+            square = (
+                (x - kept[other, 0]) ** 2 + (y - kept[other, 1]) ** 2 + (z - kept[other, 2]) ** 2
+            )
+            clear &= square > _SPACING_MM**2
+        if clear:
+            kept[count, 0], kept[count, 1], kept[count, 2] = x, y, z
+            count += 1
+    return kept[:count]
 
 
 @kernel

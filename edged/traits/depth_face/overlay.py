@@ -2,78 +2,142 @@
 
 import numpy as np
 
-from edged.traits.contract import Arrays, Template
 from edged.traits.depth_face import generic_face
-from edged.traits.depth_face.shape import FULL_WEIGHT, HEIGHT_STEP_MM, STORED
+from edged.traits.depth_face.shape import CELLS, DIRECTIONS, HEIGHTS_MM, RADII, STORED, WEIGHTS
 from edged.vision.arrays import Array
-from edged.vision.icp import align, apply
+from edged.vision.icp import align
 from edged.vision.jit import kernel
-from edged.vision.relief import beneath, nearest_cell
+from edged.vision.relief import COLUMN, HEIGHT, ROW, SURVEY_ROWS, survey
 
 _STEPS_MM = np.array([8.0, 4, 3, 3])  # the tolerance of each ICP step
-_GAP_MM = 1.5  # about the sensor's noise; the cost of a wider gap grows only as its logarithm
+_GAP_MM = 1.0  # about the noise of a cell; the cost of a wider gap grows only as its logarithm
+# The angle of view and the expression swell a face broadly, so this share of the mean gap around a
+# cell is forgiven. That is the mean of 3 × 3 blocks, about 45 mm across.
+_BROAD_SHARE = 0.6
+_BLOCK_CELLS = 4
 # Every overlay starts with this many cells at a stranger's cost, so a small one proves nothing.
-_DOUBT_CELLS = 6.0
-_DOUBT_COST = 1.6
+_DOUBT_CELLS = 7.0
+_DOUBT_COST = 1.8
 _MOUTH_WEIGHT = 0.15  # smiles and speech move it
 
-_RADII = generic_face.RELIEF[STORED]
-_DIRECTIONS = generic_face.DIRECTIONS[STORED]
-_CELLS = np.flatnonzero(STORED)
-_ROWS, _COLUMNS = np.nonzero(STORED)
-_X, _Y, _ = generic_face.FROM_NOSE[STORED].T
+_X, _Y, _ = DIRECTIONS * RADII - generic_face.NOSE_TIP[:, np.newaxis]
 STEADINESS = 1 - (1 - _MOUTH_WEIGHT) * np.exp(-0.5 * ((_X / 35) ** 2 + ((_Y - 35) / 22) ** 2))
-_SCORED = (_ROWS % 2 == 0) & (_COLUMNS % 2 == 0)
-_ALIGNED = (_ROWS % 4 == 0) & (_COLUMNS % 4 == 0)
 
+# Neighbouring cells say much the same, so half of them are scored and an eighth aligned.
+_ROWS, _COLUMNS = np.nonzero(STORED)
+_SCORED = np.flatnonzero((_ROWS + _COLUMNS) % 2 == 0)
+_ALIGNED = np.flatnonzero((_ROWS % 2 == 0) & ((_ROWS + _COLUMNS) % 4 == 0))
+_PLACES = np.flatnonzero(STORED).astype(np.uint32)
+_SIDE = CELLS // _BLOCK_CELLS + 2  # blocks, with an empty border
+_BLOCKS = ((_ROWS // _BLOCK_CELLS + 1) * _SIDE + _COLUMNS // _BLOCK_CELLS + 1).astype(np.uint32)
 
-def points_of(shape: Template, chosen: Array | bool = True) -> tuple[Array, Array]:
-    """The chosen cells that were seen, as points, and their positions in the stored order."""
-    seen = np.flatnonzero((shape["weights"] > 0) & chosen)
-    radii = _RADII[seen] + shape["heights"][seen] * np.float32(HEIGHT_STEP_MM)
-    return _DIRECTIONS[seen] * radii[:, np.newaxis], seen
-
-
-def overlay(shape: Template, others: Arrays) -> tuple[Array, Array]:
-    """For each of the stacked others, −log of the mean cost of a gap, and the pose found."""
-    weights = shape["weights"] * STEADINESS / FULL_WEIGHT
-    few, few_at = points_of(shape, _ALIGNED)
-    many, many_at = points_of(shape, _SCORED)
-    poses = np.tile(np.eye(3, 4), (len(others["heights"]), 1, 1))
-    costs = _costs(
-        few, weights[few_at], many, weights[many_at], others["heights"], others["weights"], poses
-    )
-    return -np.log(costs), poses
+# A table of costs by gap, as a logarithm would take longer than all the rest.
+_COSTS_A_MM = np.float32(32)
+_WIDEST_MM = np.float32(64)
+_COSTS = np.log1p(((np.arange(_WIDEST_MM * _COSTS_A_MM + 1) + 0.5) / _COSTS_A_MM / _GAP_MM) ** 2)
+_HALF = np.float32(0.5)
 
 
 @kernel
-def _costs(
-    few: Array,
-    few_weights: Array,
-    many: Array,
-    many_weights: Array,
-    heights: Array,
-    weights: Array,
-    poses: Array,
-) -> Array:
-    relief = np.full(STORED.shape, np.nan, np.float32)
-    trust = np.zeros(STORED.shape, np.uint8)
-    flat_relief, flat_trust = relief.reshape(-1), trust.reshape(-1)
-    costs = np.empty(len(poses))
-    for other in range(len(poses)):
-        for at in range(len(_CELLS)):
-            radius = _RADII[at] + heights[other, at] * HEIGHT_STEP_MM
-            flat_relief[_CELLS[at]] = radius if weights[other, at] else np.nan
-            flat_trust[_CELLS[at]] = weights[other, at]
-        pose = poses[other]
-        align(few, few_weights, relief, pose, _STEPS_MM)
-        total, cells = _DOUBT_CELLS * _DOUBT_COST, _DOUBT_CELLS
-        for at in range(len(many)):
-            x, y, z = apply(pose, many[at, 0], many[at, 1], many[at, 2])
-            gap = beneath(relief, x, y, z)[0]
-            if not np.isnan(gap):
-                weight = many_weights[at] * trust[nearest_cell(len(trust), x, y, z)] / FULL_WEIGHT
-                total += weight * np.log(np.float32(1 + (gap / _GAP_MM) ** 2))
-                cells += weight
-        costs[other] = total / cells
-    return costs
+def overlay_scores(shape: Array, others: Array) -> Array:
+    """For each row of `others`, −log of the mean cost of a gap."""
+    few, few_weights, _ = _seen_points(shape, _ALIGNED)
+    many, own_weights, blocks = _seen_points(shape, _SCORED)
+    found, weights = np.empty((SURVEY_ROWS, len(blocks)), np.float32), np.empty_like(own_weights)
+    gaps_mm, scores = found[HEIGHT], np.empty(len(others))
+    for other in range(len(others)):
+        relief, trust = _maps(others[other])
+        survey(relief, many, _pose(few, few_weights, relief), found)
+        for at in range(len(blocks)):
+            if np.isnan(gaps_mm[at]):
+                gaps_mm[at] = weights[at] = 0
+            else:
+                weights[at] = own_weights[at] * _nearest(trust, found[ROW, at], found[COLUMN, at])
+        scores[other] = -np.log(_mean_cost(gaps_mm, weights, blocks))
+    return scores
+
+
+@kernel
+def laid_under(shape: Array, other: Array) -> tuple[Array, Array]:
+    """The other's heights and weights at each stored cell, once it has the shape's pose."""
+    relief, trust = _maps(other)
+    few, few_weights, _ = _seen_points(shape, _ALIGNED)
+    heights_mm, weights = np.empty((2, len(shape)), np.float32)
+    for at in range(len(shape)):
+        heights_mm[at] = HEIGHTS_MM[shape[at]]
+    found = np.empty((SURVEY_ROWS, len(shape)), np.float32)
+    survey(relief, DIRECTIONS * (RADII + heights_mm), _pose(few, few_weights, relief), found)
+    for at in range(len(shape)):
+        if np.isnan(found[HEIGHT, at]):
+            weights[at] = 0
+        else:
+            heights_mm[at] -= found[HEIGHT, at]
+            weights[at] = _nearest(trust, found[ROW, at], found[COLUMN, at])
+    return heights_mm, weights
+
+
+@kernel
+def _mean_cost(gaps_mm: Array, weights: Array, blocks: Array) -> float:
+    forgiven_mm = _forgiven(gaps_mm, weights, blocks)
+    total, cells = _DOUBT_CELLS * _DOUBT_COST, _DOUBT_CELLS
+    for at in range(len(blocks)):
+        gap_mm = min(abs(gaps_mm[at] - forgiven_mm[blocks[at]]), _WIDEST_MM)
+        total += weights[at] * _COSTS[np.uint32(gap_mm * _COSTS_A_MM)]
+        cells += weights[at]
+    return total / cells
+
+
+@kernel
+def _forgiven(gaps_mm: Array, weights: Array, blocks: Array) -> Array:
+    """Millimetres, for each block."""
+    sums, shares, forgiven_mm = np.zeros((3, _SIDE**2), np.float32)
+    for at in range(len(blocks)):
+        sums[blocks[at]] += weights[at] * gaps_mm[at]
+        shares[blocks[at]] += weights[at]
+    for first in range(_SIDE**2 - 2 * _SIDE - 2):
+        total = share = np.float32(0)
+        for row in range(3):
+            for column in range(3):
+                total += sums[first + row * _SIDE + column]
+                share += shares[first + row * _SIDE + column]
+        forgiven_mm[first + _SIDE + 1] = _BROAD_SHARE * total / (share + 1e-6)
+    broad: Array = forgiven_mm
+    return broad
+
+
+@kernel
+def _seen_points(shape: Array, cells: Array) -> tuple[Array, Array, Array]:
+    """Those of the cells that were seen: their points, weights and blocks."""
+    seen = cells[shape[cells] > 0]
+    points, weights = np.empty((3, len(seen)), np.float32), np.empty(len(seen), np.float32)
+    for at, cell in enumerate(seen):
+        weights[at] = WEIGHTS[shape[cell]] * STEADINESS[cell]
+        for axis in range(3):
+            points[axis, at] = DIRECTIONS[axis, cell] * (RADII[cell] + HEIGHTS_MM[shape[cell]])
+    return points, weights, _BLOCKS[seen]
+
+
+@kernel
+def _maps(shape: Array) -> tuple[Array, Array]:
+    """The relief, and the stored bytes for their weights."""
+    relief, trust = np.full(CELLS**2, np.nan, np.float32), np.zeros(CELLS**2, np.uint8)
+    for at in range(len(shape)):
+        byte = shape[at]
+        if byte:
+            relief[_PLACES[at]], trust[_PLACES[at]] = RADII[at] + HEIGHTS_MM[byte], byte
+    return relief.reshape(CELLS, CELLS), trust
+
+
+@kernel
+def _nearest(trust: Array, row: float, column: float) -> float:
+    weight: float = WEIGHTS[
+        trust[np.uint32(row + _HALF) * np.uint32(CELLS) + np.uint32(column + _HALF)]
+    ]
+    return weight
+
+
+@kernel
+def _pose(points: Array, weights: Array, relief: Array) -> Array:
+    pose = np.eye(3, 4)
+    align(points, weights, relief, pose, _STEPS_MM)
+    return pose

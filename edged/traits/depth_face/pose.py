@@ -6,22 +6,25 @@ import cv2
 import numpy as np
 
 from edged.traits.depth_face import generic_face
-from edged.traits.depth_face.likeness import likeness
+from edged.traits.depth_face.likeness import likenesses
 from edged.traits.depth_face.misfit import misfits
 from edged.traits.depth_face.noses import nose_candidates
-from edged.traits.depth_face.surface import Surface
+from edged.traits.depth_face.surface import Surface, spread
 from edged.vision.arrays import Array
-from edged.vision.icp import align, apply, moved
+from edged.vision.icp import align
 from edged.vision.jit import kernel
+from edged.vision.relief import move
 
 # Each round: poses kept, points used, and the tolerance of each ICP step in millimetres.
 _ROUNDS = (
-    (32, 300, np.array([14.0, 10, 7, 6])),
-    (8, 700, np.array([6.0, 5, 5, 4, 4])),
+    (32, 288, np.array([14.0, 10, 7, 6])),
+    (8, 704, np.array([6.0, 5, 5, 4, 4])),
 )
 _LAST_STEPS_MM = np.full(4, 4.0)
 _MISFIT_MM = 7.0
-_LEAN_COST = 0.3  # of misfit, for a head lying on its side; tells an ear from a nose
+# Of misfit, for a head lying on its side and for one in full profile. They tell an ear from a nose.
+_LEAN_COST = 0.3
+_PROFILE_COST = 0.2
 _NOSE_MM = 30  # points this near to the nose hold the face from sliding over the head
 _NOSE_WEIGHT = 4
 _SAME_TURN = 0.2  # length of the difference of two rotation matrices: 8 degrees
@@ -56,36 +59,42 @@ class Pose:
 
 
 def find_pose(surface: Surface) -> Pose:
-    points, noses = surface.points[~surface.shadowed], nose_candidates(surface)
-    if not len(noses) or not len(points):
+    points, noses = surface.lit, nose_candidates(surface)
+    if not len(noses) or not points.size:
         return Pose(np.eye(3, 4), misfit=1, likeness=0)
-    turns = np.tile(_TURNS, (len(noses), 1, 1))
-    shifts = _NOSE_TIP - np.einsum("nij,nj->ni", turns, noses.repeat(len(_TURNS), axis=0))
-    poses = np.dstack([turns, shifts])
-    costs = misfits(surface, poses, 2 * _MISFIT_MM, every=3) + _lean_costs(poses)
+    poses = _starts(noses)
+    costs = misfits(surface, poses, 2 * _MISFIT_MM, every=3) + _strain_costs(poses)
     for kept, count, tolerances in _ROUNDS:
         poses = _distinct(poses[np.argsort(costs, kind="stable")], kept)
-        some = points[np.linspace(0, len(points) - 1, min(count, len(points))).astype(int)]
+        some = spread(points, count)
         _refine(some, _FACE, poses, tolerances)
-        costs = misfits(surface, poses, _MISFIT_MM) + _lean_costs(poses)
-    likenesses = np.array([likeness(moved(some, pose)) for pose in poses])
-    best = poses[[np.argmax(likenesses - 2 * costs)]]
+        costs = misfits(surface, poses, _MISFIT_MM) + _strain_costs(poses)
+    best = poses[[np.argmax(likenesses(some, poses) - 2 * costs)]]
     _refine(points, _FACE, best, _LAST_STEPS_MM)
     misfit = float(misfits(surface, best, _MISFIT_MM)[0])
-    return Pose(best[0], misfit, likeness(moved(points, best[0])))
+    return Pose(best[0], misfit, float(likenesses(points, best)[0]))
 
 
-def _lean_costs(poses: Array) -> Array:
-    costs: Array = _LEAN_COST * (1 - poses[:, 1, 1])
+def _starts(noses: Array) -> Array:
+    """Every turn about every nose."""
+    poses = np.empty((len(noses), len(_TURNS), 3, 4))
+    poses[..., :3] = _TURNS
+    poses[..., 3] = _NOSE_TIP - (noses @ _TURNS.reshape(-1, 3).T).reshape(len(noses), -1, 3)
+    return poses.reshape(-1, 3, 4)
+
+
+def _strain_costs(poses: Array) -> Array:
+    costs: Array = _LEAN_COST * (1 - poses[:, 1, 1]) + _PROFILE_COST * (1 - poses[:, 2, 2]) ** 2
     return costs
 
 
 @kernel
 def _refine(points: Array, face: Array, poses: Array, tolerances: Array) -> None:
-    weights = np.empty(len(points), np.float32)
+    moved, weights = np.empty_like(points), np.empty(points.shape[1], np.float32)
     for pose in poses:
-        for at in range(len(points)):
-            x, y, z = apply(pose, points[at, 0], points[at, 1], points[at, 2])
+        move(points, pose, moved)
+        for at in range(len(weights)):
+            x, y, z = moved[0, at], moved[1, at], moved[2, at]
             square = (x - _NOSE_TIP[0]) ** 2 + (y - _NOSE_TIP[1]) ** 2 + (z - _NOSE_TIP[2]) ** 2
             weights[at] = 1 + _NOSE_WEIGHT / (1 + (square / _NOSE_MM**2) ** 2)
         align(points, weights, face, pose, tolerances)

@@ -1,38 +1,61 @@
-"""A face's shape as it is stored: a byte of height and a byte of weight a cell."""
+"""A face's shape as it is stored: a byte a cell, for its height and how well it was seen."""
 
-from collections.abc import Sequence
-
+import cv2
 import numpy as np
 
-from edged.traits.contract import Arrays, Features, Template
+from edged.traits.contract import Features
 from edged.traits.depth_face import generic_face
 from edged.traits.depth_face.face import Face
 from edged.vision.arrays import Array
+from edged.vision.jit import kernel
+from edged.vision.relief import as_points, directions
 
-HEIGHT_STEP_MM = 0.25
-FULL_WEIGHT = 255
-STORED = np.isfinite(generic_face.RELIEF)  # the cells that are stored, in reading order
+CELLS = 56  # across; 4 mm each at the front of the face, which is about a depth camera's blur
+_STEP_MM = 0.7  # rounding to it adds a fifth of a millimetre to the sensor's noise
+_MOST_STEPS = 42  # either way: 85 heights of three weights each, and 0 for a cell unseen
+_WEIGHT_STEPS = 3
+_LEAST_WEIGHT = 0.15
+
+_STEPS, _SHARES = np.divmod(np.arange(255), _WEIGHT_STEPS)
+# What each byte stands for.
+HEIGHTS_MM = np.append(0, (_STEPS - _MOST_STEPS) * _STEP_MM).astype(np.float32)
+WEIGHTS = np.append(0, (_SHARES + 1) / _WEIGHT_STEPS).astype(np.float32)
+
+_FINE_ROWS, _FINE_COLUMNS = (
+    np.indices((CELLS, CELLS)) * (generic_face.CELLS - 1) / (CELLS - 1)
+).astype(np.float32)
+
+
+def coarse(fine: Array) -> Array:
+    """From a map as fine as the generic face's."""
+    return cv2.remap(fine, _FINE_COLUMNS, _FINE_ROWS, cv2.INTER_LINEAR)
+
+
+# The cells that are stored, in reading order, and the generic face there.
+STORED = np.isfinite(coarse(generic_face.RELIEF) + directions(CELLS)[..., 2])
+RADII = coarse(generic_face.RELIEF)[STORED]
+DIRECTIONS = as_points(directions(CELLS)[STORED])
 
 
 def shape_features(face: Face) -> Features:
-    return Features(packed(face.heights_mm, face.weights), face.quality, face.advice)
+    weights = coarse(face.weights)[STORED]
+    heights_mm = coarse(face.heights_mm * face.weights)[STORED] / np.maximum(weights, 1e-6)
+    return Features({"shape": packed(heights_mm, weights)}, face.quality, face.advice)
 
 
-def packed(heights_mm: Array, weights: Array) -> Arrays:
-    steps = np.clip(np.rint(heights_mm[STORED] / HEIGHT_STEP_MM), -127, 127)
-    return {
-        "heights": steps.astype(np.int8),
-        "weights": np.rint(weights[STORED] * FULL_WEIGHT).astype(np.uint8),
-    }
+@kernel
+def packed(heights_mm: Array, weights: Array) -> Array:
+    shape = np.empty(len(weights), np.uint8)
+    for at in range(len(shape)):
+        steps = min(max(np.rint(heights_mm[at] / _STEP_MM), -_MOST_STEPS), _MOST_STEPS)
+        share = max(np.rint(weights[at] * _WEIGHT_STEPS), 1)
+        byte = (steps + _MOST_STEPS) * _WEIGHT_STEPS + share
+        shape[at] = byte if weights[at] >= _LEAST_WEIGHT else 0
+    return shape
 
 
-def unpacked(shape: Template) -> tuple[Array, Array]:
-    """Maps of height in millimetres and of weight."""
-    heights_mm, weights = np.zeros((2, *STORED.shape), np.float32)
-    heights_mm[STORED] = shape["heights"] * HEIGHT_STEP_MM
-    weights[STORED] = shape["weights"] / FULL_WEIGHT
-    return heights_mm, weights
-
-
-def stacked(shapes: Sequence[Template]) -> Arrays:
-    return {name: np.array([shape[name] for shape in shapes]) for name in ("heights", "weights")}
+def on_map(values: Array) -> Array:
+    """A value for each stored cell as a square map, with NaN elsewhere."""
+    image = np.full(STORED.shape, np.nan, np.float32)
+    image[STORED] = values
+    return image

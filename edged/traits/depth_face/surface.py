@@ -24,8 +24,8 @@ class Surface:
     frame: DepthFrame  # of the head alone
     front_mm: Array
     trusted: Array  # mask
-    points: Array  # (n, 3), of the trusted pixels, measured from `front_mm`
-    shadowed: Array  # of each point
+    points: Array  # of the trusted pixels, measured from `front_mm`
+    lit: Array  # those of the points that lie in no shadow
     pixel_mm: float
 
 
@@ -51,12 +51,20 @@ def head_surface(frame: DepthFrame, front_mm: Array) -> Surface:
 
     across, down = (cv2.Sobel(depth_mm, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
     trusted = (depth_mm > 0) & (cv2.magnitude(across, down) < _STEEPEST * pixel_mm)
-    points = head.points() - front_mm.astype(np.float32)
-    trusted &= np.einsum("ijk,ijk->ij", points, points) < _HEAD_MM**2
+    points = head.points() - front_mm.astype(np.float32).reshape(3, 1, 1)
+    trusted &= np.square(points).sum(axis=0) < _HEAD_MM**2
     # Stray readings in the air around a head are never three pixels thick.
     trusted = cv2.morphologyEx(trusted.astype(np.uint8), cv2.MORPH_OPEN, disc(1)) > 0
-    return Surface(
-        head, front_mm, trusted, points[trusted], _shadows(depth_mm, pixel_mm)[trusted], pixel_mm
+    lit = trusted & ~_shadows(depth_mm, pixel_mm)
+    chosen = (points.reshape(3, -1).compress(mask.ravel(), axis=1) for mask in (trusted, lit))
+    return Surface(head, front_mm, trusted, next(chosen), next(chosen), pixel_mm)
+
+
+def spread(points: Array, most: int) -> Array:
+    """Some of the points, from all over."""
+    count = points.shape[1]
+    return (
+        points.take(np.arange(most) * (count - 1) // (most - 1), axis=1) if count > most else points
     )
 
 

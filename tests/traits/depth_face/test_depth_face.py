@@ -12,6 +12,7 @@ from edged.records.trait import Trait
 from edged.traits.contract import POOR_QUALITY
 from edged.traits.depth_face import SPEC, shared_faces
 from edged.traits.depth_face.locate import locate_face
+from edged.traits.depth_face.shape import HEIGHTS_MM, WEIGHTS, packed
 from edged.traits.trace import NO_TRACE, Trace
 from sensors.formats.image import read_image
 from sensors.recording import Recording
@@ -147,9 +148,26 @@ def test_a_crop_drops_the_room_and_keeps_the_features():
 def test_views_from_both_sides_make_a_fuller_template():
     views = [sample(head(degrees=(0, yaw, 0))) for yaw in (-35, 35)]
     features = [extract(each) for each in views]
-    seen = [np.count_nonzero(each.arrays["weights"]) for each in features]
-    assert np.count_nonzero(DEFAULT.combine(features)["weights"]) > 1.15 * max(seen)
+    seen = [np.count_nonzero(each.arrays["shape"]) for each in features]
+    assert np.count_nonzero(DEFAULT.combine(features)["shape"]) > 1.15 * max(seen)
     assert_first_person_stands_out(*views)
+
+
+def test_a_byte_keeps_a_cells_height_and_weight():
+    heights_mm, weights = np.random.default_rng(0).uniform((-29, 0), (29, 1), (999, 2)).T
+    shape = packed(heights_mm, weights)
+    np.testing.assert_array_equal(shape > 0, weights >= 0.15)
+    np.testing.assert_allclose(HEIGHTS_MM[shape][shape > 0], heights_mm[shape > 0], atol=0.36)
+    np.testing.assert_allclose(WEIGHTS[shape], weights, atol=0.19)
+
+
+@pytest.mark.parametrize("yaw", [-50, 50])
+def test_the_code_of_half_a_face_is_nearest_to_its_owners(yaw):
+    model, entries = gallery()
+    codes = np.array([model.code(entry) for entry in entries])
+    for seed in range(4):
+        turned = model.project(DEFAULT.combine([extract(sample(head(seed, (0, yaw, 0))))]))
+        assert np.linalg.norm(codes - model.code(turned), axis=1).argmin() == seed
 
 
 def test_a_match_is_drawn():
