@@ -6,8 +6,8 @@ A change is in force at once, in memory. A refit then stores it, and its gallery
 import logging
 import threading
 import time
-from collections.abc import Collection, Mapping
-from contextlib import closing, suppress
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from edged.config.model import Config
@@ -61,7 +61,7 @@ class Recogniser:
         self._database = database
         self._roster = roster
         self._snapshot: _Snapshot | None = None
-        self._stopping = threading.Event()
+        self._hurry = threading.Lock()  # held by whoever waits for a refit in the background to end
         self._fitting = threading.RLock()  # taken before the next
         self._swapping = threading.RLock()
         self._changed: set[str] = set()  # since the refit began
@@ -74,11 +74,11 @@ class Recogniser:
     def gallery(self, progress: Progress = silently) -> Gallery:
         """Never waits once it has been loaded."""
         while (snapshot := self._snapshot) is None:
-            with self._fitting:
+            with self._at_once():
                 if self._snapshot is None and not self._open_saved():
                     self.rebuild(progress)
                     progress("Fitting", 0, 1)
-                    self.refit()
+                    self._refit(is_urgent=True, is_called_off=lambda: False)
                     progress("Fitting", 1, 1)
         return snapshot.gallery
 
@@ -87,7 +87,7 @@ class Recogniser:
 
     def unload(self) -> None:
         """For when the whole roster has been replaced."""
-        with self._fitting, self._swapping:
+        with self._at_once(), self._swapping:
             self._snapshot = None
             self._roster.forget_learnt()  # a refit of the old roster may have just ended
 
@@ -105,14 +105,15 @@ class Recogniser:
             self.refit_wanted.set()
 
     def keep_fitted(self, stopping: threading.Event) -> None:
-        self._stopping = stopping
         while not stopping.is_set():
             has_failed = self._snapshot is not None and self._snapshot.generation.has_failed
             if has_failed or self.refit_wanted.wait(_POLL_S):
                 self.refit_wanted.clear()
                 try:
                     if self._snapshot:
-                        self.refit()
+                        self._refit(
+                            self.is_behind, lambda: stopping.is_set() or self._hurry.locked()
+                        )
                 except (StoreFailed, OSError) as error:
                     log.error("the gallery was not refitted: %s", error)
                     stopping.wait(_RETRY_S)
@@ -120,6 +121,25 @@ class Recogniser:
 
     def refit(self) -> None:
         """Fits while the old snapshot goes on deciding."""
+        with self._at_once():
+            self._refit(is_urgent=True, is_called_off=lambda: False)
+
+    @contextmanager
+    def _at_once(self) -> Iterator[None]:
+        with self._hurry:
+            self._fitting.acquire()
+        try:
+            yield
+        finally:
+            self._fitting.release()
+
+    def _refit(self, is_urgent: bool, is_called_off: Callable[[], bool]) -> None:
+        def refitted(saved: GenerationRecord | None) -> Refitted:
+            is_deciding = snapshot is not None and bool(snapshot.gallery.people)
+            if is_deciding or self._roster.size > MOST_FITTED_HERE:
+                return refit_apart(self._config, saved, is_urgent, is_called_off)
+            return refit(self._config, self.catalog, saved)
+
         with self._fitting:
             with self._swapping:
                 self._changed = set()
@@ -127,12 +147,12 @@ class Recogniser:
             saved = None if snapshot and snapshot.generation.has_failed else self._saved()
             try:
                 try:
-                    self._adopt(self._refitted(saved))
+                    self._adopt(refitted(saved))
                 except StoreFailed as error:
                     if saved is None:
                         raise
                     log.warning("fitting anew, as the saved gallery cannot be used: %s", error)
-                    self._adopt(self._refitted(None))
+                    self._adopt(refitted(None))
             except Overtaken:
                 self.refit_wanted.set()
             finally:
@@ -145,12 +165,6 @@ class Recogniser:
             if (saved := self._saved()) and (saved.fitted_to, saved.revision) == now:
                 self._snapshot = self._read(saved)
         return self._snapshot is not None
-
-    def _refitted(self, saved: GenerationRecord | None) -> Refitted:
-        is_deciding = self._snapshot is not None and bool(self._snapshot.gallery.people)
-        if is_deciding or self._roster.size > MOST_FITTED_HERE:
-            return refit_apart(self._config, saved, self._stopping)
-        return refit(self._config, self.catalog, saved)
 
     def _adopt(self, made: Refitted) -> None:
         snapshot = self._read(made.record)

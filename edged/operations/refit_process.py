@@ -12,7 +12,6 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import astuple
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from edged.config.job import config_of, job_for
@@ -25,25 +24,28 @@ from edged.traits.catalog import Catalog, Chosen
 from sensors.link import Link, LinkClosed
 
 _POLL_S = 0.2
-_LOWEST_PRIORITY = 19
+_NICENESS = 10  # a tenth of a busy core; with less, a refit on a busy machine would never end
 _MOST_WORKERS = 2  # each needs its own memory for a fit
 
 _jobs: list[Callable[[], Any]] = []  # a fork inherits them, so they need not be pickled
 
 
 def refit_apart(
-    config: Config, saved: GenerationRecord | None, stopping: threading.Event
+    config: Config,
+    saved: GenerationRecord | None,
+    is_urgent: bool,
+    is_called_off: Callable[[], bool],
 ) -> Refitted:
-    """Raises Overtaken if it was stopped, too."""
+    """Raises Overtaken if it is called off, too."""
     ours, theirs = socket.socketpair()
     with theirs:
         command = [sys.executable, "-P", "-m", __name__]
-        process = subprocess.Popen(command, stdin=theirs.fileno(), start_new_session=True)
+        process = subprocess.Popen(command, stdin=theirs.fileno(), process_group=0)
     with process, closing(Link(ours)) as link:
         try:
-            link.send([job_for(config), saved and astuple(saved)])
+            link.send([job_for(config), saved and astuple(saved), is_urgent])
             while not link.ready(_POLL_S):
-                if stopping.is_set():
+                if is_called_off():
                     raise Overtaken
             reply = link.receive()
         except LinkClosed:
@@ -68,12 +70,9 @@ def _do(job: int) -> Any:
 
 
 def _serve() -> None:
-    os.nice(_LOWEST_PRIORITY)
-    # Where the kernel shares the cores out by session, that has a priority of its own.
-    with suppress(OSError):
-        Path("/proc/self/autogroup").write_text(str(_LOWEST_PRIORITY))
     link = Link.to_parent()
-    job, saved = link.receive()
+    job, saved, is_urgent = link.receive()
+    os.nice(0 if is_urgent else _NICENESS)
 
     def end_with_parent() -> None:
         with suppress(LinkClosed):

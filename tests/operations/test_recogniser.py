@@ -36,7 +36,7 @@ def site(tmp_path, monkeypatch):
         monkeypatch.setattr(module, "MOST_HELD", 500)
     monkeypatch.setattr(fitting, "MOST_FITTED", 300)
     monkeypatch.setattr(
-        recogniser, "refit_apart", lambda config, saved, _: refit.refit(config, CATALOG, saved)
+        recogniser, "refit_apart", lambda config, saved, *_: refit.refit(config, CATALOG, saved)
     )
     config = Config.model_validate({"gate": {"id": "north", "state_dir": str(tmp_path)}})
     with closing(Database(tmp_path)) as database:
