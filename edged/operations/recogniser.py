@@ -78,7 +78,7 @@ class Recogniser:
                 if self._snapshot is None and not self._open_saved():
                     self.rebuild(progress)
                     progress("Fitting", 0, 1)
-                    self._refit(is_urgent=True, is_called_off=lambda: False)
+                    self._refit(is_urgent=True)
                     progress("Fitting", 1, 1)
         return snapshot.gallery
 
@@ -105,15 +105,17 @@ class Recogniser:
             self.refit_wanted.set()
 
     def keep_fitted(self, stopping: threading.Event) -> None:
+        def is_called_off() -> bool:
+            return stopping.is_set() or self._hurry.locked()
+
         while not stopping.is_set():
             has_failed = self._snapshot is not None and self._snapshot.generation.has_failed
             if has_failed or self.refit_wanted.wait(_POLL_S):
                 self.refit_wanted.clear()
                 try:
-                    if self._snapshot:
-                        self._refit(
-                            self.is_behind, lambda: stopping.is_set() or self._hurry.locked()
-                        )
+                    with self._fitting:
+                        if self._snapshot:
+                            self._refit(self.is_behind, is_called_off)
                 except (StoreFailed, OSError) as error:
                     log.error("the gallery was not refitted: %s", error)
                     stopping.wait(_RETRY_S)
@@ -122,7 +124,7 @@ class Recogniser:
     def refit(self) -> None:
         """Fits while the old snapshot goes on deciding."""
         with self._at_once():
-            self._refit(is_urgent=True, is_called_off=lambda: False)
+            self._refit(is_urgent=True)
 
     @contextmanager
     def _at_once(self) -> Iterator[None]:
@@ -133,30 +135,28 @@ class Recogniser:
         finally:
             self._fitting.release()
 
-    def _refit(self, is_urgent: bool, is_called_off: Callable[[], bool]) -> None:
-        def refitted(saved: GenerationRecord | None) -> Refitted:
-            is_deciding = snapshot is not None and bool(snapshot.gallery.people)
-            if is_deciding or self._roster.size > MOST_FITTED_HERE:
-                return refit_apart(self._config, saved, is_urgent, is_called_off)
-            return refit(self._config, self.catalog, saved)
+    def _refit(self, is_urgent: bool, is_called_off: Callable[[], bool] = lambda: False) -> None:
+        """With `_fitting` held."""
+        with self._swapping:
+            snapshot, self._changed = self._snapshot, set()
 
-        with self._fitting:
-            with self._swapping:
-                self._changed = set()
-            snapshot = self._snapshot
-            saved = None if snapshot and snapshot.generation.has_failed else self._saved()
-            try:
+        def renew(saved: GenerationRecord | None) -> None:
+            if (snapshot and snapshot.gallery.people) or self._roster.size > MOST_FITTED_HERE:
+                self._adopt(refit_apart(self._config, saved, is_urgent, is_called_off))
+            else:
+                self._adopt(refit(self._config, self.catalog, saved))
+
+        try:
+            if not (snapshot and snapshot.generation.has_failed) and (saved := self._saved()):
                 try:
-                    self._adopt(refitted(saved))
+                    return renew(saved)
                 except StoreFailed as error:
-                    if saved is None:
-                        raise
                     log.warning("fitting anew, as the saved gallery cannot be used: %s", error)
-                    self._adopt(refitted(None))
-            except Overtaken:
-                self.refit_wanted.set()
-            finally:
-                self._delete_unused()
+            renew(None)
+        except Overtaken:
+            self.refit_wanted.set()
+        finally:
+            self._delete_unused()
 
     def _open_saved(self) -> bool:
         """Whether there was one that is up to date."""
