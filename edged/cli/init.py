@@ -17,12 +17,17 @@ def init(
     relay: Annotated[
         Path | None, typer.Option(metavar="PORT", help="The serial port of an LCUS relay.")
     ] = None,
+    console: Annotated[
+        bool, typer.Option("--console", help="Serve the web console on this machine.")
+    ] = False,
 ) -> None:
     """Write DIR/edged.toml for a gate that watches DIR/inbox."""
     from edged.config.load import CONFIG_FILE
 
     starter = resources.files("edged.config").joinpath("starter.toml").read_text()
     starter = starter.replace("TRAIT", parse_trait(trait))
+    if console:
+        starter = starter.replace("# [console]\n# listen", "[console]\nlisten")
     if relay:
         port = json.dumps(str(relay.absolute()), ensure_ascii=False)  # a TOML string too
         door = f'[door]\ndriver = "lcus"\nport = {port}\nunlock_seconds = 3\n'

@@ -42,7 +42,6 @@ def test_the_commands_open_the_door_for_the_resident_alone(tmp_path, broker, pag
     try:
         for line in shown_commands(ROOT / page):
             command, before = line.split("  #")[0].strip(), len(decisions())
-            command = command.replace("8080", str(free_port()))
             if command.endswith("&"):
                 with log.open("a") as out:
                     how = {"stdout": out, "stderr": out, "start_new_session": True}
@@ -51,7 +50,8 @@ def test_the_commands_open_the_door_for_the_resident_alone(tmp_path, broker, pag
                 subprocess.run(command, input="a long password\n", check=True, **shell)
             if command.startswith("edged init"):
                 config = tmp_path / "gate/edged.toml"
-                config.write_text(config.read_text().replace("1883", str(broker.port)))
+                text = config.read_text().replace(":8080", f":{free_port()}")
+                config.write_text(text.replace("= 1883", f"= {broker.port}"))
             elif command.startswith("edged run"):
                 eventually(lambda: "online" in subscriber.texts("edged/main/status"), 200)
             elif command.startswith("edged simulate relay"):
@@ -60,6 +60,8 @@ def test_the_commands_open_the_door_for_the_resident_alone(tmp_path, broker, pag
                 eventually(lambda: len(decisions()) > before)  # noqa: B023
         assert [each["reason"] for each in decisions()] == reasons
         eventually(lambda: "simulated door: UNLOCKED" in log.read_text())
+        if "--console" in (ROOT / page).read_text():
+            eventually(lambda: "the console is at" in log.read_text())
     finally:
         subscriber.close()
         for process in background:
