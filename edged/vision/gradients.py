@@ -10,6 +10,11 @@ from edged.vision.jit import kernel
 _BLOCK_CLIP = 0.2  # the L2-Hys limit, so that one strong edge cannot fill a block
 
 
+def differences(image: Array) -> tuple[Array, Array]:
+    """Between each pixel's two neighbours: across, and down."""
+    return cv2.Sobel(image, cv2.CV_32F, 1, 0, ksize=1), cv2.Sobel(image, cv2.CV_32F, 0, 1, ksize=1)
+
+
 def gradient_histograms(
     image: Array, cell_px: int, bins: int = 9, *, signed: bool = False, weights: Array | None = None
 ) -> Array:
@@ -20,9 +25,7 @@ def gradient_histograms(
     Pixels that are not finite, and those beyond the last whole cell, count for nothing.
     """
     pixels = np.ascontiguousarray(image, np.float32)
-    across = cv2.Sobel(pixels, cv2.CV_32F, 1, 0, ksize=1)
-    down = cv2.Sobel(pixels, cv2.CV_32F, 0, 1, ksize=1)
-    magnitudes, angles = cv2.cartToPolar(across, down)
+    magnitudes, angles = cv2.cartToPolar(*differences(pixels))
     if weights is not None:
         magnitudes = magnitudes * weights.astype(np.float32)
     bins_a_radian = np.float32(bins / (2 * np.pi if signed else np.pi))

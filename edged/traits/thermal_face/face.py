@@ -1,5 +1,6 @@
 """The one face in a frame."""
 
+import cmath
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -84,5 +85,5 @@ def _faces(warmth: Array) -> list[Face]:
 def _overlap(one: Pose, other: Pose) -> bool:
     """A warm cheek, chin or neck is an oval too."""
     narrow, wide = sorted((one, other), key=lambda pose: pose.width)
-    offset = complex(narrow.x - wide.x, narrow.y - wide.y) * np.exp(-1j * wide.tilt) / wide.width
-    return bool(abs(offset.real) < 0.7 and abs(offset.imag) < 1.3)
+    offset = complex(narrow.x - wide.x, narrow.y - wide.y) * cmath.rect(1 / wide.width, -wide.tilt)
+    return abs(offset.real) < 0.7 and abs(offset.imag) < 1.3

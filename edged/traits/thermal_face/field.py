@@ -6,7 +6,7 @@ import numpy as np
 from edged.traits.thermal_face.skin import SIZE, Skin
 from edged.traits.thermal_face.smoothing import blur_within
 from edged.vision.arrays import Array
-from edged.vision.gradients import gradient_histograms
+from edged.vision.gradients import differences, gradient_histograms
 
 CELLS = (SIZE[0] // 4, SIZE[1] // 4)  # columns, rows; a head is 16 cells wide
 _HALF_SIZE = (SIZE[0] // 2, SIZE[1] // 2)
@@ -29,8 +29,8 @@ def warmth_field(skin: Skin) -> Array:
     votes = gradient_histograms(smooth, 1, _BINS, signed=True, weights=bare)
     slopes = np.sqrt(cv2.GaussianBlur(votes, (0, 0), _POOLING_PX)) @ _DEPARTURES
     slopes -= cv2.GaussianBlur(slopes, (0, 0), _SHADING_PX)
-    across, down = _differences(smooth)
-    (bend_x, twist), (_, bend_y) = _differences(across), _differences(down)
+    across, down = differences(smooth)
+    (bend_x, twist), (_, bend_y) = differences(across), differences(down)
     bends = np.dstack([bend_x, np.float32(np.sqrt(2)) * twist, bend_y])
     field = np.dstack([_evened(slopes, bare), _evened(bends, bare)])
     cells = cv2.resize(field, CELLS, interpolation=cv2.INTER_LINEAR)
@@ -39,10 +39,6 @@ def warmth_field(skin: Skin) -> Array:
 
 def _halved(image: Array) -> Array:
     return cv2.resize(image.astype(np.float32), _HALF_SIZE, interpolation=cv2.INTER_AREA)
-
-
-def _differences(image: Array) -> tuple[Array, Array]:
-    return cv2.Sobel(image, cv2.CV_32F, 1, 0, ksize=1), cv2.Sobel(image, cv2.CV_32F, 0, 1, ksize=1)
 
 
 def _evened(channels: Array, bare: Array) -> Array:

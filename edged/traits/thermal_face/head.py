@@ -1,6 +1,7 @@
 """From a rough oval to a head: its tilt, its outline, and from those its place and size."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from edged.traits.thermal_face.mirror import mirror_line
 from edged.traits.thermal_face.pose import Pose
 from edged.traits.thermal_face.tuning import HEAD_HEIGHT
 from edged.vision.arrays import Array
+from edged.vision.jit import kernel
 from edged.vision.regions import disc, fill_holes, largest_region
 
 _HEAD_PX = 40
@@ -19,6 +21,7 @@ _CROWN_TO_MIDDLE = HEAD_HEIGHT / 2
 _OUTLINE_SPREAD = 0.1  # how far real outlines stray from the typical one, as a share of its radius
 _LENS_HEIGHT = 0.5  # head widths, at most
 _HOTTER_THAN_SKIN = 1.45  # in a view
+_CROSS = disc(1)
 
 
 @dataclass(frozen=True)
@@ -35,10 +38,13 @@ class Head:
         return (warmth - self.surround) / (self.skin - self.surround)
 
 
+@cache
 def head_radius(head_px: float, size: tuple[int, int]) -> Array:
     """For each pixel of a view, 0 in the middle of the head and 1 on a typical outline."""
     x, y = ((np.arange(count) - (count - 1) / 2) / head_px for count in size)
-    return np.asarray(np.hypot(x / 0.5, y[:, np.newaxis] / _CROWN_TO_MIDDLE), np.float32)
+    radius: Array = np.hypot(x / 0.5, y[:, np.newaxis] / _CROWN_TO_MIDDLE).astype(np.float32)
+    radius.flags.writeable = False
+    return radius
 
 
 def skin_like(view: Array, coldest: float) -> Array:
@@ -49,7 +55,7 @@ def silhouette(view: Array, head_px: float, coldest: float = 0.5) -> Array:
     """The head in a view, with cold glasses, nose and beard filled in."""
     reach = head_radius(head_px, view.shape[::-1]) < 1.4
     warm: Array = (skin_like(view, coldest) & reach).astype(np.uint8)
-    warm = cv2.morphologyEx(warm, cv2.MORPH_OPEN, disc(1))
+    warm = cv2.morphologyEx(warm, cv2.MORPH_OPEN, _CROSS)
     # Glasses can cut a face in two; closing only vertically leaves things beside the head apart.
     column = np.ones((round(_LENS_HEIGHT * head_px) | 1, 1), np.uint8)
     closed = cv2.morphologyEx(warm, cv2.MORPH_CLOSE, column, borderValue=(0,))
@@ -59,6 +65,9 @@ def silhouette(view: Array, head_px: float, coldest: float = 0.5) -> Array:
 _RADIUS = head_radius(_HEAD_PX, _SIZE)
 _INSIDE = _RADIUS < 0.8
 _BESIDE = (_RADIUS > 1.15) & (_RADIUS < 1.5) & (np.arange(_SIZE[1]) < 0.65 * _SIZE[1])[:, None]
+_TILT_SIZE = (2 * _TILT_HEAD_PX,) * 2
+_TILT_WINDOW = np.clip(3 * (1.35 - head_radius(_TILT_HEAD_PX, _TILT_SIZE)), 0, 1)
+_TILT_PLACES = np.arange(_TILT_SIZE[0]) - (_TILT_SIZE[0] - 1) / 2
 
 
 def fit_head(warmth: Array, oval: Pose) -> Head | None:
@@ -77,44 +86,66 @@ def fit_head(warmth: Array, oval: Pose) -> Head | None:
 
 def _with_levels(warmth: Array, pose: Pose) -> Head | None:
     seen = pose.view(warmth, _HEAD_PX, _SIZE, np.nan)
-    inside, beside = (np.sort(seen[part & np.isfinite(seen)]) for part in (_INSIDE, _BESIDE))
-    if len(inside) < 0.8 * _INSIDE.sum():
+    known = np.isfinite(seen)
+    inside, beside = np.sort(seen[_INSIDE & known]), np.sort(seen[_BESIDE & known])
+    if len(inside) < 0.8 * np.count_nonzero(_INSIDE):
         return None
     skin = float(inside[int(0.7 * len(inside))])
-    cropped = len(beside) < 0.05 * _BESIDE.sum()
+    cropped = len(beside) < 0.05 * np.count_nonzero(_BESIDE)
     surround = float(warmth.min() if cropped else beside[int(0.3 * len(beside))])
     return Head(pose, surround, skin) if skin > surround else None
 
 
 def _tilt(warmth: Array, head: Head) -> float:
     """The lean at which the head best matches its mirror image."""
-    side = 2 * _TILT_HEAD_PX
-    seen = head.view(warmth, _TILT_HEAD_PX, (side, side))
+    seen = head.view(warmth, _TILT_HEAD_PX, _TILT_SIZE)
     seen = np.where(seen < _HOTTER_THAN_SKIN, seen, np.float32(0)).clip(0.3)
     detail = seen - cv2.GaussianBlur(seen, (0, 0), 2)
     detail = detail / np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), 2) + 1e-4)
-    detail *= np.clip(3 * (1.35 - head_radius(_TILT_HEAD_PX, (side, side))), 0, 1)
-    detail = cv2.GaussianBlur(detail, (0, 0), 0.8)
-    rows, columns = np.indices(detail.shape) - (side - 1) / 2
-    lean, _ = mirror_line(detail, columns + 1j * rows, _TILTS - head.pose.tilt, reach=3)
+    detail = cv2.GaussianBlur(detail * _TILT_WINDOW, (0, 0), 0.8)
+    lean, _ = mirror_line(detail, _TILT_PLACES, _TILT_PLACES, _TILTS - head.pose.tilt, reach=3)
     return head.pose.tilt + lean
 
 
 def _centred(pose: Pose, mask: Array) -> Pose | None:
     """Fits the typical outline, past ears, a tuft of hair or something warm behind the head."""
-    rows, columns = np.nonzero(cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_GRADIENT, disc(1)))
-    x, y = (columns - (_SIZE[0] - 1) / 2) / _HEAD_PX, (rows - (_SIZE[1] - 1) / 2) / _HEAD_PX
-    radius = _RADIUS[rows, columns]
-    above_jaw = (y < 0.35) & (radius > 0.5) & (radius < 1.3)
-    if above_jaw.sum() < 2 * _HEAD_PX:
+    outline = cv2.morphologyEx(mask.astype(np.uint8), cv2.MORPH_GRADIENT, _CROSS)
+    slopes, misses = _misses(outline, _RADIUS)
+    if len(misses) < 2 * _HEAD_PX:
         return None
-    x, y, radius = x[above_jaw], y[above_jaw], radius[above_jaw]
-    slopes = np.column_stack(
-        [x / 0.5**2 / radius, y / _CROWN_TO_MIDDLE**2 / radius, radius / radius]
-    )
+    right, down, growth = _robust_fit(slopes, misses).tolist()
+    return replace(pose.moved(right, down), width=pose.width * (1 + growth))
+
+
+@kernel
+def _misses(outline: Array, radii: Array) -> tuple[Array, Array]:
+    """Above the jaw: how moving right, down or out shifts each point, and how far out it is."""
+    slopes, misses, count = np.ones((outline.size, 3)), np.empty(outline.size), 0
+    for row in range(_SIZE[1]):
+        y = (row - (_SIZE[1] - 1) / 2) / _HEAD_PX
+        for column in range(_SIZE[0]):
+            x, radius = (column - (_SIZE[0] - 1) / 2) / _HEAD_PX, radii[row, column]
+            if outline[row, column] and y < 0.35 and 0.5 < radius < 1.3:
+                slopes[count, 0] = x / 0.5**2 / radius
+                slopes[count, 1] = y / _CROWN_TO_MIDDLE**2 / radius
+                misses[count] = radius - 1
+                count += 1
+    return slopes[:count], misses[:count]
+
+
+@kernel
+def _robust_fit(slopes: Array, misses: Array) -> Array:
     change = np.zeros(3)
     for _ in range(4):
-        weighted = slopes.T / (1 + ((radius - 1 - slopes @ change) / _OUTLINE_SPREAD) ** 2)
-        change = np.linalg.solve(weighted @ slopes + np.eye(3), weighted @ (radius - 1))
-    right, down, growth = change.tolist()
-    return replace(pose.moved(right, down), width=pose.width * (1 + growth))
+        normal, target = np.eye(3), np.zeros(3)
+        for point in range(len(misses)):
+            left = misses[point]
+            for i in range(3):
+                left -= slopes[point, i] * change[i]
+            weight = 1 / (1 + (left / _OUTLINE_SPREAD) ** 2)
+            for i in range(3):
+                target[i] += weight * slopes[point, i] * misses[point]
+                for j in range(3):
+                    normal[i, j] += weight * slopes[point, i] * slopes[point, j]
+        change = np.linalg.solve(normal, target)
+    return change

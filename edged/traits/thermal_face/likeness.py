@@ -6,8 +6,10 @@ import cv2
 import numpy as np
 
 from edged.traits.thermal_face.head import Head, head_radius, silhouette, skin_like
+from edged.traits.thermal_face.mirror import mirror_sums
 from edged.traits.thermal_face.smoothing import blur_within
 from edged.vision.arrays import Array
+from edged.vision.gradients import differences
 from edged.vision.regions import disc
 
 _HEAD_PX = 32
@@ -25,6 +27,7 @@ _RANGES = {
     "headroom": ((0.5, 1), (0.5, 1)),
     "sharpness": ((0.17, 0.5), (0.08, np.inf)),
     "pattern": ((0.008, 1), (0.0025, 1)),
+    "flatness": ((5, np.inf), (0, np.inf)),
     "symmetry": ((0.52, np.inf), (0.18, np.inf)),
     "grain": ((0, 0.5), (0, 1.5)),
 }
@@ -41,6 +44,11 @@ class Likeness:
     pattern: float  # of warmth on the skin, against that step
     symmetry: float  # correlation of the pattern with its mirror image
     grain: float  # fine roughness, such as speckle or ridges, against the pattern
+
+    @property
+    def flatness(self) -> float:
+        """Skin glows evenly up to its outline. A surface that reflects fades out in highlights."""
+        return self.sharpness / (self.pattern + 1e-9)
 
     @property
     def overall(self) -> float:
@@ -73,12 +81,12 @@ def likeness(warmth: Array, head: Head, agreement: float) -> Likeness | None:
     rim = mask & ~_eroded(mask, 1) & _ABOVE_JAW
     if not bare.any() or not rim.any():
         return None
-    pattern = float(np.median(np.abs(_detail(view, bare)[bare])))
+    pattern = _median(np.abs(_detail(view, bare)[bare]))
     return Likeness(
         agreement=agreement,
         ovalness=float((mask & oval & _ABOVE_JAW).sum() / ((mask | oval) & _ABOVE_JAW).sum()),
         headroom=1 - float(skin_like(view, 0.6)[_ABOVE_CROWN].mean()),
-        sharpness=float(np.median(np.hypot(*np.gradient(view))[rim])),
+        sharpness=_median(np.hypot(*(each[rim] for each in differences(view)))) / 2,
         pattern=pattern,
         symmetry=_symmetry(_detail(view, inner), inner),
         grain=_roughness(head.view(warmth, *_CLOSE_UP)) / (min(pattern, _USUAL_PATTERN) + 1e-9),
@@ -99,9 +107,13 @@ def _symmetry(detail: Array, mask: Array) -> float:
     rings = (_RADIUS[mask] * 12).astype(int)
     ring_means = np.bincount(rings, detail[mask]) / np.maximum(np.bincount(rings), 1)
     detail[mask] -= ring_means[rings]
-    pairs = (detail.T @ detail)[::-1]
-    return float(max(pairs.trace(by) for by in range(-10, 11)) / ((detail**2).sum() + 1e-12))
+    return float(mirror_sums(detail[np.newaxis], 10).max() / ((detail**2).sum() + 1e-12))
 
 
 def _roughness(close_up: Array) -> float:
-    return float(np.median(np.abs(close_up - cv2.GaussianBlur(close_up, (0, 0), 1.5))))
+    return _median(np.abs(close_up - cv2.GaussianBlur(close_up, (0, 0), 1.5)))
+
+
+def _median(values: Array) -> float:
+    """Several times quicker than `np.median` on so few."""
+    return float(np.sort(values, axis=None)[values.size // 2])

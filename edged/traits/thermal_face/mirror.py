@@ -4,29 +4,63 @@ import cv2
 import numpy as np
 
 from edged.vision.arrays import Array
+from edged.vision.jit import kernel
 
 _DOUBT = 0.25  # how much better a line at the end of either range must match
 _FINER = 5  # the search grid is interpolated this many times
 
 
-def mirror_line(detail: Array, places: Array, tilts: Array, reach: int) -> tuple[float, float]:
-    """Its tilt, and how many columns of `places` it lies right of their middle, up to `reach`.
+def mirror_line(
+    detail: Array, columns: Array, rows: Array, tilts: Array, reach: int
+) -> tuple[float, float]:
+    """Its tilt, and how many of the `columns` it lies right of their middle, up to `reach`.
 
-    `places` is the upright grid to compare on, as x + iy from the middle of `detail`.
+    `columns` and `rows` place the upright grid to compare on, from the middle of `detail`.
     """
-    middle = complex(detail.shape[1] - 1, detail.shape[0] - 1) / 2
-    leaning = (places * np.exp(1j * tilts)[:, np.newaxis, np.newaxis] + middle).astype(np.complex64)
-    stacked = leaning.reshape(-1, places.shape[1])
-    upright = cv2.remap(detail, stacked.real, stacked.imag, cv2.INTER_LINEAR).reshape(leaning.shape)
-    # Entry (i, j) pairs column i with column j, so each anti-diagonal is one mirror line.
-    pairs = (upright.transpose(0, 2, 1) @ upright)[:, :, ::-1]
-    halves = range(-2 * reach, 2 * reach + 1)
-    # A line to one side pairs fewer columns.
-    matches = np.stack(
-        [pairs.trace(-half, 1, 2) / (places.shape[1] - abs(half)) for half in halves], axis=1
-    )
-    extremes = np.add.outer(*(np.linspace(-1, 1, count) ** 2 for count in matches.shape))
-    matches *= 1 - _DOUBT * extremes
+    xs, ys = _leaning(columns, rows, tilts, (detail.shape[1] - 1) / 2, (len(detail) - 1) / 2)
+    upright = cv2.remap(detail, xs, ys, cv2.INTER_LINEAR).reshape(len(tilts), len(rows), -1)
+    matches = _doubted(mirror_sums(upright, 2 * reach), len(columns))
     fine = cv2.resize(matches, None, fx=_FINER, fy=_FINER, interpolation=cv2.INTER_CUBIC)
-    tilt, half = (np.array(np.unravel_index(fine.argmax(), fine.shape)) - _FINER // 2) / _FINER
-    return float(np.interp(tilt, np.arange(len(tilts)), tilts)), float(half / 2 - reach)
+    tilt, half = ((at - _FINER // 2) / _FINER for at in divmod(int(fine.argmax()), fine.shape[1]))
+    return float(np.interp(tilt, np.arange(len(tilts)), tilts)), half / 2 - reach
+
+
+@kernel
+def mirror_sums(images: Array, reach: int) -> Array:
+    """(image, line): the product with its mirror image about each line, half a column apart."""
+    width = images.shape[2]
+    sums = np.zeros((len(images), 2 * reach + 1), np.float32)
+    for image in range(len(images)):
+        # Entry (i, j) pairs column i with column j, so each anti-diagonal is one mirror line.
+        pairs = images[image].T @ images[image]
+        for line in range(2 * reach + 1):
+            both = width - 1 + line - reach
+            for column in range(max(both - width + 1, 0), min(both + 1, width)):
+                sums[image, line] += pairs[column, both - column]
+    return sums
+
+
+@kernel
+def _leaning(columns: Array, rows: Array, tilts: Array, x: float, y: float) -> tuple[Array, Array]:
+    """The grid about (x, y) at each tilt, one below the other."""
+    xs = np.empty((len(tilts) * len(rows), len(columns)), np.float32)
+    ys = np.empty_like(xs)
+    for tilt in range(len(tilts)):
+        cos, sin = np.cos(tilts[tilt]), np.sin(tilts[tilt])
+        for row in range(len(rows)):
+            at, down = tilt * len(rows) + row, rows[row]
+            for column in range(len(columns)):
+                xs[at, column] = x + cos * columns[column] - sin * down
+                ys[at, column] = y + sin * columns[column] + cos * down
+    return xs, ys
+
+
+@kernel
+def _doubted(sums: Array, columns: int) -> Array:
+    tilts, lines = sums.shape
+    for tilt in range(tilts):
+        for line in range(lines):
+            extreme = (2 * tilt / (tilts - 1) - 1) ** 2 + (2 * line / (lines - 1) - 1) ** 2
+            paired = columns - abs(line - lines // 2)  # fewer for a line to one side
+            sums[tilt, line] *= (1 - _DOUBT * extreme) / paired
+    return sums

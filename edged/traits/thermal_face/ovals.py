@@ -42,15 +42,11 @@ def warm_ovals(warmth: Array) -> list[Oval]:
     found: list[Oval] = []
     while width < 1.2 * shorter:
         smaller = _shrunk(level, warmth.shape, width)
-        step_y, step_x = np.divide(warmth.shape, smaller.shape).tolist()
+        step_y, step_x = len(warmth) / len(smaller), warmth.shape[1] / smaller.shape[1]
         cropped = warmth.shape[1] < 1.35 * width and len(warmth) < 1.9 * width
-        by_tilt = _agreement(smaller, faint, cropped)
-        best = by_tilt.max(axis=0)
-        peaks = (best > _LEAST_AGREEMENT) & (best == cv2.dilate(best, _AROUND))
-        for row, column in np.argwhere(peaks).tolist():
+        for row, column, tilt, agreement in _peaks(_agreement(smaller, faint, cropped)).tolist():
             x, y = (column + 0.5) * step_x - 0.5, (row + 0.5) * step_y - 0.5
-            tilt = float(_TILTS[by_tilt[:, row, column].argmax()])
-            found.append(Oval(Pose(x, y, width, tilt), float(best[row, column])))
+            found.append(Oval(Pose(x, y, width, tilt), agreement))
         width *= _SIZE_STEP
     return _distinct(found)
 
@@ -68,25 +64,49 @@ def _agreement(level: Array, faint: float, cropped: bool) -> Array:
     # A face cropped tightly has lost its outline to the border, so the border stands in.
     border = cv2.BORDER_CONSTANT if cropped else cv2.BORDER_REPLICATE
     closed = cv2.morphologyEx(level, cv2.MORPH_CLOSE, _OVER_GLASSES)
-    framed = cv2.copyMakeBorder(closed, *(_MARGIN_PX,) * 4, border, value=(float(level.min()),))
+    coldest = float(level.min()) if cropped else 0
+    framed = cv2.copyMakeBorder(closed, *(_MARGIN_PX,) * 4, border, value=(coldest,))
     across, down = _slopes(framed)
     # Measuring an edge against the strongest beside it keeps outlines thin.
     nearby = cv2.dilate(cv2.magnitude(across, down), _AROUND) + np.float32(faint)
-    agreement = np.zeros((len(_TILTS), *level.shape), np.float32)
-    for into, (places, normals) in zip(agreement, _OUTLINES, strict=True):
-        _add_votes(across / nearby, down / nearby, places, normals, into)
-    return agreement
+    return _votes(across / nearby, down / nearby)
 
 
 @kernel
-def _add_votes(across: Array, down: Array, places: Array, normals: Array, votes: Array) -> None:
-    for point in range(len(places)):
-        top, left = places[point]
-        inward_x, inward_y = normals[point]
-        for row in range(votes.shape[0]):
-            into, xs, ys = votes[row], across[top + row, left:], down[top + row, left:]
-            for column in range(len(into)):
-                into[column] += inward_x * xs[column] + inward_y * ys[column]
+def _votes(across: Array, down: Array) -> Array:
+    """(tilt, row, column), without the margins."""
+    rows, stride = len(across) - 2 * _MARGIN_PX, across.shape[1]
+    # Taken as one line, margins and all, the rows of a small level fill vector registers.
+    votes = np.zeros((len(_TILTS), rows * stride), np.float32)
+    for point in range(len(_PLACES)):
+        tilt, top, left = _PLACES[point]
+        inward_x, inward_y = _NORMALS[point]
+        into, first = votes[tilt], top * stride + left
+        xs, ys = across.reshape(-1)[first:], down.reshape(-1)[first:]
+        for at in range(len(into) - 2 * _MARGIN_PX):
+            into[at] += inward_x * xs[at] + inward_y * ys[at]
+    return votes.reshape(len(_TILTS), rows, stride)[:, :, : -2 * _MARGIN_PX]
+
+
+@kernel
+def _peaks(votes: Array) -> Array:
+    """A row for each: its row, column, tilt and agreement."""
+    tilts, rows, columns = votes.shape
+    peaks, count = np.empty((votes.size, 4)), 0
+    for row in range(rows):
+        for column in range(columns):
+            for tilt in range(tilts):
+                own = votes[tilt, row, column]
+                if own <= _LEAST_AGREEMENT:
+                    continue
+                if (
+                    own
+                    == votes[:, max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2].max()
+                ):
+                    peaks[count, 0], peaks[count, 1] = row, column
+                    peaks[count, 2], peaks[count, 3] = _TILTS[tilt], own
+                    count += 1
+    return peaks[:count]
 
 
 def _distinct(ovals: list[Oval]) -> list[Oval]:
@@ -102,15 +122,17 @@ def _same(one: Pose, other: Pose) -> bool:
     return abs(complex(one.x - other.x, one.y - other.y)) < 0.2 * wide and wide < 1.3 * narrow
 
 
-def _outline(tilt: float) -> tuple[Array, Array]:
-    """Pixels and inward normals along an oval, but for the bottom, where the neck hides it."""
+def _outlines() -> tuple[Array, Array]:
+    """Along each tilted oval: (tilt, row, column) and inward normals. The neck hides the bottom."""
     rows, columns = np.indices((2 * _MARGIN_PX + 1,) * 2) - _MARGIN_PX
-    upright = (columns + 1j * rows) * np.exp(-1j * tilt) / (_OVAL_PX / 2)
+    turns = np.exp(1j * _TILTS)[:, np.newaxis, np.newaxis]
+    upright = (columns + 1j * rows) / turns / (_OVAL_PX / 2)
     x, y = upright.real, upright.imag / HEAD_HEIGHT
     on = (np.abs(np.hypot(x, y) - 1) < 0.08) & (y < 0.7)
-    inward = -(x + 1j * y / HEAD_HEIGHT)[on] * np.exp(1j * tilt)
-    inward /= np.abs(inward) * on.sum()
-    return np.argwhere(on), np.column_stack([inward.real, inward.imag]).astype(np.float32)
+    places = np.ascontiguousarray(np.argwhere(on))
+    inward = (-(x + 1j * y / HEAD_HEIGHT) * turns)[on]
+    inward /= np.abs(inward) * on.sum(axis=(1, 2))[places[:, 0]]
+    return places, np.column_stack([inward.real, inward.imag]).astype(np.float32)
 
 
-_OUTLINES = [_outline(tilt) for tilt in _TILTS]
+_PLACES, _NORMALS = _outlines()

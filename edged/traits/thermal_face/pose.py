@@ -1,5 +1,7 @@
 """Where a head is in a frame, and upright views of it."""
 
+import cmath
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -18,22 +20,23 @@ class Pose:
 
     def moved(self, right: float, down: float) -> Self:
         """By head widths along the head's own axes."""
-        step = complex(right, down) * self.width * np.exp(1j * self.tilt)
+        step = complex(right, down) * self.width * cmath.exp(1j * self.tilt)
         return replace(self, x=self.x + step.real, y=self.y + step.imag)
 
     def view(self, image: Array, head_px: float, size: tuple[int, int], outside: float) -> Array:
         """`size` (columns, rows) around the head, upright and `head_px` wide."""
         step = self.width / head_px
         # Sampling finely and then averaging keeps a large head's detail from aliasing.
-        fine = min(int(np.ceil(step - 0.25)), 8) or 1
+        fine = min(math.ceil(step - 0.25), 8) or 1
         columns, rows = size[0] * fine, size[1] * fine
-        cos, sin = np.cos(self.tilt) * step / fine, np.sin(self.tilt) * step / fine
-        turn = np.array([[cos, -sin], [sin, cos]])
-        origin = (self.x, self.y) - turn @ ((columns - 1) / 2, (rows - 1) / 2)
+        turn = cmath.rect(step / fine, self.tilt)
+        origin = complex(self.x, self.y) - turn * complex(columns - 1, rows - 1) / 2
+        mapping = np.array(
+            [[turn.real, -turn.imag, origin.real], [turn.imag, turn.real, origin.imag]]
+        )
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        mapping = np.column_stack([turn, origin])
         seen = cv2.warpAffine(image, mapping, (columns, rows), flags=flags, borderValue=(outside,))
-        return cv2.resize(seen, size, interpolation=cv2.INTER_AREA)
+        return cv2.resize(seen, size, interpolation=cv2.INTER_AREA) if fine > 1 else seen
 
     def outline(self) -> Array:
         """A box around the face, to draw."""

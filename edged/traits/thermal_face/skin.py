@@ -25,6 +25,11 @@ _MIDLINE_HEAD_PX = 32
 _ARC_STEP = np.radians(4)
 _MOST_TURN_STEPS = 9
 _MIDLINE_TILTS = np.radians(np.arange(-12, 13, 3))
+_UNROLLED = _MIDLINE_HEAD_PX / 2 * np.sin(np.arange(-17, 18) * _ARC_STEP)
+_MIDLINE_ROWS = np.arange(-18.0, 16)
+
+_ROWS, _COLUMNS = np.indices(SIZE[::-1], np.float32)
+_BULGE = np.maximum(1 - ((_COLUMNS - (SIZE[0] - 1) / 2) / (0.53 * HEAD_PX)) ** 2, 0)
 
 
 @dataclass(frozen=True)
@@ -59,15 +64,11 @@ def _midline(face: Face) -> tuple[float, float]:
     detail = (blur_within(view, inner, 0.7) - blur_within(view, inner, 2)) * inner
     usual = (detail**2).sum() / max(inner.sum(), 1)
     detail /= np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), 2) + 0.3 * usual + 1e-12)
-    across = _MIDLINE_HEAD_PX / 2 * np.sin(np.arange(-17, 18) * _ARC_STEP)
-    places = across + 1j * np.arange(-18, 16)[:, np.newaxis]
-    tilt, steps = mirror_line(detail, places, _MIDLINE_TILTS, _MOST_TURN_STEPS)
+    tilt, steps = mirror_line(detail, _UNROLLED, _MIDLINE_ROWS, _MIDLINE_TILTS, _MOST_TURN_STEPS)
     return tilt, float(steps * _ARC_STEP)
 
 
 def _turned_back(view: Array, turn: float) -> Array:
     """Moves the midline to the middle and leaves the outline where it is."""
-    rows, columns = np.indices((SIZE[1], SIZE[0]), np.float32)
-    sideways = (columns - (SIZE[0] - 1) / 2) / (0.53 * HEAD_PX)
-    columns += np.float32(np.sin(turn) * HEAD_PX / 2) * np.maximum(1 - sideways**2, 0)
-    return cv2.remap(view, columns, rows, cv2.INTER_LINEAR)
+    columns = _COLUMNS + np.float32(np.sin(turn) * HEAD_PX / 2) * _BULGE
+    return cv2.remap(view, columns, _ROWS, cv2.INTER_LINEAR)

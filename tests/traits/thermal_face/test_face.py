@@ -125,6 +125,14 @@ def test_a_poor_view_lowers_the_quality_and_says_what_to_change(scene, advice):
     assert advice in poor.advice
 
 
+def test_a_real_body_scan_is_not_a_face(recordings):
+    paths = sorted((recordings / "formats/mmw").glob("*.png"))
+    assert paths
+    for path in paths:
+        with pytest.raises(Unusable):
+            find_face(read_sample(Trait.THERMAL_FACE, path), NO_TRACE)
+
+
 def test_no_real_face_is_refused(recordings):
     paths = sorted((recordings / "puj-thermal").glob("*/*"))
     assert paths
