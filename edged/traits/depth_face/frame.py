@@ -8,6 +8,7 @@ from edged.records.errors import Unusable
 from edged.vision.arrays import Array
 
 _FARTHEST_MM = 20_000  # beyond any depth camera: a code for "no reading"
+_NO_READING = 65_535
 _LEAST_SIDE_PX = 24
 
 
@@ -37,5 +38,7 @@ def millimetres(image: Array) -> Array:
         raise Unusable("the depth frame is too small to hold a face")
     depth_mm = np.where((image > 0) & (image < _FARTHEST_MM), image, 0).astype(np.float32)
     if not depth_mm.any():
+        if np.any((image >= _FARTHEST_MM) & (image < _NO_READING)):
+            raise Unusable("the depths are not millimetres; give the frame as the camera saved it")
         raise Unusable("the depth frame has no readings")
     return depth_mm

@@ -78,9 +78,36 @@ def test_holes_are_bridged_however_they_are_marked():
         np.testing.assert_array_equal(scores(sample(np.where(holes, mark, head()))), scores(plain))
 
 
+def resized(depth, zoom, interpolation):
+    return cv2.resize(depth, None, fx=zoom, fy=zoom, interpolation=interpolation)
+
+
 def test_an_unstated_focal_length_is_told_from_the_heads_size():
-    finer = cv2.resize(head(), None, fx=570 / 365, fy=570 / 365, interpolation=cv2.INTER_NEAREST)
-    assert_first_person_stands_out(sample(finer, focal_px=None))
+    finer = resized(head(), 570 / 365, cv2.INTER_NEAREST)
+    noise = np.random.default_rng(0).normal(0, 1, finer.shape)
+    assert_first_person_stands_out(sample(finer + noise * (finer > 0), focal_px=None))
+
+
+@pytest.mark.parametrize(
+    ("zoom", "interpolation"),
+    [
+        (0.5, cv2.INTER_AREA),
+        (0.9, cv2.INTER_LINEAR),
+        (2, cv2.INTER_CUBIC),
+        (1.25, cv2.INTER_NEAREST),
+    ],
+)
+def test_a_resized_frame_is_refused_unless_it_states_its_focal_length(zoom, interpolation):
+    copy = resized(head(), zoom, interpolation)
+    with pytest.raises(Unusable, match="frame was resized"):
+        extract(sample(copy, focal_px=None))
+    assert_first_person_stands_out(sample(copy, zoom * FOCAL_PX))
+
+
+def test_stray_readings_around_a_head_are_not_taken_for_resizing():
+    random = np.random.default_rng(0)
+    stray = random.integers(1500, 8000, head().shape) * (random.random(head().shape) < 0.5)
+    assert_first_person_stands_out(sample(np.where(head() > 0, head(), stray), focal_px=None))
 
 
 def test_the_recordings_focal_length_comes_before_the_setting():
@@ -124,6 +151,9 @@ def test_a_head_without_features_is_refused():
         (lambda depth: np.dstack([depth] * 3), "colour"),
         (lambda depth: depth / 1000, "millimetres"),
         (lambda depth: depth * 5, "millimetres"),
+        (lambda depth: depth * 50, "not millimetres"),
+        (lambda depth: depth // 16 * 16, "steps of 16 mm"),
+        (lambda depth: (2000 - depth) * (depth > 0), "inverted"),
         (lambda depth: depth * np.nan, "no readings"),
     ],
 )
