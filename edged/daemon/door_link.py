@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from edged.access.door import Grant, Mode
+from edged.access.door import GRANT_LIFE_S, Grant, Mode
 from edged.config.job import job_for
 from edged.daemon.child import Child
 from edged.daemon.monitor import Monitor
@@ -68,8 +68,12 @@ class DoorLink:
         self._granted[seq] = person
         if len(self._granted) > REMEMBERED_GRANTS:
             self._granted.popitem(last=False)
-        if self.child and not self._grant(Grant(made_s, {"decision_seq": seq}, card)):
-            self._monitor.event("unlock_failed", decision_seq=seq, cause="relay_down")
+        if not self.child:
+            return True
+        is_expired = time.monotonic() - made_s > GRANT_LIFE_S  # a slow disk can take that long
+        if is_expired or not self._grant(Grant(made_s, {"decision_seq": seq}, card)):
+            cause = "expired" if is_expired else "relay_down"
+            self._monitor.event("unlock_failed", decision_seq=seq, cause=cause)
             return False
         return True
 

@@ -22,8 +22,8 @@ from edged.daemon.threads import Threads
 from edged.daemon.warm_up import warm_up
 from edged.mqtt.connection import Connection
 from edged.mqtt.outbox import Outbox
-from edged.operations.site import own_site
-from edged.records.errors import BadInput, StoreFailed
+from edged.operations.site import DaemonRunning, own_site
+from edged.records.errors import BadInput
 from edged.records.progress import Progress, silently
 
 _POLL_S = 0.2
@@ -40,12 +40,21 @@ def running_gate(
         raise BadInput("this is a hub's config; run it with `edged hub run`")
     with ExitStack() as stack:
         try:
-            site = stack.enter_context(own_site(config))
-        except StoreFailed:
-            # No door process will start, and the last one may have died with the relay on.
-            with suppress(OSError):
+            faults = stack.enter_context(_wired(config, threads, progress))
+        except DaemonRunning:
+            raise
+        except Exception:
+            # The last door process may have died with the relay on, and no new one has locked it.
+            with suppress(OSError, BadInput):
                 lock_door(config)
             raise
+        yield faults
+
+
+@contextmanager
+def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dict[str, str]]:
+    with ExitStack() as stack:
+        site = stack.enter_context(own_site(config))
         connection = Connection(config.mqtt, config.gate.id)
         stack.callback(connection.close)
         monitor = Monitor(site, connection)

@@ -3,7 +3,7 @@
 import ipaddress
 from typing import Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from sensors.settings import ConfigPath, Settings
 
@@ -18,6 +18,15 @@ class MqttSettings(Settings):
     ca_file: ConfigPath | None = None
     cert_file: ConfigPath | None = None
     key_file: ConfigPath | None = None
+
+    @field_validator("host")
+    @classmethod
+    def _can_be_looked_up(cls, host: str) -> str:
+        try:
+            host.encode("idna")
+        except UnicodeError:
+            raise ValueError(f"{host!r} is not a host name") from None
+        return host
 
     @model_validator(mode="after")
     def _nothing_is_ignored(self) -> Self:

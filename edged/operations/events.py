@@ -6,11 +6,13 @@ from typing import TypedDict
 from edged.operations.site import Site
 from edged.records.dates import parse_moment
 from edged.records.message import Message, timestamp
+from edged.store.expiry import load_from
 
 
 class Verified(TypedDict):
     entries: int
     expired: int
+    size_bytes: int  # as `max_megabytes` counts them
     fault: str | None
 
 
@@ -47,5 +49,9 @@ def read_journal(site: Site, after: int, through: int) -> list[Message]:
 
 
 def verify_journal(site: Site) -> Verified:
-    fault, expired = site.journal.first_fault(), site.journal.gap.position
-    return Verified(entries=site.journal.head - expired, expired=expired, fault=fault)
+    journal = site.journal
+    fault, expired = journal.first_fault(), journal.gap.position
+    size_bytes = load_from(site.database, journal, expired + 1).size_bytes
+    return Verified(
+        entries=journal.head - expired, expired=expired, size_bytes=size_bytes, fault=fault
+    )

@@ -12,7 +12,7 @@ LEAST_CUT_BYTES = 10_000
 _STEP_ROWS = 250  # few, since a decision waits for the store meanwhile
 
 
-class _Load(NamedTuple):
+class Load(NamedTuple):
     """Of the journal from some entry on."""
 
     size_bytes: int
@@ -29,24 +29,25 @@ def expire_some(database: Database, journal: Journal) -> bool:
         return bool(rows)
 
 
+def load_from(database: Database, journal: Journal, position: int) -> Load:
+    query = "SELECT start_byte, clock_s FROM journal WHERE position >= ? LIMIT 1"
+    with database.transaction():
+        for start_byte, clock_s in database.run(query, [position]):
+            return Load(journal.end_byte - start_byte, journal.clock_s - clock_s)
+    return Load(0, 0)
+
+
 def _record_gap_if_due(database: Database, journal: Journal) -> None:
-    end_byte, now_s = journal.end_byte, journal.clock_s
-
-    def load_from(position: int) -> _Load:
-        query = "SELECT start_byte, clock_s FROM journal WHERE position >= ? LIMIT 1"
-        [(start_byte, clock_s)] = database.run(query, [position]) or [(end_byte, now_s)]
-        return _Load(end_byte - start_byte, now_s - clock_s)
-
-    def is_within(position: int, most: _Load) -> bool:
-        load = load_from(position)
+    def is_within(position: int, most: Load) -> bool:
+        load = load_from(database, journal, position)
         return load.size_bytes <= most.size_bytes and load.age_s <= most.age_s
 
-    limit = _Load(int(journal.settings.max_megabytes * 1e6), journal.settings.max_age_s)
+    limit = Load(int(journal.settings.max_megabytes * 1e6), journal.settings.max_age_s)
     first = journal.gap.position + 1
     if is_within(first, limit):
         return
     kept_bytes = min(int(limit.size_bytes * KEPT_SHARE), limit.size_bytes - LEAST_CUT_BYTES)
-    aim = _Load(kept_bytes, limit.age_s * KEPT_SHARE)
+    aim = Load(kept_bytes, limit.age_s * KEPT_SHARE)
     count = bisect_left(range(first, journal.head + 1), True, key=lambda at: is_within(at, aim))
-    is_too_old = load_from(first).age_s > limit.age_s
+    is_too_old = load_from(database, journal, first).age_s > limit.age_s
     journal.record_gap(first + count - 1, "max_days" if is_too_old else "max_megabytes")

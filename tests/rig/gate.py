@@ -24,6 +24,7 @@ class Gate:
         self.relay = PtyRelay(folder / "relay")
         self.subscriber = Subscriber(broker, name=f"test-{name}")
         self.process = None
+        self.program, self.environment = [sys.executable, "-m", "edged"], None
         self.configure()
 
     def configure(self, traits=("mmw_body",), unlock_seconds=0.3, mqtt="", door="", extra=""):
@@ -50,9 +51,9 @@ class Gate:
         shutil.rmtree(self.folder / "p")
 
     def launch(self):
-        command = [sys.executable, "-m", "edged", "run", "--config", self.config]
+        command = [*self.program, "run", "--config", self.config]
         with (self.folder / "log").open("a") as log:
-            self.process = subprocess.Popen(command, stderr=log)
+            self.process = subprocess.Popen(command, stderr=log, env=self.environment)
 
     def start(self):
         before = self.statuses.count("online")
@@ -117,6 +118,6 @@ class Gate:
         if self.process:
             self.process.kill()
             self.process.wait()
-            print(self.log)
+            print(self.log[-20_000:])
         self.subscriber.close()
         self.relay.unplug()

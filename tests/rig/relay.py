@@ -13,6 +13,7 @@ class PtyRelay:
     def __init__(self, link):
         self.link = link
         self.commands = []
+        self._reading = threading.Lock()
         self.plug()
 
     def plug(self):
@@ -39,7 +40,13 @@ class PtyRelay:
     def unlocks(self):
         return sum(command == ON for _, command in self.commands)
 
+    def catch_up(self):
+        """With all that has been written to it."""
+        with self._reading:
+            while select.select([self._master], [], [], 0)[0]:
+                self.commands.append((time.monotonic(), os.read(self._master, 4)))
+
     def _read(self):
         while self._plugged:
             if select.select([self._master], [], [], 0.02)[0]:
-                self.commands.append((time.monotonic(), os.read(self._master, 4)))
+                self.catch_up()
