@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import time
 import tty
 from contextlib import suppress
 from pathlib import Path
@@ -11,11 +12,15 @@ from edged.config.load import load_config
 from edged.operations.calls import call, read
 from edged.operations.rights import set_rights
 from edged.operations.site import own_site
+from edged.store.database import DATABASE_FILE
+from edged.store.reserve import RESERVE_FILE
 from tests.rig.faults import Switches, faulty_environment
 from tests.rig.gate import Gate
 from tests.rig.waiting import eventually
 
 UNKNOWN_CARD = 999_999
+_TWIN = 10_000  # a reader ignores a card that it has just read, so everyone has two
+_RETRY_S = 3
 
 
 class FaultyGate(Gate):
@@ -28,10 +33,12 @@ class FaultyGate(Gate):
         self.environment = faulty_environment(folder, self.state)
         self.environment["FRAIL_THREAD"] = str(folder / "doomed")
         self.faults = Switches.at(self.environment["FAULTS_SWITCHES"])
+        self._shown = None
         self._reader, self._reader_end = os.openpty()
         tty.setraw(self._reader_end)
         os.set_blocking(self._reader, False)
-        (folder / "reader").symlink_to(os.ttyname(self._reader_end))
+        self.reader_device = os.ttyname(self._reader_end)
+        (folder / "reader").symlink_to(self.reader_device)
 
     def configure(self, traits=(), extra="", **more):
         reader = '[sensors.reader]\ndriver = "serial"\nport = "reader"\n'
@@ -40,7 +47,7 @@ class FaultyGate(Gate):
     def issue_cards(self, cards, **rights):
         with own_site(load_config(self.config)) as site, site.database.transaction():
             for card in cards:
-                holding = {"add_cards": [str(card)], "factors": "card", **rights}
+                holding = {"add_cards": [str(card), str(card + _TWIN)], "factors": "card", **rights}
                 set_rights(site, f"c{card}", holding, True)
 
     def call(self, operation, *args):
@@ -50,10 +57,33 @@ class FaultyGate(Gate):
         return read(load_config(self.config), operation, *args)
 
     def show(self, *cards):
-        os.write(self._reader, "".join(f"{card}\r\n" for card in cards).encode())
+        lines = []
+        for card in cards:
+            self._shown = card + _TWIN * (card == self._shown)
+            lines.append(f"{self._shown}\r\n")
+        os.write(self._reader, "".join(lines).encode())
+
+    def show_until(self, card, condition):
+        """On a busy machine a card may be dropped, or its grant expire."""
+        shown_s = -_RETRY_S
+
+        def tried():
+            nonlocal shown_s
+            if not (value := condition()) and time.monotonic() - shown_s >= _RETRY_S:
+                shown_s = time.monotonic()
+                self.show(card)
+            return value
+
+        return eventually(tried)
+
+    def let_in(self, card):
+        before = self.relay.unlocks
+        self.show_until(card, lambda: self.relay.unlocks > before)
 
     def fill_disk(self):
-        self.faults.capacity_bytes = sum(file.stat().st_size for file in self.state.iterdir())
+        """And a megabyte more, so that no file that happens to be deleted makes room."""
+        files = [self.state / RESERVE_FILE, *self.state.glob(f"{DATABASE_FILE}*")]
+        self.faults.capacity_bytes = sum(file.stat().st_size for file in files) - 2**20
 
     def fail_thread(self, name):
         """Returns the daemon's exit status."""

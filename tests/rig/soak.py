@@ -111,7 +111,7 @@ class Faults:
         return nullcontext(self._gate.signal_child("door_host", signal.SIGSTOP))
 
     def reader_killed(self):
-        return nullcontext(self._gate.signal_child("sensor_host", holding="/dev/pts/"))
+        return nullcontext(self._gate.signal_child("sensor_host", holding=self._gate.reader_device))
 
     @contextmanager
     def daemon_killed(self):

@@ -1,0 +1,125 @@
+import subprocess
+import sys
+import time
+
+import pytest
+
+from edged.operations.present import command_own_door
+from edged.store.database import DATABASE_FILE
+from edged.store.reserve import RESERVE_BYTES, RESERVE_FILE
+from tests.rig.relay import OFF
+from tests.rig.waiting import eventually
+
+PAGE_BYTES = 4096
+
+
+def start(gate):
+    gate.issue_cards([1, 2])
+    gate.start()
+
+
+def refuses_entry(gate):
+    before = gate.log.count("entry refused")
+    return gate.show_until(1, lambda: gate.log.count("entry refused") > before)
+
+
+def faults(gate):
+    return gate.messages("health")[-1]["faults"]
+
+
+def test_on_a_full_disk_nobody_enters_and_someone_can_still_be_revoked(gate):
+    start(gate)
+    gate.fill_disk()
+    assert refuses_entry(gate)
+    assert "full" in eventually(lambda: gate.events("journal_lost"))[0]["cause"]
+    eventually(lambda: "journal" in faults(gate))
+    assert gate.edged("person", "add", "newcomer").refused("full")
+    assert not gate.relay.unlocks
+    assert gate.edged("revoke", "c2").status == 0
+    assert eventually(lambda: gate.events("revoked"))[0]["person"] == "c2"
+    assert gate.call(command_own_door, "lockdown", time.monotonic()) is None
+
+    gate.faults.capacity_bytes = 0
+    eventually(lambda: "journal" not in faults(gate))
+    assert gate.call(command_own_door, "normal", time.monotonic()) is None
+    gate.show_until(2, lambda: "revoked" in [each["reason"] for each in gate.decisions])
+    gate.let_in(1)
+    announced = gate.events("journal_lost")[0]
+    journalled = eventually(lambda: [e for e in gate.events("journal_lost") if e["seq"]])[0]
+    assert journalled | {"seq": None} == announced
+    eventually(lambda: (gate.state / RESERVE_FILE).stat().st_size == RESERVE_BYTES)
+
+
+def test_a_full_disk_stops_neither_a_command_that_revokes_nor_the_daemons_start(gate):
+    start(gate)
+    gate.stop()
+    gate.fill_disk()
+    command = [sys.executable, "-m", "edged", "revoke", "c2", "--config", gate.config]
+    subprocess.run(command, env=gate.environment, check=True)
+    gate.start()
+    assert refuses_entry(gate)
+    assert [each["revoked"] for each in gate.edged("people", "--json").json()] == [False, True]
+
+
+def test_a_read_only_disk_admits_nobody_and_a_slow_one_nobody_late(gate):
+    start(gate)
+    gate.faults.is_read_only = True
+    assert refuses_entry(gate)
+    eventually(lambda: gate.events("journal_lost"))
+    assert gate.call(command_own_door, "unlock", time.monotonic()) == "journal_failed"
+    assert gate.edged("revoke", "c2").refused("I/O error")
+    assert not gate.decisions
+
+    gate.faults.sync_ms = 1100  # longer than a grant's life
+    gate.faults.is_read_only = False
+    assert gate.show_until(1, lambda: gate.events("unlock_failed"))[0]["cause"] == "expired"
+    assert not gate.relay.unlocks
+
+    gate.faults.sync_ms = 0
+    gate.let_in(1)
+    eventually(lambda: gate.events("journal_restored"))
+    assert gate.edged("events", "--verify").status == 0
+
+
+def test_a_decision_reaches_neither_the_door_nor_the_broker_before_it_is_synced(gate):
+    start(gate)
+    gate.faults.holds_syncs = True
+    gate.show_until(1, lambda: gate.faults.held_syncs)
+    time.sleep(0.3)  # for anything that was sent too early to arrive
+    assert not gate.decisions
+    assert not gate.relay.unlocks
+    gate.faults.holds_syncs = False
+    eventually(lambda: gate.decisions)
+
+
+def cut_short(gate):
+    with (gate.state / DATABASE_FILE).open("r+b") as file:
+        file.truncate(3 * PAGE_BYTES)
+
+
+def overwrite_all_but_the_first_page(gate):
+    path = gate.state / DATABASE_FILE
+    path.write_bytes(path.read_bytes()[:PAGE_BYTES].ljust(path.stat().st_size, b"x"))
+
+
+def make_read_only(gate):
+    gate.faults.is_read_only = True
+
+
+def lose_certificate(gate):
+    gate.configure(mqtt='ca_file = "edged.toml"')
+
+
+@pytest.mark.parametrize(
+    "harm", [cut_short, overwrite_all_but_the_first_page, make_read_only, lose_certificate]
+)
+def test_a_gate_that_cannot_start_locks_the_door_says_why_and_leaves_its_store(gate, harm):
+    gate.issue_cards([1])
+    harm(gate)
+    before = (gate.state / DATABASE_FILE).read_bytes()
+    gate.launch()
+    assert gate.process.wait(120) == 2
+    [line] = gate.log.splitlines()
+    assert ("certificate" if harm is lose_certificate else DATABASE_FILE) in line
+    assert eventually(lambda: gate.relay.commands)[0][1] == OFF
+    assert (gate.state / DATABASE_FILE).read_bytes() == before

@@ -1,0 +1,28 @@
+import itertools
+import time
+
+from edged.config.load import load_config
+from edged.daemon.gate import running_gate
+from edged.daemon.threads import Threads
+from edged.operations.present import command_own_door
+from tests.rig.frail import make_frail
+from tests.rig.gate import Gate
+from tests.rig.waiting import PATIENCE_S
+
+
+def test_an_exception_in_any_thread_stops_the_gate_and_locks_the_door(gate, monkeypatch):
+    Gate.configure(gate, traits=())  # a sensor's thread is the same as the door's
+    doomed, config = make_frail(monkeypatch.setattr), load_config(gate.config)
+    for index in itertools.count():
+        with running_gate(config, threads := Threads()):
+            names = [thread.name for thread in threads._threads]
+            while not gate.relay.is_on:
+                gate.call(command_own_door, "hold_open", time.monotonic())
+                time.sleep(0.05)
+            doomed.add(names[index])
+            assert threads.stopping.wait(PATIENCE_S)
+        assert threads.failure == f"{names[index]} failed: a bug"
+        gate.relay.catch_up()
+        assert not gate.relay.is_on
+        if index == len(names) - 1:
+            break
