@@ -12,10 +12,11 @@ from edged.vision.jit import kernel
 _LEAST_ROWS, _LEAST_COLUMNS = 64, 24  # under these a neck is not two pixels wide
 _WORKING_PX = 480  # longest side; scanners resolve no finer than this over a body
 _SPECKLE = 1 / 300  # smoothing, as a share of the rows
-_SAMPLE_STEP = 2.5  # in widths of the smoothing; pixels nearer than this say little that is new
+_SAMPLE_STEP = 2  # in widths of the smoothing; pixels nearer than this say little that is new
 _LEAST_SIGNAL = 4.0  # the body's level over the spread of the background
 _ROUNDING = 1e-5  # of the background's level: all that a blank scan varies by
 _FAINTEST_EDGE = 0.15  # of the body's level; under it lie side lobes and cloth
+_OTSU_STEP = 8  # ranks; the split is only where the search for the level starts
 _LEVEL_ROUNDS = 4  # enough for the level to settle within a per cent
 
 
@@ -45,9 +46,9 @@ def measure_contrast(image: Array) -> Contrast:
     level, glint = _body_levels(np.sort(polarity * signal))
     if level <= max(_LEAST_SIGNAL * noise, _ROUNDING * abs(background)):
         raise Unusable("no body stands out from the background of the scan")
+    gain = polarity / level
     for pixels in (sharp, smooth):
-        pixels -= background
-        pixels *= polarity / level
+        cv2.addWeighted(pixels, gain, pixels, 0, -gain * background, dst=pixels)
     # Half, for the even glow of a passive scan. An active one glints, and fades at its sides.
     edge = min(max(0.5 * (level / glint) ** 2, _FAINTEST_EDGE, _LEAST_SIGNAL * noise / level), 0.5)
     return Contrast(sharp, smooth, scan_px, noise / level, edge)
@@ -82,15 +83,13 @@ def _body_levels(ranked: Array) -> tuple[float, float]:
 
     The search starts from Otsu's split, which alone would keep only the glints of an active scan.
     """
-    count, total = len(ranked), 0.0
-    for value in ranked:
-        total += value
-    dark, widest, first = 0.0, 0.0, 0
-    for split in range(1, count):
-        dark += ranked[split - 1]
-        between = (total * split - dark * count) ** 2 / (split * (count - split))
+    count, coarse = len(ranked), ranked[::_OTSU_STEP]
+    total, dark, widest, first = coarse.sum(), 0.0, 0.0, 0
+    for split in range(1, len(coarse)):
+        dark += coarse[split - 1]
+        between = (total * split - dark * len(coarse)) ** 2 / (split * (len(coarse) - split))
         if between > widest:
-            widest, first = between, split
+            widest, first = between, split * _OTSU_STEP
     level = ranked[(first + count) // 2]
     for _ in range(_LEVEL_ROUNDS):
         while first > 0 and ranked[first - 1] >= level / 2:

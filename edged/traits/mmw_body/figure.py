@@ -89,11 +89,12 @@ def _toned(sides: Array, weights: Array) -> Array:
 
 def _cells(toned: Array) -> Array:
     tones, length, width = toned.shape
-    cells: Array = _pooling(length, _CELL[1]) @ toned @ _pooling(width, _CELL[0]).T
+    cells: Array = _pooling(length, _CELL[1]).T @ toned @ _pooling(width, _CELL[0])
     return cells.reshape(tones, -1)
 
 
 @cache
 def _pooling(pixels: int, cell: int) -> Array:
-    """Blurring and then keeping one pixel a cell, as a matrix."""
-    return cv2.GaussianBlur(np.eye(pixels, dtype=np.float32), (1, 0), 0, sigmaY=cell / 2)[::cell]
+    """Blurring and then keeping one pixel a cell, as a matrix with a column a cell."""
+    blur = cv2.GaussianBlur(np.eye(pixels, dtype=np.float32), (1, 0), 0, sigmaY=cell / 2)
+    return blur[::cell].T.copy()

@@ -92,5 +92,5 @@ def _central_widths(rows: Array) -> Array:
 def _symmetry(mask: Array) -> float:
     columns = slice(MIDLINE - _TRUNK_REACH, MIDLINE + _TRUNK_REACH + 1)
     trunk = mask[rows_between(0, 0.55), columns].view(np.uint8)
-    mirrored = cv2.flip(trunk, 1)
-    return cv2.countNonZero(trunk & mirrored) / max(cv2.countNonZero(trunk), 1)
+    shared = cv2.bitwise_and(trunk, cv2.flip(trunk, 1))
+    return cv2.countNonZero(shared) / max(cv2.countNonZero(trunk), 1)

@@ -111,4 +111,4 @@ def _bridges(xs: Array, ys: Array, starts: Array, widest: float) -> Array:
         bridge = bridges[made]
         bridge[0] = newest
         bridge[1], bridge[2], bridge[3], bridge[4] = xs[near], ys[near], xs[far], ys[far]
-    return bridges[:0]
+    return bridges[:0]  # never reached: the last round finds nothing left to join
