@@ -1,82 +1,154 @@
-"""A gate's decision latency with nobody at its console, with people watching, and under a flood.
+"""A gate's decision latency with nobody at its console, and under each kind of work there.
 
 python -m tests.benchmarks.console
 """
 
 import http.cookiejar
+import os
 import re
 import statistics
 import tempfile
 import threading
 import time
-import urllib.parse
 import urllib.request
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from werkzeug.datastructures import FileStorage
+from werkzeug.test import encode_multipart
+
+from edged.config.load import load_config
+from edged.operations.calls import call
 from tests.rig import people
 from tests.rig.broker import Mosquitto
 from tests.rig.console import PASSWORD, await_port, serve_console, user
 from tests.rig.gate import Gate
 
 TRAITS = ("skeleton", "thermal_face", "mmw_body")
-ROUNDS, VISITS = 5, 12
-# Browsers, each one's pause in seconds, and the pages that it asks for.
+ROUNDS, VISITS = 4, 12
+JOURNAL_ENTRIES = 20_000
+NEWCOMER = 50
+
+
+class Browser:
+    def __init__(self, url, folder):
+        self._url = url
+        self._opener = urllib.request.build_opener(
+            urllib.request.HTTPCookieProcessor(http.cookiejar.CookieJar())
+        )
+        self._samples = [
+            (trait, people.save(folder, NEWCOMER, visit, trait))
+            for trait in TRAITS
+            for visit in range(3)
+        ]
+        self._take_token()
+        self.post("login", user="olga", password=PASSWORD)
+        self._take_token()
+
+    def _take_token(self):
+        self._token = re.search(r'"csrf_token" value="(.*?)"', self.get(""))[1]
+
+    def get(self, path):
+        return self._opener.open(self._url + path).read().decode()
+
+    def post(self, path, **fields):
+        """Returns the path that it leads to."""
+        boundary, body = encode_multipart({"csrf_token": self._token, **fields})
+        kind = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
+        with self._opener.open(urllib.request.Request(self._url + path, body, kind)) as answer:
+            return answer.url.removeprefix(self._url)
+
+    def watch(self):
+        self.get("")
+        time.sleep(0.4)
+
+    def search(self):
+        for path in "", "events?what=door_forced", "people":
+            self.get(path)
+
+    def enrol(self):
+        draft = self.post("enrol/again?id=newcomer")
+        for trait, file in self._samples:
+            with file.open("rb") as content:
+                self.post(f"{draft}/upload", trait=trait, files=FileStorage(content, file.name))
+        self.post(draft, replace="yes")
+
+
+# How many browsers, and what each does over and over.
 LOADS = {
-    "nobody": (0, 0, []),
-    "3 watching Live": (3, 0.4, [""]),
-    "4 asking without pause": (4, 0, ["", "events", "people"]),
+    "nobody": (0, None),
+    "3 watching Live": (3, Browser.watch),
+    "4 searching": (4, Browser.search),
+    "enrolling": (1, Browser.enrol),
+    "forecasting": (1, lambda browser: browser.post("health/admission")),
+    "verifying the journal": (1, lambda browser: browser.post("health/journal")),
 }
 
 
-def logged_in(url):
-    browser = urllib.request.build_opener(
-        urllib.request.HTTPCookieProcessor(http.cookiejar.CookieJar())
-    )
-    token = re.search(r'"csrf_token" value="(.*?)"', browser.open(url).read().decode())[1]
-    form = {"csrf_token": token, "user": "vic", "password": PASSWORD}
-    browser.open(url + "login", urllib.parse.urlencode(form).encode()).read()
-    return browser
-
-
-def latencies_ms(gate, browser, url, browsers, pause_s, paths):
+def visits_ms(gate, browser, browsers, act):
     done = threading.Event()
 
     def browse():
-        while not done.wait(pause_s):
-            for path in paths:
-                browser.open(url + path).read()
+        while not done.is_set():
+            act(browser)
 
-    threads = [threading.Thread(target=browse) for _ in range(browsers)]
-    for thread in threads:
-        thread.start()
-    taken = []
-    for visit in range(VISITS):
-        files = [people.save(gate.folder / "staging", visit, trait=trait) for trait in TRAITS]
-        time.sleep(0.3)
-        moves = [(f, gate.folder / trait / f.name) for trait, f in zip(TRAITS, files, strict=True)]
-        taken.append(gate.decide(lambda m=moves: [a.rename(b) for a, b in m])["latency_ms"])
-    done.set()
-    for thread in threads:
-        thread.join()
+    with ThreadPoolExecutor() as pool:
+        browsing = [pool.submit(browse) for _ in range(browsers)]
+        try:
+            taken = [visit_ms(gate, seed) for seed in range(VISITS)]
+        finally:
+            done.set()
+    for each in browsing:
+        each.result()
     return taken
+
+
+def visit_ms(gate, seed):
+    files = [people.save(gate.folder / "staging", seed, trait=trait) for trait in TRAITS]
+    before_ms = processor_ms(gate)
+    time.sleep(0.3)
+    moves = [(f, gate.folder / trait / f.name) for trait, f in zip(TRAITS, files, strict=True)]
+    latency_ms = gate.decide(lambda: [a.rename(b) for a, b in moves])["latency_ms"]
+    return latency_ms, processor_ms(gate) - before_ms
+
+
+def processor_ms(gate):
+    """The daemon's own. Unlike latency, it says little about what else the machine is doing."""
+    fields = Path(f"/proc/{gate.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return 1000 * (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def fill_journal(site):
+    with site.database.transaction():
+        for _ in range(JOURNAL_ENTRIES):
+            site.journal.event("backed_up", roster_version=1)
+    site.journal.mark_published(site.journal.epoch, site.journal.head)
+    site.journal.store_published(site.journal.head)
 
 
 def main(folder):
     with Mosquitto(folder / "broker") as broker, Gate(folder / "gate", broker) as gate:
         gate.configure(TRAITS)
         port = serve_console(gate.config)
-        user(gate.config, "add", "vic")
+        user(gate.config, "add", "olga", "--role", "operator")
         gate.enroll_residents(TRAITS)
+        gate.edged("person", "add", "newcomer")
+        call(load_config(gate.config), fill_journal)
         gate.start()
         await_port(port)
-        browser = logged_in(url := f"http://127.0.0.1:{port}/")
+        browser = Browser(f"http://127.0.0.1:{port}/", folder)
+        browser.enrol()  # the console loads its methods
         taken = {name: [] for name in LOADS}
         for _ in range(ROUNDS):
             for name, load in LOADS.items():
-                taken[name] += latencies_ms(gate, browser, url, *load)
+                taken[name] += visits_ms(gate, browser, *load)
     for name, each in taken.items():
-        p95 = statistics.quantiles(each, n=20)[-1]
-        print(f"{name:<24} median {statistics.median(each):.0f} ms, 95% {p95:.0f} ms")
+        latencies, used = zip(*each, strict=True)
+        median, p95 = statistics.median(latencies), statistics.quantiles(latencies, n=20)[-1]
+        print(
+            f"{name:<24} median {median:.0f} ms, 95% {p95:.0f} ms;"
+            f" the daemon used {statistics.mean(used):.0f} ms a visit"
+        )
 
 
 if __name__ == "__main__":

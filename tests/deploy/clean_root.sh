@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
-# Installs this checkout into clean Debian roots, as docs/install.md says to: from a checkout,
-# then from a bundle with no network. It takes minutes, root, debootstrap, ip and about 10 GB, so it
-# is not part of `make test`. With qemu-system-x86_64 it then boots the first root, to try the units.
+# Installs this checkout into clean Debian roots, as docs/install.md says to: from a checkout, then
+# from a bundle in a booted container with no network. It takes root, debootstrap, systemd-nspawn,
+# about 5 GB and many minutes, so it is not part of `make test`.
 #
 #   tests/deploy/clean_root.sh FOLDER [SUITE]
 set -euo pipefail
@@ -22,38 +22,34 @@ new_root() {
 
 # Runs a step of inside.sh. Its mounts and processes end with it.
 inside() {
-  local root=$work/$1 step=$2
-  shift 2
-  echo "== $step"
-  unshare --mount --pid --fork --kill-child --mount-proc="$root/proc" "$@" \
+  local root=$work/$1
+  echo "== $2"
+  unshare --mount --pid --fork --kill-child --mount-proc="$root/proc" \
     env -i HOME=/root LANG=C.UTF-8 PATH=/usr/local/bin:/usr/sbin:/usr/bin \
-    chroot "$root" bash /root/edged/tests/deploy/inside.sh "$step"
+    chroot "$root" bash /root/edged/tests/deploy/inside.sh "$2"
 }
 
-boot() {
+# The same, with systemd as the root's init.
+booted() {
   local root=$work/$1
-  inside "$1" make_bootable
   cat >"$root/etc/systemd/system/trial.service" <<END
 [Unit]
 Requires=multi-user.target
 After=multi-user.target
-SuccessAction=poweroff-force
-FailureAction=poweroff-force
+SuccessAction=exit
+FailureAction=exit
 [Service]
 Type=oneshot
-ExecStart=/bin/bash /root/edged/tests/deploy/inside.sh booted
-StandardOutput=file:/dev/ttyS2
+Environment=HOME=/root
+ExecStart=/bin/bash /root/edged/tests/deploy/inside.sh $2
+StandardOutput=truncate:/root/trial.log
 END
-  mke2fs -q -F -t ext4 -d "$root" "$work/disk" 4G
-  echo "== booted"
-  timeout 3600 qemu-system-x86_64 -accel tcg -cpu Nehalem -m 2G -nic none -display none -no-reboot \
-    -kernel "$root/vmlinuz" -initrd "$root/initrd.img" -drive "file=$work/disk,format=raw,if=virtio" \
-    -append "root=/dev/vda rw console=ttyS0 systemd.unit=trial.service" \
-    -serial "file:$work/console.log" -serial "file:$work/relay" -serial "file:$work/booted.log"
-  cat "$work/booted.log"
-  grep -q "The booted machine passed" "$work/booted.log"
-  # On, K for the kill, off, E for the unit's end.
-  od -An -v -tx1 "$work/relay" | tr -d ' \n' | grep -q a00101a24ba00100a145
+  echo "== $2"
+  timeout 3600 systemd-nspawn --quiet --directory "$root" --register=no --keep-unit \
+    --private-network --console=passive --boot systemd.unit=trial.service \
+    >"$work/boot.log" || true
+  cat "$root/root/trial.log"
+  grep -q "^$2 passed" "$root/root/trial.log"
 }
 
 [ -d "$work/base" ] || debootstrap --variant=minbase "$suite" "$work/base"
@@ -63,9 +59,9 @@ inside online from_a_checkout
 inside online arm64_resolves
 
 new_root offline
-mv "$work/online/root/bundle.tar" "$work/offline/root"
-# shellcheck disable=SC2016
-inside offline from_a_bundle --net sh -c 'ip link set lo up && exec "$@"' with-loopback
-
-if command -v qemu-system-x86_64 >/dev/null; then boot online; else echo "Not booted: no QEMU."; fi
+inside offline make_bootable
+tar -xf "$work/online/root/bundle.tar" -C "$work/offline/root"
+for step in a_gate_runs upgrades a_fleet_runs uninstalls an_upgrade_keeps_what_a_hub_has_done; do
+  booted offline $step
+done
 echo "Every step passed."

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # The steps that clean_root.sh runs inside a clean root.
-set -euo pipefail
+set -Eeuo pipefail
 cd /root
+install=edged-bundle/deploy/install
 
 refused() { if "$@"; then echo "this should have failed: $*" && exit 1; fi; }
 
 # Until a shell command succeeds.
-await() { timeout 900 bash -c "until $*; do sleep 5; done"; }
+await() { timeout 400 bash -c "until $*; do sleep 1; done"; }
 
 # Simulated people, in root's private home.
 save_people() {
@@ -18,46 +19,18 @@ people.save(pathlib.Path('/root/probes'), 3)")
   chmod -R go= /root
 }
 
-recognises() {
-  edged identify mmw_body=/root/probes/mmw_body-3-10.png --json --config /etc/edged/north | grep '"p3"'
-}
+holds_no_key() { [ -z "$(find /var/lib/edged/*/state -maxdepth 1 -name '*.key')" ]; }
 
-# As the unit runs it: the service's user, no capabilities, and an install that it cannot write.
-decides_as_the_service() {
-  install -d -o edged /var/cache/edged/north
-  rm -f log
-  (cd / && exec setpriv --reuid edged --regid edged --init-groups env NUMBA_CACHE_DIR=/var/cache/edged/north \
-    /opt/edged/current/bin/edged run --config /etc/edged/north/edged.toml) 2>log &
-  local daemon=$!
-  await "grep is.ready log || ! kill -0 $daemon"
-  cat log && kill -0 $daemon
-  install -m 0640 probes/mmw_body-3-10.png /etc/edged/north/inbox
-  await "grep accept log"
-  edged events | grep p3
-  kill $daemon
-  wait $daemon
-}
+# --- With the network, and no init
 
 from_a_checkout() {
   edged/deploy/install gate north
   systemctl is-enabled edged@north
   systemd-analyze verify --recursive-errors=no edged@north.service
   refused edged/deploy/install gate north
-  save_people
-  edged enroll --from people
-  decides_as_the_service
+  edged person add ada
+  holds_no_key
   [ -z "$(find /var/lib/edged -mindepth 1 ! -user edged)" ]
-
-  echo '127.0.0.1 hub.test' >>/etc/hosts
-  edged/deploy/install hub --broker hub.test:8883
-  systemd-analyze verify --recursive-errors=no edged-hub.service
-  edged hub add-gate south --out /var/tmp/south --config /etc/edged/hub
-  edged/deploy/install broker
-  grep south /etc/mosquitto/edged/acl
-  edged/deploy/install gate south --from /var/tmp/south
-  edged people --config /etc/edged/south
-  [ -z "$(find /var/lib/edged -mindepth 1 ! -user edged)" ]
-
   edged/deploy/install bundle bundle.tar
 }
 
@@ -76,76 +49,170 @@ arm64_resolves() {
   done
 }
 
-from_a_bundle() {
-  local install=edged-bundle/deploy/install before
-  tar xf bundle.tar
+make_bootable() {
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
+    systemd-sysv dbus >/dev/null
+}
+
+# --- Booted, with no network. Each step is a boot of its own, and goes on from the last.
+
+north=/etc/edged/north/edged.toml
+
+logged() { await "journalctl -qb $* | grep ."; }
+
+shown() { systemctl show -P "$1" edged@north; }
+
+relay_says() { await "tail -n 1 relay.log | grep -w $1"; }
+
+plug_in_relay() {
+  PYTHONUNBUFFERED=1 edged simulate relay /var/lib/edged/north/relay >relay.log &
+  await "[ -e /var/lib/edged/north/relay ]"
+}
+
+admits() {
+  local since
+  since=$(date +@%s.%6N)
+  install -m 0640 probes/mmw_body-3-10.png /etc/edged/north/inbox
+  logged --since "$since" EDGED_GATE=north EDGED_DECISION=accept
+}
+
+a_gate_runs() {
+  local daemon
   $install gate north
   refused command -v gcc
+  holds_no_key
+  refused runuser -u edged -- cat /etc/edged/north/keys/store.key
   save_people
   edged enroll --from people
+  admits
 
+  cp $north good.toml
+  echo "misspelt = 1" >>$north
+  systemctl reload edged@north
+  await "systemctl show -P StatusText edged@north | grep refused"
+  plug_in_relay
+  printf '[console]\n[door]\ndriver = "lcus"\nport = "%s"\nunlock_seconds = 60\n' \
+    /var/lib/edged/north/relay | cat good.toml - >$north
+  systemctl reload edged@north
+  logged EDGED_GATE=north EDGED_EVENT=reloaded
+  logged EDGED_GATE=north -g console.is.at
+  edged events --verify
+
+  # The relay would stay on for 60 s, and with no restart only ExecStopPost can lock it.
+  mkdir -p /run/systemd/system/edged@north.service.d
+  printf '[Service]\nRestart=no\n' >/run/systemd/system/edged@north.service.d/once.conf
+  systemctl daemon-reload
+  edged unlock
+  relay_says UNLOCKED
+  # Frozen first, or the door's process might see the daemon die and lock by itself.
+  systemctl kill --signal STOP edged@north
+  systemctl kill --signal KILL edged@north
+  relay_says locked
+  rm -r /run/systemd/system/edged@north.service.d
+  systemctl daemon-reload
+  edged people | grep p3
+
+  mv /etc/edged/north/keys/store.key .
+  refused systemctl start edged@north
+  logged -u edged@north -g store.key.is.missing
+  mv store.key /etc/edged/north/keys
+  systemctl restart edged@north
+
+  daemon=$(shown MainPID)
+  kill -STOP "$daemon"
+  logged -u edged@north -g Watchdog.timeout
+  await "! kill -0 $daemon && systemctl is-active edged@north"
+  admits
+  cp good.toml $north
+}
+
+# A bundle whose edged adds a table to the store, and then can run a hub but not a gate.
+break_bundle() {
+  rm -rf broken
+  cp -al edged-bundle broken
+  (
+    cd broken
+    wheel=$(echo wheels/edged-*.whl)
+    python3 -m zipfile -e "$wheel" unpacked
+    echo 'MIGRATIONS = (*MIGRATIONS, "CREATE TABLE newer (x);")' >>unpacked/edged/store/schema/__init__.py
+    echo 'Decider = None' >>unpacked/edged/daemon/decider.py
+    rm "$wheel" SHA256SUMS
+    python3 -m zipfile -c "$wheel" unpacked/*
+    sha256sum "$wheel" >SHA256SUMS
+  )
+}
+
+upgrades() {
+  local before
   before=$(readlink /opt/edged/current)
-  cp -p /etc/edged/north/edged.toml good.toml
-  echo "misspelt = 1" >>/etc/edged/north/edged.toml
+  admits
+  echo "misspelt = 1" >>$north
   refused $install upgrade
+  cp good.toml $north
+
+  break_bundle
+  refused broken/deploy/install upgrade 2>&1 | grep "the old one is back"
+  logged -u edged@north -g NoneType # so it had got past the migration
   [ "$(echo /opt/edged/releases/*)" = "$before" ]
-  cp good.toml /etc/edged/north/edged.toml
+  admits
+
   $install upgrade
   [ "$(readlink /opt/edged/current)" != "$before" ]
-  decides_as_the_service
+  admits
+  edged events --verify
+  [ "$(find /var /etc -name 'edged.db*' -size +0 ! -name '*-wal' ! -name '*-shm' | wc -l)" = 1 ]
+}
 
+a_fleet_runs() {
+  local hub=(--config /etc/edged/hub)
+  echo '127.0.0.1 hub.test' >>/etc/hosts
+  $install hub --broker hub.test:8883
+  systemd-analyze verify --recursive-errors=no edged-hub.service
+  edged hub add-gate south --out /var/tmp/south "${hub[@]}"
+  $install broker
+  $install gate south --from /var/tmp/south
+  rm -r /var/tmp/south
+  holds_no_key
+  edged hub rotate-keys "${hub[@]}"
+  edged person add ada --group everywhere "${hub[@]}"
+  await "edged people --config /etc/edged/south | grep ada"
+
+  # The hub is lost, and restored on a new install.
+  echo "a long passphrase" | edged backup /var/tmp/hub.backup "${hub[@]}"
+  systemctl disable --now edged-hub
+  rm -r /etc/edged/hub /var/lib/edged/hub
+  $install hub --broker hub.test:8883
+  echo "a long passphrase" | edged restore /var/tmp/hub.backup "${hub[@]}"
+  $install keys hub
+  $install broker
+  holds_no_key
+  edged hub rotate-keys "${hub[@]}"
+  edged person add bea --group everywhere "${hub[@]}"
+  await "edged people --config /etc/edged/south | grep bea"
+  [ -z "$(find /var/lib/edged -mindepth 1 ! -user edged)" ]
+}
+
+uninstalls() {
   /opt/edged/current/deploy/install uninstall
   [ ! -e /opt/edged ]
+  refused pgrep -u edged
   $install gate north
-  recognises
+  admits
   $install uninstall --purge
   refused id edged
   [ -z "$(find /etc /opt /usr/local /var -name '*edged*')" ]
 }
 
-make_bootable() {
-  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
-    linux-image-cloud-amd64 systemd-sysv dbus >/dev/null
-  systemctl disable edged@north edged@south edged-hub
-  rm -rf bundle.tar uv /var/cache/edged /var/lib/apt/lists/*
+an_upgrade_keeps_what_a_hub_has_done() {
+  $install hub --broker hub.test:8883
+  $install gate north
+  break_bundle
+  refused broken/deploy/install upgrade 2>&1 | grep "the new version stays"
+  systemctl is-active edged-hub
+  edged people --config /etc/edged/hub
 }
 
-logged() { await "journalctl -q $* | grep ."; }
-
-# With systemd as init, and a serial port as the relay. Letters sent there mark the order of things.
-booted() {
-  local config=/etc/edged/south/edged.toml
-  trap 'journalctl -q -u "edged*" -u mosquitto --no-pager' EXIT
-  printf '[door]\ndriver = "lcus"\nport = "/dev/ttyS1"\nunlock_seconds = 60\n' >>$config
-  systemctl start edged-hub edged@south
-  refused runuser -u edged -- cat /etc/edged/south/keys/client.key
-  logged -u edged@south -g connected.to.the.broker
-
-  cp $config good.toml
-  echo "misspelt = 1" >>$config
-  systemctl reload edged@south
-  await "systemctl show -P StatusText edged@south | grep refused"
-  cp good.toml $config
-  systemctl reload edged@south
-  logged EDGED_GATE=south EDGED_EVENT=reloaded
-
-  mkdir -p /run/systemd/system/edged@south.service.d
-  printf '[Service]\nRestart=no\n' >/run/systemd/system/edged@south.service.d/once.conf
-  systemctl daemon-reload
-  edged unlock --config $config
-  printf K >/dev/ttyS1
-  systemctl kill --signal KILL edged@south
-  logged -u edged@south -g Failed.with.result
-  printf E >/dev/ttyS1
-  systemctl stop edged-hub
-
-  systemctl start edged@north
-  install -m 0640 probes/mmw_body-3-10.png /etc/edged/north/inbox
-  # Any decision: under emulation it may be too_late.
-  logged EDGED_GATE=north -g score
-  sleep 70
-  [ "$(systemctl show -P NRestarts edged@north)" = 0 ]
-  echo "The booted machine passed."
-}
-
+if [ -d /run/systemd/system ]; then trap 'journalctl -qb -n 60 -u "edged*" --no-pager' ERR; fi
 "$1"
+echo "$1 passed"
