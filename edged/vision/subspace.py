@@ -3,6 +3,7 @@
 Each takes vectors as rows and their people as labels 0, 1, 2…, and accepts a single row.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from edged.vision.arrays import Array
 
 _NEGLIGIBLE_VARIANCE = 1e-9  # as a share of the largest
+_ROWS_AT_ONCE = 2048  # bounds the memory of a fit
 
 
 @dataclass(frozen=True)
@@ -31,13 +33,11 @@ class Subspace:
 
 def principal_axes(rows: Array, most: int | None = None) -> tuple[Array, Array]:
     """Orthonormal axes (as columns) and the sum of squares along each, largest first."""
+    if len(rows) >= rows.shape[1]:
+        return _eigenvectors(_scatter(rows[part].astype(np.float64) for part in _parts(rows)), most)
     rows = rows.astype(np.float64)
-    few_rows = len(rows) < rows.shape[1]
-    squares, vectors = np.linalg.eigh(rows @ rows.T if few_rows else rows.T @ rows)
-    floor = max(squares.max(initial=0) * _NEGLIGIBLE_VARIANCE, 1e-20)
-    kept = np.flatnonzero(squares > floor)[::-1][:most]
-    squares, vectors = squares[kept], vectors[:, kept]
-    return (rows.T @ vectors / np.sqrt(squares) if few_rows else vectors), squares
+    vectors, squares = _eigenvectors(rows @ rows.T, most)
+    return rows.T @ vectors / np.sqrt(squares), squares
 
 
 def unchanged(rows: Array, labels: Array) -> Subspace:
@@ -58,7 +58,11 @@ def whitening(rows: Array, labels: Array, *, floor: float, most: int = 256) -> S
     have. It is fixed, so that a gallery of one has the same scale as a large one.
     """
     means = _person_means(rows, labels)
-    axes, squares = principal_axes(rows - means[labels], most)
+    if len(rows) < rows.shape[1]:
+        axes, squares = principal_axes(rows - means[labels], most)
+    else:  # the residuals are never all in memory
+        residuals = ((rows[part] - means[labels[part]]).astype(np.float32) for part in _parts(rows))
+        axes, squares = _eigenvectors(_scatter(residuals), most)
     variances = squares / max(len(rows) - len(means), 1)
     return _subspace(means.mean(axis=0), axes, 1 - np.sqrt(floor / (floor + variances)))
 
@@ -82,12 +86,24 @@ def flda(rows: Array, labels: Array, *, components: int, shrinkage: float) -> Su
     return _subspace(reduced.mean, reduced.axes @ whiten @ discriminants)
 
 
+def _parts(rows: Array) -> list[slice]:
+    return [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(rows), _ROWS_AT_ONCE)]
+
+
+def _scatter(parts: Iterable[Array]) -> Array:
+    return np.asarray(sum((part.T @ part).astype(np.float64, copy=False) for part in parts))
+
+
+def _eigenvectors(scatter: Array, most: int | None) -> tuple[Array, Array]:
+    squares, vectors = np.linalg.eigh(scatter)
+    floor = max(squares.max(initial=0) * _NEGLIGIBLE_VARIANCE, 1e-20)
+    kept = np.flatnonzero(squares > floor)[::-1][:most]
+    return vectors[:, kept], squares[kept]
+
+
 def _person_means(rows: Array, labels: Array) -> Array:
-    counts = np.bincount(labels)
-    starts = np.cumsum(counts) - counts
-    sums = np.add.reduceat(rows[np.argsort(labels, kind="stable")], starts, dtype=np.float64)
-    means: Array = sums / counts[:, np.newaxis]
-    return means
+    by_person = np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
+    return np.array([rows[own].mean(axis=0, dtype=np.float64) for own in by_person])
 
 
 def _subspace(mean: Array, axes: Array, damping: Array | None = None) -> Subspace:

@@ -33,10 +33,11 @@ def test_flda_finds_scikit_learns_discriminants():
         assert subspace_angles(ours[:, [at]], theirs[:, [at]])[0] < 1e-3
 
 
-def test_whitening_gives_the_mahalanobis_distance():
-    rows, labels = people(5, 3, 20)
+@pytest.mark.parametrize("count", [5, 800])
+def test_whitening_gives_the_mahalanobis_distance(count):
+    rows, labels = people(count, 3, 20)
     residuals = rows - np.stack([rows[labels == label].mean(axis=0) for label in labels])
-    covariance = residuals.T @ residuals / 10 / 0.3 + np.eye(20)
+    covariance = residuals.T @ residuals / (2 * count) / 0.3 + np.eye(20)
     gap = rows[0] - rows[7]
     placed = whitening(rows, labels, floor=0.3).project(rows)
     expected = gap @ np.linalg.solve(covariance, gap)

@@ -13,27 +13,32 @@ _PRIOR_SIGMA = 7.0  # grey levels; covers a compressed camera's noise until a pi
 _PRIOR_FRAMES = 6.0  # how much that guess weighs
 _BACKGROUND_WEIGHT = 0.5  # the heaviest components, up to this share of the time, are background
 _RECURRENCES = 4  # so is one that came back this often: leaves and flicker do, a walker does not
+_PIXELS_AT_ONCE = 256  # whose mixtures stay in the processor's cache
+
+Channels = tuple[int, ...]
 
 
 def foreground(frames: Array) -> Array:
     """0 or 1 for each pixel of 8-bit grey or RGB frames from a fixed camera."""
     count, height, width = frames.shape[:3]
     pixels = np.ascontiguousarray(frames).reshape(count, height * width, -1)
+    # As a tuple, their number is known to the compiler, which then unrolls the loops over them.
+    channels = tuple(range(pixels.shape[2]))
     gains = _exposure_gains(pixels)
     training = np.linspace(0, count - 1, min(count, _TRAINING_FRAMES)).astype(np.int64)
-    means, limits = _fit_mixtures(pixels, gains, training)
+    means, limits = _fit_mixtures(pixels, channels, gains, training)
     # Either end of the clip may show background that the walker hid most of the time.
     for end in (slice(0, 1), slice(count - 1, count)):
-        mask = _unmatched(pixels[end], gains[end], means, limits).reshape(height, width)
+        mask = _unmatched(pixels[end], channels, gains[end], means, limits).reshape(height, width)
         model, frame = (
             np.clip(each, 0, 255).astype(np.uint8).reshape(frames.shape[1:])
             for each in (means[0], pixels[end] * gains[end])
         )
         wrong = np.flatnonzero(ghosts(model, frame, mask))
         means[0, wrong] = frame.reshape(means[0].shape)[wrong]
-        limits[0, wrong] = (_MATCH_SIGMAS * _PRIOR_SIGMA) ** 2 * pixels.shape[2]
+        limits[0, wrong] = (_MATCH_SIGMAS * _PRIOR_SIGMA) ** 2 * len(channels)
         limits[1:, wrong] = 0
-    return _unmatched(pixels, gains, means, limits).reshape(count, height, width)
+    return _unmatched(pixels, channels, gains, means, limits).reshape(count, height, width)
 
 
 def _exposure_gains(pixels: Array) -> Array:
@@ -45,62 +50,81 @@ def _exposure_gains(pixels: Array) -> Array:
 
 
 @kernel
-def _fit_mixtures(pixels: Array, gains: Array, training: Array) -> tuple[Array, Array]:
+def _fit_mixtures(
+    pixels: Array, channels: Channels, gains: Array, training: Array
+) -> tuple[Array, Array]:
     """Means and squared match radii of each pixel's background components; radius 0 is unused."""
-    _, size, channels = pixels.shape
-    means = np.zeros((_COMPONENTS, size, channels), np.float32)
+    size = pixels.shape[1]
+    means = np.zeros((_COMPONENTS, size, len(channels)), np.float32)
     limits = np.zeros((_COMPONENTS, size), np.float32)
-    mean = np.zeros((_COMPONENTS, channels), np.float32)
-    variance = np.zeros(_COMPONENTS, np.float32)
-    weight = np.zeros(_COMPONENTS, np.float32)
-    returns = np.zeros(_COMPONENTS, np.int32)
-    for at in range(size):
-        weight[:] = 0
-        last = -1
-        for frame in training:
-            match = -1
-            for k in range(_COMPONENTS):
-                if weight[k] == 0:
+    for first in range(0, size, _PIXELS_AT_ONCE):
+        count = min(_PIXELS_AT_ONCE, size - first)
+        mean, variance, weight, returns = _mixtures(pixels, channels, gains, training, first, count)
+        for at in range(count):
+            covered = 0.0
+            for kept in range(_COMPONENTS):
+                k = 0
+                for other in range(1, _COMPONENTS):
+                    k = other if weight[at, other] > weight[at, k] else k
+                if weight[at, k] == 0:
                     break
-                square = 0.0
-                for c in range(channels):
-                    square += (pixels[frame, at, c] * gains[frame, c] - mean[k, c]) ** 2
-                if square < _MATCH_SIGMAS**2 * variance[k]:
-                    match = k
-                    variance[k] += (square - variance[k]) / (weight[k] + _PRIOR_FRAMES)
-                    break
-            if match < 0:
-                match = int(np.argmin(weight))
-                weight[match] = returns[match] = 0
-                variance[match] = _PRIOR_SIGMA**2 * channels
-            weight[match] += 1
-            returns[match] += match != last
-            last = match
-            for c in range(channels):
-                value = pixels[frame, at, c] * gains[frame, c]
-                mean[match, c] += (value - mean[match, c]) / weight[match]
-        covered, kept = 0.0, 0
-        while weight.max() > 0:
-            k = int(np.argmax(weight))
-            if covered < _BACKGROUND_WEIGHT * len(training) or returns[k] >= _RECURRENCES:
-                for c in range(channels):
-                    means[kept, at, c] = mean[k, c]
-                limits[kept, at] = _MATCH_SIGMAS**2 * variance[k]
-                kept += 1
-            covered += weight[k]
-            weight[k] = 0
+                if covered < _BACKGROUND_WEIGHT * len(training) or returns[at, k] >= _RECURRENCES:
+                    for c in range(len(channels)):
+                        means[kept, first + at, c] = mean[at, k, c]
+                    limits[kept, first + at] = _MATCH_SIGMAS**2 * variance[at, k]
+                covered += weight[at, k]
+                weight[at, k] = 0
     return means, limits
 
 
 @kernel
-def _unmatched(pixels: Array, gains: Array, means: Array, limits: Array) -> Array:
-    count, size, channels = pixels.shape
+def _mixtures(
+    pixels: Array, channels: Channels, gains: Array, training: Array, first: int, count: int
+) -> tuple[Array, Array, Array, Array]:
+    """For each of some pixels' components: mean, variance, frames matched and times come back."""
+    mean = np.zeros((count, _COMPONENTS, len(channels)), np.float32)
+    variance = np.zeros((count, _COMPONENTS), np.float32)
+    weight = np.zeros((count, _COMPONENTS), np.float32)
+    returns = np.zeros((count, _COMPONENTS), np.int32)
+    last = np.full(count, -1)
+    for frame in training:
+        seen, gain = pixels[frame, first : first + count], gains[frame]
+        for at in range(count):
+            match = lightest = np.uint64(0)
+            for match in range(np.uint64(_COMPONENTS)):
+                square = np.float32(0)
+                for c in range(len(channels)):
+                    square += (seen[at, c] * gain[c] - mean[at, match, c]) ** 2
+                if square < np.float32(_MATCH_SIGMAS**2) * variance[at, match]:
+                    frames = weight[at, match] + np.float32(_PRIOR_FRAMES)
+                    variance[at, match] += (square - variance[at, match]) / frames
+                    break
+                lightest = match if weight[at, match] < weight[at, lightest] else lightest
+            else:
+                match = lightest
+                weight[at, match] = returns[at, match] = 0
+                variance[at, match] = _PRIOR_SIGMA**2 * len(channels)
+            weight[at, match] += np.float32(1)
+            returns[at, match] += np.int64(match) != last[at]
+            last[at] = match
+            for c in range(len(channels)):
+                mean[at, match, c] += (seen[at, c] * gain[c] - mean[at, match, c]) / weight[
+                    at, match
+                ]
+    return mean, variance, weight, returns
+
+
+@kernel
+def _unmatched(
+    pixels: Array, channels: Channels, gains: Array, means: Array, limits: Array
+) -> Array:
+    count, size, _ = pixels.shape
     masks = np.ones((count, size), np.uint8)
     for frame in range(count):
         for at in range(size):
             for k in range(_COMPONENTS):
                 square = np.float32(0)
-                for c in range(channels):
+                for c in range(len(channels)):
                     gap = pixels[frame, at, c] * gains[frame, c] - means[k, at, c]
                     square += gap * gap
                 if square < limits[k, at]:

@@ -11,6 +11,7 @@ from edged.vision.arrays import Array
 _BLOCK_PX = 4
 _SHORTEST_PERIOD = 3.5  # frames; a step at 7 frames a second
 _TRIED_PERIODS = 128
+_MOST_FRAMES = 200  # over more, a pace drifts out of step with every period tried
 _LEAST_SWING = 0.015  # root mean square change of the legs' blocks, as a share of full cover
 _LEAST_REGULARITY = 0.1
 _LEAST_STEPS = 1.5
@@ -25,17 +26,19 @@ class Rhythm:
 
 def find_rhythm(walk: Walk) -> Rhythm:
     """The strongest period in the legs: a step in profile, two from the front."""
-    count = len(walk.frames)
-    legs = walk.silhouettes[:, SHAPE[0] // 2 :]
+    middle = slice(max(len(walk.frames) - _MOST_FRAMES, 0) // 2, None)
+    frames = walk.frames[middle][:_MOST_FRAMES]
+    count = len(frames)
+    legs = walk.silhouettes[middle][:count, SHAPE[0] // 2 :]
     bands = legs.reshape(count, -1, _BLOCK_PX, SHAPE[1]).sum(axis=2).reshape(count, -1)
     blocks = sum(bands[:, column::_BLOCK_PX] for column in range(_BLOCK_PX)) / _BLOCK_PX**2
-    span = int(np.ptp(walk.frames)) + 1
-    drift = np.linalg.qr(np.vander((walk.frames - walk.frames.mean()) / span, 3))[0]
+    span = int(np.ptp(frames)) + 1
+    drift = np.linalg.qr(np.vander((frames - frames.mean()) / span, 3))[0]
     swing = blocks - drift @ (drift.T @ blocks)
     if np.sqrt(np.mean(swing**2)) < _LEAST_SWING:
         raise Unusable("the legs do not move; walk past the camera")
     frequencies = np.geomspace(1 / span, 1 / _SHORTEST_PERIOD, _TRIED_PERIODS)
-    phases = 2 * np.pi * frequencies[:, np.newaxis] * walk.frames
+    phases = 2 * np.pi * frequencies[:, np.newaxis] * frames
     power = ((np.cos(phases) @ swing) ** 2 + (np.sin(phases) @ swing) ** 2).sum(axis=1)
     # Faults of segmentation come and go slowly, and so low frequencies count for less.
     best = np.argmax(power * np.sqrt(frequencies))
@@ -43,7 +46,7 @@ def find_rhythm(walk: Walk) -> Rhythm:
     step_frames = float((1 if walk.in_profile else 0.5) / frequencies[best])
     if regularity < _LEAST_REGULARITY or count < _LEAST_STEPS * step_frames:
         raise Unusable("no steady steps found; walk at an even pace for at least two full steps")
-    return Rhythm(step_frames, count / step_frames, regularity)
+    return Rhythm(step_frames, len(walk.frames) / step_frames, regularity)
 
 
 def energy_images(walk: Walk, frames_each: float, count: int) -> Array:

@@ -17,8 +17,9 @@ _BLUR_PX = 0.7
 _CELL_PX = 4
 _DIRECTIONS = 8
 _IGNORED_MARGIN_PX = 4  # at each side, where only a long stride's toes reach
+_LEVELS = 1000  # to a row's length, in the stored bytes; no value comes near a quarter of it
 
-MATCHER = CentredMatcher(floor=1e-4, spreads=(0.03, 0.03))
+MATCHER = CentredMatcher(floor=1e-4 * _LEVELS**2, spreads=(0.03 * _LEVELS**2,) * 2)
 
 
 def extract_edges(sample: Sample, trace: Trace) -> Features:
@@ -39,4 +40,5 @@ def _edge_directions(image: Array) -> Array:
     fine = gradient_histograms(smooth, 1, _DIRECTIONS, signed=True)
     cells = cv2.GaussianBlur(fine, (0, 0), _CELL_PX / 2)
     first = _CELL_PX // 2
-    return unit_length(np.sqrt(cells[first::_CELL_PX, first::_CELL_PX].ravel()))
+    row = unit_length(np.sqrt(cells[first::_CELL_PX, first::_CELL_PX].ravel()))
+    return np.asarray(np.rint(_LEVELS * row).clip(0, 255), np.uint8)

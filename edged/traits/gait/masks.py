@@ -22,9 +22,11 @@ def moving_masks(frames: Array) -> tuple[Array, bool]:
         raise Unusable("the frames are too small to show a walker")
     if frames.dtype != np.uint8:
         frames = to_bytes(frames)
-    grey = frames if frames.ndim == 3 else frames[..., 1]
-    probed = np.linspace(0, grey.size - 1, _PROBED_PIXELS).astype(int)
-    tones = grey[np.unravel_index(probed, grey.shape)]
+    probed = np.linspace(0, np.prod(frames.shape[:3]) - 1, _PROBED_PIXELS).astype(int)
+    grey, tones = frames, frames[np.unravel_index(probed, frames.shape[:3])]
+    if frames.ndim == 4:  # coloured silhouettes may not show in every channel
+        channel = max(range(frames.shape[3]), key=lambda each: np.ptp(tones[:, each]))
+        grey, tones = frames[..., channel], tones[:, channel]
     low, high = int(tones.min()), int(tones.max())
     dark = np.mean(tones <= low + _TONE_SPREAD * (high - low))
     bright = np.mean(tones >= high - _TONE_SPREAD * (high - low))

@@ -29,22 +29,24 @@ class Box(NamedTuple):
     bottom: float
 
 
+class Piece(NamedTuple):
+    label: int
+    box: Box  # in the whole frame
+    area: int
+
+
 @dataclass(frozen=True)
 class Pieces:
-    """Largest first. Boxes are rows of left, top, right and bottom in the whole frame."""
-
     labels: Array
     corner: tuple[int, int]  # of `labels` in the frame, as x and y
-    ids: Array
-    boxes: Array
-    areas: Array
+    by_size: list[Piece]  # largest first
 
     def body_box(self) -> Box | None:
         """Around the largest piece and those in line with it, if that could be a person."""
-        count = np.count_nonzero(self.areas >= _LEAST_PIECE * self.areas[0])
-        left, top, right, bottom = self.boxes[0].tolist()
-        others = list(zip(self.boxes[1:count].tolist(), self.areas[1:count].tolist(), strict=True))
-        for (x0, y0, x1, y1), area in others * 2:
+        largest, *smaller = self.by_size
+        left, top, right, bottom = largest.box
+        others = [each for each in smaller if each.area >= _LEAST_PIECE * largest.area]
+        for _, (x0, y0, x1, y1), area in others * 2:
             height = bottom - top
             if y1 < top and area / max(x1 - x0, y1 - y0) < _THINNEST_HEAD * height:
                 continue
@@ -58,33 +60,36 @@ class Pieces:
             return None
         return Box(left, top, right, bottom)
 
-    def within(self, box: Box) -> Array:
-        """Which pieces have their centre in the box."""
-        x, y = (self.boxes[:, :2] + self.boxes[:, 2:]).T / 2
-        inside: Array = (box.left < x) & (x < box.right) & (box.top < y) & (y < box.bottom)
-        return inside
+    def within(self, box: Box) -> list[Piece]:
+        """Those with their centre in the box."""
+        return [
+            each
+            for each in self.by_size
+            if box.left < (each.box.left + each.box.right) / 2 < box.right
+            and box.top < (each.box.top + each.box.bottom) / 2 < box.bottom
+        ]
 
     def has_person_beside(self, body: Box) -> bool:
-        if len(self.areas) < 2 or self.areas[1] < _RIVAL_AREA * self.areas[0]:
+        if len(self.by_size) < 2 or self.by_size[1].area < _RIVAL_AREA * self.by_size[0].area:
             return False
-        least_area = _RIVAL_AREA * self.areas[self.within(body)].sum()
+        least_area = _RIVAL_AREA * sum(each.area for each in self.within(body))
         return any(
             not body.left < (x0 + x1) / 2 < body.right
             and y1 - y0 > (body.bottom - body.top) / 2
             and _NARROWEST < (x1 - x0) / (y1 - y0) < _WIDEST
             and area > max(least_area, _LEAST_BULK * (y1 - y0) ** 2)
-            for (x0, y0, x1, y1), area in zip(self.boxes.tolist(), self.areas.tolist(), strict=True)
+            for _, (x0, y0, x1, y1), area in self.by_size
         )
 
-    def mask_of(self, chosen: Array) -> tuple[Array, int, int]:
+    def mask_of(self, chosen: list[Piece]) -> tuple[Array, int, int]:
         """0 or 1, cut to the chosen pieces, then its left and top in the frame."""
-        left, top = self.boxes[chosen, :2].min(axis=0).tolist()
-        right, bottom = self.boxes[chosen, 2:].max(axis=0).tolist()
-        x, y = self.corner
-        labels = self.labels[top - y : bottom - y, left - x : right - x]
-        kept = np.zeros(labels.max() + 1, np.uint8)
-        kept[self.ids[chosen]] = 1
-        return kept.take(labels), left, top
+        lefts, tops, rights, bottoms = zip(*(each.box for each in chosen), strict=True)
+        left, top, (x, y) = min(lefts), min(tops), self.corner
+        labels = self.labels[top - y : max(bottoms) - y, left - x : max(rights) - x]
+        mask = labels == chosen[0].label
+        for each in chosen[1:]:
+            mask |= labels == each.label
+        return mask.view(np.uint8), left, top
 
 
 def pieces_of(mask: Array) -> Pieces | None:
@@ -94,7 +99,11 @@ def pieces_of(mask: Array) -> Pieces | None:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(
         mask[y : y + height, x : x + width], ltype=cv2.CV_32S
     )
-    ids = 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA], kind="stable")[:_MOST_PIECES]
-    corners = stats[ids, :2] + (x, y)
-    boxes = np.hstack([corners, corners + stats[ids, 2:4]])
-    return Pieces(labels, (x, y), ids, boxes, stats[ids, cv2.CC_STAT_AREA])
+    largest = 1 + (-stats[1:, cv2.CC_STAT_AREA]).argsort(kind="stable")[:_MOST_PIECES]
+    pieces = [
+        Piece(label, Box(x + left, y + top, x + left + wide, y + top + high), area)
+        for label, (left, top, wide, high, area) in zip(
+            largest.tolist(), stats[largest].tolist(), strict=True
+        )
+    ]
+    return Pieces(labels, (x, y), pieces)

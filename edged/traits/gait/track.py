@@ -17,6 +17,7 @@ _GREATEST_STRAY = 0.3  # from the course; further off is something else
 _TREND_FRAMES = 8.0  # half a step or more, so that bobbing is not taken for a change of distance
 _GREATEST_RETURN = 0.5  # against the direction of the walk
 _GREATEST_REGROWTH = 0.45  # the same for the walker's size, as a natural logarithm
+_MOST_SPANNING = 0.5  # of the frames; a close crop may clip the toes at full stride
 _RIVAL_FRAMES = 5  # fewer can be a flash of noise
 
 MORE_THAN_ONE = "more than one person is in view; walk past alone"
@@ -53,13 +54,13 @@ def track_walker(masks: Array) -> list[Figure]:
     boxes = np.array([box for _, box in seen.values()])
     whole = _clear_of_the_edges(boxes, *masks.shape[1:])
     if whole.sum() < LEAST_FRAMES:
-        raise Unusable("the walker is cut off; the camera must see them from head to feet")
+        raise Unusable("the walker is cut off; the camera must see all of them, from head to feet")
     frames = np.array(list(seen))[whole]
     figures = []
     for frame, box in zip(frames.tolist(), _course(frames, boxes[whole]), strict=True):
         pieces = seen[frame][0]
         chosen = pieces.within(box)
-        if chosen[0]:
+        if pieces.by_size[0] in chosen:
             figures.append(Figure(frame, *pieces.mask_of(chosen), box.top, box.bottom - box.top))
     if len(figures) < LEAST_FRAMES:
         raise Unusable(NO_WALKER)
@@ -70,7 +71,8 @@ def _clear_of_the_edges(boxes: Array, height: int, width: int) -> Array:
     left, top, right, bottom = boxes.T
     # Ready silhouettes are often cut to the walker's own height, and so touch the edges.
     if np.percentile(bottom - top, 10) > 0.9 * height and width <= height:
-        return np.ones(len(boxes), bool)
+        # A frame that is seldom wider than the walker has cut off the stride, or was stretched.
+        return np.full(len(boxes), np.mean(right - left == width) < _MOST_SPANNING)
     clear: Array = (left > 0) & (top > 0) & (right < width) & (bottom < height)
     return clear
 

@@ -57,7 +57,8 @@ def normalise(figures: list[Figure]) -> Walk:
 
 
 def _centroid_x(figure: Figure) -> float:
-    return figure.left + _mean_x(figure.mask)
+    moments = cv2.moments(figure.mask)
+    return figure.left + moments["m10"] / moments["m00"]
 
 
 def _place(figure: Figure, middle: float) -> Array:

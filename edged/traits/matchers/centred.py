@@ -30,7 +30,8 @@ def centred_features(
     Each row has a side. Rows show how a person varies; those of a side are averaged for matching.
     """
     kinds = np.array([(view, side) for side in sides], np.int8)
-    return Features({"rows": rows.astype(np.float16), "kinds": kinds}, quality, advice)
+    stored = rows if rows.dtype == np.uint8 else rows.astype(np.float16)
+    return Features({"rows": stored, "kinds": kinds}, quality, advice)
 
 
 @dataclass(frozen=True)
@@ -47,14 +48,14 @@ class CentredMatcher:
     def fit(self, people: Sequence[Template]) -> Model:
         views = range(len(self.spreads))
         seen = [
-            (view, person["rows"][chosen].astype(np.float32))
+            (view, person["rows"][chosen])
             for person in people
             for view in views
             if (chosen := person["kinds"][:, 0] == view).any()
         ]
         labels = np.repeat(np.arange(len(seen)), [len(rows) for _, rows in seen])
         space = whitening(np.concatenate([rows for _, rows in seen]), labels, floor=self.floor)
-        means = space.project(np.stack([rows.mean(axis=0) for _, rows in seen]))
+        means = space.project(np.stack([rows.mean(axis=0, dtype=np.float32) for _, rows in seen]))
         view_of = np.array([view for view, _ in seen])
         counts = np.bincount(view_of, minlength=len(views))
         centres = np.stack([means[view_of == view].sum(axis=0) for view in views])
