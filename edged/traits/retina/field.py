@@ -61,6 +61,12 @@ def find_field(image: Array) -> Field:
     return Field(cv2.copyTo(shade, inside, _continued(shade, inside)), inside > 0)
 
 
+def negative(image: Array) -> Array:
+    pixels = _finite(image)
+    inverted: Array = pixels.max() - pixels
+    return inverted
+
+
 def crop(sample: Sample) -> Sample:
     """The field alone, without the names and dates that cameras print beside it."""
     pixels = _finite(sample.image)

@@ -14,27 +14,38 @@ DISC_RADIUS_PX = 24  # in a 45° field
 
 _CELL_PX = 4
 _CELLS = SIZE_PX // _CELL_PX
-_SPECTRUM = 150  # cells: the field and the reach of the flow, so that nothing wraps round
+_SPECTRUM = 2 * _CELLS  # so that nothing wraps round
 _MACULA_PX = 130  # from the disc
 _MACULA_PULL = 0.4  # of the disc's push
-_REACH_PX = 80  # farther from the disc, a vessel's direction says little of where the disc is
-_BRIGHTNESS_FLOOR = 0.25  # log brightness; lets the vessels alone find a disc that is washed out
+_REACH_PX = 80  # vessels this near to the disc say exactly where it is
+_ARCADES_PX = 200  # and these say roughly, even where it lies at the rim with half of them unseen
+_ARCADES_WEIGHT = 0.5
+_FOVEA_PX = 30  # has no vessels
+_ROUGH_PX = 28  # how far the arcades may be out
+_BRIGHTNESS_FLOOR = 0.2  # log brightness; lets the vessels alone find a disc that is washed out
 
 
 def find_optic_disc(field: Field, vessels: Centrelines) -> Array:
     """Its centre, as x and y."""
-    likelihood = _convergence(vessels) * (_brightness(field) + _BRIGHTNESS_FLOOR)
-    fine = cv2.resize(likelihood, (SIZE_PX, SIZE_PX), interpolation=cv2.INTER_CUBIC)
-    return np.array(cv2.minMaxLoc(fine)[3], np.float32)
+    rough, exact = (
+        cv2.resize(likelihood, (SIZE_PX, SIZE_PX), interpolation=cv2.INTER_CUBIC)
+        for likelihood in _convergence(vessels) * (_brightness(field) + _BRIGHTNESS_FLOOR)
+    )
+    near = np.zeros(exact.shape, np.uint8)
+    cv2.circle(near, cv2.minMaxLoc(rough)[3], _ROUGH_PX, (1,), cv2.FILLED)
+    return np.array(cv2.minMaxLoc(exact, near)[3], np.float32)
 
 
 def _convergence(vessels: Centrelines) -> Array:
-    """For each cell, how well the vessels follow the flow from a disc there, in either eye."""
+    """For each cell, how well the vessels follow the flow from a disc there, in either eye.
+
+    One map counts the arcades too, and the other only the vessels near by.
+    """
     x, y = (vessels.xy.T / _CELL_PX).astype(int)
     directions = np.zeros((_SPECTRUM, _SPECTRUM), np.complex64)
     np.add.at(directions, (y, x), vessels.salience * np.exp(2j * vessels.angles))
     agreement = fft.ifft2(fft.fft2(directions) * _flow_spectra()).real
-    best: Array = agreement[:, :_CELLS, :_CELLS].max(axis=0)
+    best: Array = agreement[..., :_CELLS, :_CELLS].max(axis=1)
     return best
 
 
@@ -47,7 +58,9 @@ def _flow_spectra() -> Array:
     # The angle of 1/z* − k/(z − m)*, without the divisions.
     flow = places * np.abs(places - maculae) ** 2
     flow -= _MACULA_PULL * (places - maculae) * np.abs(places) ** 2
-    weights = np.exp(-0.5 * (np.abs(places) / _REACH_PX) ** 2) * (places != 0)
+    near, far = (np.exp(-0.5 * (np.abs(places) / each) ** 2) for each in (_REACH_PX, _ARCADES_PX))
+    arcades = _ARCADES_WEIGHT * far * (np.abs(places - maculae) > _FOVEA_PX)
+    weights = np.array(np.broadcast_arrays(near + arcades, near)) * (places != 0)
     spectra: Array = fft.fft2(weights * np.exp(2j * np.angle(flow))).conj().astype(np.complex64)
     return spectra
 

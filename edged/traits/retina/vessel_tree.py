@@ -16,4 +16,4 @@ def _extract(sample: Sample, trace: Trace) -> Features:
     return photograph.features(tree_arrays(vessels, photograph.disc_xy))
 
 
-VESSEL_TREE = Recipe("default", 3, (Trait.RETINA,), _extract, TreeMatcher())
+VESSEL_TREE = Recipe("default", 1, (Trait.RETINA,), _extract, TreeMatcher())

@@ -55,6 +55,8 @@ CAMERAS = {
     "off centre": lambda image: np.pad(image, ((0, 90), (200, 0), (0, 0))),
     "top and bottom cut off": lambda image: image[50:-50],
     "white surround": lambda image: np.where(image > 0, image, np.uint8(255)),
+    "negative": lambda image: ~image,
+    "grey negative in a black surround": lambda image: ~image[..., 1] * image.any(axis=2),
     "tilted head": lambda image: turned(image, 12),
 }
 
@@ -101,6 +103,11 @@ def test_cropping_drops_a_printed_name_and_keeps_the_eye():
     kept = SPEC.crop(as_sample(labelled)).image
     assert not kept[:40, :60].any()
     assert score(eye(1, 1), kept) == pytest.approx(score(eye(1, 1), eye(1, 0)), rel=0.1)
+
+
+def test_a_negative_is_still_read_after_cropping():
+    kept = SPEC.crop(as_sample(~eye(1, 0))).image
+    assert score(eye(1, 1), kept) > 0.7 * score(eye(1, 1), eye(1, 0))
 
 
 def test_too_few_branch_points_are_refused():
