@@ -41,13 +41,16 @@ class DoorHost:
         self._show(Prompt.READY)
         self._report()
         while True:
-            wait_s = (self._door.released_until_s or float("inf")) - time.monotonic()
-            if self._link.ready(min(max(wait_s, 0), poll_s)):
-                self._obey(self._link.receive())
-            self._door.tick(time.monotonic())
-            self._carry_out()
-            self._sense()
-            self._carry_out()
+            self.take_turn(poll_s)
+
+    def take_turn(self, poll_s: float) -> None:
+        wait_s = (self._door.released_until_s or float("inf")) - time.monotonic()
+        if self._link.ready(min(max(wait_s, 0), poll_s)):
+            self._obey(self._link.receive())
+        self._door.tick(time.monotonic())
+        self._carry_out()
+        self._sense()
+        self._carry_out()
 
     def _obey(self, order: dict[str, Any]) -> None:
         if "show" in order:
