@@ -9,7 +9,6 @@ import hashlib
 import json
 import secrets
 import threading
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,13 +16,11 @@ from typing import Any, Literal, NamedTuple
 
 from edged.records.actor import actor
 from edged.records.message import Message, message
+from edged.store.age_clock import AgeClock, Reading
 from edged.store.database import Database
 from edged.store.settings import JournalSettings
 
 Topic = Literal["decision", "event"]
-# The most that one step of the wall clock, or one time switched off, adds to the entries' ages.
-LONGEST_STEP_S = 7 * 24 * 3600
-LONGEST_STEP_SHARE = 0.1  # of the age limit
 _ROW_OVERHEAD_BYTES = 100  # its other columns, and its share of a page's unused end
 _PAGE_ROWS = 1000
 _NAMING = ("person", "card_holder")
@@ -62,8 +59,8 @@ class Head(NamedTuple):
     position: int
     hash: bytes
     end_byte: int
-    clock_s: float  # see Journal.clock_s
-    wall_s: float  # the latest that the wall clock has shown, so that no step counts twice
+    clock_s: float  # this and the next are an AgeClock's reading
+    wall_s: float
     decision_seq: int
     event_seq: int
     published: int
@@ -83,7 +80,7 @@ class Journal:
         self._database = database
         self._gate = gate
         self._acknowledged = (self.epoch, 0)
-        self._grew_s = _running_s()
+        self._clock = AgeClock(self.settings.max_age_s)
 
     def append(self, topic: Topic, body: Mapping[str, Any]) -> Message:
         """Each topic counts its own `seq`, so a subscriber to one of them can see gaps."""
@@ -156,9 +153,10 @@ class Journal:
 
     @property
     def clock_s(self) -> float:
-        """What ages are measured by: it never runs back, and a wrong date moves it only a step."""
+        """What the entries' ages are measured by."""
         with self._database.transaction():
-            return self._clock_s(self._head())
+            head = self._head()
+            return self._clock.read(Reading(head.clock_s, head.wall_s)).clock_s
 
     @property
     def published(self) -> int:
@@ -226,35 +224,26 @@ class Journal:
         return Head(*self._database.run("SELECT * FROM journal_head")[0])
 
     def _add(self, head: Head, topic: Topic, text: str) -> None:
-        position, clock_s = head.position + 1, self._clock_s(head)
+        position, now = head.position + 1, self._clock.read(Reading(head.clock_s, head.wall_s))
         chained = chain(head.hash, position, topic, text)
-        row = [position, topic, text, chained, head.end_byte, int(clock_s)]
+        row = [position, topic, text, chained, head.end_byte, int(now.clock_s)]
         self._database.run("INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?)", row)
         moved = head._replace(
             position=position,
             hash=chained,
             end_byte=head.end_byte + len(text.encode()) + _ROW_OVERHEAD_BYTES,
-            clock_s=clock_s,
-            wall_s=max(head.wall_s, time.time()),
+            clock_s=now.clock_s,
+            wall_s=now.wall_s,
             published=self._published(head),
         )
         self._database.run(_PUT_HEAD, moved)
-        self._grew_s = _running_s()
+        self._clock.on_stored()
         self.grew.set()
-
-    def _clock_s(self, head: Head) -> float:
-        longest_s = min(LONGEST_STEP_S, LONGEST_STEP_SHARE * self.settings.max_age_s)
-        by_wall_s = min(time.time() - head.wall_s, longest_s)
-        return head.clock_s + max(_running_s() - self._grew_s, by_wall_s)
 
     def _published(self, head: Head) -> int:
         """A restore may have replaced the journal since the broker acknowledged."""
         epoch, position = self._acknowledged
         return max(head.published, position if epoch == self.epoch else 0)
-
-
-def _running_s() -> float:
-    return time.clock_gettime(time.CLOCK_BOOTTIME)
 
 
 def chain(previous: bytes, position: int, topic: str, text: str) -> bytes:

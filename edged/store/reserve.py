@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 RESERVE_FILE = "reserve"
-RESERVE_BYTES = 4 * 2**20  # a revocation takes about 40 KB
+RESERVE_BYTES = 4 * 2**20  # for about 60 revocations
 _STEP_BYTES = 32 * 2**10
 
 

@@ -67,7 +67,7 @@ class LoneGate:
 
 
 class Enrolment(LoneGate):
-    most_life_s = 0.15
+    most_writes, most_life_s = 500, 0.15
 
     def set_up(self, site):
         recordings = [pack_recording(people.recording("mmw_body", 0, visit)) for visit in range(2)]

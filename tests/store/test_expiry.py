@@ -31,7 +31,7 @@ class Clocks:
 
 @pytest.fixture
 def clocks(monkeypatch):
-    monkeypatch.setattr("edged.store.journal.time", made := Clocks())
+    monkeypatch.setattr("edged.store.age_clock.time", made := Clocks())
     return made
 
 
