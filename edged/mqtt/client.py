@@ -1,12 +1,11 @@
 """A paho client made from the [mqtt] table."""
 
-import logging
 import socket
 import ssl
 from typing import cast
 
 from paho.mqtt.client import Client, MQTTv5, MQTTv311
-from paho.mqtt.enums import CallbackAPIVersion, MQTTErrorCode
+from paho.mqtt.enums import CallbackAPIVersion
 
 from edged.mqtt.settings import MqttSettings
 from edged.records.errors import BadInput
@@ -14,23 +13,11 @@ from edged.records.errors import BadInput
 KEEPALIVE_S = 10
 LONGEST_RETRY_S = 4
 
-log = logging.getLogger(__name__)
-
-
-class _Client(Client):
-    def loop_read(self, max_packets: int = 1) -> MQTTErrorCode:
-        """A packet that paho cannot parse costs the connection, and not the network thread."""
-        try:
-            return super().loop_read(max_packets)
-        except Exception:
-            log.exception("the broker sent something unreadable")
-            return self._loop_rc_handle(MQTTErrorCode.MQTT_ERR_PROTOCOL)
-
 
 def make_client(settings: MqttSettings, client_id: str = "", reconnects: bool = True) -> Client:
     """It connects once its loop is started."""
     protocol = MQTTv311 if settings.protocol == "3.1.1" else MQTTv5
-    client = _Client(
+    client = Client(
         CallbackAPIVersion.VERSION2, client_id, protocol=protocol, reconnect_on_failure=reconnects
     )
     # An exception in a callback would end the network thread and leave the client "connected".

@@ -10,7 +10,7 @@ from edged.mqtt.settings import MqttSettings
 from tests.rig.waiting import PATIENCE_S, eventually
 
 CONNACK = bytes.fromhex("2003000000")
-CONNACK_WITH_NO_SUCH_REASON = bytes.fromhex("2003007f00")
+CONNACK_WITH_NO_SUCH_PROPERTY = bytes.fromhex("20050000027f00")
 
 
 def test_a_packet_that_cannot_be_read_costs_one_connection():
@@ -20,7 +20,7 @@ def test_a_packet_that_cannot_be_read_costs_one_connection():
         with closing(Connection(settings, "north")) as connection:
             connection.open()
             with server.accept()[0] as first:
-                first.sendall(CONNACK_WITH_NO_SUCH_REASON)
+                first.sendall(CONNACK_WITH_NO_SUCH_PROPERTY)
                 with server.accept()[0] as second:
                     second.sendall(CONNACK)
                     eventually(lambda: connection.is_up)
