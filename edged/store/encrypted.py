@@ -15,9 +15,11 @@ from edged.records.errors import StoreFailed
 class Encrypted:
     """Safe to share between threads."""
 
-    def __init__(self, path: Path, key: bytes, *pragmas: str) -> None:
+    def __init__(self, path: Path, key: bytes, *pragmas: str, only_reads: bool = False) -> None:
+        self.only_reads = only_reads
         self._path = path
         self._lock = threading.RLock()
+        self._is_in_transaction = False
         with self._guarded():
             self._connection = sqlcipher3.connect(
                 os.fspath(path), isolation_level=None, check_same_thread=False
@@ -29,6 +31,7 @@ class Encrypted:
             "secure_delete = ON",
             "temp_store = MEMORY",
             *pragmas,
+            f"query_only = {only_reads}",
         ):
             self.run(f"PRAGMA {pragma}")
 
@@ -36,15 +39,24 @@ class Encrypted:
     def transaction(self) -> Iterator[None]:
         """One inside another joins it."""
         with self._guarded():
-            if self._connection.in_transaction:
+            if self._is_in_transaction:
                 yield
                 return
-            self._connection.execute("BEGIN IMMEDIATE")
-            with self._connection:
+            self._connection.execute("BEGIN" if self.only_reads else "BEGIN IMMEDIATE")
+            self._is_in_transaction = True
+            try:
                 yield
+                self.run("COMMIT")
+            finally:
+                self._is_in_transaction = False
+                if self._connection.in_transaction:
+                    self._connection.execute("ROLLBACK")
 
     def run(self, sql: str, parameters: Sequence[Any] = ()) -> list[Any]:
         with self._guarded():
+            # SQLite rolls back by itself on a disk error; the rest must not be stored without it.
+            if self._is_in_transaction and not self._connection.in_transaction:
+                raise StoreFailed(f"{self._path}: an earlier part of this change failed")
             rows: list[Any] = self._connection.execute(sql, parameters).fetchall()
             return rows
 
