@@ -8,7 +8,6 @@ from edged.records.errors import StoreFailed
 from edged.store.expiry import expire_some
 
 EVERY_S = 1
-RETRY_S = 30
 LONGEST_TURN_S = 0.2
 _PAUSE_S = 0.002  # the database's lock is not fair: without a pause expiry would keep it
 
@@ -19,6 +18,7 @@ class Upkeep:
     def __init__(self, site: Site) -> None:
         self._site = site
         self._due_s = 0.0
+        self._has_failed = False
 
     def tend(self) -> None:
         """Call it often; it returns soon."""
@@ -31,7 +31,9 @@ class Upkeep:
                 if time.monotonic() - began_s > LONGEST_TURN_S:
                     return
                 time.sleep(_PAUSE_S)
-            self._due_s = began_s + EVERY_S
+            self._has_failed = False
         except StoreFailed as error:
-            log.error("old journal entries cannot be expired: %s", error)
-            self._due_s = began_s + RETRY_S
+            if not self._has_failed:
+                log.error("old journal entries cannot be expired: %s", error)
+            self._has_failed = True
+        self._due_s = began_s + EVERY_S

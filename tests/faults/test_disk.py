@@ -1,11 +1,12 @@
 import subprocess
 import sys
 import time
+from contextlib import closing
 
 import pytest
 
 from edged.operations.present import command_own_door
-from edged.store.database import DATABASE_FILE
+from edged.store.database import DATABASE_FILE, Database
 from edged.store.reserve import RESERVE_BYTES, RESERVE_FILE
 from tests.rig.relay import OFF
 from tests.rig.waiting import eventually
@@ -92,14 +93,22 @@ def test_a_decision_reaches_neither_the_door_nor_the_broker_before_it_is_synced(
     eventually(lambda: gate.decisions)
 
 
+def test_a_damaged_page_refuses_the_visits_that_need_it(gate):
+    gate.issue_cards([1])
+    with closing(Database(gate.state)) as database:
+        [(page,)] = database.run("SELECT rootpage FROM sqlite_master WHERE name = 'credentials'")
+    with (gate.state / DATABASE_FILE).open("r+b") as file:
+        file.seek((page - 1) * PAGE_BYTES + 100)
+        file.write(b"damage")
+    gate.start()
+    assert refuses_entry(gate)
+    assert DATABASE_FILE in eventually(lambda: gate.events("journal_lost"))[0]["cause"]
+    assert not gate.relay.unlocks
+
+
 def cut_short(gate):
     with (gate.state / DATABASE_FILE).open("r+b") as file:
         file.truncate(3 * PAGE_BYTES)
-
-
-def overwrite_all_but_the_first_page(gate):
-    path = gate.state / DATABASE_FILE
-    path.write_bytes(path.read_bytes()[:PAGE_BYTES].ljust(path.stat().st_size, b"x"))
 
 
 def make_read_only(gate):
@@ -110,9 +119,7 @@ def lose_certificate(gate):
     gate.configure(mqtt='ca_file = "edged.toml"')
 
 
-@pytest.mark.parametrize(
-    "harm", [cut_short, overwrite_all_but_the_first_page, make_read_only, lose_certificate]
-)
+@pytest.mark.parametrize("harm", [cut_short, make_read_only, lose_certificate])
 def test_a_gate_that_cannot_start_locks_the_door_says_why_and_leaves_its_store(gate, harm):
     gate.issue_cards([1])
     harm(gate)
