@@ -3,7 +3,7 @@
 Points are (n, 2) as x and y, or (n, 3) with an angle in radians from x towards y. Inside, a
 point is a complex number z, and a transform is the pair (a, b) of z -> az + b.
 
-    candidate pairs, or none -> guesses -> counted on a grid -> the best few refined -> pairs
+    candidate pairs -> guesses -> counted on a grid -> the best few refined -> pairs
 """
 
 import math
@@ -17,8 +17,6 @@ from edged.vision.jit import kernel
 
 _REFINED = 6  # guesses; a rough count does not always put the right one first
 _REFINEMENTS = 5  # rounds; each reaches further from the points that made the guess
-_LEAST_SPAN = 4  # tolerances between two points that fix a rotation
-_PARTNERS = 3  # neighbours tried with each probe point, as some are missing from the reference
 _MOST_CELLS = 128  # along a side of the counting grid
 
 
@@ -43,27 +41,13 @@ class PointMatch:
         return moved
 
 
-def match_points(
-    probe: Array,
-    reference: Array,
-    limits: Limits,
-    candidates: Array | None = None,
-    transforms: Array | None = None,
-) -> PointMatch:
+def match_points(probe: Array, reference: Array, limits: Limits, candidates: Array) -> PointMatch:
     """The best match; it has no pairs where nothing fits the limits.
 
-    Guesses are the given (t, 2, 3) `transforms`, or else come from every two of the (c, 2) index
-    pairs in `candidates` (a few dozen, such as descriptors propose), or else from the geometry
-    alone, which takes time in the fourth power of the number of points.
+    Every two of the (c, 2) index pairs in `candidates` make a guess, so give a few dozen.
     """
     ours, theirs = _as_complex(probe), _as_complex(reference)
-    if transforms is not None:
-        guesses = np.ascontiguousarray(transforms[:, 0, ::2] + 1j * transforms[:, 1, ::2], complex)
-    elif candidates is not None:
-        chosen = np.ascontiguousarray(candidates, np.int64).reshape(-1, 2)
-        guesses = _guess_from_candidates(ours[chosen[:, 0]], theirs[chosen[:, 1]], limits)
-    else:
-        guesses = _guess_from_geometry(ours, theirs, limits)
+    guesses = _guesses(ours[candidates[:, 0]], theirs[candidates[:, 1]], limits)
     pairs, a, b, errors = _best_match(ours, theirs, guesses, limits)
     matrix = np.array([[a.real, -a.imag, b.real], [a.imag, a.real, b.imag]])
     return PointMatch(pairs, matrix, errors)
@@ -98,11 +82,9 @@ def _bounded(a: complex, limits: Limits) -> complex:
 
 
 @kernel
-def _guess(
-    ours: Array, theirs: Array, i: int, j: int, k: int, m: int, limits: Limits
-) -> tuple[complex, complex]:
-    """Takes our points i and j to their k and m; `a` is 0 where the limits forbid that."""
-    span, other = ours[j, 0] - ours[i, 0], theirs[m, 0] - theirs[k, 0]
+def _guess(ours: Array, theirs: Array, i: int, j: int, limits: Limits) -> tuple[complex, complex]:
+    """Takes our points i and j to theirs; `a` is 0 where the limits forbid that."""
+    span, other = ours[j, 0] - ours[i, 0], theirs[j, 0] - theirs[i, 0]
     length, other_length = math.sqrt(_square(span)), math.sqrt(_square(other))
     shortest, longest = length / limits.scale, length * limits.scale
     if min(length, other_length) < limits.distance:
@@ -113,48 +95,23 @@ def _guess(
     if not _agree(a, 1 + 0j, math.cos(limits.rotation)):
         return 0j, 0j
     cosine = math.cos(limits.angle)
-    if not _agree(a * ours[i, 1], theirs[k, 1], cosine):
+    if not _agree(a * ours[i, 1], theirs[i, 1], cosine):
         return 0j, 0j
-    if not _agree(a * ours[j, 1], theirs[m, 1], cosine):
+    if not _agree(a * ours[j, 1], theirs[j, 1], cosine):
         return 0j, 0j
     a *= min(max(other_length, shortest), longest) / other_length
-    return a, (theirs[k, 0] + theirs[m, 0] - a * (ours[i, 0] + ours[j, 0])) * 0.5
+    return a, (theirs[i, 0] + theirs[j, 0] - a * (ours[i, 0] + ours[j, 0])) * 0.5
 
 
 @kernel
-def _guess_from_candidates(ours: Array, theirs: Array, limits: Limits) -> Array:
+def _guesses(ours: Array, theirs: Array, limits: Limits) -> Array:
     guesses = np.empty((len(ours) ** 2 // 2, 2), np.complex128)
     count = 0
     for j in range(len(ours)):
         for i in range(j):
-            guesses[count, 0], guesses[count, 1] = _guess(ours, theirs, i, j, i, j, limits)
+            guesses[count, 0], guesses[count, 1] = _guess(ours, theirs, i, j, limits)
             count += guesses[count, 0] != 0
     return guesses[:count]
-
-
-@kernel
-def _guess_from_geometry(ours: Array, theirs: Array, limits: Limits) -> Array:
-    """Near neighbours are tried together, since both then lie in any overlap."""
-    found = []
-    for i in range(len(ours)):
-        spans = np.abs(ours[:, 0] - ours[i, 0])
-        for _ in range(_PARTNERS):
-            j = -1
-            for other, span in enumerate(spans):
-                if span >= _LEAST_SPAN * limits.distance and (j < 0 or span < spans[j]):
-                    j = other
-            if j < 0:
-                break
-            spans[j] = -1
-            for k in range(len(theirs)):
-                for m in range(len(theirs)):
-                    a, b = _guess(ours, theirs, i, j, k, m, limits)
-                    if a != 0:
-                        found.append((a, b))
-    guesses = np.empty((len(found), 2), np.complex128)
-    for at, (a, b) in enumerate(found):
-        guesses[at, 0], guesses[at, 1] = a, b
-    return guesses
 
 
 @kernel

@@ -6,6 +6,7 @@ from edged.vision.point_match import Limits, match_points
 
 SHARED = 25
 LIMITS = Limits(distance=5.0, angle=0.3, rotation=0.6, scale=1.2)
+CANDIDATES = np.array([[at, at + 1] for at in range(30)] + [[3, 3], [8, 8]])
 
 
 def scene(degrees=20, scale=1.1):
@@ -24,55 +25,43 @@ def right_pairs(match):
 
 
 @pytest.mark.parametrize("columns", [2, 3], ids=["without angles", "with angles"])
-def test_geometry_alone_finds_a_partial_overlap(columns):
+def test_two_right_candidates_among_wrong_ones_find_a_partial_overlap(columns):
     probe, reference, matrix = scene()
-    match = match_points(probe[:, :columns], reference[:, :columns], LIMITS)
+    match = match_points(probe[:, :columns], reference[:, :columns], LIMITS, CANDIDATES)
     assert right_pairs(match) == SHARED
     np.testing.assert_allclose(match.matrix[:, :2], matrix[:, :2], atol=0.005)
     gaps = match.move(probe[match.pairs[:, 0]]) - reference[match.pairs[:, 1], :2]
     np.testing.assert_allclose(match.errors, np.linalg.norm(gaps, axis=1), atol=1e-6)
 
 
-def test_two_right_candidates_among_wrong_ones_suffice():
-    probe, reference, _ = scene()
-    candidates = np.array([[at, at + 1] for at in range(30)] + [[3, 3], [8, 8]])
-    assert right_pairs(match_points(probe, reference, LIMITS, candidates)) == SHARED
-
-
-def test_a_rough_transform_is_refined():
-    probe, reference, matrix = scene()
-    guesses = np.stack([np.eye(2, 3), matrix + np.array([[0.01, 0, 1], [0, 0.01, -2]])])
-    assert right_pairs(match_points(probe, reference, LIMITS, transforms=guesses)) == SHARED
-
-
 @pytest.mark.parametrize("change", [{"degrees": 60}, {"scale": 1.5}], ids=str)
 def test_a_transform_beyond_the_limits_is_not_found(change):
     probe, reference, _ = scene(**change)
-    assert right_pairs(match_points(probe, reference, LIMITS)) < 3
+    assert right_pairs(match_points(probe, reference, LIMITS, CANDIDATES)) < 3
 
 
 def test_a_rigid_match_keeps_the_scale_at_any_rotation():
     probe, reference, _ = scene(degrees=170, scale=1.005)
-    match = match_points(probe, reference, Limits(5.0, angle=0.3))
+    match = match_points(probe, reference, Limits(5.0, angle=0.3), CANDIDATES)
     assert right_pairs(match) == SHARED
     assert np.linalg.det(match.matrix[:, :2]) == pytest.approx(1)
 
 
 def test_points_with_opposed_angles_are_not_paired():
     probe, reference, _ = scene()
-    reference[:5, 2] += np.pi
-    assert right_pairs(match_points(probe, reference, LIMITS)) == SHARED - 5
+    reference[10:15, 2] += np.pi
+    assert right_pairs(match_points(probe, reference, LIMITS, CANDIDATES)) == SHARED - 5
 
 
 def test_no_point_is_paired_twice():
     probe, reference, _ = scene()
-    match = match_points(np.repeat(probe, 2, axis=0), np.repeat(reference, 2, axis=0), LIMITS)
+    match = match_points(np.tile(probe, (2, 1)), np.tile(reference, (2, 1)), LIMITS, CANDIDATES)
     assert len(set(match.pairs[:, 0])) == len(set(match.pairs[:, 1])) == len(match.pairs) > 0
 
 
 @pytest.mark.parametrize("count", [0, 1])
 def test_too_few_points_give_no_pairs(count):
     probe, reference, _ = scene()
-    assert len(match_points(probe[:count], reference, LIMITS).pairs) == 0
-    assert len(match_points(probe, reference[:count], LIMITS).pairs) == 0
-    assert len(match_points(probe, reference, LIMITS, np.zeros((count, 2))).pairs) == 0
+    candidates = np.zeros((count, 2), int)
+    assert len(match_points(probe[:count], reference, LIMITS, candidates).pairs) == 0
+    assert len(match_points(probe, reference[:count], LIMITS, candidates).pairs) == 0
