@@ -2,10 +2,12 @@
 
 python -m tests.benchmarks.shortlist_quality TRAIT PEOPLE VISITS     simulated, one sample each
 python -m tests.benchmarks.shortlist_quality TRAIT PROTOCOL.csv      its residents' visits
+
+The second count is of the visits that the exhaustive search admits as the right person, which are
+the only ones that a miss turns away.
 """
 
 import sys
-import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -14,8 +16,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from edged.recognition.evidence import Probe
-from edged.recognition.fitting import MOST_FITTED
-from edged.recognition.index import SHORTLIST, Index
+from edged.recognition.gallery import Gallery
+from edged.recognition.index import SHORTLIST
+from edged.recognition.recognise import decide
+from edged.recognition.settings import RecognitionSettings
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
@@ -38,31 +42,30 @@ def usable(method, trait, people, visit):
 def enrolled_and_visits(chosen, trait, source):
     if len(source) == 2:
         people, visits = (usable(chosen.method, trait, int(n), at) for at, n in enumerate(source))
-        return people, [each for [each] in visits.values()]
+        return people, [(person, each) for person, [each] in visits.items()]
     real, stamp = recorded(Path(*source), [chosen]), chosen.stamp
     people = {person: each[stamp] for person, each in real.enrolled.items()}
-    return people, [each[stamp] for person, each in real.visits if each and person in people]
+    return people, [
+        (person, each[stamp]) for person, each in real.visits if each and person in people
+    ]
 
 
 def measure(trait, source):
     [chosen] = Catalog({}).methods([trait])
-    method = chosen.method
     enrolled, visits = enrolled_and_visits(chosen, trait, source)
-    model = method.fit([method.combine(each) for each in list(enrolled.values())[:MOST_FITTED]])
-    index = Index(chosen, model, None).changed(enrolled)
-    probes = [Probe(index, each) for each in visits]
-    started_s = time.process_time()
-    best = [index.people[np.argmax(probe.scores(index.people))] for probe in probes]
-    each_ms = 1e3 * (time.process_time() - started_s) / len(probes) / len(enrolled)
-    held = {
-        count: sum(b in index.shortlist(p.entry, count) for b, p in zip(best, probes, strict=True))
-        for count in (1, SHORTLIST // 16, SHORTLIST // 4, SHORTLIST)
-    }
-    print(
-        f"{trait}: {len(enrolled)} people, {len(probes)} visits, {each_ms:.3f} ms a comparison;"
-        f" held, by length of shortlist: {held}",
-        flush=True,
-    )
+    gallery = Gallery.fit([chosen], {p: {chosen.stamp: each} for p, each in enrolled.items()})
+    index, people = gallery.indexes[chosen.stamp], sorted(enrolled)
+    lengths = (1, SHORTLIST // 16, SHORTLIST // 4, SHORTLIST)
+    held, admitted = [], []
+    for person, features in visits:
+        probe = Probe(index, features)
+        best = people[np.argmax(probe.scores(people))]
+        held.append([best in index.shortlist(probe.entry, length) for length in lengths])
+        verdict = decide(gallery, [probe], RecognitionSettings(), ranks_everyone=True)
+        admitted.append(verdict.person == person)
+    print(f"{trait}: {len(enrolled)} people; held by shortlists of {lengths}")
+    for name, rows in (("visits", np.array(held)), ("admitted", np.array(held)[admitted])):
+        print(f"  of {len(rows)} {name}: {rows.sum(axis=0).tolist()}")
 
 
 if __name__ == "__main__":
