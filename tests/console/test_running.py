@@ -73,7 +73,7 @@ def test_a_hub_shows_and_commands_its_gates_and_serves_tls_and_metrics(gate, tmp
         gate.visit(1)
         eventually(lambda: "Refused at north" in client.get("/").text)
         assert b'edged_gate_online{gate="south"} 0.0' in urllib.request.urlopen(metrics).read()
-        applied = b'edged_gate_roster_version{gate="north"} 3.0'
+        applied = b'edged_gate_roster_version{gate="north"} 5.0'
         eventually(lambda: applied in urllib.request.urlopen(metrics).read())
         acts = client.get("/events?kind=Operators' actions").text
         assert acts.count("by console:olga") == 3
