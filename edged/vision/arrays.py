@@ -30,3 +30,8 @@ def unit_length(vectors: Array) -> Array:
     """Scaled along the last axis; a zero vector stays zero."""
     scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
     return scaled
+
+
+def evenly(count: int, most: int) -> Array:
+    """Up to `most` positions, spread from the first of `count` to the last."""
+    return np.linspace(0, count - 1, min(count, most)).round().astype(int)

@@ -90,8 +90,8 @@ def _mixtures(
     for frame in training:
         seen, gain = pixels[frame, first : first + count], gains[frame]
         for at in range(count):
-            match = lightest = np.uint64(0)
-            for match in range(np.uint64(_COMPONENTS)):
+            lightest = 0
+            for match in range(_COMPONENTS):
                 square = np.float32(0)
                 for c in range(len(channels)):
                     square += (seen[at, c] * gain[c] - mean[at, match, c]) ** 2
@@ -105,7 +105,7 @@ def _mixtures(
                 weight[at, match] = returns[at, match] = 0
                 variance[at, match] = _PRIOR_SIGMA**2 * len(channels)
             weight[at, match] += np.float32(1)
-            returns[at, match] += np.int64(match) != last[at]
+            returns[at, match] += match != last[at]
             last[at] = match
             for c in range(len(channels)):
                 mean[at, match, c] += (seen[at, c] * gain[c] - mean[at, match, c]) / weight[

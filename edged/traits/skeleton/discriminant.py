@@ -14,7 +14,7 @@ from scipy import linalg
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
 from edged.traits.matchers.vector import CODE_DIMENSIONS
 from edged.traits.skeleton.windows import joined, windows_of
-from edged.vision.arrays import Array, unit_length
+from edged.vision.arrays import Array, evenly, unit_length
 
 # Chosen by cross-validation over people, on Kinect v1 and v2 walks.
 _LEAST_NOISE_M = 0.001  # of any measure, however many windows agree
@@ -39,8 +39,11 @@ class DiscriminantMatcher:
         return joined([each.arrays for each in features])
 
     def fit(self, people: Sequence[Template]) -> Model:
-        chosen = people[:: -(-len(people) // _MOST_PEOPLE)]
-        windows = [_thinned(windows_of(person), _MOST_WINDOWS // len(chosen)) for person in chosen]
+        chosen = [people[at] for at in evenly(len(people), _MOST_PEOPLE)]
+        windows = [
+            rows[evenly(len(rows), _MOST_WINDOWS // len(chosen))]
+            for rows in map(windows_of, chosen)
+        ]
         means, whiten = _within_person(windows, [np.ones(len(rows)) for rows in windows])
         # Windows in which the tracker failed, or the person turned, should count for little.
         trust = [
@@ -106,10 +109,6 @@ class DiscriminantModel(Model):
     def arrays(self) -> Arrays:
         scale = np.array([self.people, self.odd_length])
         return {"mean": self.mean, "axes": self.axes, "between": self.between, "scale": scale}
-
-
-def _thinned(rows: Array, most: int) -> Array:
-    return rows[np.linspace(0, len(rows) - 1, min(len(rows), most)).round().astype(int)]
 
 
 def _between_people(means: Array, whiten: Array) -> tuple[Array, Array]:

@@ -9,7 +9,7 @@ from edged.traits.contract import Arrays, Entry, Features, Model, Template
 from edged.traits.thermal_face.displaced import displaced
 from edged.traits.thermal_face.elastic import correlations, in_best_poses, similarity
 from edged.traits.thermal_face.patches import ScaledViews, scaled_views
-from edged.vision.arrays import Array, unit_length
+from edged.vision.arrays import Array, evenly, unit_length
 from edged.vision.subspace import Subspace, pca
 
 _MOST_VIEWS = 4  # of one person
@@ -103,8 +103,7 @@ def _placed(views: Array, usual: ScaledViews) -> tuple[Array, Array]:
 
 def _spread(people: Sequence[Template], most: int) -> Array:
     """One view each of up to `most` people, from all through the gallery."""
-    chosen = np.linspace(0, len(people) - 1, min(most, len(people))).round().astype(int)
-    return np.stack([people[at]["views"][0] for at in chosen])
+    return np.stack([people[at]["views"][0] for at in evenly(len(people), most)])
 
 
 def _most_different(views: Array) -> Array:

@@ -135,7 +135,7 @@ def _misses(outline: Array, radii: Array) -> tuple[Array, Array]:
 
 @kernel
 def _robust_fit(slopes: Array, misses: Array) -> Array:
-    change = np.zeros(3)
+    change: Array = np.zeros(3)
     for _ in range(4):
         normal, target = np.eye(3), np.zeros(3)
         for point in range(len(misses)):
