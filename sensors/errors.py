@@ -1,9 +1,21 @@
 """What can go wrong between a device or file and a frame."""
 
 
-class BadRecording(Exception):
+def one_line(text: str) -> str:
+    """So that a file's name or content cannot forge a line of a log, or steer a terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in " ".join(text.splitlines()))
+
+
+class OneLine(Exception):
+    """Its message is safe to print, whatever it quotes."""
+
+    def __str__(self) -> str:
+        return one_line(super().__str__())
+
+
+class BadRecording(OneLine):
     """A file holds no recording of the kind asked for. The message is one line naming the cause."""
 
 
-class SensorLost(Exception):
+class SensorLost(OneLine):
     """The device or feed is gone; opening it again later may work."""

@@ -14,6 +14,7 @@ KEPT_FRAME_PIXELS = 640 * 480  # larger frames are shrunk as they are decoded
 KEPT_VIDEO_PIXELS = 64_000_000  # and so are those of a long recording
 
 SKELETON_BYTES = 32 * MB  # unpacked: two minutes of the wordiest format, over ten of the others
+SKELETON_SECONDS = 3600
 SKELETON_LINES = 750_000
 SKELETON_LINE_LENGTH = 10_000
 SKELETON_VALUES = 3_000_000

@@ -24,7 +24,7 @@ def write_files(results: Results, summary: Summary, folder: Path) -> None:
     (folder / "summary.json").write_text(summary_json(summary) + "\n", encoding="utf-8")
     report = folder / "report.html"
     if summary.labelled:
-        report.write_text(report_html(results, summary), encoding="utf-8")
+        report.write_text(report_html(results, summary), "utf-8", errors="surrogateescape")
     else:
         report.unlink(missing_ok=True)  # an earlier run's would pass for this one's
 

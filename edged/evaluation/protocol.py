@@ -59,7 +59,7 @@ def read_protocol(path: Path) -> Protocol:
         if not rows:
             raise BadInput(f"{path}: no row has the role {role!r}")
     protocol = Protocol(path, enrolments, list(attempts.values()))
-    _refuse_lookalike_strangers(protocol)
+    _refuse_lookalikes(protocol)
     return protocol
 
 
@@ -101,12 +101,19 @@ def _locate(typed: str, folder: Path) -> Path:
     raise BadInput(f"no such file: {str(folder / written)!r}")
 
 
-def _refuse_lookalike_strangers(protocol: Protocol) -> None:
+def _refuse_lookalikes(protocol: Protocol) -> None:
     """A probe by "P01" against an enrolled "p01" would silently count as a stranger's."""
 
     def folded(person: str) -> str:
         return unicodedata.normalize("NFKC", person).casefold()
 
+    composed: dict[str, str] = {}
+    for person, sources in protocol.enrolments.items():
+        if composed.setdefault(unicodedata.normalize("NFC", person), person) != person:
+            raise BadInput(
+                f"{protocol.path}, line {sources[0].line}: the accents of {person!r} are encoded"
+                " otherwise in an earlier row; spell one person one way"
+            )
     spellings = {folded(person): person for person in protocol.enrolments}
     for attempt in protocol.attempts:
         enrolled = spellings.get(folded(attempt.person))

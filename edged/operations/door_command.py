@@ -1,9 +1,8 @@
 """Sends a signed command through the broker and waits for its result."""
 
-import json
 import time
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import Any
 
 from edged.config.model import Config
@@ -12,7 +11,8 @@ from edged.mqtt.settings import MqttSettings
 from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.records.topics import gate_topic
-from edged.signing.command import Action, sign_command
+from edged.relays.networked import json_object
+from edged.signing.command import Action, challenge_in, sign_command
 from edged.signing.keys import SigningKey
 
 ANSWER_WAIT_S = 5
@@ -21,7 +21,7 @@ ANSWER_WAIT_S = 5
 def send_command(settings: MqttSettings, key: SigningKey, gate: str, action: Action) -> Message:
     with closing(BrokerLine(settings)) as line:
         line.subscribe(gate_topic(gate, "door/state"), gate_topic(gate, "door/result"))
-        state = _await(line, lambda message: str(message.get("challenge") or "").isalnum())
+        state = _await(line, challenge_in)
         if state is None:
             raise BadInput(f"gate {gate} is not online; nothing was sent")
         command = sign_command(key, gate, action, state["challenge"])
@@ -47,10 +47,9 @@ def command_without_broker(config: Config, action: Action) -> Message | None:
     return {"action": action, "result": "refused" if refusal else "done", "reason": refusal}
 
 
-def _await(line: BrokerLine, is_wanted: Callable[[dict[str, Any]], bool]) -> Message | None:
+def _await(line: BrokerLine, is_wanted: Callable[[dict[str, Any]], object]) -> Message | None:
     deadline_s = time.monotonic() + ANSWER_WAIT_S
     while (left_s := deadline_s - time.monotonic()) > 0 and (heard := line.receive(left_s)):
-        with suppress(ValueError, TypeError):
-            if is_wanted(message := dict(json.loads(heard.payload))):
-                return message
+        if is_wanted(message := json_object(heard)):
+            return message
     return None

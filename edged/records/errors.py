@@ -1,16 +1,10 @@
 """Errors whose message is meant for the operator."""
 
-
-def one_line(text: str) -> str:
-    """A file's name or content cannot forge a line of a log, or steer a terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in " ".join(text.splitlines()))
+from sensors.errors import OneLine
 
 
-class BadInput(Exception):
+class BadInput(OneLine):
     """The operator can fix this. The message is one line that names the cause."""
-
-    def __str__(self) -> str:
-        return one_line(super().__str__())
 
 
 class Unusable(BadInput):

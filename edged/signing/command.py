@@ -1,6 +1,8 @@
 """A door command, as docs/doors.md specifies it for other programs."""
 
+import re
 import secrets
+from collections.abc import Mapping
 from enum import StrEnum
 from typing import Annotated
 
@@ -33,6 +35,13 @@ class Command(BaseModel, frozen=True):
     def signed_bytes(self) -> bytes:
         fields = (self.gate, self.action, self.id, self.challenge, str(self.within_ms))
         return "\n".join(["edged-command-1", *fields]).encode()
+
+
+def challenge_in(state: Mapping[str, object]) -> str | None:
+    """From a `door/state` message, which anyone who reaches the broker may have written."""
+    challenge = state.get("challenge")
+    is_sound = isinstance(challenge, str) and re.fullmatch("[0-9A-Za-z]{1,64}", challenge)
+    return str(challenge) if is_sound else None
 
 
 def sign_command(

@@ -54,14 +54,18 @@ def read_pixels(path: Path) -> NDArray[Any]:
     return pixels if pixels.ndim == 2 else _grey_or_bytes(pixels)
 
 
+def check_pixels(width: int, height: int) -> None:
+    if width * height > limits.IMAGE_PIXELS:
+        raise BadRecording(_TOO_LARGE)
+
+
 def has_colour(pixels: NDArray[Any]) -> bool:
     """Of one frame."""
     return pixels.ndim == 3 and any((pixels[..., 0] != pixels[..., at]).any() for at in (1, 2))
 
 
 def _check_is_one_picture(image: ImageFile) -> None:
-    if image.width * image.height > limits.IMAGE_PIXELS:
-        raise BadRecording(_TOO_LARGE)
+    check_pixels(*image.size)
     # A smaller second image is a thumbnail, and a phone's (MPO) is a depth or gain map.
     if getattr(image, "is_animated", False) and image.format != "MPO":
         first, *others = (page.size for page in islice(ImageSequence.Iterator(image), 2))

@@ -31,6 +31,11 @@ def test_a_path_is_found_however_its_accents_are_composed(read):
     assert read(START.replace("é", "e\u0301")).enrolments["p1"][0].path.is_file()
 
 
+def test_accents_composed_in_two_ways_do_not_make_two_people(read):
+    with pytest.raises(BadInput, match=r"line 5: .*one way"):
+        read(START + "retina,Zoë,enroll,,é/a.png\nretina,Zoe\u0308,enroll,,é/a.png\n")
+
+
 def test_one_probe_without_a_person_makes_a_protocol_unlabelled(read):
     assert not read(START + "retina,,probe,v2,é/a.png\n").labelled
 

@@ -20,6 +20,7 @@ from sensors.trackers import FRAMES_PER_SECOND
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
+@np.errstate(all="ignore")  # absurd numbers become lost joints or a refusal
 def read_skeleton(path: Path) -> Recording:
     text = _read_text(path)
     if text.lstrip().startswith(("[", "{")):

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sensors import limits
 from sensors.errors import BadRecording
 from sensors.joints import Joint
 from sensors.recording import Recording
@@ -34,16 +35,21 @@ def to_recording(track: Track) -> Recording:
     if shared.mean() > _MOST_SHARED:
         raise BadRecording("the frames alternate between bodies; record one person at a time")
     frames[shared] = np.nan
-    if track.times_s is None:
-        return Recording(frames)
-    if not np.isfinite(track.times_s).all():
-        raise BadRecording(f"frame {np.isfinite(track.times_s).argmin() + 1} has no time")
-    steps = np.diff(track.times_s, prepend=-np.inf)
+    return Recording(frames) if track.times_s is None else _timed(frames, track.times_s)
+
+
+def _timed(frames: NDArray[Any], clock_s: NDArray[Any]) -> Recording:
+    if not np.isfinite(clock_s).all():
+        raise BadRecording(f"frame {np.isfinite(clock_s).argmin() + 1} has no time")
+    times_s = clock_s - clock_s[0]
+    steps = np.diff(times_s, prepend=-np.inf)
     if (steps < 0).any():
         raise BadRecording(f"time runs backwards at frame {(steps < 0).argmax() + 1}")
+    if times_s[-1] > limits.SKELETON_SECONDS:
+        raise BadRecording(f"its clock spans more than {limits.SKELETON_SECONDS:,} seconds")
     if (steps > 0).mean() < _LEAST_TIMED:
         raise BadRecording("most frames repeat the time of the one before; was the clock rounded?")
-    return Recording(frames[steps > 0], track.times_s[steps > 0] - track.times_s[0])
+    return Recording(frames[steps > 0], times_s[steps > 0])
 
 
 def _is_flat(frames: NDArray[Any]) -> bool:

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from sensors import limits
 from sensors.errors import BadRecording
+from sensors.formats.image import check_pixels
 from sensors.formats.video.frames import check_length, kept_size, stack
 from sensors.recording import Recording
 
@@ -47,6 +48,8 @@ def _opened(path: Path) -> Iterator[InputContainer]:
         with container:
             if not container.streams.video or container.streams.video[0].codec_context is None:
                 raise BadRecording("the file holds no video that can be decoded")
+            picture = container.streams.video[0].codec_context
+            check_pixels(picture.width, picture.height)
             try:
                 yield container
             except av.FFmpegError as error:

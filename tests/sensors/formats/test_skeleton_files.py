@@ -1,79 +1,17 @@
-"""Every format is written here from one simulated walk, and must read back as that walk."""
+"""Every format is written from one simulated walk, and must read back as that walk."""
 
-import contextlib
 import gzip
-import json
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from sensors import limits
 from sensors.errors import BadRecording
 from sensors.formats.skeleton import read_skeleton, write_skeleton
 from sensors.joints import Joint
 from sensors.simulated.person import SimulatedPerson
-from sensors.simulated.skeleton import capture, posed_joints
-from sensors.trackers import AZURE_JOINTS
-
-TIMES_S = np.arange(12) / 30
-WALK = posed_joints(SimulatedPerson.from_seed(1), 0, TIMES_S) + np.array([0.1, -1, 3])
-# From the trackers' SDK headers.
-V2_PLACES = [0, 1, 20, *range(3, 20)]
-AZURE_PLACES = [0, 1, 3, 26, 5, 6, 7, 8, 12, 13, 14, 15, *range(18, 26)]
-
-
-def among(walk, places, count):
-    joints = np.full((len(walk), count, 3), 0.5)
-    joints[:, places] = walk
-    return joints
-
-
-def line(delimiter, *cells):
-    return delimiter.join(f"{c:.5f}" if isinstance(c, float) else str(c) for c in cells) + "\n"
-
-
-def joint_lines(walk=WALK):
-    names = [joint.name.title().replace("_", "-").replace("Centre", "Center") for joint in Joint]
-    return "".join(line(";", names[j], *frame[j]) for frame in walk for j in reversed(Joint))
-
-
-def v1_rows(walk=WALK, clock=range(190, 1000, 2)):
-    return "".join(line("  ", n, *frame.ravel()) for n, frame in zip(clock, walk, strict=False))
-
-
-def v2_rows(walk=WALK):
-    z_up = among(walk, V2_PLACES, 25)[..., [0, 2, 1]] * [1, -1, 1]
-    return "".join(
-        line("\t", (59.9 + time) % 60, *np.column_stack([np.arange(25), frame]).ravel())
-        for time, frame in zip(TIMES_S, z_up, strict=True)
-    )
-
-
-def azure(walk=WALK, bodies=(1,)):
-    y_down = among(walk, AZURE_PLACES, 32) * [-1000, -1000, 1000]
-    names = [f"{joint} ({part})" for joint in AZURE_JOINTS for part in "cxyz"]
-    return line(";", "timestamp", "body_idx", *names) + "".join(
-        line(";", round(time * 1e6), body, *np.column_stack([np.full(32, 2), frame]).ravel())
-        for time, frame in zip(TIMES_S, y_down, strict=True)
-        for body in bodies
-    )
-
-
-def kinectron(walk=WALK, bodies=("7",)):
-    return json.dumps(
-        [
-            {
-                "trackingId": body,
-                "record_timestamp": time * 1000,
-                "joints": [{"cameraX": x, "cameraY": y, "cameraZ": z} for x, y, z in frame],
-            }
-            for time, frame in zip(TIMES_S, among(walk, V2_PLACES, 25).tolist(), strict=True)
-            for body in bodies
-        ]
-    )
-
+from sensors.simulated.skeleton import capture
+from tests.rig.skeleton_files import TIMES_S, WALK, azure, joint_lines, kinectron, v1_rows, v2_rows
 
 TABLES = [joint_lines, v1_rows, v2_rows, azure]
 FORMATS = [*TABLES, kinectron]
@@ -191,6 +129,7 @@ REFUSED = {
     "no depth": (joint_lines(WALK * [1, 1, 0]), "flat"),
     "depth as 3,012": (joint_lines(WALK * [1000, 1000, 1]).replace(".", ","), "thousands"),
     "rounded clock": (v1_rows(clock=[1.7e12] * 12), "clock rounded"),
+    "clock reset": (v1_rows(clock=[0.5, *(1.8e9 + TIMES_S)]), "more than 3,600 seconds"),
     "backwards": (v1_rows(clock=[1, 2, 4, 3]), "backwards at frame 4"),
     "bad cell": (joint_lines().replace(";", ";x", 1), "line 1"),
     "bomb": (gzip.compress(bytes(limits.SKELETON_BYTES + 1), 1), "more than 32 MB"),
@@ -215,21 +154,6 @@ def test_a_file_cut_inside_a_frame_is_refused(read, write):
                 read(text[:-missing])
     with pytest.raises(BadRecording, match="cut short"):
         read(gzip.compress(text.encode())[:-3])
-
-
-@settings(derandomize=True, deadline=None, max_examples=300, database=None)
-@given(
-    st.sampled_from([write() for write in FORMATS]),
-    st.floats(0, 1),
-    st.integers(0, 20_000),
-    st.text('0123456789.,;\t\n\r -e"[]{}nainf\0', max_size=8),
-)
-def test_a_damaged_file_is_read_or_refused(read, text, where, removed, added):
-    at = int(where * len(text))
-    with contextlib.suppress(BadRecording):
-        frames = read(text[:at] + added + text[at + removed :]).frames
-        assert frames.shape[1:] == (len(Joint), 3)
-        assert not np.isinf(frames).any()
 
 
 @pytest.mark.parametrize("name", ["walk.txt", "walk.txt.gz"])

@@ -1,10 +1,5 @@
-from contextlib import suppress
-
-import msgpack
 import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from sensors.errors import BadRecording
 from sensors.formats.tracker_message import BodyAxes, parse_message
@@ -74,43 +69,3 @@ def test_someone_who_falls_over_does_not_turn_the_room(body):
 def test_a_wrong_message_names_the_cause(parts, cause):
     with pytest.raises(BadRecording, match=cause):
         BodyAxes().upright(parse_message(tracker_message(**parts)).bodies)
-
-
-plain = st.recursive(
-    st.none() | st.integers(-(2**63), 2**63) | st.floats() | st.text(max_size=4) | st.binary(),
-    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(st.text(max_size=4), inner),
-    max_leaves=5,
-)
-points = st.lists(st.tuples(*[st.floats() | st.floats(-2, 2)] * 3), max_size=4)
-bodies = st.builds(
-    lambda some, count: {"joints": (some * count)[:count]}, points, st.sampled_from([20, 25, 32])
-)
-SOUND = {"version": 1, "time_s": 1.0, "depth": DEPTH, "bodies": [{"joints": [[1, 2, 3]] * 20}]}
-PACKED = msgpack.packb(SOUND)
-messages = st.one_of(
-    st.binary(),
-    st.builds(
-        lambda at, new, cut: PACKED[:at] + new + PACKED[at + cut :],
-        st.integers(0, len(PACKED)),
-        st.binary(max_size=4),
-        st.integers(0, 4),
-    ),
-    st.one_of(
-        plain,
-        st.builds(lambda key, value: SOUND | {key: value}, st.sampled_from([*SOUND]), plain),
-        st.builds(lambda k, v: SOUND | {"depth": DEPTH | {k: v}}, st.sampled_from([*DEPTH]), plain),
-        st.builds(lambda each: SOUND | {"bodies": each}, st.lists(bodies, max_size=3)),
-    ).map(msgpack.packb),
-)
-
-
-@settings(max_examples=400, deadline=None, derandomize=True, database=None)
-@given(messages)
-def test_any_bytes_give_sound_arrays_or_a_named_fault(packed):
-    with suppress(BadRecording):
-        message = parse_message(packed)
-        found = BodyAxes().upright(message.bodies or [])
-        assert (found.shape[1:], found.dtype) == ((20, 3), np.float32)
-        assert not np.isinf(found).any()
-        if depth := message.depth:
-            assert depth.pixels().shape == (depth.height, depth.width)

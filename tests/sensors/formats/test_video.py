@@ -136,6 +136,13 @@ def test_the_faulty_frame_of_a_folder_is_named(tmp_path):
         read_video(tmp_path)
 
 
+def test_a_frames_name_cannot_forge_a_line_of_the_log(tmp_path):
+    (tmp_path / "1\nforged\x1b[2J.png").write_text("no picture")
+    with pytest.raises(BadRecording, match="forged") as refused:
+        read_video(tmp_path)
+    assert str(refused.value).isprintable()
+
+
 def test_an_empty_folder_is_refused(tmp_path):
     with pytest.raises(BadRecording, match="no frames"):
         read_video(tmp_path)
