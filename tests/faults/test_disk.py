@@ -90,7 +90,7 @@ def test_a_decision_reaches_neither_the_door_nor_the_broker_before_it_is_synced(
     assert not gate.decisions
     assert not gate.relay.unlocks
     gate.faults.holds_syncs = False
-    eventually(lambda: gate.decisions)
+    gate.show_until(1, lambda: gate.decisions)
 
 
 def test_a_damaged_page_refuses_the_visits_that_need_it(gate):
