@@ -11,7 +11,6 @@ from edged.enrollment.features import extract_features
 from edged.evaluation.protocol import Attempt, Protocol, Source
 from edged.evaluation.results import Failure, Outcome, Results
 from edged.evaluation.samples import read_sample
-from edged.recognition.cores import side_by_side
 from edged.recognition.gallery import Enrolled, Gallery
 from edged.recognition.recognise import recognise
 from edged.recognition.search import EXHAUSTIVE_PEOPLE
@@ -126,17 +125,13 @@ def _try(
 
 
 def _read(sources: Sequence[Source]) -> tuple[list[Sample], list[Failure]]:
-    """Side by side, as a gate's sensors read them."""
-    read = side_by_side(_sample_or_failure, sources)
-    samples = [each for each in read if isinstance(each, Sample)]
-    return samples, [each for each in read if isinstance(each, Failure)]
-
-
-def _sample_or_failure(source: Source) -> Sample | Failure:
-    try:
-        return read_sample(source.trait, source.path)
-    except Unusable as problem:
-        return _failure(source, problem)
+    samples, failures = [], []
+    for source in sources:
+        try:
+            samples.append(read_sample(source.trait, source.path))
+        except Unusable as problem:
+            failures.append(_failure(source, problem))
+    return samples, failures
 
 
 def _failure(source: Source, problem: Unusable) -> Failure:
