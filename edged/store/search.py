@@ -1,13 +1,11 @@
-"""Searches that may cover a whole table, in steps so short that a decision can wait for one."""
+"""Searches that may cover a whole table, in steps so short that an erasure can wait for one."""
 
-import time
 from collections.abc import Mapping
 from typing import Any
 
 from edged.store.database import Database
 
 _STEP_ROWS = 250
-_PAUSE_S = 0.001  # the database's lock is not fair: without a pause a search would keep it
 
 # What each of a journal filter's keys asks of an entry.
 _CONDITIONS = {
@@ -36,7 +34,6 @@ def journal_positions(
         found += [position for (position,) in database.run(f"{query} LIMIT :most", values)]
         if len(found) == most:
             break
-        time.sleep(_PAUSE_S)
     return found
 
 
@@ -50,7 +47,6 @@ def people_matching(database: Database, text: str, after: str, most: int) -> lis
     while len(found) < most and (rows := database.run(query, [*patterns, after, _STEP_ROWS])):
         found += [id_ for id_, matches in rows if matches]
         after = rows[-1][0]
-        time.sleep(_PAUSE_S)
     return found[:most]
 
 

@@ -1,12 +1,13 @@
 """A gate's decision latency with nobody at its console, and under each kind of work there.
 
-python -m tests.benchmarks.console
+python -m tests.benchmarks.console [ROUNDS]        of 12 visits under each load
 """
 
 import http.cookiejar
 import os
 import re
 import statistics
+import sys
 import tempfile
 import threading
 import time
@@ -25,7 +26,7 @@ from tests.rig.console import PASSWORD, await_port, serve_console, user
 from tests.rig.gate import Gate
 
 TRAITS = ("skeleton", "thermal_face", "mmw_body")
-ROUNDS, VISITS = 4, 12
+ROUNDS, VISITS = 5, 12
 JOURNAL_ENTRIES = 20_000
 NEWCOMER = 50
 
@@ -126,7 +127,7 @@ def fill_journal(site):
     site.journal.store_published(site.journal.head)
 
 
-def main(folder):
+def main(folder, rounds=ROUNDS):
     with Mosquitto(folder / "broker") as broker, Gate(folder / "gate", broker) as gate:
         gate.configure(TRAITS)
         port = serve_console(gate.config)
@@ -139,7 +140,7 @@ def main(folder):
         browser = Browser(f"http://127.0.0.1:{port}/", folder)
         browser.enrol()  # the console loads its methods
         taken = {name: [] for name in LOADS}
-        for _ in range(ROUNDS):
+        for _ in range(rounds):
             for name, load in LOADS.items():
                 taken[name] += visits_ms(gate, browser, *load)
     for name, each in taken.items():
@@ -153,4 +154,4 @@ def main(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as made:
-        main(Path(made))
+        main(Path(made), *map(int, sys.argv[1:]))
