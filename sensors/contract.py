@@ -23,6 +23,7 @@ class Output(StrEnum):
 class Surroundings:
     medium: "Medium | None"  # of the sensor's first trait; a reader has none
     connect: Connect
+    delivered: int = 0  # readings that the daemon had from this sensor's earlier processes
 
 
 class Sensor(Protocol):

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable
@@ -28,6 +29,7 @@ from edged.cli.run import run
 from edged.cli.simulate import simulate_app
 from edged.cli.user import user_app
 from edged.records.errors import BadInput
+from sensors.errors import one_line
 
 _OBJECTS_A_COLLECTION = 50_000
 
@@ -58,11 +60,13 @@ def main() -> None:
     # Imports make many objects and no garbage; searching them takes a fifth of a light command.
     gc.set_threshold(_OBJECTS_A_COLLECTION)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale cannot show
     try:
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="edged", standalone_mode=False))
     except typer.TyperException as error:
         cause = error.format_message()
     except (BadInput, OSError) as error:
         cause = str(error)
-    print("edged:", *cause.splitlines(), file=sys.stderr)
+    print("edged:", one_line(cause), file=sys.stderr)
     sys.exit(2)

@@ -6,7 +6,7 @@ import threading
 import time
 from contextlib import suppress
 
-from edged.access.commands import CommandCheck
+from edged.access.commands import MAX_COMMAND_BYTES, CommandCheck
 from edged.access.door import Grant, Mode
 from edged.access.throttle import Throttle
 from edged.daemon.door_link import DoorLink
@@ -72,7 +72,7 @@ class Commands:
     def _enqueue(self, heard: Heard) -> None:
         # An empty message only clears a retained one.
         if heard.payload and not self._heard.full():
-            self._heard.put(heard)
+            self._heard.put(heard._replace(payload=heard.payload[:MAX_COMMAND_BYTES]))
 
     def _serve(self, heard: Heard) -> None:
         now_s = time.monotonic()

@@ -24,7 +24,7 @@ def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
     medium = medium_of(table.traits[0]) if table.traits else None
     if medium:
         load_decoder(medium)
-    sensor: Sensor = driver(settings, Surroundings(medium, connector(config)))
+    sensor: Sensor = driver(settings, Surroundings(medium, connector(config), job["delivered"]))
     wait_s = READER_POLL_S if sensor.output(settings) is Output.CREDENTIALS else HEARTBEAT_S
     with closing(sensor):
         link.send({})

@@ -27,15 +27,19 @@ def is_stream(config: Config, name: str) -> bool:
 def sensor_child(
     config: Config, name: str, monitor: Monitor, deliver: Callable[[str, Delivery], None]
 ) -> Child:
+    delivered = 0
+
     def on_message(message: dict[str, Any]) -> None:
+        nonlocal delivered
         if packed := message.get("reading"):
+            delivered += 1
             deliver(name, unpack_reading(packed))
         elif packed := message.get("sighting"):
             deliver(name, unpack_sighting(packed))
 
     return Child(
         f"edged.daemon.{'stream_' * is_stream(config, name)}sensor_host",
-        lambda: job_for(config, sensor=name),
+        lambda: job_for(config, sensor=name, delivered=delivered),
         on_message,
         lambda fault: monitor.report("sensor", fault, name),
         silence_s=SILENCE_S,

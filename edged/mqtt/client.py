@@ -6,9 +6,12 @@ from typing import cast
 
 from paho.mqtt.client import Client, MQTTv5, MQTTv311
 from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
 
 from edged.mqtt.settings import MqttSettings
 from edged.records.errors import BadInput
+from sensors import limits
 
 KEEPALIVE_S = 10
 LONGEST_RETRY_S = 4
@@ -39,5 +42,13 @@ def make_client(settings: MqttSettings, client_id: str = "", reconnects: bool = 
         socket.IPPROTO_TCP, socket.TCP_NODELAY, 1
     )
     client.reconnect_delay_set(1, LONGEST_RETRY_S)
-    client.connect_async(settings.host, settings.port, KEEPALIVE_S)
+    properties = _packet_limit() if protocol == MQTTv5 else None
+    client.connect_async(settings.host, settings.port, KEEPALIVE_S, properties=properties)
     return client
+
+
+def _packet_limit() -> Properties:
+    """The broker then keeps a larger message to itself; paho would hold all 256 MB of one."""
+    properties = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
+    properties.MaximumPacketSize = limits.MESSAGE_BYTES + limits.MB  # the topic needs room too
+    return properties

@@ -15,6 +15,7 @@ PROBE_S = 0.5
 ANSWER_S = 0.95  # for a whole command, with its probe
 ASK_EVERY_S = 3
 SILENCE_S = 3 * ASK_EVERY_S
+MAX_ANSWER_BYTES = 65_536
 
 Message = tuple[str, str]  # topic and payload
 
@@ -99,7 +100,7 @@ class NetworkedRelay(Relay):
 def json_object(heard: Heard) -> dict[str, Any]:
     """Empty for anything else."""
     try:
-        parsed = json.loads(heard.payload)
+        parsed = json.loads(heard.payload[:MAX_ANSWER_BYTES])
     except (ValueError, RecursionError):
         return {}
     return parsed if isinstance(parsed, dict) else {}

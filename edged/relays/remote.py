@@ -1,6 +1,5 @@
 """A door-only edged on the secure side, opened by commands that this gate signs."""
 
-import json
 import time
 from typing import Annotated, ClassVar
 
@@ -8,7 +7,8 @@ from pydantic import AfterValidator
 
 from edged.records.topics import gate_topic, parse_gate_id
 from edged.relays.contract import Polled, Relay, Surroundings
-from edged.signing.command import CHALLENGE_EVERY_S, Action, sign_command
+from edged.relays.networked import json_object
+from edged.signing.command import CHALLENGE_EVERY_S, Action, challenge_in, sign_command
 from edged.signing.keys import SigningKey
 from sensors.settings import Settings
 
@@ -59,17 +59,14 @@ class RemoteDoor(Relay):
     def _listen(self, timeout_s: float) -> None:
         while heard := self._broker.receive(timeout_s):
             timeout_s = 0
-            try:
-                message = dict(json.loads(heard.payload))
-            except (ValueError, TypeError):
-                continue
+            message = json_object(heard)
             if self._sent and message.get("id") == self._sent:
                 if message.get("result") != "done":
                     raise OSError(f"{self._gate} refused the unlock: {message.get('reason')}")
                 self._sent = ""
-            challenge = str(message.get("challenge") or "")
+            challenge = challenge_in(message)
             # A retained challenge is of unknown age.
-            if challenge.isalnum() and challenge != self._challenge and not heard.retained:
+            if challenge and challenge != self._challenge and not heard.retained:
                 self._challenge, self._heard_s = challenge, heard.arrived_s
         if time.monotonic() - self._heard_s > SILENCE_S:
             raise OSError(f"{self._gate} is silent; check that it runs and uses the same broker")

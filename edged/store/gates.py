@@ -13,7 +13,7 @@ from edged.store.strays import Strays
 MISSED_HEARTBEATS = 3  # after which the other side counts as away
 
 
-class GateState(BaseModel, frozen=True):
+class GateState(BaseModel, frozen=True, allow_inf_nan=False):
     applied: int = 0  # the roster version in force
     is_settled: bool = False  # nothing that it has heard is waiting to come into force
     heard: int = 0  # it refuses everyone who was withdrawn up to this version

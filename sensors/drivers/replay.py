@@ -14,6 +14,8 @@ from sensors.frame import Frame
 from sensors.recording import Medium, Recording
 from sensors.settings import ConfigPath, Settings
 
+_NEVER = Frame(float("inf"))
+
 
 class ReplaySettings(Settings):
     paths: list[ConfigPath] = Field(min_length=1)
@@ -32,22 +34,26 @@ class ReplaySensor(Sensor):
     def __init__(self, settings: ReplaySettings, surroundings: Surroundings) -> None:
         for path in settings.paths:
             path.stat()
-        self._frames = _timetable(settings, surroundings.medium or Medium.IMAGE, time.monotonic())
-        self._next = next(self._frames)
+        self._frames = _timetable(settings, surroundings, time.monotonic())
+        self._next = next(self._frames, _NEVER)
 
     def read(self, timeout_s: float) -> Frame | None:
         wait_s = self._next.captured_s - time.monotonic()
         time.sleep(min(max(wait_s, 0), timeout_s))
         if wait_s > timeout_s:
             return None
-        due, self._next = self._next, next(self._frames, Frame(float("inf")))
+        due, self._next = self._next, next(self._frames, _NEVER)
         return due
 
 
-def _timetable(settings: ReplaySettings, medium: Medium, clock_s: float) -> Iterator[Frame]:
-    for path in itertools.cycle(settings.paths) if settings.loop else settings.paths:
+def _timetable(
+    settings: ReplaySettings, surroundings: Surroundings, clock_s: float
+) -> Iterator[Frame]:
+    paths = itertools.cycle(settings.paths) if settings.loop else settings.paths
+    # A restarted process must not open the door again for a visit that was decided.
+    for path in itertools.islice(paths, surroundings.delivered, None):
         try:
-            recording = read_recording(path, medium)
+            recording = read_recording(path, surroundings.medium or Medium.IMAGE)
         except BadRecording as error:
             clock_s += settings.every_seconds
             yield Frame(clock_s, problem=str(error))

@@ -5,6 +5,8 @@ import html
 import io
 import os
 import re
+import subprocess
+import sys
 import traceback
 from contextlib import suppress
 from unittest import mock
@@ -116,6 +118,14 @@ def test_an_id_that_is_more_than_a_word_is_refused_in_one_plain_line(tmp_path, t
     ran = edged("person", "add", typed, "--config", tmp_path)
     assert ran.refused("person id")
     assert ran.err.strip().isprintable()
+
+
+def test_a_name_is_printed_under_an_ascii_locale(tmp_path):
+    edged("init", tmp_path)
+    edged("person", "add", "Zoë", "--name", "李", "--config", tmp_path)
+    locale = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": ""}
+    command = [sys.executable, "-m", "edged", "people", "--config", tmp_path]
+    assert rb"Zo\xeb" in subprocess.check_output(command, env=os.environ | locale)
 
 
 def test_a_fleets_keys_and_backup_are_their_owners_alone(tmp_path):

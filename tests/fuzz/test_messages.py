@@ -3,6 +3,7 @@
 import json
 import time
 from contextlib import closing, suppress
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -14,11 +15,12 @@ from edged.fleet.identity import Identity
 from edged.fleet.messages import Report, Update
 from edged.operations.people import set_revoked
 from edged.relays.contract import Surroundings
+from edged.relays.remote import RemoteDoor
 from edged.relays.shelly import ShellyRelay
 from edged.relays.tasmota import TasmotaRelay
 from edged.relays.zigbee2mqtt import ZigbeeRelay
 from edged.signing.command import Action, Command, sign_command
-from edged.signing.envelope import Envelope, Refused, Route, SealingKey
+from edged.signing.envelope import Envelope, Refused, Route, SealingKey, seal
 from edged.signing.keys import SigningKey, new_key_pem
 from sensors.broker import Heard
 from sensors.errors import BadRecording
@@ -73,14 +75,14 @@ class Answering:
     """A broker on which each message is answered once."""
 
     def __init__(self, answer):
-        self._answer, self._waiting = answer, []
+        self.answer, self._waiting = answer, []
 
     def subscribe(self, *filters):
         pass
 
     def publish(self, topic, payload):
         asked = json.loads(payload)["id"] if topic.endswith("rpc") else 0
-        self._waiting.append(self._answer.replace(b"12345", b"%d" % asked))
+        self._waiting.append(self.answer.replace(b"12345", b"%d" % asked))
 
     def receive(self, timeout_s):
         return Heard("", self._waiting.pop(), False, time.monotonic()) if self._waiting else None
@@ -98,6 +100,18 @@ def test_a_relays_answer_is_a_state_or_a_fault(tmp_path_factory, case):
         relay = driver(driver.settings(topic="door"), surroundings)
         relay.poll()
         assert relay.poll().is_on in (True, False, None)
+
+
+@given(damaged_json(b'{"challenge": "c2", "id": "1", "result": "done"}'))
+def test_a_remote_doors_news_gives_a_command_or_a_fault(tmp_path_factory, news):
+    (key_file := tmp_path_factory.getbasetemp() / "command.key").write_bytes(new_key_pem())
+    broker = Answering(b'{"challenge": "c1"}')
+    broker.publish("state", "")
+    door = RemoteDoor(RemoteDoor.settings(gate="door"), Surroundings(lambda: broker, key_file))
+    broker.answer = news
+    broker.publish("state", "")
+    with mock.patch("edged.relays.remote.ANSWER_S", 0), pytest.raises(OSError, match="confirm"):
+        door.unlock(1, None)
 
 
 @given(damaged_json(COMMAND.model_dump_json().encode()))
@@ -153,3 +167,22 @@ def test_a_roster_message_is_refused_or_can_be_packed_again(exchange, data):
         with suppress(Refused):
             packed = kind.unpacked(data.draw(damaged_msgpack(sound))).packed()
             assert kind.unpacked(packed).packed() == packed
+
+
+class Undone(Exception):
+    """Rolls a store back, so that each example meets the same one."""
+
+
+@given(st.data())
+def test_no_report_that_a_gate_signs_stops_the_hub_or_changes_its_roster(exchange, data):
+    fleet, hub = exchange.fleet, exchange.hub
+    report, before = data.draw(damaged_msgpack(exchange.report)), fleet.roster.people()
+    sealed = seal(
+        report, exchange.up, exchange.signing_key, hub.endorsement, hub.sealing_key.public
+    )
+    with suppress(Undone), fleet.site.database.transaction():
+        with suppress(Refused):
+            fleet.hub.receive("north", sealed, fleet.now_s)
+            fleet.updates()
+        assert fleet.roster.people() == before
+        raise Undone

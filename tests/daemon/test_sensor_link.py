@@ -1,0 +1,36 @@
+import os
+import signal
+import threading
+from pathlib import Path
+from unittest import mock
+
+from edged.config.load import load_config
+from edged.daemon.sensor_link import sensor_child
+from tests.rig.waiting import eventually
+
+
+def test_a_replay_whose_process_dies_goes_on_where_it_was(tmp_path):
+    (tmp_path / "first").touch()
+    (tmp_path / "second").write_text("no picture")
+    (tmp_path / "edged.toml").write_text(
+        '[gate]\nid = "north"\n[sensors.tape]\ndriver = "replay"\ntrait = "mmw_body"\n'
+        'paths = ["first", "second"]\nevery_seconds = 0.5\n'
+    )
+    problems, stopping = [], threading.Event()
+
+    def deliver(_, frame):
+        if not problems:
+            process = Path("/proc/thread-self/children").read_text()
+            os.kill(int(process), signal.SIGKILL)
+        problems.append(frame.problem)
+
+    child = sensor_child(load_config(tmp_path), "tape", mock.Mock(), deliver)
+    thread = threading.Thread(target=child.run, args=[stopping])
+    thread.start()
+    try:
+        eventually(lambda: len(problems) > 1)
+    finally:
+        stopping.set()
+        thread.join()
+    assert "empty" in problems[0]
+    assert "not an image" in problems[1]
