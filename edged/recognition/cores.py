@@ -11,8 +11,7 @@ Result = TypeVar("Result")
 
 def side_by_side(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
     """The results in order, or the first item's error."""
-    workers = min(len(items), os.cpu_count() or 1)
-    if workers < 2:
+    if len(items) < 2 or (workers := min(len(items), len(os.sched_getaffinity(0)))) < 2:
         return [work(item) for item in items]
     with ThreadPoolExecutor(workers) as pool:
         return list(pool.map(work, items))

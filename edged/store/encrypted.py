@@ -11,6 +11,8 @@ import sqlcipher3
 
 from edged.records.errors import StoreFailed
 
+_ROWS_AT_ONCE = 1000
+
 
 class Encrypted:
     """Safe to share between threads."""
@@ -27,6 +29,7 @@ class Encrypted:
         for pragma in (
             "cipher_log_level = NONE",
             f"key = \"x'{key.hex()}'\"",
+            "cipher_hmac_algorithm = HMAC_SHA256",  # processors have instructions for this one
             "synchronous = FULL",
             "secure_delete = ON",
             "temp_store = MEMORY",
@@ -59,6 +62,15 @@ class Encrypted:
                 raise StoreFailed(f"{self._path}: an earlier part of this change failed")
             rows: list[Any] = self._connection.execute(sql, parameters).fetchall()
             return rows
+
+    def run_on(self, statement: str, rows: Sequence[Sequence[Any]]) -> list[Any]:
+        """With the rows as a VALUES clause in place of {}. Each statement costs the GIL."""
+        results = []
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            batch = rows[start : start + _ROWS_AT_ONCE]
+            clause = "VALUES " + ",".join([f"({','.join('?' * len(batch[0]))})"] * len(batch))
+            results += self.run(statement.format(clause), [v for row in batch for v in row])
+        return results
 
     def scrub(self) -> bool:
         """Empties the write-ahead log, which may still hold deleted pages. A reader prevents it."""

@@ -6,7 +6,7 @@ store, and is deleted with any person whose traces the models hold.
 
 import json
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Sequence
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Self
@@ -89,11 +89,10 @@ class Generation(Encrypted):
         [(packed,)] = self.run("SELECT packed FROM learnt")
         return bytes(packed)
 
-    def put(self, stamp: str, rows: Iterable[Row]) -> None:
+    def put(self, stamp: str, rows: Sequence[Row]) -> None:
         with self.transaction():
-            for person, digest, code, entry in rows:
-                self.run("REPLACE INTO entries VALUES (?, ?, ?)", [stamp, person, entry])
-                self.run("REPLACE INTO codes VALUES (?, ?, ?, ?)", [stamp, person, digest, code])
+            self.run_on("REPLACE INTO entries {}", [(stamp, row[0], row[3]) for row in rows])
+            self.run_on("REPLACE INTO codes {}", [(stamp, *row[:3]) for row in rows])
 
     def remove(self, people: Collection[str], stamps: Collection[str]) -> None:
         with self.transaction():

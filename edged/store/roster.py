@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
-from edged.records.change import ByStamp, Change
+from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.group import Group
 from edged.records.person import Person
@@ -66,12 +66,10 @@ class Roster:
                 run("DELETE FROM samples WHERE person = ?", [id_])
                 for trait, recording in kept:
                     run("INSERT INTO samples VALUES (?, ?, ?)", [id_, str(trait), recording])
-            refeatured = dict.fromkeys([*change.features, *change.stored_features])
-            for id_ in refeatured:
-                stored = change.stored_features.get(id_, {})
-                self._put_features(id_, change.features.get(id_, {}), stored)
+            refeatured = [*dict.fromkeys([*change.features, *change.stored_features])]
+            self._put_features(refeatured, change)
             if not self.follows_hub:
-                self._record(change, [*refeatured])
+                self._record(change, refeatured)
             if change.groups is not None:
                 self._database.put("groups", GROUPS.dump_json(change.groups))
             if change.holidays is not None:
@@ -151,15 +149,15 @@ class Roster:
         ]
 
     def _put_people(self, change: Change) -> None:
-        run = self._database.run
-        for person in change.people:
-            surrogate = (change.hub_surrogates or {}).get(person.id) or secrets.token_hex(12)
-            run(
-                "INSERT INTO people VALUES (?, ?, ?)"
-                " ON CONFLICT (id) DO UPDATE SET record = excluded.record",
-                [person.id, surrogate, PERSON.dump_json(person).decode()],
-            )
-            run("DELETE FROM credentials WHERE person = ?", [person.id])
+        run, run_on, given = self._database.run, self._database.run_on, change.hub_surrogates or {}
+        rows = [
+            (each.id, given.get(each.id) or secrets.token_hex(12), PERSON.dump_json(each).decode())
+            for each in change.people
+        ]
+        run_on(
+            "INSERT INTO people {} ON CONFLICT (id) DO UPDATE SET record = excluded.record", rows
+        )
+        run_on("DELETE FROM credentials WHERE person IN ({})", [row[:1] for row in rows])
         for person in change.people:
             for credential in person.credentials:
                 if holder := self.holder(credential):
@@ -167,15 +165,24 @@ class Roster:
                     raise BadInput(f"{what} already belongs to {holder.id}")
                 run("INSERT INTO credentials VALUES (?, ?)", [credential, person.id])
 
-    def _put_features(self, id_: str, packed: ByStamp, stored: ByStamp) -> None:
-        run, before = self._database.run, self.digests(id_)
-        after = {**stored, **{stamp: digest_of(each) for stamp, each in packed.items()}}
-        for stamp, _ in before.items() - after.items():
-            run("DELETE FROM features WHERE person = ? AND stamp = ?", [id_, stamp])
-        for stamp, digest in after.items() - before.items():
-            if stamp in packed:
-                run("INSERT OR IGNORE INTO packed_features VALUES (?, ?)", [digest, packed[stamp]])
-            run("INSERT INTO features VALUES (?, ?, ?)", [id_, stamp, digest])
+    def _put_features(self, people: Sequence[str], change: Change) -> None:
+        run_on = self._database.run_on
+        after = {
+            (id_, stamp): digest
+            for id_, stored in change.stored_features.items()
+            for stamp, digest in stored.items()
+        }
+        packed = {}
+        for id_, features in change.features.items():
+            for stamp, each in features.items():
+                after[id_, stamp] = digest = digest_of(each)
+                packed[digest] = each
+        rows = {(*key, digest) for key, digest in after.items()}
+        before = {*run_on("SELECT * FROM features WHERE person IN ({})", [(p,) for p in people])}
+        for id_, stamp, _ in before - rows:
+            self._database.run("DELETE FROM features WHERE person = ? AND stamp = ?", [id_, stamp])
+        run_on("INSERT OR IGNORE INTO packed_features {}", [*packed.items()])
+        run_on("INSERT INTO features {}", sorted(rows - before))
 
     def _record_erasures(self, change: Change) -> None:
         """While the journal can still find their surrogates."""

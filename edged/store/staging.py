@@ -1,14 +1,12 @@
 """What a gate has heard from its hub and not yet put in force. It survives a restart."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from edged.records.change import ByStamp, Standing
 from edged.records.person import Person
 from edged.store.database import Database
 from edged.store.encoding import PERSON
-
-_ROWS_AT_ONCE = 1000
 
 
 class Entry(NamedTuple):
@@ -28,7 +26,7 @@ class Withdrawal(NamedTuple):
 
 class Staging:
     def __init__(self, database: Database) -> None:
-        self._run = database.run
+        self._run, self._run_on = database.run, database.run_on
 
     def add(self, entries: Sequence[Entry]) -> None:
         """In place of any earlier entry for the same surrogate."""
@@ -101,12 +99,3 @@ class Staging:
 
     def withdrawals(self) -> list[Withdrawal]:
         return [Withdrawal(*row) for row in self._run("SELECT * FROM withdrawn")]
-
-    def _run_on(self, statement: str, rows: Sequence[Sequence[Any]]) -> list[Any]:
-        """With the rows as a VALUES clause in place of {}. Each statement costs the GIL."""
-        results = []
-        for start in range(0, len(rows), _ROWS_AT_ONCE):
-            batch = rows[start : start + _ROWS_AT_ONCE]
-            clause = "VALUES " + ",".join([f"({','.join('?' * len(batch[0]))})"] * len(batch))
-            results += self._run(statement.format(clause), [v for row in batch for v in row])
-        return results

@@ -18,6 +18,7 @@ import numpy as np
 from edged.config.load import load_config
 from edged.daemon.hub_link import HubLink
 from edged.daemon.threads import Threads
+from edged.demo.bench.usage import memory_mb
 from edged.enrollment.features import extract_features
 from edged.enrollment.packing import pack_features
 from edged.operations import gates
@@ -86,16 +87,6 @@ def load():
     return f"load average {os.getloadavg()[0]:.1f} on {os.cpu_count()} cores"
 
 
-def cpu_s(process):
-    fields = Path(f"/proc/{process.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
-
-def peak_mb(process):
-    status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
-
-
 def host_gates(folders, in_force):
     act_on = HubLink._act_on
 
@@ -160,19 +151,20 @@ def new_gate(folder, broker, count=10_000, samples=3):
         gate.configure(TRAITS)
         hub.adopt(gate)
         gate.start()
-        idle_s = cpu_s(gate.process)
         hub.start()
-        hub_idle_s, began_s = cpu_s(hub.process), time.monotonic()
+        began_s, peak_mb = time.monotonic(), 0
         for stage, has_come in (
             ("stored and in force", lambda: gate.events("roster_applied")),
-            ("fitted", lambda: gate.messages("health")[-1]["roster_current"]),
+            ("recognisable", lambda: gate.messages("health")[-1]["roster_current"]),
         ):
-            eventually(has_come, 1200)
+            while not has_come():
+                assert gate.process.poll() is None
+                peak_mb = max(peak_mb, memory_mb(gate.process.pid))
+                time.sleep(0.25)
             print(
                 f"{count} people, {samples} samples a trait, {size / 1e6:.0f} MB: {stage} after"
-                f" {time.monotonic() - began_s:.1f} s; gate {cpu_s(gate.process) - idle_s:.1f} s of"
-                f" CPU and {peak_mb(gate.process):.0f} MB;"
-                f" hub {cpu_s(hub.process) - hub_idle_s:.1f} s; {load()}"
+                f" {time.monotonic() - began_s:.1f} s, in at most {peak_mb:.0f} MB (PSS of all the"
+                f" gate's processes); {load()}"
             )
 
 
