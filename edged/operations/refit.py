@@ -3,28 +3,29 @@
 It only reads the store, through connections of its own, so any process can do it.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
-from typing import Any
 
 from edged.config.model import Config
 from edged.operations.site import Site, open_database
 from edged.operations.stored_features import NO_FEATURES, Overtaken, feature_reader, read_features
 from edged.operations.stored_gallery import MOST_HELD, Learnt, filled, fitted_to, methods_for
-from edged.recognition.dependence import measured_correlations
+from edged.recognition.cores import side_by_side
+from edged.recognition.dependence import PairDeviates, measured_correlations
 from edged.recognition.fitting import basis, fit_index
 from edged.recognition.index import Index
 from edged.recognition.trials import People, shuffled
 from edged.store.generation import Generation, GenerationRecord
 from edged.store.roster import Roster
 from edged.traits.catalog import Catalog, Chosen
+from edged.traits.contract import Arrays
 from sensors.packing import pack, unpack
 
 OUTGROWN_AT = 1.25  # times the people that a model was fitted for
+_FITTED_AT_ONCE = 2  # methods; each needs memory of its own
 _WRITTEN_AT_ONCE = 250  # people
 
-Spread = Callable[[Callable[[Chosen], Any], Sequence[Chosen]], Sequence[Any]]
 Sources = Mapping[str, bytes]  # by person: the digest of their features under one method
 
 
@@ -34,14 +35,7 @@ class Refitted:
     basis: Sequence[str] | None  # None if the models were kept
 
 
-def in_turn(work: Callable[[Chosen], Any], methods: Sequence[Chosen]) -> Sequence[Any]:
-    return [*map(work, methods)]
-
-
-def refit(
-    config: Config, catalog: Catalog, saved: GenerationRecord | None, spread: Spread = in_turn
-) -> Refitted:
-    """No connection is open while `spread` runs, so it may fork."""
+def refit(config: Config, catalog: Catalog, saved: GenerationRecord | None) -> Refitted:
     with _roster(config) as roster:
         revision = roster.features_revision  # first, so that it is never newer than what follows
         methods, held = methods_for(catalog, roster), roster.all_digests()
@@ -56,7 +50,7 @@ def refit(
     if saved and saved.fitted_to == fitted_to(methods) and _top_up(config, saved, used, sources):
         return Refitted(replace(saved, revision=revision, unreadable_people=unreadable), None)
     record = GenerationRecord.new(fitted_to(methods), revision, unreadable)
-    _fit(config, record, used, sources, spread)
+    _fit(config, record, used, sources)
     return Refitted(record, sorted({p for each in sources.values() for p in basis(each)}))
 
 
@@ -100,12 +94,11 @@ def _fit(
     record: GenerationRecord,
     methods: Sequence[Chosen],
     sources: Mapping[str, Sources],
-    spread: Spread,
 ) -> None:
     def draft() -> closing[Generation]:
         return closing(Generation(config.gate.state_dir, record, is_draft=True))
 
-    def fit_method(chosen: Chosen) -> Any:
+    def fit_method(chosen: Chosen) -> tuple[str, tuple[dict[str, Arrays], PairDeviates]]:
         digests = sources[chosen.stamp]
         with _roster(config) as roster, draft() as generation:
 
@@ -116,10 +109,10 @@ def _fit(
 
             stored = feature_reader(roster)
             index, pairs = fit_index(chosen, {p: stored(d) for p, d in digests.items()}, fill)
-        return index.learnt(), pairs
+        return chosen.stamp, (index.learnt(), pairs)
 
     Generation.create(config.gate.state_dir, record)
-    fits = dict(zip((chosen.stamp for chosen in methods), spread(fit_method, methods), strict=True))
+    fits = dict(side_by_side(fit_method, methods, _FITTED_AT_ONCE))
     learnt = Learnt(
         indexes={stamp: index for stamp, (index, _) in fits.items()},
         sizes={stamp: len(sources[stamp]) for stamp in fits},

@@ -1,18 +1,13 @@
-"""A refit in processes of its own, which hold no lock of the daemon's and yield the cores to it."""
+"""A refit in a process of its own, which holds no lock of the daemon and yields the cores to it."""
 
-import multiprocessing
 import os
-import signal
 import socket
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import astuple
-from functools import partial
-from typing import Any
 
 from edged.config.job import config_of, job_for
 from edged.config.model import Config
@@ -20,14 +15,13 @@ from edged.operations.refit import Refitted, refit
 from edged.operations.stored_features import Overtaken
 from edged.records.errors import BadInput, StoreFailed
 from edged.store.generation import GenerationRecord
-from edged.traits.catalog import Catalog, Chosen
+from edged.traits.catalog import Catalog
 from sensors.link import Link, LinkClosed
 
 _POLL_S = 0.2
 _NICENESS = 10  # a tenth of a busy core; with less, a refit on a busy machine would never end
-_MOST_WORKERS = 2  # each needs its own memory for a fit
-
-_jobs: list[Callable[[], Any]] = []  # a fork inherits them, so they need not be pickled
+# Otherwise the C library keeps the memory of one method's fit all through the next.
+_THRIFT = {"MALLOC_MMAP_THRESHOLD_": str(2**20), "MALLOC_TRIM_THRESHOLD_": str(2**23)}
 
 
 def refit_apart(
@@ -40,7 +34,9 @@ def refit_apart(
     ours, theirs = socket.socketpair()
     with theirs:
         command = [sys.executable, "-P", "-m", __name__]
-        process = subprocess.Popen(command, stdin=theirs.fileno(), process_group=0)
+        process = subprocess.Popen(
+            command, stdin=theirs.fileno(), process_group=0, env=_THRIFT | os.environ
+        )
     with process, closing(Link(ours)) as link:
         try:
             link.send([job_for(config), saved and astuple(saved), is_urgent])
@@ -51,22 +47,10 @@ def refit_apart(
         except LinkClosed:
             raise StoreFailed("fitting the gallery failed; see the log") from None
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
+            process.kill()
     if "error" in reply:
         raise StoreFailed(reply["error"]) if reply["error"] else Overtaken
     return Refitted(GenerationRecord(*reply["record"]), reply["basis"])
-
-
-def _forked(work: Callable[[Chosen], Any], methods: Sequence[Chosen]) -> Sequence[Any]:
-    _jobs[:] = [partial(work, chosen) for chosen in methods]
-    workers = max(min(len(methods), len(os.sched_getaffinity(0)), _MOST_WORKERS), 1)
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
-        return [*pool.map(_do, range(len(methods)))]
-
-
-def _do(job: int) -> Any:
-    return _jobs[job]()
 
 
 def _serve() -> None:
@@ -77,13 +61,13 @@ def _serve() -> None:
     def end_with_parent() -> None:
         with suppress(LinkClosed):
             link.receive()
-        os.killpg(0, signal.SIGKILL)
+        os._exit(1)
 
     threading.Thread(target=end_with_parent, daemon=True).start()
     config = config_of(job)
     catalog = Catalog(config.traits, config.recognition.fusion)
     try:
-        made = refit(config, catalog, saved and GenerationRecord(*saved), _forked)
+        made = refit(config, catalog, saved and GenerationRecord(*saved))
     except (BadInput, OSError, Overtaken) as error:
         link.send({"error": str(error)})
     else:

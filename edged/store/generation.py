@@ -25,7 +25,7 @@ _TABLES = (
     " PRIMARY KEY (stamp, person)) WITHOUT ROWID",
 )
 _AMONG = "person IN (SELECT value FROM json_each(?))"
-_LOCK_WAIT_MS = 60_000  # the methods' processes take turns to write
+_LOCK_WAIT_MS = 60_000  # the methods take turns to write
 
 Row = tuple[str, bytes, bytes, bytes]  # a person, their features' digest, their code and entry
 
