@@ -169,7 +169,7 @@ def test_people_and_events_are_found_a_page_at_a_time(config, olga, monkeypatch)
     everything = olga.post("/events/export", json="").json
     assert everything[::-1] == run(config, "events", "--json").json()[:-1]
     assert (everything[0]["event"], everything[0]["by"]) == ("journal_exported", "console:olga")
-    assert "should be a date" in olga.get("/events?since=01/02/2027").text
+    assert "write it as 2027-01-31" in olga.get("/events?since=01/02/2027").text
 
 
 def test_uploads_are_appraised_and_a_double_needs_a_second_look(config, olga, tmp_path):
