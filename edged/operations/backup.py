@@ -75,8 +75,8 @@ def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) 
                     roster.ledger.touch(gate.keys.id, "active")
                 withdraw_again(roster, site.gates, withdrawn, version)
                 _keep_revoked(roster, before)
-        database.scrub()
         site.reload_gallery()
+        database.scrub_after_readers()
     if site.config.hub:
         write_hub_files(site)
     saved = state_dir / "restored.toml"

@@ -178,3 +178,7 @@ def _address(typed: str) -> tuple[str, int | None]:
         if host and is_bare and parts.port != 0:
             return host, parts.port
     raise BadInput(f"--broker {typed!r} should be HOST:PORT, as in broker.example.org:8883")
+
+
+def hub_signing_pem(site: Site) -> bytes:
+    return Identity.load(site.database).signing_pem

@@ -81,6 +81,6 @@ def erase_person(site: Site, typed: str) -> str:
         with site.database.transaction():
             id_ = site.known_person(typed).id
             site.roster.apply(Change(site.roster.version + 1, "erased", erased=(id_,)))
-        site.database.scrub()
         site.recogniser.catch_up({id_: {}})
+        site.database.scrub_after_readers()
     return id_

@@ -17,7 +17,6 @@ from edged.operations.groups import (
     undefined_groups,
 )
 from edged.operations.identify import identify
-from edged.operations.keys import hub_signing_pem
 from edged.operations.people import erase_person, list_people, set_revoked
 from edged.operations.people_import import import_people
 from edged.operations.rights import reset_passback, set_rights
@@ -28,7 +27,7 @@ _ALL: list[Operation] = [
     *(present.command_own_door, present.present_state, present.sensor_previews),
     *(gates.add_gate, gates.replace_gate, gates.remove_gate, gates.rotate_keys),
     *(fleet.fleet_status, fleet.unconfirmed_gates, fleet.order_lockdown, fleet.run_at_gate),
-    *(back_up, restore, confirm_roster, import_people, rights_on, hub_signing_pem),
+    *(back_up, restore, confirm_roster, import_people, rights_on, gates.hub_signing_pem),
     begin_capture,
     end_capture,
     next_capture,

@@ -1,5 +1,6 @@
 """The store: one encrypted database in the present format, with disk space in reserve."""
 
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,6 +16,8 @@ from edged.store.schema import MIGRATIONS, urgent
 
 DATABASE_FILE = "edged.db"
 _LOG_KEPT_BYTES = 8 * 2**20  # of the write-ahead log, after a large change has swollen it
+_READERS_WAIT_S = 120
+_RETRY_S = 0.05
 _PRAGMAS = ("journal_mode = WAL", f"journal_size_limit = {_LOG_KEPT_BYTES}", "foreign_keys = ON")
 
 
@@ -50,6 +53,26 @@ class Database(Encrypted):
 
     def put(self, name: str, value: Any) -> None:
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", [name, value])
+
+    def scrub(self) -> bool:
+        """Never waits for a reader, since decisions would wait too."""
+        with self._lock:
+            [(usual_ms,)] = self.run("PRAGMA busy_timeout")
+            self.run("PRAGMA busy_timeout = 0")
+            try:
+                return super().scrub()
+            finally:
+                self.run(f"PRAGMA busy_timeout = {usual_ms}")
+
+    def scrub_after_readers(self) -> None:
+        deadline_s = time.monotonic() + _READERS_WAIT_S
+        while not self.scrub():
+            if time.monotonic() > deadline_s:
+                raise StoreFailed(
+                    f"it is done, but the log of {self._path} still holds what was deleted, as"
+                    " a backup or export is reading it; restart edged when that has ended"
+                )
+            time.sleep(_RETRY_S)
 
     def refill_reserve(self) -> None:
         with self._lock:

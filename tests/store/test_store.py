@@ -1,4 +1,5 @@
 import stat
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -114,3 +115,16 @@ def test_tampering_with_the_journal_is_found(database, journal, tampering, fault
         journal.event("something")
     database.run(tampering)
     assert fault in journal.first_fault()
+
+
+def test_scrubbing_outlasts_a_reader_and_holds_up_no_writer(database, roster, tmp_path):
+    with closing(Database(tmp_path, only_reads=True)) as reader, ThreadPoolExecutor() as pool:
+        with reader.transaction():
+            reader.get("epoch")
+            roster.apply(Change(2, "erased", erased=("p1",)))
+            assert not database.scrub()
+            scrubbing = pool.submit(database.scrub_after_readers)
+            database.put("written", "meanwhile")
+            assert not scrubbing.done()
+        scrubbing.result()
+    assert (tmp_path / f"{DATABASE_FILE}-wal").stat().st_size == 0
