@@ -81,11 +81,13 @@ class HubLink:
 
     def _act_on(self, taken: Taken) -> None:
         site, update, change = self._site, taken.update, taken.change
-        if taken.has_new_order:
-            self.on_lockdown(update.lockdown.is_on)
-        self._pass_on_key()
-        if change and (change.stored_features or change.erased):
-            site.recogniser.follow(change.stored_features, change.erased)
+        try:
+            if taken.has_new_order:
+                self.on_lockdown(update.lockdown.is_on)
+            self._pass_on_key()
+        finally:
+            if change and (change.stored_features or change.erased):
+                site.recogniser.follow(change.stored_features, change.erased)
         if update.is_clock_trusted and time.monotonic() - taken.asked_s <= CLOCK_ERROR_S:
             site.clock.confirm(update.sent_s)
         if self._follower.replica.is_settled:

@@ -15,7 +15,7 @@ from edged.operations.rebuild import rebuild_stale_features
 from edged.operations.refit import OUTGROWN_AT, Refitted, refit
 from edged.operations.refit_process import refit_apart
 from edged.operations.stored_features import Digests, Overtaken, stored_features
-from edged.operations.stored_gallery import fitted_to, methods_for, read_gallery
+from edged.operations.stored_gallery import fitted_to, methods_for, read_gallery, superseded
 from edged.recognition.gallery import Enrolled, Gallery
 from edged.records.errors import StoreFailed
 from edged.records.progress import Progress, silently
@@ -25,10 +25,11 @@ from edged.store.generation import Generation, GenerationRecord, delete_generati
 from edged.store.roster import Roster
 from edged.traits.catalog import Catalog
 
-MOST_FOLLOWED_AT_ONCE = 100  # people; more are left to the refit
+MOST_FOLLOWED_AT_ONCE = 100  # people; more lose their old entries and wait for the refit
 MOST_FITTED_HERE = 300  # people; for so few, a process would cost more than it saves
 _POLL_S = 0.2
-_RETRY_S = 30
+_RETRY_S = 30  # doubled at each failure, since a fit takes the cores and may fill the disk
+_LONGEST_RETRY_S = 900
 _WAY_S = 0.001
 
 log = logging.getLogger(__name__)
@@ -62,7 +63,7 @@ class Recogniser:
         self._roster = roster
         self._snapshot: _Snapshot | None = None
         self._hurry = threading.Lock()  # held by whoever waits for a refit in the background to end
-        self._fitting = threading.RLock()  # taken before the next
+        self._fitting = threading.Lock()  # taken before the next
         self._swapping = threading.RLock()
         self._changed: set[str] = set()  # since the refit began
 
@@ -93,33 +94,43 @@ class Recogniser:
 
     def catch_up(self, changed: Enrolled) -> None:
         """Puts stored changes in force at once. A person without features is erased."""
-        if self._swap_in(changed):
-            self.refit()
+        with self._or_later():
+            if self._swap_in(changed):
+                self.refit()
 
     def follow(self, changed: Digests, removed: Collection[str]) -> None:
         """Like `catch_up`, but it never waits for a fit."""
         is_bulk = len(changed) > MOST_FOLLOWED_AT_ONCE
-        now = {} if is_bulk else self._features(changed)
-        with self._swapping:
-            self.is_behind |= self._swap_in({**{id_: {} for id_ in removed}, **now}) or is_bulk
+        with self._swapping, self._or_later():
+            if is_bulk and (snapshot := self._snapshot):
+                old = superseded(snapshot.gallery, self._state_dir, snapshot.record, changed)
+                self._put_in_force({id_: {} for id_ in old})
+            now = {} if is_bulk else stored_features(self._roster, self._usable(changed))
+            self.is_behind |= is_bulk
+            self.is_behind |= self._swap_in({**{id_: {} for id_ in removed}, **now})
             self.refit_wanted.set()
 
     def keep_fitted(self, stopping: threading.Event) -> None:
         def is_called_off() -> bool:
             return stopping.is_set() or self._hurry.locked()
 
+        retry_s = _RETRY_S
         while not stopping.is_set():
             has_failed = self._snapshot is not None and self._snapshot.generation.has_failed
-            if has_failed or self.refit_wanted.wait(_POLL_S):
-                self.refit_wanted.clear()
-                try:
-                    with self._fitting:
-                        if self._snapshot:
-                            self._refit(self.is_behind, is_called_off)
-                except (StoreFailed, OSError) as error:
-                    log.error("the gallery was not refitted: %s", error)
-                    stopping.wait(_RETRY_S)
-                    self.refit_wanted.set()
+            if not (has_failed or self.refit_wanted.wait(_POLL_S)):
+                continue
+            self.refit_wanted.clear()
+            try:
+                with self._fitting:
+                    if self._snapshot:
+                        self._refit(self.is_behind, is_called_off)
+                retry_s = _RETRY_S
+            except Exception as error:  # the old gallery goes on deciding
+                is_fault = not isinstance(error, StoreFailed | OSError)
+                log.error("the gallery was not refitted: %s", error, exc_info=is_fault)
+                stopping.wait(retry_s)
+                retry_s = min(2 * retry_s, _LONGEST_RETRY_S)
+                self.refit_wanted.set()
 
     def refit(self) -> None:
         """Fits while the old snapshot goes on deciding."""
@@ -135,6 +146,16 @@ class Recogniser:
         finally:
             self._fitting.release()
 
+    @contextmanager
+    def _or_later(self) -> Iterator[None]:
+        """The change is stored already, and nobody will bring it again."""
+        try:
+            yield
+        except Exception:
+            self.is_behind = True
+            self.refit_wanted.set()
+            raise
+
     def _refit(self, is_urgent: bool, is_called_off: Callable[[], bool] = lambda: False) -> None:
         """With `_fitting` held."""
         with self._swapping:
@@ -147,6 +168,7 @@ class Recogniser:
                 self._adopt(refit(self._config, self.catalog, saved))
 
         try:
+            self._delete_unused()  # a killed fit leaves its draft, and the room is needed now
             if not (snapshot and snapshot.generation.has_failed) and (saved := self._saved()):
                 try:
                     return renew(saved)
@@ -169,15 +191,18 @@ class Recogniser:
     def _adopt(self, made: Refitted) -> None:
         snapshot = self._read(made.record)
         with self._swapping:
-            now = {id_: self._roster.digests(id_) for id_ in self._changed}
-            gallery = snapshot.gallery.changed(self._features(now))
+            now = self._usable({id_: self._roster.digests(id_) for id_ in self._changed})
+            gallery = snapshot.gallery.changed(stored_features(self._roster, now))
+            is_in_step = made.record.revision == self._roster.features_revision
+            # They may have been erased, so they leave the file before its key is stored.
+            if outdated := set() if is_in_step else self._changed:
+                snapshot.generation.remove(outdated, made.record.fitted_to[1:])
             if made.basis is None:
                 made.record.update(self._database)
-            else:
+            elif outdated.isdisjoint(made.basis):
                 made.record.save(self._database, made.basis)
-            self._erase_saved([id_ for id_, digests in now.items() if not digests])
             self._snapshot = replace(snapshot, gallery=gallery)
-            if made.record.revision == self._roster.features_revision:
+            if is_in_step:
                 self.is_behind = False
             else:
                 self.refit_wanted.set()
@@ -197,16 +222,28 @@ class Recogniser:
     def _swap_in(self, changed: Enrolled) -> bool:
         """Whether the fit is now outgrown."""
         with self._swapping:
-            self._changed.update(changed)
-            self._erase_saved([id_ for id_, features in changed.items() if not features])
-            if self._snapshot is None or not self.is_live:
-                self._snapshot = None
+            try:
+                self._put_in_force(changed)
+            finally:
+                self._erase_saved([id_ for id_, features in changed.items() if not features])
+            if (snapshot := self._snapshot) is None:
                 return False
-            snapshot = replace(self._snapshot, gallery=self._snapshot.gallery.changed(changed))
-            self._snapshot = snapshot
         if not (is_outgrown := snapshot.is_outgrown_by(changed)):
             self.refit_wanted.set()
         return is_outgrown
+
+    def _put_in_force(self, changed: Enrolled) -> None:
+        """With `_swapping` held. If their new features fail, their old ones still go."""
+        self._changed.update(changed)
+        if (snapshot := self._snapshot) is None or not self.is_live:
+            self._snapshot = None
+            return
+        try:
+            self._snapshot = replace(snapshot, gallery=snapshot.gallery.changed(changed))
+        except Exception:
+            without = snapshot.gallery.changed({id_: {} for id_ in changed})
+            self._snapshot = replace(snapshot, gallery=without)
+            raise
 
     def _erase_saved(self, people: Collection[str]) -> None:
         if people and (saved := self._saved()):
@@ -217,12 +254,11 @@ class Recogniser:
                 self._roster.forget_learnt()
                 self._database.scrub()
 
-    def _features(self, digests: Digests) -> Enrolled:
+    def _usable(self, digests: Digests) -> Digests:
         """Those for the methods that run here."""
         traits = traits_in(stamp for each in digests.values() for stamp in each)
         stamps = {chosen.stamp for chosen in self.catalog.gallery_methods(traits)}
-        usable = {p: {s: each[s] for s in stamps & each.keys()} for p, each in digests.items()}
-        return stored_features(self._roster, usable)
+        return {p: {s: each[s] for s in stamps & each.keys()} for p, each in digests.items()}
 
     def _saved(self) -> GenerationRecord | None:
         return GenerationRecord.saved(self._database)

@@ -105,6 +105,8 @@ def _fit(
             def fill(empty: Index, _: People) -> Index:
                 _project(empty, digests, roster, generation)
                 index = filled(empty, generation)
+                if not index.people.issuperset(index.cohort):
+                    raise Overtaken  # every score is levelled by theirs
                 return replace(index, held=index.fetch(index.cohort))
 
             stored = feature_reader(roster)

@@ -1,16 +1,20 @@
 """The gallery that a generation holds."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any, TypedDict
 
+from edged.operations.stored_features import Digests
 from edged.recognition.codes import Codes
 from edged.recognition.gallery import Gallery
 from edged.recognition.index import Entries, Index
 from edged.recognition.shipped import REVISION
+from edged.records.errors import StoreFailed
 from edged.records.stamp import traits_in
-from edged.store.generation import Generation
+from edged.store.generation import Generation, GenerationRecord
 from edged.store.roster import Roster
 from edged.traits.catalog import Catalog, Chosen
 from edged.traits.contract import Entry
@@ -58,6 +62,26 @@ def read_gallery(
                 index, held=held, cohort=cohort, has_lost_cohort=has_lost
             )
     return Gallery.of(indexes, learnt["correlations"]), learnt["sizes"]
+
+
+def superseded(
+    gallery: Gallery, state_dir: Path, record: GenerationRecord, now: Digests
+) -> set[str]:
+    """Those whose entries may come from other features than they have now.
+
+    An upgrade of the hub changes everyone's, but only under methods that do not run here.
+    """
+    known, found = now.keys() & gallery.people, set()
+    try:
+        # A connection of its own, so that no decision waits.
+        with closing(Generation(state_dir, record)) as generation:
+            for stamp, index in gallery.indexes.items():
+                stored = generation.digests(stamp, known - index.newcomers)
+                same = {each for each, digest in stored.items() if digest == now[each].get(stamp)}
+                found |= (known & index.people) - same
+    except StoreFailed:
+        return known
+    return found
 
 
 def filled(empty: Index, generation: Generation) -> Index:

@@ -100,10 +100,14 @@ class Generation(Encrypted):
                 for stamp in stamps:
                     query = f"DELETE FROM {table} WHERE stamp = ? AND {_AMONG}"
                     self.run(query, [stamp, json.dumps([*people])])
-        self.scrub()
+        if not self.scrub():
+            raise StoreFailed(f"the log of {self._path} could not be emptied")
 
-    def digests(self, stamp: str) -> dict[str, bytes]:
-        return dict(self.run("SELECT person, digest FROM codes WHERE stamp = ?", [stamp]))
+    def digests(self, stamp: str, people: Collection[str] | None = None) -> dict[str, bytes]:
+        query = "SELECT person, digest FROM codes WHERE stamp = ?"
+        if people is None:
+            return dict(self.run(query, [stamp]))
+        return dict(self.run(f"{query} AND {_AMONG}", [stamp, json.dumps([*people])]))
 
     def codes(self, stamp: str) -> tuple[list[str], bytes]:
         """As one row: a thread that takes the GIL for each of many rows starves the others."""

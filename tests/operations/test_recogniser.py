@@ -1,17 +1,20 @@
 """A saved gallery decides as a freshly fitted one does, and keeps nobody who was erased."""
 
+import subprocess
 import threading
-from contextlib import closing
+from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
 import pytest
 
 from edged.config.model import Config
-from edged.operations import recogniser, refit, stored_gallery
+from edged.operations import recogniser, refit, refit_process, stored_gallery
 from edged.operations.rebuild import packed_by_stamp
 from edged.operations.site import Site
+from edged.operations.stored_features import Overtaken
 from edged.recognition import fitting
 from edged.recognition.gallery import Gallery
+from edged.recognition.index import Index
 from edged.recognition.trials import shuffled
 from edged.records.change import Change
 from edged.records.errors import StoreFailed
@@ -59,6 +62,28 @@ def store(site, enrolled):
 def erase(site, running, person):
     site.roster.apply(Change(site.roster.version + 1, "erased", erased=(person,)))
     running.catch_up({person: {}})
+
+
+@contextmanager
+def kept_fitted(running):
+    stopping = threading.Event()
+    refitting = threading.Thread(target=running.keep_fitted, args=[stopping])
+    refitting.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        refitting.join()
+
+
+def fail_once(monkeypatch, owner, name, error):
+    real = getattr(owner, name)
+
+    def failing(*_):
+        monkeypatch.setattr(owner, name, real)
+        raise error
+
+    monkeypatch.setattr(owner, name, failing)
 
 
 def verdict(gallery, seed):
@@ -146,10 +171,110 @@ def test_a_damaged_or_missing_generation_is_fitted_again(site):
     running._snapshot.generation.run("PRAGMA shrink_memory")
     with pytest.raises(StoreFailed):
         taken_for(running, 7)
-    stopping = threading.Event()
-    refitting = threading.Thread(target=running.keep_fitted, args=[stopping])
-    refitting.start()
-    eventually(lambda: not damaged.exists())
-    stopping.set()
-    refitting.join()
+    with kept_fitted(running):
+        eventually(lambda: not damaged.exists())
     assert taken_for(running, 7) == "p7"
+
+
+def test_a_bulk_change_retires_replaced_templates_at_once_and_no_others(site, monkeypatch):
+    monkeypatch.setattr(recogniser, "MOST_FOLLOWED_AT_ONCE", 1)
+    store(site, vectors.enrolled(METHODS, range(6)))
+    running = started(site)
+    store(site, {"p1": vectors.features(METHODS, vectors.STRANGER)})
+    upgraded = {**site.roster.digests("p2"), "retina/vectors/2/": b"newer"}
+    running.follow({"p1": site.roster.digests("p1"), "p2": upgraded}, ())
+    assert (taken_for(running, 1), taken_for(running, 2), running.is_behind) == (None, "p2", True)
+    running.refit()
+    assert (taken_for(running, vectors.STRANGER), running.is_behind) == ("p1", False)
+
+
+def test_failures_after_a_change_is_stored_retire_the_old_and_are_retried(site, monkeypatch):
+    monkeypatch.setattr(recogniser, "_RETRY_S", 0)
+    store(site, vectors.enrolled(METHODS, range(6)))
+    running = started(site)
+    fail_once(monkeypatch, Index, "projected", ValueError)
+    fail_once(monkeypatch, recogniser, "refit_apart", ValueError)
+    with pytest.raises(ValueError):
+        running.catch_up(store(site, {"p1": vectors.features(METHODS, vectors.STRANGER)}))
+    assert taken_for(running, 1) is None
+    with kept_fitted(running):
+        eventually(lambda: taken_for(running, vectors.STRANGER) == "p1")
+
+
+def test_an_erasure_is_in_force_though_the_saved_gallery_cannot_be_written(site, monkeypatch):
+    store(site, vectors.enrolled(METHODS, range(6)))
+    running = started(site)
+    fail_once(monkeypatch, GenerationRecord, "saved", StoreFailed("disk error"))
+    with pytest.raises(StoreFailed):
+        erase(site, running, "p1")
+    assert taken_for(running, 1) is None
+
+
+@pytest.mark.parametrize("person", [FITTED, UNSEEN])
+def test_a_refit_saves_nothing_of_someone_erased_whose_id_was_reused(site, monkeypatch, person):
+    store(site, vectors.enrolled(METHODS, range(LARGE)))
+    running, refit_apart = started(site), recogniser.refit_apart
+    site.roster.forget_learnt()
+
+    def interrupted(*arguments):
+        made = refit_apart(*arguments)
+        erase(site, running, person)
+        running.catch_up(store(site, {person: vectors.features(METHODS, vectors.STRANGER)}))
+        return made
+
+    monkeypatch.setattr(recogniser, "refit_apart", interrupted)
+    running.refit()
+    assert (GenerationRecord.saved(site.database) is None) == (person == FITTED)
+    assert not running._snapshot.generation.entries(METHODS[0].stamp, [person])
+    assert taken_for(running, vectors.STRANGER) == person
+    monkeypatch.setattr(recogniser, "refit_apart", refit_apart)
+    assert taken_for(started(site), vectors.STRANGER) == person
+
+
+def test_a_fit_that_loses_one_of_its_cohort_is_given_up(site, monkeypatch):
+    store(site, vectors.enrolled(METHODS, range(LARGE)))
+    in_cohort, project = ORDER[100], refit._project
+
+    def without_one(index, digests, *rest):
+        project(index, {**digests, in_cohort: b"replaced meanwhile"}, *rest)
+
+    monkeypatch.setattr(refit, "_project", without_one)
+    with pytest.raises(Overtaken):
+        refit.refit(site.config, CATALOG, None)
+
+
+def test_a_killed_fits_draft_is_deleted_before_the_next_needs_the_room(site, monkeypatch):
+    (site.config.gate.state_dir / "gallery-0badf00d.db").touch()
+    seen = []
+
+    def watched(*arguments):
+        seen.append(files(site))
+        return refit.refit(*arguments)
+
+    monkeypatch.setattr(recogniser, "refit", watched)
+    started(site)
+    assert seen == [[]]
+
+
+def test_the_real_process_is_replaced_when_killed_and_names_its_failure(site, monkeypatch):
+    monkeypatch.setattr(recogniser, "refit_apart", refit_process.refit_apart)
+    monkeypatch.setattr(recogniser, "MOST_FITTED_HERE", -1)
+    processes = []
+
+    class FirstKilled(subprocess.Popen):
+        def __init__(self, *arguments, **options):
+            super().__init__(*arguments, **options)
+            processes.append(self)
+            if len(processes) == 1:
+                self.kill()
+
+    monkeypatch.setattr(subprocess, "Popen", FirstKilled)
+    running = recogniser.Recogniser(site.config, site.database, site.roster)
+    with pytest.raises(StoreFailed, match="fitting the gallery failed"):
+        running.gallery()
+    running.gallery()
+    saved = GenerationRecord.saved(site.database)
+    (site.config.gate.state_dir / saved.file).unlink()
+    with pytest.raises(StoreFailed, match=f"{saved.file} is missing"):
+        refit_process.refit_apart(site.config, saved, True, lambda: False)
+    assert [each.returncode is None for each in processes] == [False] * 3
