@@ -96,8 +96,9 @@ class Database(Encrypted):
         finally:
             self._reserve.refill()
         # A process that was killed may have left a commit unsynced; it must not be published so.
+        # It may also have left an erasure's pages in the log.
         with suppress(StoreFailed):
-            self.run("PRAGMA wal_checkpoint(PASSIVE)")
+            self.scrub()
         self._connection.create_function("use_reserve", 0, self._use_reserve)
         for trigger in urgent.TRIGGERS:
             self.run(trigger)
