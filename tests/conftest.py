@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -40,7 +41,15 @@ def recordings():
 
 
 @pytest.fixture
-def broker(tmp_path):
+def short_pauses():
+    """Stand-in devices answer from this process, so it must not stop to collect all it holds."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
+
+
+@pytest.fixture
+def broker(tmp_path, short_pauses):
     with Mosquitto(tmp_path / "broker") as running:
         yield running
 

@@ -21,8 +21,8 @@ from werkzeug.test import encode_multipart
 from edged.config.load import load_config
 from edged.operations.calls import call
 from tests.rig import people
-from tests.rig.broker import Mosquitto
-from tests.rig.console import PASSWORD, await_port, serve_console, user
+from tests.rig.broker import Mosquitto, await_port
+from tests.rig.console import PASSWORD, serve_console, user
 from tests.rig.gate import Gate
 
 TRAITS = ("skeleton", "thermal_face", "mmw_body")

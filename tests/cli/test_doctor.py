@@ -18,6 +18,7 @@ from sensors.reader import Credential
 from sensors.recording import Recording
 from tests.rig import people
 from tests.rig.mjpeg import MjpegCamera
+from tests.rig.waiting import freeze
 
 
 def examine(gate, seconds=1):
@@ -110,7 +111,7 @@ def test_a_running_daemon_is_asked_and_keeps_its_devices(gate, monkeypatch):
     assert 0 < found["admission mmw_body"]["admitted_share"] <= 1
     assert not found["admission eye"]["admitted_share"]
 
-    gate.process.send_signal(signal.SIGSTOP)
+    freeze(gate.process.pid)
     monkeypatch.setattr("edged.cli.doctor.DAEMON_WAIT_S", 0.5)
     assert "does not answer" in examine(gate)[1]["daemon"]["detail"]
     gate.process.send_signal(signal.SIGCONT)

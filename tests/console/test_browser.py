@@ -7,8 +7,9 @@ import subprocess
 import sys
 
 from tests.rig import people
-from tests.rig.console import PASSWORD, await_port, chromium, serve_console, user
-from tests.rig.waiting import eventually
+from tests.rig.broker import await_port
+from tests.rig.console import PASSWORD, chromium, serve_console, user
+from tests.rig.waiting import eventually, freeze
 
 NAME = '<img src=x onerror="alert(1)"> & {{ 7*7 }} ' + "long" * 30
 PHONE = {"width": 360, "height": 740}
@@ -77,7 +78,7 @@ def test_the_first_person_is_enrolled_from_a_phone_and_opens_the_door(gate, tmp_
         page.goto(url)
         [console] = gate.children("edged.console")
         assert os.getpriority(os.PRIO_PROCESS, console) > os.getpriority(os.PRIO_PROCESS, 0)
-        os.kill(console, signal.SIGSTOP)
+        freeze(console)
         try:
             assert gate.visit(1)["decision"] == "accept"
             page.get_by_text("No answer from edged").wait_for()

@@ -9,8 +9,8 @@ from contextlib import closing
 from edged.config.load import load_config
 from edged.operations.calls import call
 from edged.operations.present import command_own_door
-from tests.rig.broker import free_port
-from tests.rig.console import Client, await_port, serve_console, user
+from tests.rig.broker import await_port, free_port
+from tests.rig.console import Client, serve_console, user
 from tests.rig.fleet import HubProcess
 from tests.rig.mjpeg import MjpegCamera
 from tests.rig.scenes import picture

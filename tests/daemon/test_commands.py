@@ -3,12 +3,11 @@ import resource
 import signal
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 from tests.rig.gate import Gate
 from tests.rig.relay import OFF
-from tests.rig.waiting import eventually
+from tests.rig.waiting import eventually, freeze
 
 TOPIC = "edged/north/door/command"
 
@@ -56,7 +55,7 @@ def test_a_command_that_waited_for_a_frozen_gate_is_refused(gate):
             gate.messages("door/state")[-1:] and gate.messages("door/state")[-1].get("challenge")
         )
     )
-    gate.process.send_signal(signal.SIGSTOP)
+    freeze(gate.process.pid)
     assert gate.edged("unlock").refused("did not answer")
     gate.process.send_signal(signal.SIGCONT)
     assert eventually(lambda: gate.messages("door/result"))[0]["reason"] == "late"
@@ -119,7 +118,8 @@ def test_observing_decides_without_touching_the_relay(gate):
     assert gate.edged("unlock", "--json").json()["reason"] == "no_door"
     summary = gate.edged("events", "--summary", "--json").json()
     assert (summary["accepted"], summary["rejected"]) == (1, {"no_match": 1})
-    time.sleep(0.1)
+    gate.stop()
+    gate.relay.catch_up()
     assert gate.relay.commands == []
 
 

@@ -83,7 +83,7 @@ def test_bad_files_are_rejected_with_their_cause_and_the_gate_carries_on(gate):
 
 def test_several_sensors_make_one_decision(gate):
     traits = ("mmw_body", "thermal_face")
-    gate.configure(traits, extra="[lane]\nvisit_seconds = 1")
+    gate.configure(traits)
     gate.enroll_residents(traits)
     gate.start()
 
@@ -91,7 +91,9 @@ def test_several_sensors_make_one_decision(gate):
     assert (both["person"], set(both["scores"]), both["missing"]) == ("p2", set(traits), {})
     assert gate.visit(STRANGER, traits)["person"] is None
 
-    crowd = gate.decide(lambda: [gate.drop(3), gate.drop(4), gate.drop(3, trait="thermal_face")])
+    # From one sensor alone: a face that overtook the second body would complete the first visit.
+    bodies = [(seed, people.PROBE, "mmw_body") for seed in (3, 4)]
+    crowd = gate.decide(lambda: gate.drop_together(*bodies))
     assert (crowd["reason"], crowd["person"]) == ("multiple_people", None)
     assert gate.visit(5)["missing"] == {"thermal_face": "no_sample"}
     assert len(gate.decisions) == 4

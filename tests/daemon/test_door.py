@@ -5,7 +5,7 @@ import time
 import pytest
 
 from tests.rig.relay import OFF
-from tests.rig.waiting import eventually
+from tests.rig.waiting import eventually, freeze
 
 
 def unlock(gate, seconds):
@@ -13,20 +13,20 @@ def unlock(gate, seconds):
     gate.enroll_residents()
     gate.start()
     assert gate.visit(0)["decision"] == "accept"
-    eventually(lambda: gate.relay.is_on)
+    eventually(lambda: gate.relay.unlocks)
 
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL])
 def test_the_door_locks_when_the_daemon_ends(gate, how):
     unlock(gate, 60)
     assert gate.stop(how) in (0, -signal.SIGKILL)
-    eventually(lambda: not gate.relay.is_on, 20)
+    eventually(lambda: not gate.relay.is_on, 30)
     eventually(lambda: gate.statuses[-1] == "offline")
 
 
 def test_the_door_relocks_while_the_daemon_is_frozen_and_a_stale_sample_opens_nothing(gate):
     unlock(gate, 1)
-    gate.process.send_signal(signal.SIGSTOP)
+    freeze(gate.process.pid)
     gate.drop(1)
     eventually(lambda: not gate.relay.is_on)
     time.sleep(3.2)

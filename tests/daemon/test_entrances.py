@@ -145,7 +145,7 @@ def test_a_modbus_door_with_contact_exit_fire_and_anti_passback(gate, request):
         assert gate.edged("reset-passback", "p1").status == 0
         assert show("001")["decision"] == "accept"
 
-        eventually(lambda: board.unlocks == 3)
+        eventually(lambda: board.unlocks == len(gate.events("unlocked")) == 3)
         assert gate.edged("lockdown").status == 0
         eventually(lambda: not board.is_on)
         assert after(gate, "unlocked", lambda: board.closed.add(EXIT))["by"] == "exit_button"

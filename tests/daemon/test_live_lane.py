@@ -12,7 +12,7 @@ import pytest
 from tests.rig.mjpeg import MjpegCamera
 from tests.rig.people import STRANGER
 from tests.rig.scenes import blank, picture
-from tests.rig.waiting import eventually
+from tests.rig.waiting import eventually, freeze
 
 MMW = "mmw_body"
 EMPTY_S = 1.5  # long enough for a passage to end
@@ -67,11 +67,11 @@ def test_a_sensor_stopped_with_sigstop_costs_no_decision(gate, camera):
     (stream,) = gate.children("stream_sensor_host")
     (folder,) = set(gate.children("sensor_host")) - {stream}
     try:
-        os.kill(folder, signal.SIGSTOP)
+        freeze(folder)
         by_camera = gate.decide(lambda: camera.show(picture(MMW, 1)))
         clear(camera)
         os.kill(folder, signal.SIGCONT)
-        os.kill(stream, signal.SIGSTOP)
+        freeze(stream)
         by_folder = gate.visit(2, ["thermal_face"])
     finally:
         for pid in {stream, folder} & set(gate.children("sensor_host")):

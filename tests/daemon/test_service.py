@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -17,7 +18,7 @@ from edged.daemon import systemd
 from edged.daemon.logs import fields, start_logging
 from tests.rig.broker import free_port
 from tests.rig.gate import START_PATIENCE_S
-from tests.rig.waiting import eventually
+from tests.rig.waiting import eventually, freeze
 
 # The daemon, but its decision loop hangs while a file exists.
 STALLABLE = """
@@ -74,7 +75,7 @@ def test_it_is_ready_when_it_can_decide_and_fed_only_while_alive(gate, told, mon
     assert gate.visit(0)["decision"] == "accept"
 
     stall.touch()
-    eventually(lambda: "no sign of life from: decider" in gate.log)
+    eventually(lambda: re.search("no sign of life from: .*decider", gate.log))
     time.sleep(1)
     feeds = told.count("WATCHDOG=1")
     time.sleep(1)
@@ -159,7 +160,7 @@ def test_the_door_is_locked_after_every_process_was_killed(gate, tmp_path, monke
     gate.start()
     assert gate.edged("unlock").status == 0
     eventually(lambda: gate.relay.is_on)
-    gate.process.send_signal(signal.SIGSTOP)
+    freeze(gate.process.pid)
     os.kill(*gate.children("door_host"), signal.SIGKILL)
     gate.stop(signal.SIGKILL)
     gate.config.write_text("half edited")

@@ -1,9 +1,6 @@
-import pytest
-
 from tests.rig.soak import Faults, Soak
 
 
-@pytest.mark.timeout(900)
 def test_through_every_fault_the_door_opens_only_when_it_should_and_locks_again(gate):
     soak = Soak(gate, seed=1, megabytes=0.1)
     for fault in (*Faults.FATAL, *Faults.UNSEEN, *Faults.BLINDING):

@@ -22,7 +22,6 @@ def test_an_exception_in_any_thread_stops_the_gate_and_locks_the_door(gate, monk
             doomed.add(names[index])
             assert threads.stopping.wait(PATIENCE_S)
         assert threads.failure == f"{names[index]} failed: a bug"
-        gate.relay.catch_up()
         assert not gate.relay.is_on
         if index == len(names) - 1:
             break

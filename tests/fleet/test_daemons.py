@@ -10,6 +10,7 @@ import pytest
 
 from tests.rig import people
 from tests.rig.fleet import HubProcess
+from tests.rig.gate import START_PATIENCE_S
 from tests.rig.waiting import eventually
 
 
@@ -46,7 +47,11 @@ def test_someone_enrolled_at_the_hub_enters_until_they_are_revoked(tmp_path, hub
     hub.edged("hub", "rotate-keys")
     eventually(lambda: is_current(hub, gate))
     probe = "identify", f"mmw_body={people.save(tmp_path / 'new', 20)}", "--json"
-    eventually(lambda: hub.edged(*probe).json()["scores"] == gate.edged(*probe).json()["scores"])
+
+    def have_both_refitted():
+        return hub.edged(*probe).json()["scores"] == gate.edged(*probe).json()["scores"]
+
+    eventually(have_both_refitted, START_PATIENCE_S, every_s=0.5)
     assert gate.edged(*probe).json()["scores"]["mmw_body"] > 1
     assert gate.visit(0)["reason"] == "revoked"
     assert gate.visit(2)["person"] is None
@@ -98,7 +103,7 @@ def test_a_person_is_enrolled_at_a_gates_sensors_only_when_the_hub_asks(hub, gat
     assert (ada["samples"], ada["lacks"]) == ({"mmw_body": 3}, [])
     assert ada["consent"].endswith(": form 7")
     assert (gate.decisions, gate.relay.unlocks) == ([], 0)
-    assert gate.events("capture_requested")[0]["by"]
+    assert eventually(lambda: gate.events("capture_requested"))[0]["by"]
     assert gate.edged("people", "--json").json()[0]["samples"] == {}
 
 

@@ -37,6 +37,7 @@ def busy(tmp_path_factory):
         eventually(lambda: gate.events("command_refused"))
         gate.relay.unplug()
         eventually(lambda: gate.events("door_lost") and gate.messages("health")[-1]["faults"])
+        eventually(lambda: gate.messages("door/state")[-1]["state"] == "unknown")
         yield gate
 
 

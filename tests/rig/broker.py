@@ -3,9 +3,11 @@
 import getpass
 import json
 import os
+import random
 import shutil
 import socket
 import subprocess
+from contextlib import suppress
 
 import pytest
 from paho.mqtt.client import CallbackAPIVersion, Client
@@ -13,9 +15,30 @@ from paho.mqtt.client import CallbackAPIVersion, Client
 from tests.rig.waiting import eventually
 
 
+def _own_ports():
+    """Below those that the kernel hands out, and none of them another pytest worker's."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    ports = range(20_000 + worker, 32_000, int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", 1)))
+    return iter(random.SystemRandom().sample(ports, len(ports)))
+
+
+_PORTS = _own_ports()
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """It stays free until its server starts, and while that restarts."""
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise AssertionError("no port is left")
+
+
+def await_port(port):
+    def answers():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    eventually(answers)
 
 
 class Mosquitto:
@@ -37,15 +60,11 @@ class Mosquitto:
 
     def start(self):
         self.process = subprocess.Popen([self._program, "-c", self.folder / "mosquitto.conf"])
-        eventually(self._answers)
+        await_port(self.port)
 
     def stop(self):
         self.process.terminate()
         self.process.wait()
-
-    def _answers(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
     def __enter__(self):
         self.start()

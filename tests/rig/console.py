@@ -3,7 +3,6 @@
 import io
 import re
 import shutil
-import socket
 from contextlib import contextmanager
 from unittest import mock
 
@@ -13,7 +12,7 @@ from edged.config.load import load_config
 from edged.console.app import make_app
 from tests.rig.broker import free_port
 from tests.rig.commands import edged
-from tests.rig.waiting import PATIENCE_S, eventually
+from tests.rig.waiting import PATIENCE_S
 
 PASSWORD = "correct horse"
 
@@ -28,14 +27,6 @@ def serve_console(config, more=""):
 def user(config, *words, typed=PASSWORD):
     with mock.patch("sys.stdin", io.StringIO(typed + "\n")):
         return edged("user", *words, "--config", config)
-
-
-def await_port(port):
-    def answers():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
-    eventually(answers)
 
 
 class Client:

@@ -5,13 +5,14 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 from tests.rig import people
 from tests.rig.broker import Subscriber
 from tests.rig.commands import edged
 from tests.rig.relay import PtyRelay
-from tests.rig.waiting import eventually
+from tests.rig.waiting import eventually, read_each_thread
 
 START_PATIENCE_S = 200  # the first start compiles the kernels
 
@@ -70,13 +71,21 @@ class Gate:
         return self.process.wait(30)
 
     def children(self, module):
-        tasks = Path(f"/proc/{self.process.pid}/task").glob("*/children")
-        pids = [int(pid) for task in tasks for pid in task.read_text().split()]
-        return [pid for pid in pids if module in Path(f"/proc/{pid}/cmdline").read_text()]
+        found = []
+        for pid in " ".join(read_each_thread(self.process.pid, "children")).split():
+            with suppress(FileNotFoundError, ProcessLookupError):  # a refit may just have ended
+                if module in Path(f"/proc/{pid}/cmdline").read_text():
+                    found.append(int(pid))
+        return found
 
     def drop(self, seed, visit=people.PROBE, trait="mmw_body"):
-        made = people.save(self.folder / "staging", seed, visit, trait)
-        made.rename(self.folder / trait / made.name)
+        self.drop_together((seed, visit, trait))
+
+    def drop_together(self, *samples):
+        """Each is a seed, a visit and a trait. All are made before the first one arrives."""
+        made = {people.save(self.folder / "staging", *each): each[-1] for each in samples}
+        for file, trait in made.items():
+            file.rename(self.folder / trait / file.name)
 
     def decide(self, act):
         """The decision that follows an action."""
@@ -85,9 +94,8 @@ class Gate:
         return eventually(lambda: self.decisions[before:])[0]
 
     def visit(self, seed, traits=("mmw_body",)):
-        for trait in traits:
-            people.recording(trait, seed, people.PROBE)
-        return self.decide(lambda: [self.drop(seed, trait=trait) for trait in traits])
+        samples = [(seed, people.PROBE, trait) for trait in traits]
+        return self.decide(lambda: self.drop_together(*samples))
 
     def messages(self, topic):
         return self.subscriber.messages(f"edged/{self.name}/{topic}")

@@ -26,6 +26,7 @@ class PtyRelay:
 
     def unplug(self):
         if self._plugged:
+            self.catch_up()
             self._plugged = False
             self._reader.join()
             self.link.unlink()
@@ -34,16 +35,18 @@ class PtyRelay:
 
     @property
     def is_on(self):
+        self.catch_up()
         return bool(self.commands) and self.commands[-1][1] == ON
 
     @property
     def unlocks(self):
+        self.catch_up()
         return sum(command == ON for _, command in self.commands)
 
     def catch_up(self):
         """With all that has been written to it."""
         with self._reading:
-            while select.select([self._master], [], [], 0)[0]:
+            while self._plugged and select.select([self._master], [], [], 0)[0]:
                 self.commands.append((time.monotonic(), os.read(self._master, 4)))
 
     def _read(self):

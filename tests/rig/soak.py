@@ -178,7 +178,7 @@ class Soak:
         self.gate.show(*cards)
 
     def restart(self):
-        eventually(lambda: self.gate.relay.catch_up() or not self.gate.relay.is_on)
+        eventually(lambda: not self.gate.relay.is_on)
         self.gate.launch()
         self.usage.clear()
 
@@ -203,7 +203,7 @@ class Soak:
             assert time.monotonic() < deadline_s, "the gate has not recovered"
             patience_s = min(1.5 * patience_s, 10)
         relay = self.gate.relay
-        eventually(lambda: relay.catch_up() or not relay.is_on)
+        eventually(lambda: not relay.is_on)
         commands, relay.commands = relay.commands, []
         unlocks = sum(command == ON for _, command in commands)
         assert 0 < unlocks <= self._may_unlock, "an unlock without an accept or a command"

@@ -44,6 +44,6 @@ class Wire:
             for source in select.select([near, far], [], [], 0.05)[0]:
                 sent = os.read(source, 4096)
                 if not (self.is_cut or (self.is_cut_outwards and source == near)):
-                    self.carried += sent
                     with suppress(BlockingIOError):  # nobody listens at the other end
                         os.write(far if source == near else near, sent)
+                    self.carried += sent

@@ -42,7 +42,8 @@ class Text(Reader):
         self._port = self.own(serial.Serial(str(self.wire.far)))
 
     def present(self):
-        self._port.write(f"{osdp.CARD}\r\n".encode())
+        carried = len(self.wire.carried) + self._port.write(f"{osdp.CARD}\r\n".encode())
+        eventually(lambda: len(self.wire.carried) >= carried)
 
 
 class Osdp(Reader):
