@@ -1,7 +1,10 @@
 """The MQTT broker, as a driver that needs it is handed it."""
 
+import json
 from collections.abc import Callable
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
+
+MAX_ANSWER_BYTES = 65_536
 
 
 class Heard(NamedTuple):
@@ -24,3 +27,12 @@ class Broker(Protocol):
 
 
 Connect = Callable[[], Broker]  # raises OSError
+
+
+def json_object(heard: Heard) -> dict[str, Any]:
+    """Empty for anything else."""
+    try:
+        parsed = json.loads(heard.payload[:MAX_ANSWER_BYTES])
+    except (ValueError, RecursionError):
+        return {}
+    return parsed if isinstance(parsed, dict) else {}

@@ -10,6 +10,7 @@ import typer
 
 from edged.cli.options import ConfigOption, ask_secret
 from edged.records.errors import BadInput
+from edged.records.plural import count_people
 
 FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
 
@@ -46,7 +47,6 @@ def restore(
     from edged.config.load import load_config
     from edged.operations import backup as operation
     from edged.operations.calls import call
-    from edged.operations.restore_effects import count_people
     from edged.operations.state import make_state_dir
 
     loaded = load_config(config)

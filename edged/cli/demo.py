@@ -1,4 +1,3 @@
-import signal
 import sys
 from contextlib import ExitStack
 from itertools import islice
@@ -9,6 +8,7 @@ import typer
 from edged.cli.describe import describe
 from edged.cli.options import JsonOption
 from edged.cli.output import print_json, progress_bars
+from edged.daemon.signals import exit_on_signals
 from edged.records.errors import BadInput
 
 WATCHED_ATTEMPTS, UNWATCHED_ATTEMPTS = 48, 12
@@ -36,8 +36,7 @@ def demo(
     is_watched = sys.stdout.isatty() and not as_json
     if attempts is None:
         attempts = WATCHED_ATTEMPTS if is_watched else UNWATCHED_ATTEMPTS
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: sys.exit())
+    exit_on_signals()
     print("The people, sensors and relay in this demo are simulated.", file=sys.stderr)
     with ExitStack() as stack:
         with progress_bars() as progress:

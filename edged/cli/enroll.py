@@ -9,6 +9,7 @@ import typer
 from edged.cli.options import ConfigOption, ConsentOption, JsonOption, parse_samples
 from edged.cli.output import print_json, progress_bars
 from edged.records.errors import BadInput
+from edged.records.plural import count_new_samples
 
 _ENOUGH_SAMPLES = 3
 
@@ -81,8 +82,7 @@ def enroll(
         print_json([{"person": id_, "samples_added": count} for id_, count in gained.items()])
     else:
         who = next(iter(gained)) if len(gained) == 1 else f"{len(gained)} people"
-        count = sum(gained.values())
-        print(f"Enrolled {who}: {count} new sample{'s' * (count != 1)}.")
+        print(f"Enrolled {who}: {count_new_samples(sum(gained.values()))}.")
         if min(gained.values()) < _ENOUGH_SAMPLES:
             print("Give each person three samples of a trait in all: with fewer, many visits fail.")
         if loaded.hub and not group:

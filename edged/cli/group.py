@@ -3,11 +3,10 @@ from typing import Annotated
 import typer
 
 from edged.cli.confirmation import print_confirmation
-from edged.cli.options import ConfigOption, JsonOption
+from edged.cli.options import ConfigOption, JsonOption, Many
 from edged.cli.output import print_json, print_table
 
 group_app = typer.Typer(help="Say where and when a group's members may enter.")
-Many = list[str] | None
 
 
 @group_app.command("set")

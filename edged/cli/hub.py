@@ -7,6 +7,7 @@ import typer
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import print_json, print_table, progress_bars
 from edged.records.errors import BadInput
+from edged.records.plural import count_people
 
 if TYPE_CHECKING:
     from edged.config.model import Config
@@ -73,7 +74,6 @@ def make_templates(name: str, config: ConfigOption = None) -> None:
     from edged.config.load import load_config
     from edged.operations import gate_templates
     from edged.operations.calls import call
-    from edged.operations.restore_effects import count_people
 
     gained, left = call(load_config(config), gate_templates.make_templates, name)
     print(f"Gate {name} made templates for {count_people(gained)}.")

@@ -13,6 +13,7 @@ from edged.operations.site import DaemonRunning
 from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.records.person import parse_id, parse_name
+from edged.records.plural import count_new_samples
 
 
 def enroll_live(
@@ -39,7 +40,7 @@ def enroll_live(
         say(f"Enrolling {person}. Keep everyone else out of the lane; its door stays shut.")
         applicants = iter([Applicant(**{**applicant, "samples": guide.collect()})])
         gained = call(config, enroll, applicants, replace=replace, force=force)[person]
-        say(f"Enrolled {person}: {gained} new samples.")
+        say(f"Enrolled {person}: {count_new_samples(gained)}.")
         if gate:
             call(config, unconfirmed_gates, "applied")
         if decision := guide.test():

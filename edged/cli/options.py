@@ -11,6 +11,7 @@ from edged.records.errors import BadInput
 from edged.records.spelling import parse_trait
 from edged.records.trait import Trait
 
+Many = list[str] | None  # an option that may be repeated
 ConfigOption = Annotated[
     Path | None,
     typer.Option("--config", envvar="EDGED_CONFIG", metavar="FILE", help="The edged.toml to use."),
@@ -22,12 +23,15 @@ ConsentOption = Annotated[
 PersonArgument = Annotated[str, typer.Argument(help="An id, such as a staff number.")]
 
 
-def ask_secret(what: str, twice: bool = False) -> str:
-    """Never an argument, which the shell's history and the process list would show."""
+def ask_secret(what: str, twice: bool = False, trimmed: str | None = None) -> str:
+    """Never an argument, which the shell's history and the process list would show.
+
+    `trimmed` are the characters dropped from its ends; by default any white space.
+    """
     if not sys.stdin.isatty():
-        return sys.stdin.readline().strip()
-    secret = getpass.getpass(f"{what}: ").strip()
-    if twice and secret != getpass.getpass("Again: ").strip():
+        return sys.stdin.readline().strip(trimmed)
+    secret = getpass.getpass(f"{what}: ").strip(trimmed)
+    if twice and secret != getpass.getpass("Again: ").strip(trimmed):
         raise BadInput("the two did not match")
     return secret
 

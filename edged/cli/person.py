@@ -3,10 +3,9 @@ from typing import Annotated, cast
 import typer
 
 from edged.cli.confirmation import print_confirmation
-from edged.cli.options import ConfigOption, ConsentOption, PersonArgument, ask_secret
+from edged.cli.options import ConfigOption, ConsentOption, Many, PersonArgument, ask_secret
 
 person_app = typer.Typer(help="Add a person without biometrics, or change anyone's rights.")
-Many = list[str] | None
 
 
 @person_app.command("add", help="Add someone who has no biometrics yet, such as a visitor.")

@@ -1,5 +1,3 @@
-import signal
-import sys
 import time
 from contextlib import closing
 from pathlib import Path
@@ -8,6 +6,7 @@ from typing import Annotated
 import typer
 
 from edged.cli.output import progress_bars
+from edged.daemon.signals import exit_on_signals
 from edged.records.errors import BadInput
 from edged.records.spelling import parse_trait
 
@@ -35,8 +34,7 @@ def relay(port: Annotated[Path, typer.Argument(help="The name to give its serial
     """Be an LCUS relay on a pseudo-terminal, and say when it switches."""
     from edged.demo.relay import SimulatedRelay
 
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: sys.exit())
+    exit_on_signals()
     with closing(SimulatedRelay()) as simulated:
         port.symlink_to(simulated.port)
         try:

@@ -1,9 +1,8 @@
-import sys
 from typing import Annotated
 
 import typer
 
-from edged.cli.options import ConfigOption, JsonOption
+from edged.cli.options import ConfigOption, JsonOption, ask_secret
 from edged.cli.output import print_json, print_table
 from edged.records.errors import BadInput
 
@@ -75,11 +74,9 @@ def list_users(config: ConfigOption = None, as_json: JsonOption = False) -> None
 
 
 def _new_password_hash() -> str:
-    """Never from an argument, which the shell's history and the process list would show."""
     try:
         from edged.operations.passwords import hash_password
     except ModuleNotFoundError:
         raise BadInput("console users need edged installed with its `console` extra") from None
-    if sys.stdin.isatty():
-        return hash_password(typer.prompt("Password", hide_input=True, confirmation_prompt=True))
-    return hash_password(sys.stdin.readline().rstrip("\r\n"))
+    # Spaces stay, since the login form keeps them.
+    return hash_password(ask_secret("Password", twice=True, trimmed="\r\n"))

@@ -28,7 +28,6 @@ REASONS: dict[str, str] = {
     Reason.NO_ACCESS: "None of their groups includes this gate.",
     Reason.OUTSIDE_SCHEDULE: "It is outside their groups' hours.",
     Reason.CLOCK_UNTRUSTED: "Their access depends on the time, and the gate's clock is in doubt.",
-    Reason.ROSTER_UNCONFIRMED: "The hub has not confirmed this gate's roster recently.",
     Reason.PASSBACK: "They last passed in this same direction.",
     Reason.TOO_LATE: "The gate took too long, and someone else may have been at the door.",
     Reason.INTERNAL_ERROR: "Recognition failed. The daemon's log has the cause.",

@@ -1,13 +1,13 @@
 """What the door's and the sensors' processes have in common."""
 
 import signal
-import sys
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from edged.config.job import config_of
 from edged.config.model import Config
+from edged.daemon.signals import exit_on_signals
 from sensors.broker import Broker, Connect
 from sensors.errors import SensorLost
 from sensors.link import Link, LinkClosed
@@ -15,8 +15,7 @@ from sensors.link import Link, LinkClosed
 
 def host(serve: Callable[[Link, Config, dict[str, Any]], None]) -> None:
     """A child's main. It ends when its device or the daemon is lost, and says why if it can."""
-    for number in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
-        signal.signal(number, lambda *_: sys.exit())
+    exit_on_signals(signal.SIGHUP)
     with suppress(LinkClosed):
         link = Link.to_parent()
         job = link.receive()

@@ -6,7 +6,6 @@ that fails only in starting gives way to the config that was running.
 
 import logging
 import signal
-import sys
 import time
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack
@@ -18,6 +17,7 @@ from edged.daemon.console_link import check_port_is_free
 from edged.daemon.logs import fields, start_logging
 from edged.daemon.preflight import preflight
 from edged.daemon.safe_state import remember_door
+from edged.daemon.signals import exit_on_signals
 from edged.daemon.systemd import Watchdog, extended_while_busy, notify
 from edged.daemon.threads import Threads
 from edged.records.errors import BadInput
@@ -45,8 +45,7 @@ class Service:
     def run(self) -> str | None:
         """Returns only if a thread fails, with the cause."""
         start_logging(self._config.gate.id)
-        for number in (signal.SIGTERM, signal.SIGINT):
-            signal.signal(number, lambda *_: sys.exit())
+        exit_on_signals()
         signal.signal(signal.SIGHUP, self._want_reload)
         with self._parts:
             try:

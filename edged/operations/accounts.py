@@ -8,7 +8,8 @@ from edged.operations.site import Site
 from edged.records.errors import BadInput
 from edged.records.spelling import suggestion
 
-VIEWER, OPERATOR = ROLES = "viewer", "operator"
+OPERATOR = "operator"
+ROLES = "viewer", OPERATOR
 _STORED_AS = "console_users"
 
 

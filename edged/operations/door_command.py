@@ -11,9 +11,9 @@ from edged.mqtt.settings import MqttSettings
 from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.records.topics import gate_topic
-from edged.relays.networked import json_object
 from edged.signing.command import Action, challenge_in, sign_command
 from edged.signing.keys import SigningKey
+from sensors.broker import json_object
 
 ANSWER_WAIT_S = 5
 

@@ -6,6 +6,7 @@ from datetime import datetime
 from edged.operations.site import Site
 from edged.records.errors import BadInput
 from edged.records.person import Person
+from edged.records.plural import count_people
 from edged.store.backup import Backup
 
 _IDS_NAMED = 5
@@ -38,10 +39,6 @@ def refuse_unless_harmless(site: Site, backup: Backup) -> None:
     }
     if said := [text.format(_named(ids)) for text, ids in effects.items() if ids]:
         raise BadInput(f"restoring would {', and '.join(said)}; nothing changed, --yes goes ahead")
-
-
-def count_people(count: int) -> str:
-    return "1 person" if count == 1 else f"{count} people"
 
 
 def _had_more(then: Person, now: Person, altered_groups: Collection[str]) -> bool:

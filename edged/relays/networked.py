@@ -1,9 +1,8 @@
 """What Shelly, Tasmota and Zigbee2MQTT relays share: they obey the broker, and say their state."""
 
-import json
 import time
 from abc import abstractmethod
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import AfterValidator
 
@@ -15,7 +14,6 @@ PROBE_S = 0.5
 ANSWER_S = 0.95  # for a whole command, with its probe
 ASK_EVERY_S = 3
 SILENCE_S = 3 * ASK_EVERY_S
-MAX_ANSWER_BYTES = 65_536
 
 Message = tuple[str, str]  # topic and payload
 
@@ -95,12 +93,3 @@ class NetworkedRelay(Relay):
         if is_on is not None:
             self._heard_s = heard.arrived_s
         return is_on
-
-
-def json_object(heard: Heard) -> dict[str, Any]:
-    """Empty for anything else."""
-    try:
-        parsed = json.loads(heard.payload[:MAX_ANSWER_BYTES])
-    except (ValueError, RecursionError):
-        return {}
-    return parsed if isinstance(parsed, dict) else {}

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 from pydantic import NonNegativeInt
 
 from edged.relays.contract import Surroundings, tenths
-from edged.relays.networked import Message, NetworkedRelay, NetworkedSettings, json_object
-from sensors.broker import Heard
+from edged.relays.networked import Message, NetworkedRelay, NetworkedSettings
+from sensors.broker import Heard, json_object
 
 
 class ShellySettings(NetworkedSettings):

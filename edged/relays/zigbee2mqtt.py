@@ -7,8 +7,8 @@ from typing import ClassVar
 from pydantic import Field
 
 from edged.relays.contract import Surroundings
-from edged.relays.networked import Message, NetworkedRelay, NetworkedSettings, json_object
-from sensors.broker import Heard
+from edged.relays.networked import Message, NetworkedRelay, NetworkedSettings
+from sensors.broker import Heard, json_object
 
 
 class ZigbeeSettings(NetworkedSettings):

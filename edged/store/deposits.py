@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from edged.store.database import Database
 
-MOST_RETURNED_BYTES = 8 << 20  # half of a report: some 40,000 people
+MOST_RETURNED_BYTES = 8 << 20  # half of a report
 
 
 class KeptDeposits:

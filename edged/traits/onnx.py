@@ -17,6 +17,7 @@ from edged.traits.mmw_body.body import around_body
 from edged.traits.settings import MOST_SIDE_PX, OnnxSettings
 from edged.traits.trace import NO_TRACE, Trace
 from edged.vision.arrays import Array, to_grey, unit_length
+from edged.vision.network import open_network
 
 MOST_FRAMES = 16  # of a video, evenly spaced: several from each phase of a stride
 MOST_DIMENSIONS = 8192  # a longer output is a feature map, and would bloat every template
@@ -25,7 +26,6 @@ _FLOAT_TYPES = {
     "tensor(float16)": np.float16,
     "tensor(double)": np.float64,
 }
-_FATAL_ONLY = 4  # onnxruntime's log level; its errors reach the operator as one line instead
 
 
 class Embedder:
@@ -40,7 +40,7 @@ class Embedder:
         # The bytes that are hashed are the bytes that run, wherever the file lies.
         self.digest = hashlib.sha256(content).hexdigest() + preparation
         self._settings = settings
-        self._session = _open(content)
+        self._session = open_network(content)
         self._input = _only_input(self._session)
         self._output = _chosen_output(self._session, settings.output)
         self._layout = settings.layout or _layout_of(self._input.shape)
@@ -75,7 +75,7 @@ class Embedder:
         try:
             (embedding,) = self._session.run([self._output], {self._input.name: batch})
         except Exception as error:  # noqa: BLE001 - onnxruntime's errors share no narrower base
-            raise Unusable(f"the model failed: {_one_line(error)}") from None
+            raise Unusable(f"the model failed: {error}") from None
         return np.asarray(embedding, np.float32).ravel()
 
     def _try_once(self) -> None:
@@ -133,17 +133,6 @@ def _picture(prepared: Array) -> Array:
     return prepared[..., 0] if prepared.shape[2] == 1 else np.rint(255 * prepared).astype(np.uint8)
 
 
-def _open(content: bytes) -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = _FATAL_ONLY
-    # Idle threads would otherwise spin on cores that the sensors need.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    try:
-        return onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
-    except Exception as error:  # noqa: BLE001 - onnxruntime's errors share no narrower base
-        raise BadInput(f"not a single-file ONNX model: {_one_line(error)}") from None
-
-
 def _only_input(session: onnxruntime.InferenceSession) -> onnxruntime.NodeArg:
     inputs = session.get_inputs()
     if len(inputs) != 1:
@@ -184,7 +173,3 @@ def _agreed(key: str, configured: int | None, declared: object) -> int:
     if declared > MOST_SIDE_PX:
         raise BadInput(f"the model's {key} is {declared}; the limit is {MOST_SIDE_PX}")
     return declared
-
-
-def _one_line(error: Exception) -> str:
-    return " ".join(str(error).split())

@@ -65,7 +65,7 @@ def test_a_crop_in_which_the_model_sees_nobody_gives_no_joints():
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"TFL3", "not an ONNX model"),
+        (b"TFL3", "not a single-file ONNX model"),
         (model(shape=(1, 224, 224, 3)), "256×256"),
         (model(values=51), "not a BlazePose"),
     ],

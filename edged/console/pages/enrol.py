@@ -19,6 +19,7 @@ from edged.operations.rights import Rights, set_rights
 from edged.operations.search import is_known, show_person
 from edged.records.errors import BadInput
 from edged.records.person import parse_id, parse_name
+from edged.records.plural import count_new_samples
 from edged.records.sample import medium_of
 from edged.records.spelling import parse_trait
 from edged.records.trait import Trait
@@ -129,7 +130,7 @@ def finish(draft: str) -> ResponseReturnValue:
             g.may_force = "--force" in str(error)
             raise
         context().drafts.drop(g.user)
-        notice = f"Enrolled, with {count} new sample{'s' * (count != 1)}."
+        notice = f"Enrolled, with {count_new_samples(count)}."
         return done(notice, "people.person", "applied", id=held.person)
     return samples(draft, g.get("may_force", False)), 400
 

@@ -14,26 +14,21 @@ _MARGIN = 1.25  # of the crop around the body, as the model was trained
 _HALO_PX = 3  # of the crop; depth misses hair and shoes
 _BACKDROP = 127
 _LEAST_PROBABILITY = 0.5
-_FATAL_ONLY = 4
 
 
 class PoseModel:
     def __init__(self, content: bytes) -> None:
         """Raises BadInput unless it is a BlazePose landmark model."""
         # Sensors without a pose model are spared its memory.
-        import onnxruntime
+        from edged.vision.network import open_network
 
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = _FATAL_ONLY
-        options.intra_op_num_threads = 1
+        self._session = open_network(content, threads=1)
         try:
-            self._session = onnxruntime.InferenceSession(content, options, ["CPUExecutionProvider"])
             image = self._session.get_inputs()[0]
             self._input, self._is_planar = image.name, image.shape[1] == 3
             sizes = [each.size for each in self._run(np.zeros((_SIDE_PX, _SIDE_PX, 3)), None)]
         except Exception as error:  # noqa: BLE001 - onnxruntime's errors share no narrower base
-            cause = " ".join(str(error).split())
-            raise BadInput(f"not an ONNX model of a 256×256 colour image: {cause}") from None
+            raise BadInput(f"not an ONNX model of a 256×256 colour image: {error}") from None
         wanted = (_OUTPUT_POINTS * _OUTPUT_VALUES, 1)
         if not set(wanted) <= set(sizes):
             raise BadInput("not a BlazePose landmark model: it must give 195 values and a score")
