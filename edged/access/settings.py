@@ -1,20 +1,29 @@
 """The [access] table, and the keys of [door] that say how the door behaves."""
 
-from typing import Literal
+from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from edged.records.person import Factors
 from sensors.settings import Settings
 
 Direction = Literal["in", "out"]
 
+# An accept made during a pulse waits for its end and for a gap, and expires after a second.
+TURNSTILE_PULSE_S = 0.5
+
 
 class DoorSettings(Settings):
     kind: Literal["door", "turnstile"] = "door"
     unlock_seconds: float = Field(default=3, ge=0.1, le=60)
     held_open_seconds: float = Field(default=30, gt=0)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _a_turnstiles_pulse_is_short(cls, keys: Any) -> Any:
+        is_turnstile = isinstance(keys, dict) and keys.get("kind") == "turnstile"
+        return {"unlock_seconds": TURNSTILE_PULSE_S, **keys} if is_turnstile else keys
 
 
 class PassbackSettings(Settings):

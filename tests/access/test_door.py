@@ -102,6 +102,15 @@ def swing(door, now_s):
     door.sense({"contact": False}, now_s + 0.1)
 
 
+def test_by_default_an_accept_made_during_a_turnstiles_pulse_gets_its_own():
+    door = Door(DoorSettings(kind="turnstile"))
+    grant(door, 0)
+    grant(door, 0.01, seq=2)
+    for tenths in range(1, 11):
+        door.tick(tenths / 10)
+    assert names(door) == ["unlocked", "unlocked"]
+
+
 def test_a_turnstile_may_turn_well_after_its_pulse_but_only_once_for_each():
     door = make(kind="turnstile")
     for seq, now_s in [(1, 0), (2, 20), (3, 24)]:
