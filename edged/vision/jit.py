@@ -13,5 +13,7 @@ _FAST_MATH = {"reassoc", "contract", "nsz", "arcp", "afn"}
 
 def kernel(function: Function) -> Function:
     """Compiled at first call, cached on disk, and run without the GIL."""
-    compile_ = numba.njit(cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy")
+    compile_ = numba.njit(
+        cache=True, nogil=True, fastmath=_FAST_MATH, error_model="numpy", no_cfunc_wrapper=True
+    )
     return cast(Function, compile_(function))

@@ -32,8 +32,16 @@ class Displaced(NamedTuple):
     lengths: Array  # and how long it then is
 
 
-@kernel
 def displaced(patches: Array) -> Displaced:
+    strips, cells = _laid_out(patches)
+    energies = _energies(cells)
+    scales = 1 / np.sqrt(energies + np.float32(FAINT_ENERGY))
+    return Displaced(strips, scales, np.sqrt(energies) * scales)
+
+
+@kernel
+def _laid_out(patches: Array) -> tuple[Array, Array]:
+    """The strips, and the whole field with its margins."""
     cells = np.zeros(_ROWS * _LINE, np.float32)
     for patch in range(len(CORNERS)):
         top, left = CORNERS[patch, 0] + _MARGIN_Y, CORNERS[patch, 1] + _MARGIN_X
@@ -45,9 +53,7 @@ def displaced(patches: Array) -> Displaced:
     for column in range(len(strips)):
         for row in range(_ROWS):
             _copy(cells[row * _LINE + column * CHANNELS :], strips[column, row * _RUN :], _RUN)
-    energies = _energies(cells)
-    scales = np.float32(1) / np.sqrt(energies + np.float32(FAINT_ENERGY))
-    return Displaced(strips, scales, np.sqrt(energies) * scales)
+    return strips, cells
 
 
 @kernel
@@ -55,7 +61,7 @@ def products(moving: Displaced, patch: int, others: Array, into: Array) -> None:
     """Of one patch with `others` (view, value), into (across, down × view)."""
     views, scales = len(others), moving.scales[patch]
     whole = _whole_products(moving.strips, patch, others)
-    lower = np.zeros_like(whole)
+    lower = np.zeros(whole.shape, np.float32)
     _between(whole.reshape(-1), views, lower.reshape(-1)[views:])
     columns = np.empty((2, _WHOLE_DOWN * views), np.float32)
     for across in range(ACROSS):
@@ -68,15 +74,18 @@ def products(moving: Displaced, patch: int, others: Array, into: Array) -> None:
                 into[across, target + i] = scale * column[source + i]
 
 
-@kernel
 def blended(moving: Displaced, shares: Array) -> Array:
     """(patch, value): each patch summed over its displacements, by (patch, across, down)."""
+    return _weighted_sums(moving.strips, _TAPS_ACROSS.T @ (shares * moving.scales) @ _TAPS_DOWN)
+
+
+@kernel
+def _weighted_sums(strips: Array, weights: Array) -> Array:
     sums = np.zeros((len(CORNERS), VALUES), np.float32)
     for patch in range(len(CORNERS)):
-        weights = _TAPS_ACROSS.T @ (shares[patch] * moving.scales[patch]) @ _TAPS_DOWN
         for across in range(_WHOLE_ACROSS):
             for down in range(_WHOLE_DOWN):
-                weight, run = weights[across, down], _moved(moving.strips, patch, across, down)
+                weight, run = weights[patch, across, down], _moved(strips, patch, across, down)
                 for i in range(VALUES):
                     sums[patch, i] += weight * run[i]
     return sums
@@ -121,7 +130,8 @@ def _energies(cells: Array) -> Array:
         for channel in range(CHANNELS):
             sums[cell] += values[cell, channel] ** 2
     for stride in (1, 2, _COLUMNS, 2 * _COLUMNS):  # each doubles the cells summed, up to a patch
-        sums = sums[:-stride] + sums[stride:]
+        for cell in range(len(sums) - stride):
+            sums[cell] += sums[cell + stride]
     energies = np.empty((len(CORNERS), ACROSS, DOWN), np.float32)
     for patch in range(len(CORNERS)):
         top, left = CORNERS[patch, 0] + 1, CORNERS[patch, 1] + 1

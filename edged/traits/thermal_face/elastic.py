@@ -58,16 +58,13 @@ def similarity(by_pose: Array) -> Array:
     return np.asarray(np.arctanh(by_pose.max(axis=0).clip(-_MOST_CORRELATION, _MOST_CORRELATION)))
 
 
-@kernel
 def in_best_poses(moving: Displaced, by_pose: Array) -> Array:
     """(patch, value): a blend of the poses that suit all the views in `by_pose` best."""
-    suits = by_pose @ np.full(by_pose.shape[1], 1 / by_pose.shape[1], np.float32)
-    doubts = (suits.max() - suits) / _POSE_DOUBT
-    shares = np.zeros(moving.scales.size, np.float32)
-    for pose in np.flatnonzero(doubts < _MOST_DOUBTS):
-        weight = np.exp(-doubts[pose])
-        for patch in range(len(CORNERS)):
-            shares[_POSES[pose, patch]] += weight
+    suits = by_pose.sum(axis=1)
+    doubts = (suits.max() - suits) / (_POSE_DOUBT * by_pose.shape[1])
+    near = doubts < _MOST_DOUBTS
+    weights = np.exp(-doubts[near]).repeat(len(CORNERS))
+    shares = np.bincount(_POSES[near].ravel(), weights, moving.scales.size).astype(np.float32)
     return blended(moving, shares.reshape(moving.scales.shape))
 
 

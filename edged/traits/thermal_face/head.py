@@ -11,6 +11,7 @@ from edged.traits.thermal_face.pose import Pose
 from edged.traits.thermal_face.tuning import HEAD_HEIGHT
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
+from edged.vision.least_squares import solve
 from edged.vision.regions import disc, fill_holes, largest_region
 
 _HEAD_PX = 40
@@ -137,15 +138,19 @@ def _misses(outline: Array, radii: Array) -> tuple[Array, Array]:
 def _robust_fit(slopes: Array, misses: Array) -> Array:
     change: Array = np.zeros(3)
     for _ in range(4):
-        normal, target = np.eye(3), np.zeros(3)
+        system = np.zeros((3, 4))
+        for i in range(3):
+            system[i, i] = 1
         for point in range(len(misses)):
             left = misses[point]
             for i in range(3):
                 left -= slopes[point, i] * change[i]
             weight = 1 / (1 + (left / _OUTLINE_SPREAD) ** 2)
             for i in range(3):
-                target[i] += weight * slopes[point, i] * misses[point]
+                system[i, 3] += weight * slopes[point, i] * misses[point]
                 for j in range(3):
-                    normal[i, j] += weight * slopes[point, i] * slopes[point, j]
-        change = np.linalg.solve(normal, target)
+                    system[i, j] += weight * slopes[point, i] * slopes[point, j]
+        solution = solve(system)
+        for i in range(3):
+            change[i] = solution[i]
     return change
