@@ -1,33 +1,41 @@
 """Runs each method once before the gate opens, so that no visitor waits for the compiler."""
 
+import sys
 from collections.abc import Collection
 from contextlib import suppress
 
-from edged.enrollment.features import extract_features
+import numpy as np
+
 from edged.recognition.codes import Codes
 from edged.recognition.gallery import Gallery
 from edged.recognition.recognise import recognise
 from edged.recognition.settings import RecognitionSettings
-from edged.records.errors import StoreFailed
+from edged.records.errors import StoreFailed, Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.catalog import Catalog
+from edged.traits.trace import NO_TRACE
 from sensors.simulated.capture import capture
 from sensors.simulated.person import SimulatedPerson
 
 
 def warm_up(catalog: Catalog, traits: Collection[Trait], gallery: Gallery | None = None) -> None:
     person = SimulatedPerson.from_seed(0)
-    samples = [Sample(trait, capture(trait, person, 0)) for trait in traits]
+    samples = {trait: Sample(trait, capture(trait, person, 0)) for trait in traits}
+    for chosen in catalog.methods(traits):
+        method = chosen.method
+        with suppress(Unusable):
+            template = method.combine([method.extract(samples, NO_TRACE)])
+            model = method.fit([template])
+            entry = model.project(template)
+            model.compare(entry, [entry])
+            model.code(entry)
+    codes = np.eye(2, dtype=np.float32)
+    Codes.empty(codes[0]).of("ab", [*codes]).nearest(codes[0], 1)
     if gallery:
         with suppress(StoreFailed):  # a damaged generation is fitted again once the gate runs
-            recognise(gallery, samples, RecognitionSettings())
-    features, _ = extract_features(catalog, samples)
-    for chosen in catalog.methods(traits):
-        if chosen.stamp in features:
-            template = chosen.method.combine(features[chosen.stamp])
-            model = chosen.method.fit([template])
-            entry = model.project(template)
-            code = model.code(entry)
-            Codes.empty(code).of("ab", [code, code]).nearest(code, 1)
-            model.compare(entry, [entry])
+            recognise(gallery, [*samples.values()], RecognitionSettings())
+
+
+if __name__ == "__main__":
+    warm_up(Catalog({}), [*map(Trait, sys.argv[1:])])

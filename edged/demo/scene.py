@@ -1,6 +1,8 @@
 """A lane with three sensors, a few residents, and a console to watch it from."""
 
 import secrets
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
@@ -23,6 +25,7 @@ from edged.operations.passwords import hash_password
 from edged.operations.prepare import Offered
 from edged.records.progress import Progress
 from edged.records.topics import gate_topic
+from edged.records.trait import Trait
 from sensors.packing import pack_recording
 from sensors.simulated.capture import capture
 from sensors.simulated.person import SimulatedPerson
@@ -42,6 +45,10 @@ class Scene:
 @contextmanager
 def demo_scene(progress: Progress) -> Iterator[Scene]:
     with ExitStack() as stack:
+        # At a first run the other core compiles the last trait, while this one starts on the first.
+        command = [sys.executable, "-P", "-m", "edged.daemon.warm_up", Trait.MMW_BODY]
+        compiling = stack.enter_context(subprocess.Popen(command, process_group=0))
+        stack.callback(compiling.kill)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="edged-demo-")))
         relay = stack.enter_context(closing(SimulatedRelay()))
         config = _config(folder, stack.enter_context(embedded_broker()), relay.port)

@@ -40,6 +40,9 @@ def fill(
         packed = {resident_id(seed): packed_by_stamp(features) for seed, features in batch}
         persons = tuple(Person(id_) for id_ in packed)
         site.roster.apply(Change(site.roster.version + 1, "enrolled", persons, packed))
+    # Or the first decision would queue behind all those enrolments.
+    site.journal.mark_published(site.journal.epoch, site.journal.head)
+    site.journal.store_published(site.journal.head)
 
 
 def samples_of(seed: int, traits: Collection[Trait], visits: int) -> list[Sample]:
