@@ -162,10 +162,11 @@ class Recogniser:
             snapshot, self._changed = self._snapshot, set()
 
         def renew(saved: GenerationRecord | None) -> None:
-            if (snapshot and snapshot.gallery.people) or self._roster.size > MOST_FITTED_HERE:
+            # A new gate has no recognition to slow down, and is spared a second process's memory.
+            if snapshot.gallery.people if snapshot else self._roster.size > MOST_FITTED_HERE:
                 self._adopt(refit_apart(self._config, saved, is_urgent, is_called_off))
             else:
-                self._adopt(refit(self._config, self.catalog, saved))
+                self._adopt(refit(self._config, self.catalog, saved, is_called_off))
 
         try:
             self._delete_unused()  # a killed fit leaves its draft, and the room is needed now

@@ -3,13 +3,14 @@
 It only reads the store, through connections of its own, so any process can do it.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
 from edged.config.model import Config
+from edged.enrollment.packing import unpack_features
 from edged.operations.site import Site, open_database
-from edged.operations.stored_features import NO_FEATURES, Overtaken, feature_reader, read_features
+from edged.operations.stored_features import NO_FEATURES, Overtaken, feature_reader
 from edged.operations.stored_gallery import MOST_HELD, Learnt, filled, fitted_to, methods_for
 from edged.recognition.cores import side_by_side
 from edged.recognition.dependence import PairDeviates, measured_correlations
@@ -24,8 +25,9 @@ from sensors.packing import pack, unpack
 
 OUTGROWN_AT = 1.25  # times the people that a model was fitted for
 _FITTED_AT_ONCE = 2  # methods; each needs memory of its own
-_WRITTEN_AT_ONCE = 250  # people
+_WRITTEN_AT_ONCE = 200  # people
 
+CalledOff = Callable[[], bool]
 Sources = Mapping[str, bytes]  # by person: the digest of their features under one method
 
 
@@ -35,7 +37,13 @@ class Refitted:
     basis: Sequence[str] | None  # None if the models were kept
 
 
-def refit(config: Config, catalog: Catalog, saved: GenerationRecord | None) -> Refitted:
+def refit(
+    config: Config,
+    catalog: Catalog,
+    saved: GenerationRecord | None,
+    is_called_off: CalledOff = lambda: False,
+) -> Refitted:
+    """Raises Overtaken if it is called off, too."""
     with _roster(config) as roster:
         revision = roster.features_revision  # first, so that it is never newer than what follows
         methods, held = methods_for(catalog, roster), roster.all_digests()
@@ -50,7 +58,7 @@ def refit(config: Config, catalog: Catalog, saved: GenerationRecord | None) -> R
     if saved and saved.fitted_to == fitted_to(methods) and _top_up(config, saved, used, sources):
         return Refitted(replace(saved, revision=revision, unreadable_people=unreadable), None)
     record = GenerationRecord.new(fitted_to(methods), revision, unreadable)
-    _fit(config, record, used, sources)
+    _fit(config, record, used, sources, is_called_off)
     return Refitted(record, sorted({p for each in sources.values() for p in basis(each)}))
 
 
@@ -77,7 +85,7 @@ def _top_up(
             work.append((index, before.keys() - now.keys(), dict(now.items() - before.items())))
         for index, gone, new in work:
             generation.remove(gone, [index.chosen.stamp])
-            _project(index, new, roster, generation)
+            _project(index, new, roster, generation, lambda: False)
     return True
 
 
@@ -94,6 +102,7 @@ def _fit(
     record: GenerationRecord,
     methods: Sequence[Chosen],
     sources: Mapping[str, Sources],
+    is_called_off: CalledOff,
 ) -> None:
     def draft() -> closing[Generation]:
         return closing(Generation(config.gate.state_dir, record, is_draft=True))
@@ -103,7 +112,7 @@ def _fit(
         with _roster(config) as roster, draft() as generation:
 
             def fill(empty: Index, _: People) -> Index:
-                _project(empty, digests, roster, generation)
+                _project(empty, digests, roster, generation, is_called_off)
                 index = filled(empty, generation)
                 if not index.people.issuperset(index.cohort):
                     raise Overtaken  # every score is levelled by theirs
@@ -124,13 +133,17 @@ def _fit(
         generation.finish(pack(learnt))
 
 
-def _project(index: Index, digests: Sources, roster: Roster, generation: Generation) -> None:
-    people = sorted(digests)
-    for start in range(0, len(people), _WRITTEN_AT_ONCE):
-        features = {}
-        for person in people[start : start + _WRITTEN_AT_ONCE]:
-            with suppress(Overtaken):  # the next refit sees what became of them
-                features[person] = read_features(roster, digests[person])
+def _project(
+    index: Index, digests: Sources, roster: Roster, generation: Generation, is_called_off: CalledOff
+) -> None:
+    order = sorted(digests)
+    for start in range(0, len(order), _WRITTEN_AT_ONCE):
+        if is_called_off():
+            raise Overtaken
+        people = order[start : start + _WRITTEN_AT_ONCE]
+        found = roster.features_among([digests[person] for person in people])
+        # The next refit sees what became of anyone whose features have gone.
+        features = {p: unpack_features(found[digests[p]]) for p in people if digests[p] in found}
         if features:
             entries, codes = index.projected(features)
             rows = [

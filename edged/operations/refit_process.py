@@ -20,8 +20,6 @@ from sensors.link import Link, LinkClosed
 
 _POLL_S = 0.2
 _NICENESS = 10  # a tenth of a busy core; with less, a refit on a busy machine would never end
-# Otherwise the C library keeps the memory of one method's fit all through the next.
-_THRIFT = {"MALLOC_MMAP_THRESHOLD_": str(2**20), "MALLOC_TRIM_THRESHOLD_": str(2**23)}
 
 
 def refit_apart(
@@ -34,9 +32,7 @@ def refit_apart(
     ours, theirs = socket.socketpair()
     with theirs:
         command = [sys.executable, "-P", "-m", __name__]
-        process = subprocess.Popen(
-            command, stdin=theirs.fileno(), process_group=0, env=_THRIFT | os.environ
-        )
+        process = subprocess.Popen(command, stdin=theirs.fileno(), process_group=0)
     with process, closing(Link(ours)) as link:
         try:
             link.send([job_for(config), saved and astuple(saved), is_urgent])

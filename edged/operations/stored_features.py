@@ -42,14 +42,13 @@ class _Stored(Sequence[Features]):
         return iter(self._load(self._digest))
 
 
-def read_features(roster: Roster, digest: bytes) -> list[Features]:
-    if (packed := roster.packed_features(digest)) is None:
-        raise Overtaken
-    return unpack_features(packed)
-
-
 def feature_reader(roster: Roster) -> Callable[[bytes], Sequence[Features]]:
-    load = lru_cache(_REMEMBERED)(lambda digest: read_features(roster, digest))
+    @lru_cache(_REMEMBERED)
+    def load(digest: bytes) -> list[Features]:
+        if (packed := roster.packed_features(digest)) is None:
+            raise Overtaken
+        return unpack_features(packed)
+
     return lambda digest: _Stored(load, digest)
 
 

@@ -19,7 +19,7 @@ from edged.store.encrypted import Encrypted
 
 _TABLES = (
     "learnt (packed BLOB NOT NULL)",
-    "entries (stamp TEXT, person TEXT, entry BLOB NOT NULL, PRIMARY KEY (person, stamp))",
+    "entries (stamp TEXT, person TEXT, entry BLOB NOT NULL, PRIMARY KEY (stamp, person))",
     # Apart from the entries, so that a start reads little.
     "codes (stamp TEXT, person TEXT, digest BLOB NOT NULL, code BLOB NOT NULL,"
     " PRIMARY KEY (stamp, person)) WITHOUT ROWID",

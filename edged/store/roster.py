@@ -129,6 +129,11 @@ class Roster:
         rows = self._database.run("SELECT packed FROM packed_features WHERE digest = ?", [digest])
         return rows[0][0] if rows else None
 
+    def features_among(self, digests: Sequence[bytes]) -> dict[bytes, bytes]:
+        """Packed, by digest."""
+        query = "SELECT digest, packed FROM packed_features WHERE digest IN ({})"
+        return dict(self._database.run_on(query, [(digest,) for digest in digests]))
+
     def stamps(self) -> list[str]:
         return [stamp for (stamp,) in self._database.run("SELECT DISTINCT stamp FROM features")]
 

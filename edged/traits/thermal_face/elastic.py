@@ -5,6 +5,7 @@ cell further at a price, which absorbs a smile or what is left of a turn.
 """
 
 import itertools
+import math
 
 import numpy as np
 
@@ -60,12 +61,26 @@ def similarity(by_pose: Array) -> Array:
 
 def in_best_poses(moving: Displaced, by_pose: Array) -> Array:
     """(patch, value): a blend of the poses that suit all the views in `by_pose` best."""
-    suits = by_pose.sum(axis=1)
-    doubts = (suits.max() - suits) / (_POSE_DOUBT * by_pose.shape[1])
-    near = doubts < _MOST_DOUBTS
-    weights = np.exp(-doubts[near]).repeat(len(CORNERS))
-    shares = np.bincount(_POSES[near].ravel(), weights, moving.scales.size).astype(np.float32)
-    return blended(moving, shares.reshape(moving.scales.shape))
+    return blended(moving, _shares(by_pose).reshape(moving.scales.shape))
+
+
+@kernel
+def _shares(by_pose: Array) -> Array:
+    """Of each patch's every displacement."""
+    poses, views = by_pose.shape
+    suits, best = np.zeros(poses, np.float32), -np.inf
+    for pose in range(poses):
+        for view in range(views):
+            suits[pose] += by_pose[pose, view] / views
+        best = max(best, suits[pose])
+    shares = np.zeros(len(CORNERS) * ACROSS * DOWN, np.float32)
+    for pose in range(poses):
+        doubt = (best - suits[pose]) / _POSE_DOUBT
+        if doubt < _MOST_DOUBTS:
+            weight = math.exp(-doubt)
+            for patch in range(len(CORNERS)):
+                shares[_POSES[pose, patch]] += weight
+    return shares
 
 
 @kernel
