@@ -6,10 +6,10 @@ from edged.cli.output import print_json, print_table
 def people(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """List who is enrolled."""
     from edged.config.load import load_config
-    from edged.operations.calls import call
+    from edged.operations.calls import read
     from edged.operations.people import list_people
 
-    listed = call(loaded := load_config(config), list_people)
+    listed = read(loaded := load_config(config), list_people)
     if as_json:
         print_json(listed)
         return

@@ -17,7 +17,7 @@ from edged.operations.groups import (
     undefined_groups,
 )
 from edged.operations.identify import identify
-from edged.operations.people import erase_person, list_people, set_revoked
+from edged.operations.people import erase_person, set_revoked
 from edged.operations.people_import import import_people
 from edged.operations.rights import reset_passback, set_rights
 
@@ -30,7 +30,7 @@ _ALL: list[Operation] = [
     *(back_up, restore, confirm_roster, import_people, rights_on, gates.hub_signing_pem),
     *(begin_capture, end_capture, next_capture, working_sensors),
     *(enroll, identify, make_templates),
-    *(list_people, set_rights, set_revoked, erase_person, reset_passback),
+    *(set_rights, set_revoked, erase_person, reset_passback),
     *(list_groups, set_group, remove_group, undefined_groups, set_holidays),
     *(journal_head, read_journal, summarise_journal),
     *(daemon_health, is_clock_trusted),
