@@ -23,7 +23,9 @@ PEOPLE, DRAWN, DIFFERENT, REPORTS = 1000, 80, 200, 10
 
 
 def contents(folder, turn):
-    files = sample_files(folder, SENSORS, Visitor(turn % 100, 100 + turn))
+    files = sample_files(
+        folder, SENSORS, Visitor(turn % DRAWN if turn % 5 else PEOPLE + turn, 100 + turn)
+    )
     return {sensor: (path, path.read_bytes()) for sensor, path in files.items()}
 
 
