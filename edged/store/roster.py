@@ -126,8 +126,7 @@ class Roster:
         return digests
 
     def packed_features(self, digest: bytes) -> bytes | None:
-        rows = self._database.run("SELECT packed FROM packed_features WHERE digest = ?", [digest])
-        return rows[0][0] if rows else None
+        return self.features_among([digest]).get(digest)
 
     def features_among(self, digests: Sequence[bytes]) -> dict[bytes, bytes]:
         """Packed, by digest."""

@@ -139,19 +139,26 @@ def test_erasing_takes_someones_entries_and_any_model_fitted_to_them(site):
     assert files(site) == [GenerationRecord.saved(site.database).file]
 
 
-def test_changes_made_during_a_refit_outlast_it(site, monkeypatch):
+def refitted_meanwhile(site, monkeypatch, erased, enrolled):
+    """A large gate after a whole refit, just before whose end the roster changed."""
     store(site, vectors.enrolled(METHODS, range(LARGE)))
     running, refit_apart = started(site), recogniser.refit_apart
     site.roster.forget_learnt()
 
     def interrupted(*arguments):
         made = refit_apart(*arguments)
-        erase(site, running, FITTED)
-        running.catch_up(store(site, {"new": vectors.features(METHODS, vectors.STRANGER)}))
+        erase(site, running, erased)
+        running.catch_up(store(site, {enrolled: vectors.features(METHODS, vectors.STRANGER)}))
         return made
 
-    monkeypatch.setattr(recogniser, "refit_apart", interrupted)
-    running.refit()
+    with monkeypatch.context() as patch:
+        patch.setattr(recogniser, "refit_apart", interrupted)
+        running.refit()
+    return running
+
+
+def test_changes_made_during_a_refit_outlast_it(site, monkeypatch):
+    running = refitted_meanwhile(site, monkeypatch, erased=FITTED, enrolled="new")
     assert taken_for(running, int(FITTED[1:])) is None
     assert taken_for(running, vectors.STRANGER) == "new"
     assert GenerationRecord.saved(site.database) is None
@@ -212,22 +219,10 @@ def test_an_erasure_is_in_force_though_the_saved_gallery_cannot_be_written(site,
 
 @pytest.mark.parametrize("person", [FITTED, UNSEEN])
 def test_a_refit_saves_nothing_of_someone_erased_whose_id_was_reused(site, monkeypatch, person):
-    store(site, vectors.enrolled(METHODS, range(LARGE)))
-    running, refit_apart = started(site), recogniser.refit_apart
-    site.roster.forget_learnt()
-
-    def interrupted(*arguments):
-        made = refit_apart(*arguments)
-        erase(site, running, person)
-        running.catch_up(store(site, {person: vectors.features(METHODS, vectors.STRANGER)}))
-        return made
-
-    monkeypatch.setattr(recogniser, "refit_apart", interrupted)
-    running.refit()
+    running = refitted_meanwhile(site, monkeypatch, erased=person, enrolled=person)
     assert (GenerationRecord.saved(site.database) is None) == (person == FITTED)
     assert not running._snapshot.generation.entries(METHODS[0].stamp, [person])
     assert taken_for(running, vectors.STRANGER) == person
-    monkeypatch.setattr(recogniser, "refit_apart", refit_apart)
     assert taken_for(started(site), vectors.STRANGER) == person
 
 
