@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections import Counter
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,6 +26,7 @@ class Gate:
         self.relay = PtyRelay(folder / "relay")
         self.subscriber = Subscriber(broker, name=f"test-{name}")
         self.process = None
+        self._visits = Counter()
         self.program, self.environment = [sys.executable, "-m", "edged"], None
         self.configure()
 
@@ -78,14 +80,21 @@ class Gate:
                     found.append(int(pid))
         return found
 
-    def drop(self, seed, visit=people.PROBE, trait="mmw_body"):
+    def drop(self, seed, visit=None, trait="mmw_body"):
         self.drop_together((seed, visit, trait))
 
     def drop_together(self, *samples):
         """Each is a seed, a visit and a trait. All are made before the first one arrives."""
-        made = {people.save(self.folder / "staging", *each): each[-1] for each in samples}
+        made = {self.sample(*each): each[-1] for each in samples}
         for file, trait in made.items():
             file.rename(self.folder / trait / file.name)
+
+    def sample(self, seed, visit=None, trait="mmw_body"):
+        """Returns a sample's file. With no visit named, it is one that this gate has not seen."""
+        if visit is None:
+            visit = people.PROBE + 100 * self._visits[seed, trait]
+            self._visits[seed, trait] += 1
+        return people.save(self.folder / "staging", seed, visit, trait)
 
     def decide(self, act):
         """The decision that follows an action."""
@@ -94,7 +103,7 @@ class Gate:
         return eventually(lambda: self.decisions[before:])[0]
 
     def visit(self, seed, traits=("mmw_body",)):
-        samples = [(seed, people.PROBE, trait) for trait in traits]
+        samples = [(seed, None, trait) for trait in traits]
         return self.decide(lambda: self.drop_together(*samples))
 
     def messages(self, topic):
