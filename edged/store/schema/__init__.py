@@ -16,4 +16,9 @@ MIGRATIONS = [
     CREATE TRIGGER features_dropped AFTER DELETE ON features {_DROP_UNUSED_FEATURES};
     CREATE TRIGGER staged_dropped AFTER DELETE ON staged_features {_DROP_UNUSED_FEATURES};
     """,
+    """
+    -- See seen_samples.py.
+    CREATE TABLE seen_samples (serial INTEGER PRIMARY KEY, digest INTEGER NOT NULL);
+    INSERT INTO meta VALUES ('seen_samples_key', randomblob(32));
+    """,
 ]
