@@ -88,7 +88,8 @@ def run(config: ConfigOption = None) -> None:
     from edged.daemon.hub import running_hub
     from edged.daemon.service import Service
 
-    sys.exit(f"edged: {Service(config, running_hub, progress_bars).run()}")
+    if failure := Service(config, running_hub, progress_bars).run():
+        sys.exit(f"edged: {failure}")
 
 
 @hub_app.command()

@@ -22,5 +22,5 @@ def run(
     if check:
         preflight(load_config(config))
         print("The config is good.")
-    else:
-        sys.exit(f"edged: {Service(config, running_gate, progress_bars).run()}")
+    elif failure := Service(config, running_gate, progress_bars).run():
+        sys.exit(f"edged: {failure}")

@@ -36,6 +36,7 @@ class Child:
     ) -> None:
         self.tried = threading.Event()  # the first start has succeeded or failed
         self.heard = 0  # how often it has spoken, if only to say that its device is lost
+        self.exit_status: int | None = None  # of its last process; None while one runs
         self._module = module
         self._job = job
         self._on_message = on_message
@@ -66,6 +67,7 @@ class Child:
             retry_s = min(2 * retry_s, self._longest_retry_s)
 
     def _run_once(self, stopping: threading.Event) -> str:
+        self.exit_status = None
         ours, theirs = socket.socketpair()
         with theirs:
             # Its own session keeps a terminal's Ctrl-C and Ctrl-Z for the daemon alone.
@@ -84,7 +86,7 @@ class Child:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(EXIT_WAIT_S if stopping.is_set() else _POLL_S)
             process.kill()
-            process.wait()
+            self.exit_status = process.wait()
 
     def _listen(self, link: Link, stopping: threading.Event) -> str:
         deadline_s = time.monotonic() + START_DEADLINE_S

@@ -30,11 +30,14 @@ _FROZEN = "it keeps showing the same frames of someone; restart the camera"
 
 
 class Decider:
-    def __init__(self, site: Site, monitor: Monitor, entrance: Entrance) -> None:
+    def __init__(
+        self, site: Site, monitor: Monitor, entrance: Entrance, stopping: threading.Event
+    ) -> None:
         self._site = site
         self._config = config = site.config
         self._monitor = monitor
         self._entrance = entrance
+        self._stopping = stopping
         self._booth = site.booth
         self._waiting: queue.Queue[tuple[str, Delivery, float]] = queue.Queue(MAX_WAITING)
         self._traits = {name: each.traits for name, each in config.sensors.items() if each.traits}
@@ -45,8 +48,12 @@ class Decider:
             entrance.on_admitted = self._lane.on_admitted
 
     def deliver(self, sensor: str, delivery: Delivery) -> None:
-        """Waits while the queue is full, which holds the sensor back."""
-        self._waiting.put((sensor, delivery, time.monotonic()))
+        """Waits while the queue is full, which holds the sensor back, until the gate stops."""
+        waiting = sensor, delivery, time.monotonic()
+        while not self._stopping.is_set():
+            with suppress(queue.Full):
+                self._waiting.put(waiting, timeout=_POLL_S)
+                return
 
     def run(self, stopping: threading.Event) -> None:
         while not stopping.is_set():

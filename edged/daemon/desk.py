@@ -30,7 +30,8 @@ def running_desk(config: Config) -> Iterator[None]:
         warm_up(site.recogniser.catalog, {t for table in sensors.values() for t in table.traits})
         unopened = Connection(config.mqtt, config.gate.id)
         monitor = Monitor(site, unopened)
-        decider = Decider(site, monitor, Entrance(site, monitor, DoorLink(site, monitor, unopened)))
+        entrance = Entrance(site, monitor, DoorLink(site, monitor, unopened))
+        decider = Decider(site, monitor, entrance, threads.stopping)
         children = [sensor_child(config, name, monitor, decider.deliver) for name in sensors]
         threads.start("decider", decider.run)
         for name, child in zip(sensors, children, strict=True):

@@ -4,6 +4,7 @@ It locks when it starts, when the time is up, when it is told to stop and when t
 the link closes. On a relay fault it exits, and its successor starts by locking.
 """
 
+import sys
 import time
 from collections import deque
 from contextlib import ExitStack, closing, suppress
@@ -16,13 +17,14 @@ from edged.config.model import Config
 from edged.daemon.hosting import connector, host
 from edged.relays.contract import Relay, Surroundings
 from edged.relays.wiring import Wiring
-from sensors.link import Link
+from sensors.link import Link, LinkClosed
 from sensors.plugins import RELAYS
 from sensors.reader import Prompt
 
 HEARTBEAT_S = 0.25
 INPUT_POLL_S = 0.02
 MAX_UNSENT = 1000
+EXIT_LOCKED = 10  # the exit status by which it vouches that it left the relay off
 
 
 class DoorHost:
@@ -140,17 +142,18 @@ def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
     with ExitStack() as stack:
         relay = stack.enter_context(closing(open_relay(config)))
         relay.lock()
-        stack.callback(_lock_if_possible, relay)
         wiring = stack.enter_context(closing(Wiring(table)))
         is_watchful = table.inputs or relay.is_chatty or table.kind == "turnstile"
         door = Door(table, Mode(job["mode"]), relay.transit_s)
-        DoorHost(link, door, relay, wiring).run(INPUT_POLL_S if is_watchful else HEARTBEAT_S)
-
-
-def _lock_if_possible(relay: Relay) -> None:
-    """A second fault must not hide the first."""
-    with suppress(OSError):
-        relay.lock()
+        try:
+            DoorHost(link, door, relay, wiring).run(INPUT_POLL_S if is_watchful else HEARTBEAT_S)
+        except (LinkClosed, SystemExit):
+            relay.lock()
+            sys.exit(EXIT_LOCKED)
+        except Exception:
+            with suppress(OSError):  # a second fault must not hide the first
+                relay.lock()
+            raise
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The daemon's end of the door process, and the `door/state` topic."""
 
+import logging
 import queue
 import threading
 import time
@@ -11,10 +12,15 @@ from typing import Any
 from edged.access.door import GRANT_LIFE_S, Grant, Mode
 from edged.config.job import job_for
 from edged.daemon.child import Child
+from edged.daemon.door_host import EXIT_LOCKED
 from edged.daemon.monitor import Monitor
+from edged.daemon.safe_state import lock_door
+from edged.daemon.threads import Threads
 from edged.mqtt.connection import Connection
 from edged.operations.site import Site
+from edged.records.errors import BadInput
 from edged.records.message import SCHEMA
+from sensors.errors import SensorLost
 from sensors.plugins import RELAYS, load_driver
 from sensors.reader import Credential
 
@@ -22,6 +28,8 @@ SILENCE_S = 2.5
 LONGEST_RETRY_S = 2  # a relay that comes back may still be on
 REMEMBERED_GRANTS = 64
 _UNKNOWN: dict[str, Any] = {"state": "unknown", "open": None, "alarms": []}
+
+log = logging.getLogger(__name__)
 
 
 class DoorLink:
@@ -36,6 +44,8 @@ class DoorLink:
         self._connection = connection
         self._reader_fault: str | None = None
         self._is_locked_down = site.facts.lockdown
+        self._may_be_unlocked = True  # until the door process has reported otherwise
+        self._release_expires_s = 0.0  # of an order that the door process has yet to report on
         self._granted: OrderedDict[int, str] = OrderedDict()  # people, by their decision's seq
         self._awaited = ""  # the id of the command that waits for its outcome
         self._outcome: queue.SimpleQueue[str | None] = queue.SimpleQueue()
@@ -87,12 +97,19 @@ class DoorLink:
             return "relay_down"
 
     def _grant(self, grant: Grant) -> bool:
-        return self.child is not None and self.child.offer({"grant": asdict(grant)})
+        return self._offer({"grant": asdict(grant)}, releases=True)
+
+    def _offer(self, order: dict[str, Any], releases: bool) -> bool:
+        is_taken = self.child is not None and self.child.offer(order)
+        if is_taken and releases:
+            self._release_expires_s = time.monotonic() + GRANT_LIFE_S
+            self._may_be_unlocked = True
+        return is_taken
 
     def set_mode(self, mode: Mode, made_s: float) -> bool:
         self._is_locked_down = mode is Mode.LOCKDOWN
         order = {"mode": str(mode), "made_s": made_s}
-        if self.child and self.child.offer(order):
+        if self._offer(order, releases=mode is Mode.HOLD_OPEN):
             return True
         self.show(mode=str(self._resting_mode))
         return False
@@ -104,6 +121,23 @@ class DoorLink:
         with self._showing:
             self._shown |= changed
             self._connection.retain("door/state", self._shown)
+
+    def leave_locked(self, threads: Threads) -> None:
+        """Ends the door process, and locks the relay itself unless that process has.
+
+        A relay that may still be on becomes the failure of `threads`.
+        """
+        threads.stop("door")
+        if self.child is None or self.child.exit_status == EXIT_LOCKED:
+            return
+        try:
+            lock_door(self._site.config)
+        except (BadInput, OSError, SensorLost) as error:
+            if self._may_be_unlocked:
+                threads.failure = f"the door could not be locked, and may be open: {error}"
+                log.error("%s", threads.failure)
+            else:
+                log.warning("the relay was last known to be off, and is out of reach: %s", error)
 
     def close(self) -> None:
         self.show(**_UNKNOWN, challenge=None)
@@ -128,6 +162,10 @@ class DoorLink:
                 self._reader_fault = message["reader_fault"]
                 self._monitor.report("reader", self._reader_fault)
             self.has_reader = message["has_reader"] and not self._reader_fault
+            is_released = message["state"]["state"] != "locked"
+            if is_released:
+                self._release_expires_s = 0.0
+            self._may_be_unlocked = is_released or time.monotonic() < self._release_expires_s
             self.show(**message["state"])
 
     def _on_fault(self, fault: str | None) -> None:

@@ -61,6 +61,7 @@ def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dic
         door = stack.enter_context(closing(DoorLink(site, monitor, connection)))
         commands = Commands(site, monitor, connection, door)
         stack.callback(threads.stop)
+        stack.callback(door.leave_locked, threads)
         # The door comes first: it may have been left unlocked, and loading can take a while.
         children = [door.child] if door.child else []
         for child in children:
@@ -78,7 +79,7 @@ def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dic
             link.on_command_key, link.on_lockdown = commands.trust_hub, commands.show_lockdown
             threads.start("hub", link.run)
         entrance = Entrance(site, monitor, door)
-        decider = Decider(site, monitor, entrance)
+        decider = Decider(site, monitor, entrance, threads.stopping)
         door.on_credential = decider.deliver
         previews = Previews(config)
         site.running = RunningGate(monitor, connection, door, commands, previews)

@@ -17,6 +17,7 @@ from edged.daemon.door_host import open_relay
 from edged.records.errors import BadInput
 from edged.store.files import write_secret
 from edged.store.key import KEY_FILE
+from sensors.plugins import RELAYS, load_driver
 from sensors.settings import CREDENTIALS
 
 # Not systemd's own RUNTIME_DIRECTORY, which a gate might inherit from some other service.
@@ -44,7 +45,8 @@ def lock_remembered_door(folder: Path) -> None:
 
 
 def lock_door(config: Config) -> None:
-    if config.door and not config.access.observe:
+    door = config.door
+    if door and not config.access.observe and not load_driver(RELAYS, door.driver).is_controller:
         with closing(open_relay(config)) as relay:
             relay.lock()
 

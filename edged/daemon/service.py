@@ -6,9 +6,10 @@ that fails only in starting gives way to the config that was running.
 
 import logging
 import signal
+import sys
 import time
 from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
 from edged.config.load import load_config
@@ -17,7 +18,6 @@ from edged.daemon.console_link import check_port_is_free
 from edged.daemon.logs import fields, start_logging
 from edged.daemon.preflight import preflight
 from edged.daemon.safe_state import remember_door
-from edged.daemon.signals import exit_on_signals
 from edged.daemon.systemd import Watchdog, extended_while_busy, notify
 from edged.daemon.threads import Threads
 from edged.records.errors import BadInput
@@ -41,13 +41,16 @@ class Service:
         self._threads = Threads()
         self._parts = ExitStack()
         self._is_reload_wanted = False
+        self._is_stop_wanted = False
+        self._is_closing = False  # no signal interrupts that, since it is what locks the door
 
     def run(self) -> str | None:
-        """Returns only if a thread fails, with the cause."""
+        """Returns the cause if a thread failed or the door could not be locked."""
         start_logging(self._config.gate.id)
-        exit_on_signals()
+        signal.signal(signal.SIGTERM, self._want_stop)
+        signal.signal(signal.SIGINT, self._want_stop)
         signal.signal(signal.SIGHUP, self._want_reload)
-        with self._parts:
+        with self._parts, suppress(SystemExit):
             try:
                 with extended_while_busy():
                     self._start(self._config)
@@ -55,8 +58,22 @@ class Service:
                 while self._serve(status):
                     status = self._reload()
             finally:
+                self._is_closing = True
                 notify("STOPPING=1")
         return self._threads.failure
+
+    def _want_stop(self, *_: object) -> None:
+        self._is_stop_wanted = True
+        if not self._is_closing:
+            self._is_closing = True
+            sys.exit()
+
+    def _close_for_restart(self) -> None:
+        self._is_closing = True
+        self._parts.close()
+        self._is_closing = False
+        if self._is_stop_wanted:
+            self._want_stop()
 
     def _want_reload(self, *_: object) -> None:
         self._is_reload_wanted = True
@@ -73,7 +90,7 @@ class Service:
         if not stopping.is_set():
             notify("READY=1", "WATCHDOG=1", f"STATUS={status}")
         watchdog = Watchdog(self._threads.pulses, time.monotonic())
-        while not stopping.wait(_POLL_S):
+        while not (stopping.wait(_POLL_S) or self._is_stop_wanted):
             if self._is_reload_wanted:
                 self._is_reload_wanted = False
                 return True
@@ -93,7 +110,7 @@ class Service:
                 fault = None if isinstance(error, BadInput | OSError) else error
                 log.error("%s", status, exc_info=fault, extra=fields(event="reload_refused"))
                 if is_interrupted:
-                    self._parts.close()
+                    self._close_for_restart()
                     self._start(self._config)
                 return status
         log.info("the config was reloaded", extra=fields(event="reloaded"))
@@ -107,7 +124,7 @@ class Service:
         return new
 
     def _switch_to(self, new: Config) -> None:
-        self._parts.close()
+        self._close_for_restart()
         if new.console and new.console != self._config.console:
             check_port_is_free(new.console)
         faults = self._start(new)

@@ -50,7 +50,9 @@ class Threads:
         self.stopping.turns[name] = 0
         self.pulses[name] = lambda: self.stopping.turns[name]
 
-    def stop(self) -> None:
+    def stop(self, awaited: str | None = None) -> None:
+        """Tells every thread to stop, and waits for the named one, or else for all."""
         self.stopping.set()
         for thread in self._threads:
-            thread.join(JOIN_WAIT_S)
+            if awaited in (None, thread.name):
+                thread.join(JOIN_WAIT_S)

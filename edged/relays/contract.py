@@ -38,6 +38,7 @@ class Relay(Protocol):
     settings: ClassVar[type[Settings]]  # the driver's keys in [door]
     has_inputs: ClassVar[bool] = False
     takes_cards: ClassVar[bool] = False  # a panel, which is handed a card number and decides itself
+    is_controller: ClassVar[bool] = False  # it relocks by itself, and `lock` does nothing
     is_chatty: ClassVar[bool] = False  # its protocol needs `poll` every few tens of milliseconds
     transit_s: ClassVar[float] = 0  # how long an unlock may be under way
 

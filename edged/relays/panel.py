@@ -23,6 +23,7 @@ class PanelSettings(LineSettings):
 class Panel(Relay):
     settings: ClassVar = PanelSettings
     takes_cards = True
+    is_controller = True
     is_chatty = True
 
     @staticmethod

@@ -23,6 +23,7 @@ class RemoteSettings(Settings):
 
 class RemoteDoor(Relay):
     settings: ClassVar = RemoteSettings
+    is_controller = True
     transit_s = DELIVERY_S
 
     def __init__(self, settings: RemoteSettings, surroundings: Surroundings) -> None:

@@ -88,4 +88,4 @@ class Encrypted:
                 yield
             # SQLCipher reports some damaged pages as a lack of memory.
             except (sqlcipher3.Error, MemoryError) as error:
-                raise StoreFailed(f"{self._path}: {error or 'damaged'}") from error
+                raise StoreFailed(f"{self._path}: {str(error) or 'damaged'}") from error

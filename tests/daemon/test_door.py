@@ -53,3 +53,34 @@ def test_an_accept_made_while_the_relay_is_unplugged_is_never_delivered(gate):
     gate.relay.plug()
     eventually(lambda: gate.events("door_restored") and gate.relay.commands[-1][1] == OFF)
     assert gate.relay.unlocks == 1
+
+
+def hold_open(gate):
+    gate.configure(traits=())
+    gate.start()
+    assert gate.edged("hold-open").status == 0
+    eventually(lambda: gate.relay.is_on)
+
+
+@pytest.mark.parametrize(
+    ("fate", "how"), [(signal.SIGKILL, signal.SIGTERM), (signal.SIGSTOP, signal.SIGINT)]
+)
+def test_a_daemon_that_stops_locks_for_a_failed_door_process_however_often_it_is_told(
+    gate, fate, how
+):
+    hold_open(gate)
+    os.kill(*gate.children("door_host"), fate)
+
+    def is_hurried_to_its_end():
+        gate.process.send_signal(how)
+        return gate.process.poll() is not None
+
+    eventually(is_hurried_to_its_end, every_s=0.05)
+    assert not gate.relay.is_on
+
+
+def test_a_daemon_that_cannot_lock_the_door_as_it_stops_says_so_and_fails(gate):
+    hold_open(gate)
+    gate.relay.unplug()
+    assert gate.stop() == 1
+    assert gate.log.splitlines()[-1].startswith("edged: the door could not be locked")

@@ -1,13 +1,16 @@
 import itertools
 import time
+from unittest import mock
 
 from edged.config.load import load_config
+from edged.daemon.decider import MAX_WAITING, Decider
 from edged.daemon.gate import running_gate
 from edged.daemon.threads import Threads
 from edged.operations.present import command_own_door
+from edged.operations.site import own_site
 from tests.rig.frail import make_frail
 from tests.rig.gate import Gate
-from tests.rig.waiting import PATIENCE_S
+from tests.rig.waiting import PATIENCE_S, eventually
 
 
 def test_an_exception_in_any_thread_stops_the_gate_and_locks_the_door(gate, monkeypatch):
@@ -25,3 +28,14 @@ def test_an_exception_in_any_thread_stops_the_gate_and_locks_the_door(gate, monk
         assert not gate.relay.is_on
         if index == len(names) - 1:
             break
+
+
+def test_a_sensor_that_waits_at_a_full_queue_is_let_go_when_the_gate_stops(gate):
+    threads = Threads()
+    with own_site(load_config(gate.config)) as site:
+        decider = Decider(site, mock.Mock(), mock.Mock(), threads.stopping)
+        for _ in range(MAX_WAITING):
+            decider.deliver("reader", mock.Mock())
+        threads.start("sensor", lambda _: decider.deliver("reader", mock.Mock()))
+        threads.stop()
+        eventually(lambda: not threads._threads[0].is_alive())
