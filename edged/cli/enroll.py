@@ -33,7 +33,7 @@ def enroll(
         bool, typer.Option("--replace", help="Drop earlier samples of the traits given.")
     ] = False,
     force: Annotated[
-        bool, typer.Option("--force", help="Accept samples that look like someone else's.")
+        bool, typer.Option("--force", help="Accept samples that may be someone else's.")
     ] = False,
     config: ConfigOption = None,
     as_json: JsonOption = False,

@@ -1,6 +1,7 @@
 """Finds two people under one id, by matching each sample against the person's other ones."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import special
@@ -35,9 +36,14 @@ def first_disagreement(methods: Sequence[Chosen], batch: Enrolled) -> str | None
     return None
 
 
+def nearest_norms(chosen: Chosen, people: int) -> Norms | None:
+    """Returns the method's shipped norms, though they were measured at its default settings."""
+    return Norms.shipped(replace(chosen, tuning=""), people)
+
+
 def _strays(chosen: Chosen, people: People, samples: int) -> Iterator[tuple[str, int]]:
     """Worst first. A weak sample is a stray if it is very weak, or clearly someone else's."""
-    norms = Norms.shipped(chosen, len(people)) if people else None
+    norms = nearest_norms(chosen, len(people)) if people else None
     if not norms:
         return
     limit = _limit(norms, samples) if _VARIABLE.isdisjoint(chosen.method.traits) else -np.inf

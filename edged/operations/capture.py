@@ -2,7 +2,7 @@
 
 from typing import TypedDict
 
-from edged.access.keeper import admit
+from edged.access.keeper import admit, without_card
 from edged.lane.lane import Captured
 from edged.operations.site import Site
 from edged.recognition.recognise import recognise
@@ -77,5 +77,6 @@ def _tested(site: Site, captured: Captured) -> Message:
     config, samples = site.config, [each.sample for each in captured.samples]
     gallery = site.recogniser.gallery()
     verdict = recognise(gallery, samples, config.recognition, looks=captured.looks)
-    decision = admit(Decision(verdict, verdict.reason, verdict.person), site.facts)
+    decision = Decision(verdict, verdict.reason, verdict.person)
+    decision = admit(without_card(decision, config.access, site.facts), site.facts)
     return site.journal.unwritten(decision.body())

@@ -1,14 +1,15 @@
 """Enrols people: all of them, or nobody."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NotRequired, TypedDict
 
-from edged.enrollment.checks import Candidate, first_objection
+from edged.enrollment.checks import Candidate, Objection, first_objection, revoked_objection
 from edged.operations.prepare import Offered, Prepared, candidate_of, prepare
 from edged.operations.rebuild import kept_for_gates, packed_by_stamp
 from edged.operations.rights import recorded_consent
 from edged.operations.site import Site
+from edged.operations.stored_features import stored_features
 from edged.records.change import Change
 from edged.records.errors import BadInput, Unusable
 from edged.records.person import Person, parse_id, parse_name
@@ -33,7 +34,7 @@ def enroll(
     """How many samples each person gained.
 
     `replace` drops their earlier samples of the traits offered. `force` accepts samples that
-    disagree with each other or look like someone else's.
+    disagree with each other or with the stored ones, or look like those of someone not revoked.
     """
     site.roster.check_writable()
     details: dict[str, tuple[str | None, list[str], str | None]] = {}
@@ -65,11 +66,11 @@ def enroll(
             more = len(problems) - _PROBLEMS_SHOWN
             shown = problems[:_PROBLEMS_SHOWN] + [f"and {more} more"] * (more > 0)
             raise BadInput(f"nothing was enrolled: {' | '.join(shown)}")
-        recogniser = site.recogniser
-        if not force and (
-            why := first_objection(recogniser.catalog, recogniser.gallery(), candidates, judged)
-        ):
-            raise BadInput(f"nothing was enrolled: {why}; if that is wrong, add --force")
+        objection = _objection(site, candidates, judged, replace, force)
+        if objection and objection.is_final:
+            raise BadInput(f"nothing was enrolled: {objection.why}; to let them in, reinstate them")
+        if objection and not force:
+            raise BadInput(f"nothing was enrolled: {objection.why}; if that is wrong, add --force")
         features = {id_: candidate.features for id_, candidate in candidates.items()}
         packed = {id_: packed_by_stamp(each) for id_, each in features.items()}
         with site.database.transaction():
@@ -78,8 +79,39 @@ def enroll(
             older = kept_for_gates(site.database, site.roster, dropped)
             change = Change(site.roster.version + 1, "enrolled", people, packed, older)
             site.roster.apply(change, kept)
-        recogniser.catch_up(features)
+        site.recogniser.catch_up(features)
     return gained
+
+
+def _objection(
+    site: Site,
+    prepared: Mapping[str, Candidate],
+    judged: Mapping[str, str | None],
+    replace: bool,
+    force: bool,
+) -> Objection | None:
+    """Returns the gravest objection to the batch. With `force`, only the revoked are looked for."""
+    roster, revoked_ids = site.roster, site.roster.revoked()
+    if force and not revoked_ids:
+        return None
+    catalog, gallery = site.recogniser.catalog, site.recogniser.gallery()
+    # They are read after the gallery, whose loading rebuilds any that are outdated.
+    stored = stored_features(
+        roster, {id_: roster.digests(id_) for id_ in {*prepared, *revoked_ids}}
+    )
+    candidates = {
+        # A revoked person's samples are what keeps them out under other ids.
+        id_: dataclasses.replace(
+            each, stored=stored[id_], starts_anew=replace and id_ not in revoked_ids
+        )
+        for id_, each in prepared.items()
+    }
+    revoked = {id_: stored[id_] for id_ in revoked_ids}
+    objection = revoked_objection(catalog, gallery, candidates, revoked) if revoked else None
+    if objection or force:
+        return objection
+    why = first_objection(catalog, gallery, candidates, judged)
+    return Objection(why) if why else None
 
 
 def _updated(

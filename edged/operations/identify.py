@@ -12,10 +12,14 @@ from edged.recognition.recognise import recognise
 from edged.records.decision import Decision
 from edged.records.errors import BadInput
 from edged.records.message import Message
+from edged.records.person import Factors
+from edged.records.reason import Reason
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.trace import Trace
 from sensors.packing import unpack_recording
+
+_WITH_PIN = (Factors.CARD_AND_PIN, Factors.PIN)  # a card and biometrics do not let them in
 
 
 class Identified(TypedDict):
@@ -27,7 +31,8 @@ def identify(site: Site, offered: list[Offered], claim: str | None, explain: boo
     sources = {Trait(each["trait"]): each["source"] for each in offered}
     if len(sources) < len(offered):
         raise BadInput("a visit has one sample of each trait")
-    claimed = site.known_person(claim).id if claim is not None else None
+    holder = site.known_person(claim) if claim is not None else None
+    claimed = holder.id if holder else None
     gallery = site.recogniser.gallery()
     started_s = time.monotonic()
     samples = [
@@ -39,9 +44,11 @@ def identify(site: Site, offered: list[Offered], claim: str | None, explain: boo
     latency_ms = 1000 * (time.monotonic() - started_s)
     verdict = replace(verdict, problems=problems)
     decision = Decision(verdict, verdict.reason, verdict.person, latency_ms)
-    if claimed is None:
+    if holder is None:
         decision = without_card(decision, site.config.access, site.facts)
     decision = admit(decision, site.facts)
+    if holder and decision.accepted and (holder.factors or site.config.access.factors) in _WITH_PIN:
+        decision = replace(decision, reason=Reason.INCOMPLETE)
     return Identified(
         decision=site.journal.unwritten(decision.body()),
         explanation=explanation_png(trace.pictures) if trace.pictures else None,

@@ -1,5 +1,6 @@
 """The costly half of an enrolment. It only reads, so it can run outside the daemon."""
 
+import dataclasses
 from typing import NotRequired, TypedDict
 
 from edged.enrollment.checks import Candidate, disagreement
@@ -7,6 +8,7 @@ from edged.enrollment.features import extract_features
 from edged.enrollment.packing import pack_sample, unpack_features, unpack_sample
 from edged.operations.rebuild import packed_by_stamp
 from edged.operations.site import Site
+from edged.operations.stored_features import stored_features
 from edged.records.change import ByStamp
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
@@ -32,7 +34,9 @@ class Prepared(TypedDict):
 def prepare_ahead(site: Site, id_: str, samples: list[Offered], replace: bool) -> Prepared:
     """All that can be done for one person without the gallery. Raises Unusable."""
     made = prepare(site, id_, samples, replace)
-    made["disagreement"] = disagreement(site.recogniser.catalog, {id_: candidate_of(made)})
+    stored = stored_features(site.roster, {id_: made["basis"]})[id_]
+    candidate = dataclasses.replace(candidate_of(made), stored=stored, starts_anew=replace)
+    made["disagreement"] = disagreement(site.recogniser.catalog, {id_: candidate})
     return made
 
 

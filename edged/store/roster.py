@@ -84,6 +84,11 @@ class Roster:
     def people(self) -> list[Person]:
         return self._people("ORDER BY id")
 
+    def revoked(self) -> set[str]:
+        """Returns the ids of the revoked, where the roster is written."""
+        query = "SELECT id FROM people WHERE json_extract(record, '$.revoked')"
+        return {id_ for (id_,) in self._database.run(query)}
+
     def holder(self, credential: str) -> Person | None:
         where = "WHERE id = (SELECT person FROM credentials WHERE credential = ?)"
         return next(iter(self._people(where, credential)), None)

@@ -107,7 +107,8 @@ def test_enrolling_at_a_running_gate_opens_nothing_and_decides_nothing(gate, cam
     gate.configure([], extra=table(camera))
     gate.enroll_residents()
     gate.start()
-    assert "would decide: accept p1" in enrol_live(gate, camera, "p1", 1)
+    assert gate.edged("person", "set", "p1", "--card", 7, "--factors", "card+biometric").status == 0
+    assert "would decide: reject p1  card_required" in enrol_live(gate, camera, "p1", 1)
     clear(camera)
     assert (gate.decisions, gate.relay.unlocks) == ([], 0)
     assert gate.decide(lambda: camera.show(picture(MMW, 2)))["person"] == "p2"

@@ -1,0 +1,43 @@
+"""Finds someone else's samples under a person's id, by verifying them against the stored ones.
+
+A batch of one stranger's samples agrees with itself, so the burden of proof is on the new samples:
+they are refused unless they reach a deviate that strangers hardly ever do.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from edged.recognition.evidence import Probe
+from edged.recognition.index import Index
+from edged.recognition.trials import entry_of
+from edged.traits.contract import Features
+from edged.vision.arrays import Array
+
+# The deviate to reach: a weak visit of a resident, within these bounds. One stranger's sample in
+# 160 reaches the lower at most, and one in 30,000 the upper; tests/benchmarks/enrolment.py.
+_LEAST_BAR, _MOST_BAR = 2.5, 4.0
+_VOUCHED_FOR = 0.5  # taken off the bar for one sample of a batch that reaches it on average
+
+
+def unverified(
+    index: Index, person: str, stored: Sequence[Features], new: Sequence[Features]
+) -> list[int]:
+    """Returns the positions of the new samples that are not shown to be this person's."""
+    bar = np.clip(index.calibration.norms.weak, _LEAST_BAR, _MOST_BAR)
+    deviates = _deviates(index, person, new)
+    weak = np.flatnonzero(deviates < bar).tolist()
+    if not weak or deviates.mean() < bar:
+        return weak
+    # The verified samples may be of the same day as the weak ones, and so nearer to them.
+    verified = [each for at, each in enumerate(new) if at not in weak]
+    entry = entry_of(index.chosen.method, index.model, [*stored, *verified])
+    widened = replace(index, held={**index.held, person: entry})
+    again = _deviates(widened, person, [new[at] for at in weak])
+    return [at for at, deviate in zip(weak, again, strict=True) if deviate < bar - _VOUCHED_FOR]
+
+
+def _deviates(index: Index, person: str, samples: Sequence[Features]) -> Array:
+    deviates = np.concatenate([Probe(index, each).deviates([person]) for each in samples])
+    return np.nan_to_num(deviates)  # no entry is no evidence
