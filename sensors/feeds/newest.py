@@ -88,6 +88,10 @@ class Newest(Generic[Item]):
                         self._news.notify_all()
         except (SensorLost, OSError) as error:
             lost = str(error)
+        except Exception as error:
+            # Only its kind, since its text may quote a password.
+            lost = f"{self._name}: edged or a library failed ({type(error).__name__}); see the log"
+            raise
         finally:
             with self._news:
                 self._lost = self._lost or lost

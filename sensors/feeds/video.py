@@ -13,6 +13,7 @@ from sensors.errors import BadRecording, SensorLost
 from sensors.feeds.clock import DeviceClock
 from sensors.feeds.newest import FIRST_FRAME_S, Newest
 from sensors.feeds.source import is_device, shown
+from sensors.formats.video.file import ANY_TAGS
 from sensors.frame import LiveFrame
 
 # What FFmpeg reads while it examines a stream comes out late, so it examines very little.
@@ -112,7 +113,7 @@ def open_camera(source: str, deadline_s: float, options: Mapping[str, str]) -> I
         format=demuxer,
         container_options={**_PROMPTLY, **own},
         timeout=deadline_s + FIRST_FRAME_S,
-        metadata_errors="ignore",
+        **ANY_TAGS,
     )
 
 

@@ -25,6 +25,10 @@ _SELF_CONTAINED = {
     "max_pixels": str(limits.IMAGE_PIXELS),  # opening a file may decode its first frames
 }
 _END_SLACK_S = 0.25  # containers state their length only roughly
+# Cameras write tags that are not UTF-8. PyAV 19 takes them, and no longer knows this argument.
+ANY_TAGS: dict[str, Any] = (
+    {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
+)
 
 
 def read_video_file(path: Path) -> Recording:
@@ -42,7 +46,7 @@ def read_video_file(path: Path) -> Recording:
 def _opened(path: Path) -> Iterator[InputContainer]:
     with path.open("rb") as file:
         try:
-            container = av.open(file, "r", options=_SELF_CONTAINED, metadata_errors="ignore")
+            container = av.open(file, "r", options=_SELF_CONTAINED, **ANY_TAGS)
         except (av.FFmpegError, OSError):
             raise BadRecording("not a video file, or a damaged or unfinished one") from None
         with container:

@@ -45,6 +45,13 @@ def test_a_video_gives_its_frames_and_times(tmp_path, name):
     np.testing.assert_allclose(recording.times_s, np.arange(40) / 25, atol=1e-3)
 
 
+def test_a_tag_that_is_not_utf_8_does_not_matter(tmp_path):
+    path = write(tmp_path / "a.avi", numbered_frames())
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", b"Caf\xe9"))
+    assert numbers(read_video(path)) == list(range(40))
+
+
 def test_a_phone_video_is_turned_upright(tmp_path):
     frames = read_video(write(tmp_path / "a.mp4", numbered_frames(), rotation=-90)).frames
     assert frames.shape[1:3] == (64, 48)
