@@ -15,15 +15,14 @@ from edged.access.settings import AccessSettings
 from edged.access.throttle import Throttle
 from edged.records.decision import Decision
 from edged.records.errors import BadInput
-from edged.records.person import Factors, Person, parse_card, pin_digest
+from edged.records.person import Factors, Person, is_placeholder, parse_card, pin_digest
 from edged.records.reason import Reason
 from edged.records.verdict import Verdict
 
 LANE_BURST, LANE_EVERY_S = 10, 10
 CARD_BURST, CARD_EVERY_S = 5, 60
 PIN_BURST, PIN_EVERY_S = 5, 60
-# Verdicts that told a stranger something; a bad file or a crowd is nobody's guess.
-_GUESSES = {Reason.NO_MATCH, Reason.AMBIGUOUS, Reason.CONFLICT, Reason.NOT_LIVE}
+_TRIES = {Reason.NO_MATCH, Reason.NOT_LIVE}  # with or without scores
 _BIOMETRIC = {Factors.BIOMETRIC, Factors.CARD_AND_BIOMETRIC}
 
 
@@ -68,6 +67,11 @@ def without_card(decision: Decision, settings: AccessSettings, facts: Facts) -> 
     return decision
 
 
+def _was_a_try(verdict: Verdict) -> bool:
+    """Tells whether a stranger had a chance or tried a fake; a bad file or a crowd is neither."""
+    return bool(verdict.scores) or verdict.follows_failed_look or verdict.reason in _TRIES
+
+
 class Keeper:
     def __init__(self, settings: AccessSettings, threshold: float, facts: Facts) -> None:
         self.claim: Claim | None = None
@@ -78,6 +82,7 @@ class Keeper:
         self._lone_pins = Throttle(PIN_BURST, PIN_EVERY_S)
         self._cards: dict[str, Throttle] = defaultdict(lambda: Throttle(CARD_BURST, CARD_EVERY_S))
         self._rejected_s = float("-inf")  # the lane's last biometric reject
+        self._asked_for_card: str | None = None  # who was last refused only for want of one
 
     def claimed(self, now_s: float) -> str | None:
         """Whom the next samples should be compared with."""
@@ -85,6 +90,9 @@ class Keeper:
         return claim.person if claim and claim.takes_biometric and now_s < claim.expires_s else None
 
     def on_card(self, read: str, now_s: float) -> Decision | None:
+        if is_placeholder(read):
+            # Some readers send zeros as a card leaves, which must not end that card's claim.
+            return None if self.claim else self._plain(Reason.UNKNOWN_CARD, Factors.CARD)
         self.claim = None
         try:
             card = parse_card(read)
@@ -94,6 +102,10 @@ class Keeper:
             return self._plain(Reason.UNKNOWN_CARD, Factors.CARD)
         needed = person.factors or self._settings.factors
         by_card = admit(self._plain(Reason.MATCH, Factors.CARD, person.id), self._facts)
+        if self._asked_for_card == person.id:
+            # That try did not fail after all, or a queue of card holders would slow the lane.
+            self._asked_for_card = None
+            self._lane.accepted()
         if needed is Factors.CARD or not by_card.accepted:
             return by_card
         if not self._cards[card].allows(now_s):
@@ -131,7 +143,9 @@ class Keeper:
         if not self._lane.allows(now_s):
             return self._plain(Reason.SLOW_DOWN, Factors.BIOMETRIC)
         decision = without_card(decision, self._settings, self._facts)
-        return self._counted(decision, self._lane, verdict.reason in _GUESSES, now_s)
+        if decision.reason is Reason.CARD_REQUIRED:
+            self._asked_for_card = decision.person
+        return self._counted(decision, self._lane, _was_a_try(verdict), now_s)
 
     def on_tick(self, now_s: float) -> Decision | None:
         """Ends a claim that nothing followed."""
@@ -154,17 +168,17 @@ class Keeper:
             if self._has_fallback(person):
                 expires_s = now_s + self._settings.claim_seconds
                 self.claim = Claim(claimed, claim.card, expires_s, False, True, is_answered=True)
-        return self._counted(decision, self._cards[claim.card], decision.reason in _GUESSES, now_s)
+        return self._counted(decision, self._cards[claim.card], _was_a_try(decision.verdict), now_s)
 
     def _counted(
-        self, decision: Decision, throttle: Throttle, guessed: bool, now_s: float
+        self, decision: Decision, throttle: Throttle, was_a_try: bool, now_s: float
     ) -> Decision:
         decision = admit(decision, self._facts)
-        if guessed:
-            throttle.rejected(now_s)
-        elif decision.accepted:
+        if decision.accepted:
             throttle.accepted()
             self._rejected_s = float("-inf")
+        elif was_a_try:
+            throttle.rejected(now_s)
         return decision
 
     def _holder_still(self, claim: Claim) -> Person | None:

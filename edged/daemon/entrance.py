@@ -90,7 +90,7 @@ class Entrance:
         stays_shut = False
         if decision:
             if decision.accepted and person:
-                card = next(iter(person.cards), None)
+                card = next(iter(person.real_cards), None)
                 stays_shut = not self._door.admit(person.id, seq, made_s, card)
                 if not stays_shut:
                     self.on_admitted(person.id, made_s)

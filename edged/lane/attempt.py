@@ -20,6 +20,7 @@ class Attempt:
     def __init__(self, settings: LaneSettings, began_s: float) -> None:
         self.claim: str | None = None
         self.verdict: Verdict | None = None  # of the last look under this claim
+        self.has_failed_look = False  # one that was scored and named nobody
         self._settings = settings
         self._began_s = began_s
         self._first_sample_s = math.inf
@@ -67,4 +68,5 @@ class Attempt:
 
     def note_look(self, now_s: float, held: Set[Source], verdict: Verdict) -> None:
         self._looks[self.claim] += 1
+        self.has_failed_look |= bool(verdict.scores) and verdict.person is None
         self.verdict, self._looked_s, self._looked_at = verdict, now_s, set(held)

@@ -205,7 +205,8 @@ class Lane:
             verdict = replace(verdict, reason=Reason.TOO_LATE, person=None)
         if not self._is_recent(now_s):
             self._admitted = None
-        verdict = replace(verdict, problems={**evidence.problems, **verdict.problems})
+        problems = {**evidence.problems, **verdict.problems}
+        verdict = replace(verdict, problems=problems, follows_failed_look=attempt.has_failed_look)
         return Decided(verdict, attempt.claim, passage.seen_s, set(evidence.best))
 
     def _may_be_admitted(self, passage: Passage) -> bool:

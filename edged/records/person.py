@@ -14,6 +14,8 @@ MAX_NAME_LENGTH = 200
 _UNSHOWABLE = {"Cc", "Zl", "Zp"}  # Unicode's controls and line breaks
 # Invisible, and they come along with copied text. They would reverse the rest of a printed line.
 _DIRECTION_MARKS = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
+# What lists put where there is no card, in capitals and without punctuation.
+_NO_CARD = re.compile(r"(0X)?0*(F{4,})?|X+|N|NA|NAN|NIL|NO|NONE|NULL|NOCARD|TBD|UNASSIGNED|UNKNOWN")
 
 
 class Factors(StrEnum):
@@ -45,6 +47,11 @@ class Person:
         """What identifies this person by itself, and so must be theirs alone."""
         return (*self.cards, self.pin) if self.pin and self.factors is Factors.PIN else self.cards
 
+    @property
+    def real_cards(self) -> tuple[str, ...]:
+        """Returns the cards without any placeholder that an earlier version stored."""
+        return tuple(card for card in self.cards if not is_placeholder(card))
+
 
 def parse_id(typed: str, of: str = "person id") -> str:
     """One spelling for one id, however its accents were typed."""
@@ -75,6 +82,23 @@ def parse_card(typed: str) -> str:
     if not re.fullmatch(r"[0-9]{1,10} *[ :,/-] *[0-9]{1,20}|[0-9A-F]{1,64}", text):
         raise BadInput(f"card {typed!r} should be FACILITY:NUMBER, a number or a hex serial")
     return ":".join(part.lstrip("0") or "0" for part in re.split("[ :,/-]+", text))
+
+
+def is_placeholder(card: str) -> bool:
+    """Tells whether this stands for no card, in a list or from a blank tag or a faulty reader."""
+    if card.strip() == "-1" or _NO_CARD.fullmatch(re.sub(r"[\W_]", "", card.upper())):
+        return True
+    try:
+        spelt = parse_card(card)
+        *facility, number = map(int, spelt.split(":"))
+    except (BadInput, ValueError):
+        return False
+    is_all_ones = _is_all_ones(number, 16) and all(_is_all_ones(code, 8) for code in facility)
+    return is_all_ones or bool(re.fullmatch("1{8,}|9{8,}", spelt))
+
+
+def _is_all_ones(number: int, least_bits: int) -> bool:
+    return number.bit_count() == number.bit_length() >= least_bits
 
 
 def pin_digest(pin: str) -> str:

@@ -21,3 +21,4 @@ class Verdict:
     stage_ms: Mapping[str, float] = field(default_factory=dict)
     # The candidates, higher is more alike. For evaluation; it never leaves the process.
     ranking: Mapping[str, float] = field(default_factory=dict, repr=False)
+    follows_failed_look: bool = False  # in the same attempt, whose scores this may not hold

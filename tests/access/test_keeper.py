@@ -3,7 +3,12 @@ import pytest
 from edged.access.keeper import CARD_BURST, LANE_BURST, LANE_EVERY_S, PIN_BURST, Keeper
 from edged.access.settings import AccessSettings
 from edged.records.person import Factors, Person, pin_digest
+from edged.records.reason import Reason
+from edged.records.trait import Trait
+from edged.records.verdict import Verdict
 from tests.access.site import MemoryFacts, verdict
+
+SCORES = {Trait.GAIT: 0.0}
 
 
 @pytest.fixture
@@ -93,3 +98,46 @@ def test_a_card_that_keeps_failing_is_slowed_by_itself(facts):
         look(keeper, None, 0)
     assert keeper.on_card("1:1", 1).reason == "slow_down"
     assert keeper.on_card("1:2", 1) is None
+
+
+@pytest.mark.parametrize(
+    ("failure", "counts"),
+    [
+        (Verdict(Reason.INSUFFICIENT_EVIDENCE, 3, scores=SCORES), True),
+        (Verdict(Reason.TOO_LATE, 3, scores=SCORES), True),
+        (Verdict(Reason.MATCH, 3, "b", scores=SCORES), True),
+        (Verdict(Reason.MULTIPLE_PEOPLE, 3, follows_failed_look=True), True),
+        (Verdict(Reason.MULTIPLE_PEOPLE, 3), False),
+        (Verdict(Reason.INSUFFICIENT_EVIDENCE, 3), False),
+        (Verdict(Reason.UNUSABLE_SAMPLE, 3), False),
+    ],
+)
+def test_every_try_that_was_scored_and_failed_counts_towards_a_slow_down(facts, failure, counts):
+    facts.change("b", revoked=True)
+    keeper = keeper_of(facts)
+    for _ in range(LANE_BURST):
+        assert keeper.on_verdict(failure, None, 0).reason not in ("match", "slow_down")
+    assert look(keeper, "a", 1).reason == ("slow_down" if counts else "match")
+    for _ in range(CARD_BURST):
+        assert keeper.on_card("1:1", 2) is None
+        keeper.on_verdict(failure, "a", 2)
+    assert (keeper.on_card("1:1", 3) is not None) is counts
+
+
+def test_people_who_show_the_card_that_is_asked_for_never_slow_the_lane(facts):
+    keeper = keeper_of(facts, factors="card+biometric")
+    match = Verdict(Reason.MATCH, 3, "a", scores=SCORES)
+    for _ in range(2 * LANE_BURST):
+        assert keeper.on_verdict(match, None, 0).reason == "card_required"
+        keeper.on_card("1:1", 0)
+        assert keeper.on_verdict(match, "a", 0).accepted
+
+
+@pytest.mark.parametrize("card", ["0", "0:0", "255:65535", "4294967295", "FFFFFFFF", "99999999"])
+def test_a_stored_placeholder_opens_nothing_and_ends_no_claim(facts, card):
+    facts.change("b", cards=(card,), factors=Factors.CARD)
+    keeper = keeper_of(facts)
+    assert keeper.on_card(f"00{card}", 0).reason == "unknown_card"
+    keeper.on_card("1:1", 1)
+    assert keeper.on_card(card, 2) is None
+    assert keeper.claimed(3) == "a"

@@ -40,6 +40,20 @@ def test_a_card_after_a_reject_is_a_new_attempt_against_its_holder():
     assert [claim for _, claim, _ in stage.looks] == [None] * 3 + ["p1"] * 3
 
 
+def test_a_crowd_does_not_hide_a_look_that_failed():
+    alone = np.hstack([picture(MMW, STRANGER), blank(MMW)])
+    both, empty = np.hstack([picture(MMW, STRANGER), picture(MMW, 2)]), np.hstack([blank(MMW)] * 2)
+    stage = Stage(body=MMW)
+    stage.play(1, body=stage.live(empty))
+    while not stage.looks:
+        stage.play(0.1, body=stage.live(alone))
+        assert stage.now_s < 110
+    for image in (both, empty):
+        stage.play(2, body=stage.live(image))
+    verdict = stage.outcomes[0].verdict
+    assert (verdict.reason, verdict.follows_failed_look) == ("multiple_people", True)
+
+
 def test_swapping_cards_wins_no_more_looks():
     stage = Stage(body=MMW)
     show(stage, 1, body=None)
