@@ -1,16 +1,16 @@
-import difflib
 import re
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from edged.cli.confirmation import print_confirmation
-from edged.cli.options import ConfigOption, JsonOption
+from edged.cli.options import ConfigOption, JsonOption, Many
 from edged.cli.output import print_json
 from edged.records.dates import YEAR_FIRST, DateOrder, year_first
 from edged.records.errors import BadInput
+from edged.records.person import Factors
+from edged.records.spelling import suggestion
 
 if TYPE_CHECKING:
     from edged.operations.people_import import Line
@@ -19,10 +19,12 @@ _OTHER_NAMES = {
     "group": "groups",
     "card": "cards",
     "from": "valid_from",
+    "to": "valid_until",
     "until": "valid_until",
     "valid_to": "valid_until",
 }
 _DATES = {"valid_from", "valid_until"}
+_HARMLESS_IF_CUT = {"name", "consent", "active", "revoked"}  # no part of one grants more
 _TITLES = {
     "added": ("Added", "Would add"),
     "changed": ("Changed", "Would change"),
@@ -39,6 +41,11 @@ def import_people(
     ] = False,
     preview: Annotated[bool, typer.Option("--preview", help="Only say what would change.")] = False,
     dates: Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2027.")] = None,
+    maps: Annotated[
+        Many,
+        typer.Option("--map", metavar="TITLE=COLUMN", help="As in 'End Date=valid_until'."),
+    ] = None,
+    ignore: Annotated[Many, typer.Option(metavar="TITLE", help="A column to leave unread.")] = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -47,7 +54,7 @@ def import_people(
     from edged.operations import people_import
     from edged.operations.calls import call
 
-    loaded, lines = load_config(config), _read(file, dates)
+    loaded, lines = load_config(config), _read(file, dates, maps or [], ignore or [])
     try:
         done = call(loaded, people_import.import_people, lines, revoke_absent, preview)
     except BadInput as error:
@@ -64,27 +71,82 @@ def import_people(
         print_confirmation(loaded, "refuses")
 
 
-def _read(file: Path, dates: DateOrder | None) -> list["Line"]:
+def _read(file: Path, dates: DateOrder | None, maps: list[str], ignore: list[str]) -> list["Line"]:
     from edged.evaluation.table import Table
-    from edged.operations.people_import import COLUMNS
 
-    meant: dict[str, str] = {"person": "person"}  # the file's own title for each column
-    table = Table(file, ["person"])
-    for title in filter(None, table.header):
-        name = re.sub(r"[\s-]+", "_", title)
-        if (name := _OTHER_NAMES.get(name, name)) in ("person", *COLUMNS):
-            if meant.setdefault(name, title) != title:
-                raise BadInput(f"{file}: {title!r} and {meant[name]!r} mean the same column")
-        elif close := difflib.get_close_matches(name, COLUMNS, n=1, cutoff=0.8):
-            raise BadInput(f"{file}: unknown column {title!r}; did you mean '{close[0]}'?")
-        else:
-            print(f"edged: ignoring the column {title!r}", file=sys.stderr)
+    mapped = dict(map(_parse_map, maps))
+    id_titles = [title for title, name in mapped.items() if name == "person"] or ["person"]
+    table = Table(file, list(dict.fromkeys([*id_titles, *mapped])))
+    titles = _titles(file, table.header, mapped, {title.strip().lower() for title in ignore})
     lines: list[Line] = []
-    for row in table.rows([*meant.values()]):
-        cells = {name: row.cells[title] for name, title in meant.items()}
+    for row in table.rows([*titles.values()], strict=True):
+        cells = {name: row.cells[title] for name, title in titles.items()}
         if dates:
             cells |= {name: year_first(cells[name], dates) for name in _DATES & cells.keys()}
+        for name in (name for name, title in titles.items() if title == row.unended):
+            if _may_be_cut(name, cells[name], [above[name] for _, above in lines]):
+                raise BadInput(
+                    f"{file}, line {row.line}: it may have been cut short in {row.unended!r}; "
+                    "if it is whole, end it with a line break"
+                )
         lines.append((row.line, cells))
     if not lines:
         raise BadInput(f"{file}: it lists nobody")
     return lines
+
+
+def _parse_map(typed: str) -> tuple[str, str]:
+    from edged.operations.people_import import COLUMNS
+
+    title, _, column = (part.strip() for part in typed.lower().rpartition("="))
+    if not title:
+        raise BadInput(f"--map {typed!r} should be TITLE=COLUMN, as in 'End Date=valid_until'")
+    if (name := _column(column)) not in (known := ("person", *COLUMNS)):
+        raise BadInput(f"--map {typed!r}: unknown column; {suggestion(name, known)}")
+    return title, name
+
+
+def _column(title: str) -> str:
+    name = re.sub(r"[\s-]+", "_", title)
+    return _OTHER_NAMES.get(name, name)
+
+
+def _titles(
+    file: Path, header: list[str], mapped: dict[str, str], ignored: set[str]
+) -> dict[str, str]:
+    """Returns the file's own title for each column. One left unread might be what bars someone."""
+    from edged.operations.people_import import COLUMNS
+
+    titles: dict[str, str] = {}
+    unknown = []
+    for title in filter(None, header):
+        if title in ignored and title in mapped:
+            raise BadInput(f"the column {title!r} is both mapped and ignored; choose one")
+        if title in ignored:
+            continue
+        if (name := mapped.get(title) or _column(title)) not in ("person", *COLUMNS):
+            unknown.append(title)
+        elif titles.setdefault(name, title) != title:
+            both = f"{title!r} and {titles[name]!r}"
+            raise BadInput(f"{file}: {both} mean the same column; --ignore one of them")
+    if unknown:
+        raise BadInput(
+            f"{file}: unknown column {', '.join(map(repr, unknown))}; give --ignore TITLE or "
+            f"--map TITLE=COLUMN for each ({suggestion(_column(unknown[0]), COLUMNS)})"
+        )
+    if "person" not in titles:
+        raise BadInput(f"{file}: no column is left for the ids; give --map TITLE=person")
+    return titles
+
+
+def _may_be_cut(name: str, cell: str, above: list[str]) -> bool:
+    """Tells whether a file's last cell, with no line break after it, may be the start of another.
+
+    Some spreadsheets save files so. The cell is believed if a value known to be whole has the
+    same form, and none goes on from there.
+    """
+    if name in _HARMLESS_IF_CUT:
+        return False
+    whole = ["2027-01-31"] if name in _DATES else [*Factors] if name == "factors" else []
+    form, *forms = (re.sub(r"\d", "0", each.lower()) for each in [cell, *above, *whole])
+    return not cell or {each for each in forms if each.startswith(form)} != {form}

@@ -22,6 +22,7 @@ _FORMULA_START = re.compile(r'(?:^(?!-\d+$)|(?<=[;\t\r\n]))(?=[\s"]{0,64}[=+\-@]
 class Row:
     line: int
     cells: Mapping[str, str]  # by lower-case column name, without surrounding spaces
+    unended: str | None = None  # the column in which the file stops, without a line break
 
 
 class Table:
@@ -32,8 +33,11 @@ class Table:
         self._lines = _read_lines(path)
         self._start, self._delimiter, self.header = _find_header(path, self._lines, required)
 
-    def rows(self, columns: Sequence[str]) -> Iterator[Row]:
-        """Other columns, empty rows and repeats of the header are passed over."""
+    def rows(self, columns: Sequence[str], strict: bool = False) -> Iterator[Row]:
+        """Passes over other columns, empty rows and repeats of the header.
+
+        If `strict`, a row must have a cell for every column, and no value in a nameless one.
+        """
         header, delimiter, line = self.header, self._delimiter, self._start + 1
         below = self._lines[line:]
         reader = csv.reader(below, delimiter=delimiter, skipinitialspace=True, strict=True)
@@ -49,7 +53,11 @@ class Table:
                     raise csv.Error(f"more cells than columns; quote any that holds {delimiter!r}")
                 named = dict(zip(header, cells, strict=False))
                 if any(cells) and [cell.lower() for cell in cells] != header:
-                    yield Row(line, {name: named.get(name, "") for name in columns})
+                    if strict:
+                        _check_whole(cells, header[:width])
+                    is_unended = not below[reader.line_num - 1].endswith(("\n", '"'))
+                    unended = header[width - 1] if is_unended and len(cells) == width else None
+                    yield Row(line, {name: named.get(name, "") for name in columns}, unended)
                 line = self._start + 2 + reader.line_num
         except csv.Error as error:
             raise BadInput(f"{self._path}, line {line}: {error}") from None
@@ -61,6 +69,17 @@ def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str |
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(header)
         writer.writerows([_inert(cell) for cell in row] for row in rows)
+
+
+def _check_whole(cells: Sequence[str], header: Sequence[str]) -> None:
+    if len(cells) < len(header):
+        raise csv.Error(
+            f"only {len(cells)} of {len(header)} cells; if the file was not cut short, "
+            "add the empty ones"
+        )
+    for number, (name, cell) in enumerate(zip(header, cells, strict=False), 1):
+        if cell and not name:
+            raise csv.Error(f"column {number} holds {cell!r} but has no name; name or delete it")
 
 
 def _inert(cell: str | float) -> str | float:

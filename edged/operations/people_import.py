@@ -10,9 +10,13 @@ from edged.operations.rights import NONE, Rights, with_rights
 from edged.operations.site import Site
 from edged.records.change import Change
 from edged.records.errors import BadInput
-from edged.records.person import Person, parse_card, parse_id
+from edged.records.person import Person, is_placeholder, parse_card, parse_id
 
-COLUMNS = ("name", "groups", "cards", "factors", "valid_from", "valid_until", "consent")
+_CLEARED_IF_EMPTY = ("factors", "valid_from", "valid_until", "consent")
+COLUMNS = ("name", "groups", "cards", *_CLEARED_IF_EMPTY, "active", "revoked")
+_YES, _NO = {"yes", "y", "true", "1"}, {"no", "n", "false", "0"}
+_ACTIVE, _INACTIVE = {"active", "enabled"}, {"inactive", "disabled", "revoked"}
+_INACTIVE |= {"left", "suspended", "terminated"}
 Line = tuple[int, Mapping[str, str]]  # its number, and its cells in the columns that the file has
 
 
@@ -32,11 +36,12 @@ def import_people(site: Site, lines: list[Line], revoke_absent: bool, preview: b
     site.roster.check_writable()
     with suppress(_Previewed), site.database.transaction():
         before = {person.id: person for person in site.roster.people()}
-        after = _listed(site, lines, before)
+        after, inactive = _listed(site, lines, before)
         absent = [each for id_, each in before.items() if id_ not in after and not each.revoked]
-        added = [each for id_, each in after.items() if id_ not in before]
+        added = [replace(after[id_], revoked=id_ in inactive) for id_ in after if id_ not in before]
         changed = [each for id_, each in after.items() if before.get(id_, each) != each]
-        revoked = [replace(each, revoked=True) for each in absent if revoke_absent]
+        leaving = [*inactive.values(), *(absent if revoke_absent else [])]
+        revoked = [replace(each, revoked=True) for each in leaving]
         for action, people in ("changed", changed), ("added", added), ("revoked", revoked):
             if people:
                 site.roster.apply(Change(site.roster.version + 1, action, tuple(people)))
@@ -51,9 +56,13 @@ def import_people(site: Site, lines: list[Line], revoke_absent: bool, preview: b
     )
 
 
-def _listed(site: Site, lines: list[Line], before: Mapping[str, Person]) -> dict[str, Person]:
+def _listed(
+    site: Site, lines: list[Line], before: Mapping[str, Person]
+) -> tuple[dict[str, Person], dict[str, Person]]:
+    """Returns everyone in the file with their new rights, and those whom it newly revokes."""
     spelt = {_loosely(id_): id_ for id_ in before}
     after: dict[str, Person] = {}
+    inactive = {}
     for number, cells in lines:
         try:
             if (id_ := parse_id(cells["person"])) in after:
@@ -62,9 +71,21 @@ def _listed(site: Site, lines: list[Line], before: Mapping[str, Person]) -> dict
                 _check_spelling(id_, spelt.get(_loosely(id_)))
             person = before.get(id_) or Person(id_)
             after[id_] = with_rights(site, person, _rights(site, person, cells))
+            if _is_inactive(cells) and not person.revoked:
+                inactive[id_] = after[id_]
         except BadInput as error:
             raise BadInput(f"line {number}: {error}") from None
-    return after
+    return after, inactive
+
+
+def _is_inactive(cells: Mapping[str, str]) -> bool:
+    is_inactive = False
+    for column, barring in ("active", _NO), ("revoked", _YES):
+        word = cells.get(column, "active").lower()
+        if word not in _YES | _NO | _ACTIVE | _INACTIVE:
+            raise BadInput(f"{column} should be yes or no, not {cells[column]!r}")
+        is_inactive |= word in barring | _INACTIVE
+    return is_inactive
 
 
 def _check_spelling(id_: str, alike: str | None) -> None:
@@ -83,16 +104,17 @@ def _loosely(id_: str) -> str:
 
 def _rights(site: Site, person: Person, cells: Mapping[str, str]) -> Rights:
     """A column says all there is to say: an empty cell clears the value."""
-    cleared = {key: cells[key] or NONE for key in COLUMNS[3:] if key in cells}
+    cleared = {key: cells[key] or NONE for key in _CLEARED_IF_EMPTY if key in cells}
     rights = cast(Rights, cleared | ({"name": cells["name"]} if "name" in cells else {}))
     if (typed := cells.get("groups")) is not None:
         is_one = typed in site.roster.groups()
         groups = [parse_id(each, "group") for each in ([typed] if is_one else _items(typed, ";|,"))]
         rights |= {"join": groups, "leave": [each for each in person.groups if each not in groups]}
     if (typed := cells.get("cards")) is not None:
-        if re.search(r"\d *, *\d|\d{3} +\d|\d +\d{3}", typed):
+        real = [each for each in _items(typed, ";|") if not is_placeholder(each)]
+        if any(re.search(r"\d *, *\d|\d{3} +\d|\d +\d{3}", each) for each in real):
             raise BadInput(f"cards {typed!r}: write FACILITY:NUMBER, and put ; between cards")
-        cards = [parse_card(each) for each in _items(typed, ";|")]
+        cards = [parse_card(each) for each in real]
         gone = [each for each in person.cards if each not in cards]
         rights |= {"add_cards": cards, "remove_cards": gone}
     return rights

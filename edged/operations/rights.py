@@ -9,9 +9,17 @@ from typing import TypedDict
 from edged.operations.site import Site
 from edged.records.actor import actor
 from edged.records.change import Change
-from edged.records.dates import parse_moment
+from edged.records.dates import parse_end, parse_start
 from edged.records.errors import BadInput
-from edged.records.person import Factors, Person, parse_card, parse_id, parse_name, pin_digest
+from edged.records.person import (
+    Factors,
+    Person,
+    is_placeholder,
+    parse_card,
+    parse_id,
+    parse_name,
+    pin_digest,
+)
 from edged.records.spelling import suggestion
 
 NONE = "none"  # clears a value
@@ -48,16 +56,15 @@ def set_rights(site: Site, typed: str, rights: Rights, is_new: bool) -> str:
 
 def with_rights(site: Site, before: Person, rights: Rights) -> Person:
     joined = [site.known_group(name) for name in rights.get("join", [])]
-    cards = [parse_card(card) for card in rights.get("add_cards", [])]
     person = replace(
         before,
         name=parse_name(rights.get("name", before.name)),
         groups=_edited([*before.groups, *joined], rights.get("leave", []), parse_id, "group"),
-        cards=_edited([*before.cards, *cards], rights.get("remove_cards", []), parse_card, "card"),
+        cards=_cards(before, rights),
         pin=_pin(rights["pin"]) if "pin" in rights else before.pin,
         factors=_factors(rights["factors"]) if "factors" in rights else before.factors,
-        valid_from=_moment(rights.get("valid_from"), before.valid_from, is_end=False),
-        valid_until=_moment(rights.get("valid_until"), before.valid_until, is_end=True),
+        valid_from=_moment(rights.get("valid_from"), before.valid_from, parse_start),
+        valid_until=_moment(rights.get("valid_until"), before.valid_until, parse_end),
         consent=recorded_consent(rights.get("consent"), before.consent),
     )
     if person.valid_from and person.valid_until and person.valid_from >= person.valid_until:
@@ -90,6 +97,18 @@ def _edited(
     return tuple(each for each in dict.fromkeys(present) if each not in unwanted)
 
 
+def _cards(before: Person, rights: Rights) -> tuple[str, ...]:
+    typed = rights.get("add_cards", [])
+    added = [parse_card(card) for card in typed if not is_placeholder(card)]
+    cards = _edited([*before.cards, *added], rights.get("remove_cards", []), parse_card, "card")
+    if NONE in map(str.lower, typed):
+        return tuple(dict.fromkeys(added))
+    cards = replace(before, cards=cards).real_cards
+    if typed and cards and not added:
+        raise BadInput(f"{typed[0]!r} stands for no card; to withdraw their cards, give '{NONE}'")
+    return cards
+
+
 def _pin(typed: str) -> str | None:
     if typed == NONE:
         return None
@@ -114,7 +133,9 @@ def recorded_consent(typed: str | None, present: str) -> str:
     return f"{date.today()} by {actor() or 'an operator'}: {words}"
 
 
-def _moment(typed: str | None, present: datetime | None, is_end: bool) -> datetime | None:
+def _moment(
+    typed: str | None, present: datetime | None, parse: Callable[[str], datetime | None]
+) -> datetime | None:
     if typed is None:
         return present
-    return None if typed.lower() == NONE else parse_moment(typed, is_end)
+    return None if typed.lower() == NONE else parse(typed)

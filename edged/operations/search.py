@@ -4,8 +4,7 @@ from typing import TypedDict
 
 from edged.operations.people import Listed, listed
 from edged.operations.site import Site
-from edged.records.dates import parse_moment
-from edged.records.errors import BadInput
+from edged.records.dates import parse_end, parse_start
 from edged.records.message import Message, timestamp
 from edged.records.person import parse_id, parse_name
 from edged.store.search import journal_positions, people_matching, sample_counts_of
@@ -36,11 +35,8 @@ def find_entries(site: Site, typed: dict[str, str], before: int | None, most: in
     """Newest first. `typed` may hold topic, decision, what, gate, by, person, since and until."""
     wanted = dict(typed)
     for key in {"since", "until"} & typed.keys():
-        moment = parse_moment(typed[key], is_end=key == "until")
-        try:
+        if moment := (parse_start if key == "since" else parse_end)(wanted.pop(key)):
             wanted[key] = timestamp(moment.replace(tzinfo=site.config.access.time_zone))
-        except (ValueError, OverflowError):
-            raise BadInput(f"{typed[key]!r} is too far from today") from None
     if "person" in typed:
         wanted["person"] = site.known_person(typed["person"]).id
     end = site.journal.head + 1

@@ -12,6 +12,10 @@ YEAR_FIRST = "write it as 2027-01-31"
 _SPELLINGS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _YEAR_LAST = re.compile(r"\A\s*(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})\b")
 _CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M%p", "%I:%M:%S%p")
+_YEARS = range(1970, 9999)  # every time zone can place these
+# For "no end", other systems write the year 2999, 3000, 4501, 4712 or 9999.
+_OPEN_END_YEAR = 2999
+_CLOCK_PART = re.compile(r"[ T](\d\d?:.*)")
 
 
 class DateOrder(StrEnum):
@@ -20,17 +24,19 @@ class DateOrder(StrEnum):
 
 
 def parse_date(typed: str) -> date:
-    days = {day for order in DateOrder if (day := _read_date(year_first(typed, order)))}
+    days = _meanings(typed)
     if len(days) > 1:
         raise BadInput(f"{typed!r} could be {min(days)} or {max(days)}; {YEAR_FIRST}")
     if not days:
         raise BadInput(f"{typed!r} should be a date written as 2027-01-31")
-    return days.pop()
+    if (day := days.pop()).year not in _YEARS:
+        raise BadInput(f"{typed!r} should be a date from {_YEARS[0]} to {_YEARS[-1]}")
+    return day
 
 
 def parse_moment(typed: str, is_end: bool = False) -> datetime:
     """A date alone means the start of that day or, as an end, all of it."""
-    if not (found := re.search(r"[ T](\d\d?:.*)", typed)):
+    if not (found := _CLOCK_PART.search(typed)):
         return datetime.combine(parse_date(typed), time()) + timedelta(days=is_end)
     day, clock = parse_date(typed[: found.start()]), "".join(found[1].split())
     if re.search("[-+Z]", clock):
@@ -40,15 +46,31 @@ def parse_moment(typed: str, is_end: bool = False) -> datetime:
     return datetime.combine(day, at.time())
 
 
+def parse_start(typed: str) -> datetime | None:
+    """Returns None for a date such as 1900-01-01, with which other systems say "no start"."""
+    is_open = any(day.year < _YEARS[0] for day in _meanings(_CLOCK_PART.sub("", typed)))
+    return None if is_open else parse_moment(typed)
+
+
+def parse_end(typed: str) -> datetime | None:
+    """Returns None for "never" or a date such as 9999-12-31, with which others say "no end"."""
+    is_open = any(day.year >= _OPEN_END_YEAR for day in _meanings(_CLOCK_PART.sub("", typed)))
+    return None if is_open or typed.lower() == "never" else parse_moment(typed, is_end=True)
+
+
 def year_first(typed: str, order: DateOrder) -> str:
     """Rewrites a date of numbers that ends in its year, and leaves any other text as it is."""
     return _YEAR_LAST.sub(r"\4-\3-\1" if order is DateOrder.DAY_FIRST else r"\4-\1-\3", typed)
 
 
+def _meanings(typed: str) -> set[date]:
+    return {day for order in DateOrder if (day := _read_date(year_first(typed, order)))}
+
+
 def _read_date(text: str) -> date | None:
     text = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", text.strip(" ,"))
     moment = _read(" ".join(re.findall(r"[^-/.,\s]+", text)), _SPELLINGS)
-    return moment.date() if moment and 1970 <= moment.year < 9999 else None
+    return moment.date() if moment else None
 
 
 def _read(text: str, spellings: tuple[str, ...]) -> datetime | None:

@@ -75,8 +75,8 @@ def test_an_import_previews_and_then_revokes_the_absent(hub, imported):
     assert before[0] == ("007", "Ada", ["staff"], ["1:23", "1:24"], "2030-02-01 00:00", False)
 
     second = "person,cards,department\nd,1:24,x\n007,1:23,y\nc,,z\n"
-    plan = imported(second, "--revoke-absent", "--preview", "--json")
-    assert "department" in plan.err
+    options = "--revoke-absent", "--ignore", "Department", "--json"
+    plan = imported(second, *options, "--preview")
     assert plan.json() == {
         "added": ["d"],
         "changed": ["007"],
@@ -85,7 +85,7 @@ def test_an_import_previews_and_then_revokes_the_absent(hub, imported):
         "still_revoked": ["c"],
     }
     assert listing(hub, "person", "name", "groups", "cards", "valid_until", "revoked") == before
-    assert imported(second, "--revoke-absent", "--json").json() == plan.json()
+    assert imported(second, *options).json() == plan.json()
     assert listing(hub, "name", "cards", "revoked") == [
         *(("Ada", ["1:23"], False), ("Bob", [], True), ("", [], True), ("", ["1:24"], False))
     ]
@@ -104,12 +104,66 @@ def test_an_import_previews_and_then_revokes_the_absent(hub, imported):
         ('person,cards\na,"123,456"\n', "FACILITY:NUMBER"),
         ("person,cards\na,5\nb,5\n", "already belongs"),
         ("person,valid_until\na,01/02/2030\n", "2027-01-31"),
+        ("person,End Date,Status\na,2020-01-31,left\n", "unknown column 'end date', 'status'"),
+        ("person,active\na,\n", "line 2: active should be yes or no"),
+        ("person,name,factors\na,Ada\nb,Bob,card\n", "line 2: only 2 of 3 cells"),
+        ("person,name\na,Ada,2020-01-31\n", "line 2: more cells"),
+        ("person,,name\na,2020-01-31,Ada\n", "column 2 holds '2020-01-31' but has no name"),
+        ("person,to,To\na,,2020-01-31\n", "two columns are named 'to'"),
+        ("person,to,until\na,,2020-01-31\n", "mean the same column"),
     ],
 )
 def test_a_doubtful_file_imports_nothing(hub, imported, text, cause):
     imported("person\n007\n")
     assert imported(text, "--revoke-absent").refused(cause)
     assert listing(hub, "person", "revoked") == [("007", False)]
+
+
+def test_a_files_own_columns_are_mapped_or_ignored_by_name(hub, imported):
+    imported("person,card\nb,7\n")
+    text = (
+        "Staff No,Person,Desk,End Date,Status,Card\n"
+        "a,Ada,1,31/12/9999,Active,7\nb,Bob,2,2020-01-31,Terminated,\nc,Cy,3,,left,\n"
+    )
+    maps = "Staff No=person", "person=name", "END DATE=valid_until", "Status=active"
+    options = [word for each in maps for word in ("--map", each)]
+    assert imported(text, *options).refused("unknown column 'desk'")
+    assert imported(text, *options, "--map", "Dusk=groups").refused("no column 'dusk'")
+    assert imported(text, *options, "--ignore", "desk", "--json").json()["revoked"] == ["b", "c"]
+    assert imported("person,revoked\nb,no\n", "--json").json()["still_revoked"] == ["b"]
+    assert listing(hub, "name", "valid_until", "cards", "revoked") == [
+        ("Ada", None, ["7"], False),
+        ("Bob", "2020-02-01 00:00", [], True),
+        ("Cy", None, [], True),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("column", "first", "last"),
+    [
+        ("until", "", "2020-01-31"),
+        ("until", "2020-01-31 08:00", "2020-01-31 17:30"),
+        ("factors", "card", "card+pin"),
+        ("card", "7001234", "7005678"),
+        ("groups", "staff", "staff"),
+    ],
+)
+def test_a_file_that_is_cut_within_its_last_row_imports_nothing(imported, column, first, last):
+    above, row = f"person,{column}\na,{first}\n", f"b,{last}"
+    for length in range(1, len(row)):
+        assert imported(above + row[:length]).refused("line 3")
+    assert imported(above + row, "--json").json()["added"] == ["a", "b"]
+
+
+def test_a_placeholder_is_no_card(hub, imported):
+    nothing = "0", "000000", "0:0", '"0,0"', "0.0", "255:65535", "FF:FF:FF:FF", "N/A", "-", "None"
+    rows = "".join(f"p{number},{card}\n" for number, card in enumerate(nothing))
+    assert imported(f"person,card\na,0; 0:17\n{rows}").status == 0
+    assert hub("person", "add", "z", "--card", "0").status == 0
+    assert hub("person", "set", "a", "--card", "0").refused("stands for no card")
+    assert listing(hub, "cards") == [(["0:17"],), *[([],)] * 11]
+    hub("person", "set", "a", "--card", "none")
+    assert listing(hub, "cards")[0] == ([],)
 
 
 def test_the_hub_says_who_could_open_a_door_on_a_day_and_who_granted_it(tmp_path, hub):

@@ -2,7 +2,7 @@ from datetime import datetime
 
 import pytest
 
-from edged.records.dates import DateOrder, parse_moment, year_first
+from edged.records.dates import DateOrder, parse_end, parse_moment, parse_start, year_first
 from edged.records.errors import BadInput
 
 
@@ -44,3 +44,19 @@ def test_a_stated_order_settles_it_and_is_held_to():
     assert parse_moment(year_first("01/02/2027", DateOrder.MONTH_FIRST)).month == 1
     with pytest.raises(BadInput):
         parse_moment(year_first("01/31/2027", DateOrder.DAY_FIRST))
+
+
+@pytest.mark.parametrize(
+    "typed",
+    ["9999-12-31", "31/12/9999", "1/2/9999", "99991231", "9999-12-31T23:59:59Z", "31-DEC-4712"],
+)
+def test_a_date_that_stands_for_no_end_is_none(typed):
+    assert parse_end(typed) is None
+
+
+def test_the_wrong_extreme_never_lifts_a_limit():
+    assert parse_start("1900-01-01") is parse_start("0001-01-01 00:00") is None
+    assert parse_end("2099-12-31") == datetime(2100, 1, 1)
+    for parse, typed in (parse_start, "9999-12-31"), (parse_end, "0001-01-01"):
+        with pytest.raises(BadInput, match="from 1970 to 9998"):
+            parse(typed)
