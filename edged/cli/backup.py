@@ -1,8 +1,5 @@
 import os
-import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -20,18 +17,25 @@ def backup(file: FileArgument, config: ConfigOption = None) -> None:
     from edged.config.load import load_config
     from edged.operations.backup import back_up
     from edged.operations.calls import call
-    from edged.store.files import sync_folder
+    from edged.operations.state import make_state_dir
+    from edged.store.files import passing_backup, sync_folder
 
     loaded = load_config(config)
     if file.exists() or not file.parent.is_dir():
         raise BadInput(f"{file} should be a new file in a folder that exists")
     passphrase = ask_secret("Passphrase", twice=True)
-    with _passing_file(loaded.gate.state_dir) as made, _passing_file(file.parent) as draft:
+    make_state_dir(loaded.gate.state_dir)
+    # It is not hidden: if the power fails, whoever expires old backups must find this one too.
+    draft = file.with_name(f"{file.name}.unfinished")
+    with passing_backup(loaded.gate.state_dir) as made:
         call(loaded, back_up, made.name, passphrase)
-        shutil.move(made, draft)
-        with draft.open("rb") as written:
-            os.fsync(written.fileno())
-        draft.rename(file)
+        try:
+            shutil.move(made, draft)
+            with draft.open("rb") as written:
+                os.fsync(written.fileno())
+            draft.rename(file)
+        finally:
+            draft.unlink(missing_ok=True)
     sync_folder(file.parent)
     print(f"Wrote {file}. It cannot be restored without its passphrase.")
 
@@ -48,12 +52,16 @@ def restore(
     from edged.operations import backup as operation
     from edged.operations.calls import call
     from edged.operations.state import make_state_dir
+    from edged.store.files import passing_backup
 
     loaded = load_config(config)
+    file.stat()  # a wrong name is refused before the passphrase is asked for
+    passphrase = ask_secret("Passphrase")
     make_state_dir(loaded.gate.state_dir)
-    with _passing_file(loaded.gate.state_dir) as copy:
-        shutil.copyfile(file, copy)
-        restored = call(loaded, operation.restore, copy.name, ask_secret("Passphrase"), yes)
+    with passing_backup(loaded.gate.state_dir) as copy:
+        with file.open("rb") as source, copy.open("wb") as target:
+            shutil.copyfileobj(source, target)
+        restored = call(loaded, operation.restore, copy.name, passphrase, yes)
     print(f"Restored {count_people(restored['people'])}.")
     if restored["is_on_new_machine"] and not loaded.hub:
         print(
@@ -82,12 +90,3 @@ def confirm_roster(config: ConfigOption = None) -> None:
 
     call(load_config(config), operation.confirm_roster)
     print("Confirmed the roster.")
-
-
-@contextmanager
-def _passing_file(folder: Path) -> Iterator[Path]:
-    path = folder / f".backup-{secrets.token_hex(4)}"
-    try:
-        yield path
-    finally:
-        path.unlink(missing_ok=True)

@@ -65,6 +65,7 @@ class Monitor:
 
     def run(self, stopping: threading.Event) -> None:
         while not (stopping.is_set() and self._events.empty()):
+            self.report("templates", self._site.recogniser.fault)
             self._connection.retain("health", self.health())
             if (events := self._gather(stopping)) or self._unwritten:
                 self._write(events)

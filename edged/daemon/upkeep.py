@@ -6,6 +6,7 @@ import time
 from edged.operations.site import Site
 from edged.records.errors import StoreFailed
 from edged.store.expiry import expire_some
+from edged.store.files import delete_left_backups
 
 EVERY_S = 1
 LONGEST_TURN_S = 0.2
@@ -25,6 +26,7 @@ class Upkeep:
         site, began_s = self._site, time.monotonic()
         if began_s < self._due_s:
             return
+        delete_left_backups(site.config.gate.state_dir)
         try:
             site.database.refill_reserve()
             while expire_some(site.database, site.journal):

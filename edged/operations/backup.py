@@ -59,10 +59,18 @@ def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) 
             for key, path in _key_files(site).items():
                 if is_new and key in backup.files:
                     write_secret(path, backup.files[key])
-            with database.transaction():
+
+            def reviewed() -> tuple[int, dict[str, Person]]:
+                version = roster.version
                 if not (is_new or is_confirmed):
                     refuse_unless_harmless(site, backup)
-                before = roster.by_surrogate()
+                return version, roster.by_surrogate()
+
+            # Ahead of the transaction, for which decisions wait.
+            (reviewed_version, before), digests = reviewed(), roster.all_digests()
+            with database.transaction():
+                if roster.version != reviewed_version:
+                    _, before = reviewed()
                 withdrawn, version = roster.ledger.withdrawals(), roster.version
                 was_locked_down, revision = site.facts.lockdown, roster.features_revision
                 backup.copy_back()
@@ -75,8 +83,13 @@ def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) 
                     roster.ledger.touch(gate.keys.id, "active")
                 withdraw_again(roster, site.gates, withdrawn, version)
                 _keep_revoked(roster, before)
-        site.reload_gallery()
-        database.scrub_after_readers()
+        try:
+            if site.running:
+                site.recogniser.follow_restore(digests)
+            else:
+                site.reload_gallery()
+        finally:
+            database.scrub_after_readers()
     if site.config.hub:
         write_hub_files(site)
     saved = state_dir / "restored.toml"

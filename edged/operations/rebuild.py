@@ -3,31 +3,40 @@
 A hub also keeps features that it can no longer make, for as long as any gate runs their method.
 """
 
+import logging
 from collections.abc import Collection, Mapping
 
 from edged.enrollment.features import extract_features
 from edged.enrollment.packing import pack_features, unpack_sample
 from edged.recognition.gallery import PersonFeatures
 from edged.records.change import ByStamp, Change
+from edged.records.errors import BadInput
 from edged.records.progress import Progress
 from edged.records.stamp import traits_of
 from edged.records.trait import Trait
 from edged.store.database import Database
 from edged.store.gates import Gates
-from edged.store.roster import Roster
+from edged.store.roster import Roster, StoredSample
 from edged.traits.catalog import Catalog
 
 BATCH = 200  # people in one change, which holds the store while it is written
 
+log = logging.getLogger(__name__)
+
 
 def rebuild_stale_features(
-    catalog: Catalog, database: Database, roster: Roster, progress: Progress
+    catalog: Catalog,
+    database: Database,
+    roster: Roster,
+    progress: Progress,
+    damaged: Collection[str] = (),
 ) -> None:
+    """The features of the `damaged` people are rebuilt even though they are up to date."""
     held, in_use = roster.all_digests(), Gates(database).stamps_in_use()
     stale = {}
     for person, counts in roster.sample_counts().items():
         own, has = _stamps(catalog, counts), held.get(person, {})
-        if own | (has.keys() & in_use) != has.keys():
+        if person in damaged or own | (has.keys() & in_use) != has.keys():
             stale[person] = own
     people = list(stale)
     for start in range(0, len(people), BATCH):
@@ -36,13 +45,12 @@ def rebuild_stale_features(
             progress("Rebuilding templates", done, len(people))
             has, wanted = held.get(person, {}), stale[person] | in_use
             kept[person] = {stamp: digest for stamp, digest in has.items() if stamp in wanted}
-            if not stale[person] <= has.keys():
-                samples = [unpack_sample(*each) for each in roster.samples(person)]
-                # A method that could use none of the samples leaves an empty list, not a gap.
-                empty: PersonFeatures = dict.fromkeys(stale[person], ())
-                rebuilt[person] = packed_by_stamp(
-                    {**empty, **extract_features(catalog, samples)[0]}
-                )
+            if person in damaged or not stale[person] <= has.keys():
+                if (found := _extracted(catalog, roster.samples(person))) is None:
+                    del kept[person]
+                else:
+                    # A method that could use none of the samples leaves an empty list, not a gap.
+                    rebuilt[person] = packed_by_stamp({**dict.fromkeys(stale[person], ()), **found})
         with database.transaction():
             # Whoever was erased or enrolled again meanwhile is left alone.
             same = [
@@ -52,7 +60,19 @@ def rebuild_stale_features(
             ]
             features = {id_: rebuilt[id_] for id_ in same if id_ in rebuilt}
             stored = {id_: kept[id_] for id_ in same}
-            roster.apply(Change(roster.version + 1, "rebuilt", (), features, stored))
+            if same:
+                roster.apply(Change(roster.version + 1, "rebuilt", (), features, stored))
+
+
+def _extracted(catalog: Catalog, stored: list[StoredSample]) -> PersonFeatures | None:
+    """Returns None if the samples are damaged, which must not hold up anyone else."""
+    try:
+        return extract_features(catalog, [unpack_sample(*each) for each in stored])[0]
+    except (BadInput, OSError):
+        raise
+    except Exception:
+        log.exception("one person's stored samples cannot be used")
+        return None
 
 
 def kept_for_gates(

@@ -12,12 +12,13 @@ from dataclasses import dataclass, replace
 
 from edged.config.model import Config
 from edged.operations.rebuild import rebuild_stale_features
-from edged.operations.refit import OUTGROWN_AT, Refitted, refit
-from edged.operations.refit_process import refit_apart
+from edged.operations.refit import OUTGROWN_AT, Refitted, fit_unsaved, refit
+from edged.operations.refit_process import FitDied, refit_apart
 from edged.operations.stored_features import Digests, Overtaken, stored_features
 from edged.operations.stored_gallery import fitted_to, methods_for, read_gallery, superseded
 from edged.recognition.gallery import Enrolled, Gallery
 from edged.records.errors import StoreFailed
+from edged.records.plural import count_people
 from edged.records.progress import Progress, silently
 from edged.records.stamp import traits_in
 from edged.store.database import Database
@@ -39,8 +40,13 @@ log = logging.getLogger(__name__)
 class _Snapshot:
     gallery: Gallery
     sizes: Mapping[str, int]  # by stamp: the people that each index was fitted for
-    record: GenerationRecord
-    generation: Generation
+    unreadable_people: int
+    record: GenerationRecord | None = None  # None if there was no room to save it
+    generation: Generation | None = None
+
+    @property
+    def has_failed(self) -> bool:
+        return self.generation is not None and self.generation.has_failed
 
     def is_outgrown_by(self, changed: Enrolled) -> bool:
         indexes = self.gallery.indexes
@@ -66,21 +72,33 @@ class Recogniser:
         self._fitting = threading.Lock()  # taken before the next
         self._swapping = threading.RLock()
         self._changed: set[str] = set()  # since the refit began
+        self._mended: set[str] = set()  # people whose damaged features were rebuilt, once each
 
     @property
     def unreadable_people(self) -> int:
         snapshot = self._snapshot
-        return snapshot.record.unreadable_people if snapshot else 0
+        return snapshot.unreadable_people if snapshot else 0
+
+    @property
+    def fault(self) -> str | None:
+        """Returns why some people cannot be recognised, if that is so."""
+        if not ((snapshot := self._snapshot) and snapshot.unreadable_people):
+            return None
+        if snapshot.record is None:
+            remedy = "make room on the disk"
+        elif self._roster.follows_hub:
+            remedy = "give the hub this gate's edged and [traits], or enrol them again"
+        else:
+            remedy = "enrol them again with --replace"
+        count = snapshot.unreadable_people
+        return f"{count} people's are damaged, or for another method or version; {remedy}"
 
     def gallery(self, progress: Progress = silently) -> Gallery:
         """Never waits once it has been loaded."""
         while (snapshot := self._snapshot) is None:
             with self._at_once():
                 if self._snapshot is None and not self._open_saved():
-                    self.rebuild(progress)
-                    progress("Fitting", 0, 1)
-                    self._refit(is_urgent=True)
-                    progress("Fitting", 1, 1)
+                    self._fit_first(progress)
         return snapshot.gallery
 
     def rebuild(self, progress: Progress = silently) -> None:
@@ -91,6 +109,16 @@ class Recogniser:
         with self._at_once(), self._swapping:
             self._snapshot = None
             self._roster.forget_learnt()  # a refit of the old roster may have just ended
+
+    def follow_restore(self, before: Digests) -> None:
+        """Like `follow`, for whoever differs from `before`; it returns once they are fitted."""
+        try:
+            self.rebuild()
+        finally:
+            now = self._roster.all_digests()
+            changed = {id_: each for id_, each in now.items() if each != before.get(id_)}
+            self.follow(changed, before.keys() - now.keys())
+        self.refit()
 
     def catch_up(self, changed: Enrolled) -> None:
         """Puts stored changes in force at once. A person without features is erased."""
@@ -103,11 +131,19 @@ class Recogniser:
         is_bulk = len(changed) > MOST_FOLLOWED_AT_ONCE
         with self._swapping, self._or_later():
             if is_bulk and (snapshot := self._snapshot):
-                old = superseded(snapshot.gallery, self._state_dir, snapshot.record, changed)
+                record, old = snapshot.record, {*changed}
+                if record:
+                    old = superseded(snapshot.gallery, self._state_dir, record, changed)
                 self._put_in_force({id_: {} for id_ in old})
             now = {} if is_bulk else stored_features(self._roster, self._usable(changed))
             self.is_behind |= is_bulk
-            self.is_behind |= self._swap_in({**{id_: {} for id_ in removed}, **now})
+            try:
+                self.is_behind |= self._swap_in({**{id_: {} for id_ in removed}, **now})
+            except (StoreFailed, OSError):
+                raise
+            except Exception:  # the refit finds out whose features are damaged
+                log.exception("new templates wait for the refit")
+                self.is_behind = True
             self.refit_wanted.set()
 
     def keep_fitted(self, stopping: threading.Event) -> None:
@@ -116,13 +152,15 @@ class Recogniser:
 
         retry_s = _RETRY_S
         while not stopping.is_set():
-            has_failed = self._snapshot is not None and self._snapshot.generation.has_failed
+            has_failed = self._snapshot is not None and self._snapshot.has_failed
             if not (has_failed or self.refit_wanted.wait(_POLL_S)):
                 continue
             self.refit_wanted.clear()
             try:
                 with self._fitting:
                     if self._snapshot:
+                        if self._snapshot.record is None:
+                            self.rebuild()  # there may have been no room for that either
                         self._refit(self.is_behind, is_called_off)
                 retry_s = _RETRY_S
             except Exception as error:  # the old gallery goes on deciding
@@ -156,6 +194,22 @@ class Recogniser:
             self.refit_wanted.set()
             raise
 
+    def _fit_first(self, progress: Progress) -> None:
+        """With `_fitting` held."""
+        try:
+            self.rebuild(progress)
+            progress("Fitting", 0, 1)
+            self._refit(is_urgent=True)
+        except FitDied:
+            raise
+        except (StoreFailed, OSError) as error:
+            with self._swapping, suppress(Overtaken):
+                made = fit_unsaved(self.catalog, self._roster)
+                log.warning("the gallery is only in memory until it can be saved: %s", error)
+                self._snapshot = _Snapshot(made.gallery, made.sizes, made.unreadable_people)
+                self.refit_wanted.set()
+        progress("Fitting", 1, 1)
+
     def _refit(self, is_urgent: bool, is_called_off: Callable[[], bool] = lambda: False) -> None:
         """With `_fitting` held."""
         with self._swapping:
@@ -164,13 +218,16 @@ class Recogniser:
         def renew(saved: GenerationRecord | None) -> None:
             # A new gate has no recognition to slow down, and is spared a second process's memory.
             if snapshot.gallery.people if snapshot else self._roster.size > MOST_FITTED_HERE:
-                self._adopt(refit_apart(self._config, saved, is_urgent, is_called_off))
+                made = refit_apart(self._config, saved, is_urgent, is_called_off)
             else:
-                self._adopt(refit(self._config, self.catalog, saved, is_called_off))
+                made = refit(self._config, self.catalog, saved, is_called_off)
+            self._adopt(made)
+            if self._mend(made.damaged):
+                self._refit(is_urgent, is_called_off)
 
         try:
             self._delete_unused()  # a killed fit leaves its draft, and the room is needed now
-            if not (snapshot and snapshot.generation.has_failed) and (saved := self._saved()):
+            if not (snapshot and snapshot.has_failed) and (saved := self._saved()):
                 try:
                     return renew(saved)
                 except StoreFailed as error:
@@ -181,12 +238,24 @@ class Recogniser:
         finally:
             self._delete_unused()
 
+    def _mend(self, damaged: Collection[str]) -> bool:
+        """Rebuilds these people's features from their samples, and returns whether it tried."""
+        if damaged:
+            log.error("the stored templates of %s are damaged", count_people(len(damaged)))
+        if self._roster.follows_hub or not (people := {*damaged} - self._mended):
+            return False
+        rebuild_stale_features(self.catalog, self._database, self._roster, silently, people)
+        self._mended |= people
+        return True
+
     def _open_saved(self) -> bool:
         """Whether there was one that is up to date."""
         with self._swapping, suppress(StoreFailed):
             now = fitted_to(methods_for(self.catalog, self._roster)), self._roster.features_revision
             if (saved := self._saved()) and (saved.fitted_to, saved.revision) == now:
                 self._snapshot = self._read(saved)
+                if saved.unreadable_people:  # the cause may have gone
+                    self.refit_wanted.set()
         return self._snapshot is not None
 
     def _adopt(self, made: Refitted) -> None:
@@ -196,7 +265,7 @@ class Recogniser:
             gallery = snapshot.gallery.changed(stored_features(self._roster, now))
             is_in_step = made.record.revision == self._roster.features_revision
             # They may have been erased, so they leave the file before its key is stored.
-            if outdated := set() if is_in_step else self._changed:
+            if (outdated := set() if is_in_step else self._changed) and snapshot.generation:
                 snapshot.generation.remove(outdated, made.record.fitted_to[1:])
             if made.basis is None:
                 made.record.update(self._database)
@@ -211,7 +280,8 @@ class Recogniser:
     def _read(self, record: GenerationRecord) -> _Snapshot:
         generation = Generation(self._state_dir, record)
         methods = self.catalog.gallery_methods(traits_in(record.fitted_to[1:]))
-        return _Snapshot(*read_gallery(methods, generation, self._give_way), record, generation)
+        gallery, sizes = read_gallery(methods, generation, self._give_way)
+        return _Snapshot(gallery, sizes, record.unreadable_people, record, generation)
 
     def _give_way(self) -> None:
         """A busy thread makes every other one wait milliseconds for each turn at the GIL."""
@@ -254,6 +324,9 @@ class Recogniser:
             except StoreFailed:
                 self._roster.forget_learnt()
                 self._database.scrub()
+        # A file whose key has gone is unreadable, but without a daemon it could stay for long.
+        if people and not self.is_live:
+            self._delete_unused()
 
     def _usable(self, digests: Digests) -> Digests:
         """Those for the methods that run here."""

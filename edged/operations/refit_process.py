@@ -22,6 +22,10 @@ _POLL_S = 0.2
 _NICENESS = 10  # a tenth of a busy core; with less, a refit on a busy machine would never end
 
 
+class FitDied(StoreFailed):
+    """The fit ended its process, so it must not be tried in the daemon's."""
+
+
 def refit_apart(
     config: Config,
     saved: GenerationRecord | None,
@@ -41,12 +45,12 @@ def refit_apart(
                     raise Overtaken
             reply = link.receive()
         except LinkClosed:
-            raise StoreFailed("fitting the gallery failed; see the log") from None
+            raise FitDied("fitting the gallery failed; see the log") from None
         finally:
             process.kill()
     if "error" in reply:
         raise StoreFailed(reply["error"]) if reply["error"] else Overtaken
-    return Refitted(GenerationRecord(*reply["record"]), reply["basis"])
+    return Refitted(GenerationRecord(*reply["record"]), reply["basis"], reply["damaged"])
 
 
 def _serve() -> None:
@@ -67,7 +71,7 @@ def _serve() -> None:
     except (BadInput, OSError, Overtaken) as error:
         link.send({"error": str(error)})
     else:
-        link.send({"record": astuple(made.record), "basis": made.basis})
+        link.send({"record": astuple(made.record), "basis": made.basis, "damaged": made.damaged})
 
 
 if __name__ == "__main__":

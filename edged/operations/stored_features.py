@@ -42,12 +42,18 @@ class _Stored(Sequence[Features]):
         return iter(self._load(self._digest))
 
 
+def verified_features(digest: bytes, packed: bytes) -> list[Features]:
+    if digest_of(packed) != digest:
+        raise ValueError("stored features do not match their digest")
+    return unpack_features(packed)
+
+
 def feature_reader(roster: Roster) -> Callable[[bytes], Sequence[Features]]:
     @lru_cache(_REMEMBERED)
     def load(digest: bytes) -> list[Features]:
         if (packed := roster.packed_features(digest)) is None:
             raise Overtaken
-        return unpack_features(packed)
+        return verified_features(digest, packed)
 
     return lambda digest: _Stored(load, digest)
 

@@ -1,6 +1,7 @@
 """Fits and calibrates one method, at a cost that stops growing at about a thousand people."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
@@ -13,15 +14,16 @@ from edged.recognition.cohort import COHORT
 from edged.recognition.dependence import PairDeviates, pair_deviates
 from edged.recognition.evidence import Probe
 from edged.recognition.index import Index
-from edged.recognition.trials import People, Trial, entry_of, own_trial, stranger_trials
+from edged.recognition.trials import People, Trial, compared, entry_of, own_trial, stranger_trials
 from edged.traits.catalog import Chosen
-from edged.traits.contract import Model
+from edged.traits.contract import Features, Method, Model
 
 MOST_CROSS_FITTED = 300  # people; a larger site can spare some from its model for good
 _SPARED = 100
 MOST_FITTED = 1000
 _MOST_SAMPLED = 128  # entries that each spared person is compared with
 _DEEP_RANK = 5  # the spared person whose best match marks the far tail; a few may have twins
+_PANEL = 9  # people whose majority shows what sound features are like
 
 
 def in_memory(empty: Index, people: People) -> Index:
@@ -52,6 +54,39 @@ def fit_index(
 def basis(people: Iterable[str]) -> list[str]:
     """Of those given to `fit_index`, the ones of whom what it learns holds traces."""
     return list(islice(people, _SPARED + MOST_FITTED))
+
+
+def damaged_among(method: Method, people: People) -> set[str]:
+    """Returns those whose features the method cannot compare with most other people's."""
+    panel = _part(people, 0, _PANEL).values()
+    judges = [judge for features in panel if (judge := _judge_like(method, features))]
+    for judge in judges:
+        if 2 * sum(map(judge, panel)) > len(judges):
+            return {person for person, features in people.items() if not judge(features)}
+    return set(people)
+
+
+def _judge_like(
+    method: Method, reference: Sequence[Features]
+) -> Callable[[Sequence[Features]], bool] | None:
+    """Returns a test of whether features can be compared with these, unless these fail it."""
+
+    def is_sound(features: Sequence[Features]) -> bool:
+        with suppress(Exception):
+            for part in (features, *([each] for each in features)):
+                entry = entry_of(method, model, part)
+                compared(model, entry, [known, entry])
+                compared(model, known, [entry])
+                if not np.isfinite([model.code(known), model.code(entry)]).all():
+                    return False
+            return all(0 <= each.quality <= 1 for each in features)
+        return False
+
+    with suppress(Exception):
+        model = method.fit([method.combine(reference)])
+        known = entry_of(method, model, reference)
+        return is_sound if is_sound(reference) else None
+    return None
 
 
 def _fitted(people: People) -> People:

@@ -41,7 +41,10 @@ class Index:
     def projected(self, people: People) -> tuple[Entries, Codes]:
         method, model = self.chosen.method, self.model
         entries = {person: entry_of(method, model, features) for person, features in people.items()}
-        return entries, self.codes.of(list(entries), [*map(model.code, entries.values())])
+        codes = [*map(model.code, entries.values())]
+        if not np.isfinite(codes).all():
+            raise ArithmeticError("a method gave a code that is not finite")
+        return entries, self.codes.of(list(entries), codes)
 
     def changed(self, people: People) -> Self:
         """With these people added or replaced; one without features is removed."""

@@ -1,5 +1,6 @@
 """A backup is the whole database and its key files, in one file that a passphrase encrypts."""
 
+import json
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from datetime import date
@@ -17,10 +18,14 @@ from edged.store.schema import MIGRATIONS
 
 # All that a restore takes back if the store is the one that the backup was made from. Its journal,
 # keys and gates are newer than the backup's, and stay.
-_ROSTER_TABLES = {
-    *("people", "credentials", "samples", "packed_features", "features"),
-    *("versions", "touches", "grants"),
-}
+_ENROLMENT_TABLES = {"people", "samples", "packed_features", "features"}
+_ROSTER_TABLES = {*_ENROLMENT_TABLES, "credentials", "versions", "touches", "grants"}
+# Someone for whom all of these give the same rows in the store and the backup has one enrolment.
+_ENROLMENT = (
+    "SELECT id AS person, surrogate FROM {}.people",
+    "SELECT person, stamp, digest FROM {}.features",
+    "SELECT person, trait, count(*) FROM {}.samples GROUP BY 1, 2",
+)
 _ROSTER_META = "('groups', 'holidays', 'roster_version')"
 
 
@@ -68,7 +73,7 @@ class Backup:
         names = [
             name for (name,) in run("SELECT name FROM main.sqlite_master WHERE type = 'table'")
         ]
-        wanted = {*names} - {"meta", "passages"} if is_whole else _ROSTER_TABLES
+        wanted = {*names} - {"meta", "passages"} if is_whole else _ROSTER_TABLES - _ENROLMENT_TABLES
         tables = [name for name in names if name in wanted]
         if not is_whole:
             run(
@@ -77,11 +82,38 @@ class Backup:
             )
         for table in reversed(tables):
             run(f"DELETE FROM main.{table}")
+        if not is_whole:
+            self._copy_back_enrolments()
         for table in tables:
             run(f"INSERT INTO main.{table} SELECT * FROM backup.{table}")
         chosen = "" if is_whole else f"WHERE name IN {_ROSTER_META}"
         run(f"DELETE FROM main.meta {chosen}")
         run(f"INSERT INTO main.meta SELECT * FROM backup.meta {chosen}")
+
+    def _copy_back_enrolments(self) -> None:
+        """Copies only those that differ: they are most of the store, and decisions are waiting."""
+        run = self._database.run
+        differing = {
+            row[0]
+            for query in _ENROLMENT
+            for one, other in (("main", "backup"), ("backup", "main"))
+            for row in run(f"{query.format(one)} EXCEPT {query.format(other)}")
+        }
+        among, ids = "IN (SELECT value FROM json_each(?))", [json.dumps([*differing])]
+        for statement in (
+            f"DELETE FROM main.people WHERE id {among}",
+            f"INSERT INTO main.people SELECT * FROM backup.people WHERE id {among}",
+            f"INSERT INTO main.samples SELECT * FROM backup.samples WHERE person {among}"
+            " ORDER BY rowid",
+            "INSERT OR IGNORE INTO main.packed_features SELECT * FROM backup.packed_features"
+            f" WHERE digest IN (SELECT digest FROM backup.features WHERE person {among})",
+            f"INSERT INTO main.features SELECT * FROM backup.features WHERE person {among}",
+        ):
+            run(statement, ids)
+        run(
+            "UPDATE main.people AS now SET record = saved.record FROM backup.people AS saved"
+            " WHERE saved.id = now.id AND saved.record != now.record"
+        )
 
 
 @contextmanager

@@ -10,6 +10,7 @@ import sqlcipher3
 
 from edged.records.errors import StoreFailed
 from edged.store.encrypted import Encrypted
+from edged.store.files import delete_left_backups
 from edged.store.key import KEY_FILE, store_key
 from edged.store.reserve import Reserve
 from edged.store.schema import MIGRATIONS, urgent
@@ -56,6 +57,7 @@ class Database(Encrypted):
 
     def scrub(self) -> bool:
         """Never waits for a reader, since decisions would wait too."""
+        delete_left_backups(self._path.parent)
         with self._lock:
             [(usual_ms,)] = self.run("PRAGMA busy_timeout")
             self.run("PRAGMA busy_timeout = 0")

@@ -1,8 +1,14 @@
-"""Files that must survive a power cut."""
+"""Files that must survive a power cut, and files that must not outlive their process."""
 
+import fcntl
 import os
-from collections.abc import Mapping
+import secrets
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_PASSING = ".backup-"
 
 
 def write_secret(path: Path, content: bytes) -> None:
@@ -23,8 +29,46 @@ def write_secrets(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def sync_folder(folder: Path) -> None:
+    with _opened(folder) as descriptor:
+        os.fsync(descriptor)
+
+
+@contextmanager
+def passing_backup(state_dir: Path) -> Iterator[Path]:
+    """Yields a name for a backup on its way through the state folder.
+
+    SQLite needs a name, so a killed process leaves the file. A lock on the folder, which dies
+    with the process, tells a file that is in use from one that was left.
+    """
+    delete_left_backups(state_dir)
+    path = state_dir / f"{_PASSING}{secrets.token_hex(4)}"
+    with _opened(state_dir) as folder:
+        fcntl.flock(folder, fcntl.LOCK_SH)
+        try:
+            yield path
+        finally:
+            path.unlink(missing_ok=True)
+
+
+def delete_left_backups(state_dir: Path) -> None:
+    with suppress(OSError), _opened(state_dir) as folder:
+        fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        for path in state_dir.glob(f"{_PASSING}*"):
+            path.unlink(missing_ok=True)
+
+
+@contextmanager
+def transient_file(name: str, folder: str | None = None) -> Iterator[Path]:
+    """Yields a path with this name whose content goes with the process, however that ends."""
+    with tempfile.TemporaryFile(dir=folder) as file, tempfile.TemporaryDirectory() as links:
+        (path := Path(links, name)).symlink_to(f"/proc/self/fd/{file.fileno()}")
+        yield path
+
+
+@contextmanager
+def _opened(folder: Path) -> Iterator[int]:
     descriptor = os.open(folder, os.O_RDONLY)
     try:
-        os.fsync(descriptor)
+        yield descriptor
     finally:
         os.close(descriptor)

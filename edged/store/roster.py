@@ -190,7 +190,8 @@ class Roster:
         before = {*run_on("SELECT * FROM features WHERE person IN ({})", [(p,) for p in people])}
         for id_, stamp, _ in before - rows:
             self._database.run("DELETE FROM features WHERE person = ? AND stamp = ?", [id_, stamp])
-        run_on("INSERT OR IGNORE INTO packed_features {}", [*packed.items()])
+        mending = "ON CONFLICT DO UPDATE SET packed = excluded.packed"  # a damaged copy
+        run_on(f"INSERT INTO packed_features {{}} {mending}", [*packed.items()])
         run_on("INSERT INTO features {}", sorted(rows - before))
 
     def _record_erasures(self, change: Change) -> None:

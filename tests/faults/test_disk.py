@@ -8,6 +8,7 @@ import pytest
 from edged.operations.present import command_own_door
 from edged.store.database import DATABASE_FILE, Database
 from edged.store.reserve import RESERVE_BYTES, RESERVE_FILE
+from tests.rig.gate import Gate
 from tests.rig.relay import OFF
 from tests.rig.waiting import eventually
 
@@ -60,6 +61,31 @@ def test_a_full_disk_stops_neither_a_command_that_revokes_nor_the_daemons_start(
     gate.start()
     assert refuses_entry(gate)
     assert [each["revoked"] for each in gate.edged("people", "--json").json()] == [False, True]
+
+
+def test_a_gate_starts_on_a_full_disk_though_it_must_refit_and_admits_once_there_is_room(gate):
+    Gate.configure(gate)
+    gate.enroll_residents()
+    for file in gate.state.glob("gallery-*"):
+        file.unlink()
+    gate.fill_disk()
+    gate.start()
+    assert "only in memory" in gate.log
+    gate.faults.capacity_bytes = 0
+    assert gate.visit(0)["person"] == "p0"
+
+
+def test_damaged_features_are_rebuilt_at_the_start_and_damaged_samples_cost_one_person(gate):
+    Gate.configure(gate)
+    gate.enroll_residents()
+    with closing(Database(gate.state)) as database:
+        theirs = "SELECT digest FROM features WHERE person IN ('p0', 'p1')"
+        database.run(f"UPDATE packed_features SET packed = x'c1' WHERE digest IN ({theirs})")
+        database.run("UPDATE samples SET recording = x'00' WHERE person = 'p1'")
+        database.run("DELETE FROM generation")
+    gate.start()
+    assert [gate.visit(seed)["person"] for seed in range(3)] == ["p0", None, "p2"]
+    assert "enrol them again" in eventually(lambda: gate.events("templates_lost"))[0]["cause"]
 
 
 def test_a_read_only_disk_admits_nobody_and_a_slow_one_nobody_late(gate):

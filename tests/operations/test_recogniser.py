@@ -5,9 +5,11 @@ import threading
 from contextlib import closing, contextmanager
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from edged.config.model import Config
+from edged.enrollment.packing import pack_features
 from edged.operations import recogniser, refit, refit_process, stored_gallery
 from edged.operations.rebuild import packed_by_stamp
 from edged.operations.site import Site
@@ -21,6 +23,7 @@ from edged.records.errors import StoreFailed
 from edged.records.person import Person
 from edged.store.database import Database
 from edged.store.generation import Generation, GenerationRecord
+from edged.traits.matchers.vector import vector_features
 from tests.rig import vectors
 from tests.rig.vectors import vector_norms  # noqa: F401
 from tests.rig.waiting import eventually
@@ -273,3 +276,60 @@ def test_the_real_process_is_replaced_when_killed_and_names_its_failure(site, mo
     with pytest.raises(StoreFailed, match=f"{saved.file} is missing"):
         refit_process.refit_apart(site.config, saved, True, lambda: False)
     assert [each.returncode is None for each in processes] == [False] * 3
+
+
+def test_a_top_up_writes_nothing_of_someone_who_is_erased_meanwhile(site, monkeypatch):
+    store(site, vectors.enrolled(METHODS, range(LARGE)))
+    running, projected = started(site), Index.projected
+    running.catch_up(store(site, {"new": vectors.features(METHODS, vectors.STRANGER)}))
+
+    def erased_once_read(index, people):
+        if site.roster.person("new"):
+            erase(site, running, "new")
+        return projected(index, people)
+
+    monkeypatch.setattr(Index, "projected", erased_once_read)
+    saved = GenerationRecord.saved(site.database)
+    assert refit.refit(site.config, CATALOG, saved).record.file == saved.file
+    assert not site.roster.person("new")
+    with closing(Generation(site.config.gate.state_dir, saved)) as generation:
+        assert ("new",) not in generation.run("SELECT person FROM entries")
+
+
+DAMAGED = {
+    "unreadable": b"\xc1 no features",
+    "short": pack_features([vector_features(np.ones(3), 1.0)]),
+    "not finite": pack_features([vector_features(np.full(vectors.DIMENSIONS, np.nan), 1.0)]),
+}
+
+
+@pytest.mark.parametrize(
+    ("size", "damage"), [*((6, damage) for damage in DAMAGED), (LARGE, "not finite")]
+)
+def test_damaged_features_leave_out_only_their_owner(site, monkeypatch, size, damage):
+    store(site, vectors.enrolled(METHODS, range(size)))
+    running = started(site)
+    features = {"bad": {chosen.stamp: DAMAGED[damage] for chosen in METHODS}}
+    site.roster.apply(Change(site.roster.version + 1, "enrolled", (Person("bad"),), features))
+    monkeypatch.setattr(site.roster, "follows_hub", True)  # so there are no samples to mend from
+    running.follow({"bad": site.roster.digests("bad")}, ())
+    for each in (started(site), started(site)):
+        assert (taken_for(each, 3), taken_for(each, vectors.STRANGER)) == ("p3", None)
+        assert "bad" not in each.gallery().people
+        assert each.fault.startswith("1 people's are damaged")
+
+
+@pytest.mark.parametrize("size", [6, LARGE])
+def test_a_gallery_that_cannot_be_saved_decides_alike_and_is_saved_later(site, monkeypatch, size):
+    fitted = Gallery.fit(METHODS, store(site, vectors.enrolled(METHODS, range(size))))
+    fail_once(monkeypatch, Generation, "put", StoreFailed("the disk is full"))
+    running = started(site)
+    assert not files(site)
+    for seed in (0, size - 1, vectors.STRANGER):
+        ours, theirs = verdict(running.gallery(), seed), verdict(fitted, seed)
+        assert (ours.person, ours.fused_score) == (theirs.person, pytest.approx(theirs.fused_score))
+    erase(site, running, "p0")
+    assert taken_for(running, 0) is None
+    monkeypatch.setattr(running, "rebuild", lambda: None)
+    with kept_fitted(running):
+        eventually(lambda: GenerationRecord.saved(site.database))

@@ -1,4 +1,3 @@
-import tempfile
 from pathlib import Path
 
 from flask import Blueprint, g, redirect, render_template, request, url_for
@@ -23,6 +22,7 @@ from edged.records.plural import count_new_samples
 from edged.records.sample import medium_of
 from edged.records.spelling import parse_trait
 from edged.records.trait import Trait
+from edged.store.files import transient_file
 from sensors.errors import BadRecording
 from sensors.formats.read import read_recording
 from sensors.packing import pack_recording
@@ -149,7 +149,7 @@ def _back_to(draft: str) -> ResponseReturnValue:
 
 
 def _recording(file: FileStorage, trait: Trait) -> bytes:
-    with tempfile.TemporaryDirectory(dir=_MEMORY) as folder:
-        suffix = secure_filename(Path(file.filename or "").suffix)[:16]
-        file.save(path := Path(folder, f"sample.{suffix}"))
+    suffix = secure_filename(Path(file.filename or "").suffix)[:16]
+    with transient_file(f"sample.{suffix}", _MEMORY) as path:
+        file.save(path)
         return pack_recording(read_recording(path, medium_of(trait)))

@@ -1,5 +1,4 @@
 import json
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from edged.operations.accounts import note_action
 from edged.operations.export import write_journal_table
 from edged.operations.search import Found, find_entries
 from edged.records.message import Message
+from edged.store.files import transient_file
 
 pages = Blueprint("events", __name__)
 
@@ -44,8 +44,7 @@ def listing() -> str:
 def export() -> Response:
     """All that match, newest first. It goes by way of a file, since a journal may be large."""
     suffix = "json" if "json" in request.form else "csv"
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, f"{context().config.gate.id}-events.{suffix}")
+    with transient_file(f"{context().config.gate.id}-events.{suffix}") as path:
         (_write_json if suffix == "json" else write_journal_table)(path, _every_match())
         ask(note_action, "journal_exported")
         return send_file(path.open("rb"), as_attachment=True, download_name=path.name)
