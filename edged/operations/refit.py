@@ -28,7 +28,7 @@ from edged.records.errors import StoreFailed
 from edged.store.generation import Generation, GenerationRecord
 from edged.store.roster import Roster
 from edged.traits.catalog import Catalog, Chosen
-from edged.traits.contract import Arrays
+from edged.traits.contract import Arrays, Entry
 from sensors.packing import pack, unpack
 
 OUTGROWN_AT = 1.25  # times the people that a model was fitted for
@@ -101,7 +101,8 @@ def fit_unsaved(catalog: Catalog, roster: Roster) -> Unsaved:
                     empty.projected(found)[0] if (found := _read(roster, digests, people)) else {}
                 )
 
-            codes, is_small, held = empty.codes, len(digests) <= MOST_HELD, {}
+            codes, is_small = empty.codes, len(digests) <= MOST_HELD
+            held: dict[str, Entry] = {}
             for people in _batches(digests):
                 if found := _read(roster, digests, people):
                     entries, more = empty.projected(found)
