@@ -34,6 +34,7 @@ def load_config(path: Path | None) -> Config:
         config = Config.model_validate(tomllib.loads(text), context=context)
         taken = {config.folder.resolve(): "the config"}
         _claim_folder(taken, config.gate.state_dir, "gate.state_dir")
+        emptied: list[Path] = []
         for name, sensor in config.sensors.items():
             driver, settings = open_driver(config, SENSORS, sensor, f"sensors.{name}")
             if (driver.output(settings) is Output.CREDENTIALS) == bool(sensor.traits):
@@ -41,6 +42,14 @@ def load_config(path: Path | None) -> Config:
                 raise BadInput(f"sensors.{name}: {problem}")
             if folder := getattr(settings, "watched_folder", None):
                 _claim_folder(taken, folder, f"sensors.{name}")
+                if getattr(settings, "delete_decided", False):
+                    emptied.append(folder.resolve())
+        for inner, user in taken.items():
+            if outer := next((each for each in emptied if each in inner.parents), None):
+                raise BadInput(
+                    f"{taken[outer]} needs a folder of its own, since delete_decided empties it;"
+                    f" move that of {user} out of {outer}"
+                )
         if config.door:
             driver, _ = open_driver(config, RELAYS, config.door, "door")
             if config.door.board_inputs and not driver.has_inputs:

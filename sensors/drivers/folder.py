@@ -2,8 +2,10 @@
 
 The kernel says when a writer has closed a file, so a slow writer is waited for however long it
 takes. Only changes seen since start-up count, so files that were already waiting never do.
+With `delete_decided`, whatever will never be decided is deleted too.
 """
 
+import math
 import shutil
 import time
 from contextlib import suppress
@@ -26,6 +28,8 @@ from sensors.settings import ConfigPath, Settings
 PATIENCE_S = 1.5
 SETTLE_S = 0.3
 FOLDER_SETTLE_S = 1.0
+ABANDONED_S = 60.0  # without a change; its writer is then taken to have given up
+_SWEEP_EVERY_S = 1.0
 
 _GONE = flags.DELETE_SELF | flags.MOVE_SELF | flags.UNMOUNT
 _WATCHED = flags.CREATE | flags.MODIFY | flags.CLOSE_WRITE | flags.DELETE
@@ -57,6 +61,9 @@ class FolderSensor(Sensor):
         self._seen = Seen(settings.path)
         self._inotify = INotify()
         self._inotify.add_watch(settings.path, _WATCHED)
+        self._passed_over = set(settings.path.iterdir()) if settings.delete_decided else set()
+        self._swept_s = -math.inf
+        self._sweep()
 
     def read(self, timeout_s: float) -> Frame | None:
         deadline_s = time.monotonic() + timeout_s
@@ -64,6 +71,7 @@ class FolderSensor(Sensor):
         while True:
             for event in self._inotify.read(timeout=wait_s * 1000):
                 self._note(event)
+            self._sweep()
             wait_s = deadline_s - time.monotonic()
             for name in list(self._quiet_s):
                 # If it has gone, the event that says where to is on its way.
@@ -98,10 +106,10 @@ class FolderSensor(Sensor):
         elif event.mask & flags.ISDIR:
             self._quiet_s[name] = FOLDER_SETTLE_S
         elif event.mask & flags.CREATE:
-            self._quiet_s[name] = 0.0 if _is_link(path) else float("inf")
+            self._quiet_s[name] = 0.0 if _is_link(path) else math.inf
         elif event.mask & flags.MODIFY:
             # Setting a time on a closed file also counts as a change, and no close follows that.
-            self._quiet_s.setdefault(name, float("inf"))
+            self._quiet_s.setdefault(name, math.inf)
         elif name in self._quiet_s:
             self._quiet_s[name] = 0.0 if self._medium is Medium.IMAGE else SETTLE_S
 
@@ -110,6 +118,8 @@ class FolderSensor(Sensor):
         captured_s = time.monotonic() - rested_s
         if not path.exists() or self._seen.holds(path):
             del self._quiet_s[name]
+            if self._settings.delete_decided:
+                self._passed_over.add(path)
             return None
         try:
             frame = Frame(captured_s, read_recording(path, self._medium))
@@ -128,10 +138,42 @@ class FolderSensor(Sensor):
         if not self._settings.delete_decided:
             if was_sample:
                 self._seen.add(path)
-        elif path.is_symlink() or not path.is_dir():
-            path.unlink()
-        elif was_sample:
-            shutil.rmtree(path)
+        else:
+            _delete(path, was_sample)
+
+    def _sweep(self) -> None:
+        """Deletes what arrived while nobody watched, and what was never finished."""
+        if not self._settings.delete_decided or time.monotonic() < self._swept_s + _SWEEP_EVERY_S:
+            return
+        self._swept_s = time.monotonic()
+        entries = set(self._settings.path.iterdir())
+        self._passed_over &= entries
+        for path in entries:
+            if self._quiet_s.get(path.name, math.inf) < math.inf:
+                self._passed_over.discard(path)
+                continue  # It is about to be read.
+            # One entry that cannot be deleted must not stop the gate.
+            with suppress(OSError):
+                is_old = path in self._passed_over and path.name not in self._quiet_s
+                is_left = abs(time.time() - _changed_at(path)) >= (
+                    PATIENCE_S if is_old else ABANDONED_S
+                )
+                if is_left and not _is_marker(path):
+                    _delete(path)
+
+
+def _delete(path: Path, was_sample: bool = False) -> None:
+    if path.is_symlink() or not path.is_dir():
+        path.unlink()
+    # No sensor makes folders within folders, so those are somebody's own.
+    elif was_sample or not any(entry.is_dir() for entry in path.iterdir()):
+        shutil.rmtree(path)
+
+
+def _is_marker(path: Path) -> bool:
+    """Tells whether it is hidden and empty, as what other programs mark a folder with is."""
+    is_empty = not any(path.iterdir()) if path.is_dir() else not path.lstat().st_size
+    return is_empty and path.name.startswith(".")
 
 
 def _changed_at(path: Path) -> float:

@@ -47,6 +47,7 @@ def test_a_file_from_notepad_loads_and_its_paths_start_beside_it(tmp_path):
         ('"north"', '"north/#"', "gate.id"),
         ('"inbox"', '"state"', "needs a folder of its own"),
         ('"inbox"', '""', "needs a folder of its own"),
+        ('"inbox"', '".."\ndelete_decided = true', "needs a folder of its own, since"),
         ("= 3", "= nan", "door.unlock_seconds"),
         ("= 3", "= 3,5", "line 13"),
     ],

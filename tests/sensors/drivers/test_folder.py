@@ -45,7 +45,7 @@ def test_a_file_is_read_once_however_it_arrives(inbox, scan, put):
 
 def test_files_waiting_at_start_up_are_left_alone_even_if_touched_or_renamed(inbox, scan):
     shutil.copy(scan, inbox / "old.png")
-    with watch(inbox, delete_decided=True) as sensor:
+    with watch(inbox) as sensor:
         (inbox / "old.png").open("ab").close()
         (inbox / "old.png").touch()
         (inbox / "old.png").rename(inbox / "new.png")
@@ -132,6 +132,34 @@ def test_decided_files_are_deleted_from_a_folder_that_is_edgeds_own(inbox, scan)
         assert sensor.read(5)
     assert not list(inbox.iterdir())
     assert scan.exists()
+
+
+def test_what_arrived_while_nobody_watched_is_deleted_unread(inbox, scan, monkeypatch):
+    monkeypatch.setattr(folder, "PATIENCE_S", 0)
+    for name in ("walk", "own/scans", ".stfolder"):
+        (inbox / name).mkdir(parents=True)
+    for name in ("a.png", "b.png.part", ".c.png", "walk/1.png", "own/scans/1.png"):
+        shutil.copy(scan, inbox / name)
+    with watch(inbox, delete_decided=True) as sensor:
+        assert sensor.read(0.05) is None
+    assert {path.name for path in inbox.iterdir()} == {"own", ".stfolder"}
+
+
+def test_what_is_unreadable_or_never_finished_is_deleted(inbox, scan, monkeypatch):
+    monkeypatch.setattr(folder, "PATIENCE_S", 0.01)
+    monkeypatch.setattr(folder, "_SWEEP_EVERY_S", 0)
+    with watch(inbox, Medium.VIDEO, delete_decided=True) as sensor:
+        (scan.parent / "walk").mkdir()
+        (scan.parent / "walk" / "1.png").write_bytes(scan.read_bytes()[:999])
+        (scan.parent / "walk").rename(inbox / "walk")
+        assert sensor.read(5).problem
+        shutil.copy(scan, inbox / "a.part")
+        with (inbox / "open.avi").open("wb"):
+            assert sensor.read(0.05) is None
+            assert {path.name for path in inbox.iterdir()} == {"a.part", "open.avi"}
+            monkeypatch.setattr(folder, "ABANDONED_S", 0)
+            assert sensor.read(0.05) is None
+            assert not list(inbox.iterdir())
 
 
 def test_a_frame_carries_the_time_of_its_arrival_not_of_its_reading(inbox, scan):
