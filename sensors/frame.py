@@ -18,6 +18,7 @@ class Frame:
     captured_s: float
     recording: Recording | None = None
     problem: str = ""
+    is_repeat: bool = False  # set by the gate, which has been shown this content before
 
 
 class Plane(StrEnum):

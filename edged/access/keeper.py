@@ -56,6 +56,8 @@ def admit(decision: Decision, facts: Facts) -> Decision:
     passback = facts.passback(person.id)
     if passback is Passback.VIOLATED:
         return replace(decision, reason=Reason.PASSBACK)
+    if decision.verdict.is_replay:
+        return replace(decision, reason=Reason.NOT_LIVE, person=None)
     return replace(decision, passback_suspected=passback is Passback.SUSPECTED)
 
 
@@ -143,7 +145,7 @@ class Keeper:
         if not self._lane.allows(now_s):
             return self._plain(Reason.SLOW_DOWN, Factors.BIOMETRIC)
         decision = without_card(decision, self._settings, self._facts)
-        if decision.reason is Reason.CARD_REQUIRED:
+        if decision.reason is Reason.CARD_REQUIRED and not verdict.is_replay:
             self._asked_for_card = decision.person
         return self._counted(decision, self._lane, _was_a_try(verdict), now_s)
 

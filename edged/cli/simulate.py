@@ -19,14 +19,15 @@ def samples(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     trait: Annotated[str, typer.Option(help="What the samples show.")] = "mmw_body",
 ) -> None:
-    """Write simulated people to enrol (DIR/people), and a resident's and a stranger's visit."""
+    """Write simulated people to enrol (DIR/people), and visits of a resident and a stranger."""
     from edged.demo.samples import write_samples
 
     if folder.exists() and any(folder.iterdir()):
         raise BadInput(f"{folder} already holds files")
     with progress_bars() as progress:
-        resident, stranger = write_samples(folder, parse_trait(trait), progress)
-    print(f"Wrote simulated samples: {folder / 'people'}, {resident} and {stranger}.")
+        visits, stranger = write_samples(folder, parse_trait(trait), progress)
+    print(f"Wrote simulated samples: {folder / 'people'}, {visits[0]} and {stranger}.")
+    print(f"A sample opens the door once. The resident comes again in {visits[1]} to {visits[-1]}.")
 
 
 @simulate_app.command()

@@ -10,13 +10,14 @@ from dataclasses import replace
 from edged.daemon.entrance import LATENESS_S, Entrance
 from edged.daemon.guarded import guarded_recognition
 from edged.daemon.monitor import Monitor
+from edged.daemon.replays import Replays
 from edged.daemon.sensor_link import Delivery, is_stream
 from edged.lane.evidence import Source
 from edged.lane.lane import Captured, Decided, Lane, Outcome
 from edged.lane.sighting import Sighting
 from edged.lane.visits import TRANSIT_S, Visit
 from edged.operations.site import Site
-from edged.records.errors import BadInput
+from edged.records.errors import BadInput, StoreFailed
 from edged.records.person import parse_card
 from edged.records.reason import Absence, Reason
 from edged.records.sample import Sample
@@ -41,7 +42,8 @@ class Decider:
         self._booth = site.booth
         self._waiting: queue.Queue[tuple[str, Delivery, float]] = queue.Queue(MAX_WAITING)
         self._traits = {name: each.traits for name, each in config.sensors.items() if each.traits}
-        self._recognition = guarded_recognition(site)
+        self._replays = Replays(site)
+        self._recognition = guarded_recognition(site, self._replays)
         streams = [name for name in self._traits if is_stream(config, name)]
         self._lane = Lane(config.lane, self._traits, streams, self._recognition)
         if streams:
@@ -66,6 +68,9 @@ class Decider:
             for name, feed in self._lane.feeds.items():
                 self._monitor.report("feed", _FROZEN if feed.is_frozen else None, name)
             self._entrance.on_tick()
+        # An enrolment's captures, and samples that no decision has followed, are not yet stored.
+        with suppress(StoreFailed):
+            self._site.seen_samples.write()
 
     def _take(self) -> float:
         """Takes in what has come, and returns the time up to which nothing is left waiting.
@@ -80,13 +85,13 @@ class Decider:
             except queue.Empty:
                 return time.monotonic()
             if isinstance(delivery, Sighting):
-                self._lane.see(sensor, delivery)
+                self._lane.see(sensor, self._replays.marked_sighting(sensor, delivery))
                 wait_s = 0
                 continue
             if isinstance(delivery, Credential):
                 self._on_credential(delivery)
             elif isinstance(delivery, Frame):
-                self._lane.add(sensor, delivery)
+                self._lane.add(sensor, self._replays.marked_frame(sensor, delivery))
             break
         return time.monotonic() if self._waiting.empty() else delivered_s
 
@@ -118,7 +123,11 @@ class Decider:
 
     def _verdict(self, visit: Visit, claimed: str | None) -> Verdict:
         frames = {(name, self._traits[name][0]): frame for name, frame in visit.frames.items()}
-        samples = [Sample(t, f.recording, name) for (name, t), f in frames.items() if f.recording]
+        samples = [
+            Sample(trait, frame.recording, name, frame.is_repeat)
+            for (name, trait), frame in frames.items()
+            if frame.recording
+        ]
         unread = {trait: f.problem for (_, trait), f in frames.items() if not f.recording}
         if visit.doubtful:
             verdict = self._refusal(Reason.MULTIPLE_PEOPLE)

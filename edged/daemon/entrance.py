@@ -82,6 +82,7 @@ class Entrance:
                     )
                     person = site.roster.person(decision.person) if decision.person else None
                     seq = site.journal.append("decision", decision.body())["seq"]
+                    site.seen_samples.write()
         except StoreFailed as error:
             log.error("entry refused, because the journal cannot be written: %s", error)
             self._monitor.report("journal", str(error))

@@ -3,10 +3,12 @@
 import logging
 from collections.abc import Sequence
 
+from edged.daemon.replays import Replays
 from edged.lane.appraisal import Appraised, appraise
 from edged.lane.lane import Recognition
 from edged.lane.sighting import Offer
 from edged.operations.site import Site
+from edged.recognition.evidence import Probe
 from edged.recognition.recognise import recognise
 from edged.records.errors import Unusable
 from edged.records.reason import Reason
@@ -16,7 +18,7 @@ from edged.records.verdict import Verdict
 log = logging.getLogger(__name__)
 
 
-def guarded_recognition(site: Site) -> Recognition:
+def guarded_recognition(site: Site, replays: Replays) -> Recognition:
     config = site.config
 
     def appraised(sensor: str, offer: Offer) -> Appraised:
@@ -32,7 +34,16 @@ def guarded_recognition(site: Site) -> Recognition:
         try:
             gallery = site.recogniser.gallery()
             with site.recogniser.deciding:
-                return recognise(gallery, samples, config.recognition, claim, looks=looks)
+                probes: list[Probe] = []
+                verdict = recognise(
+                    gallery,
+                    samples,
+                    config.recognition,
+                    claim,
+                    looks=looks,
+                    on_probes=probes.extend,
+                )
+                return replays.judged(verdict, probes)
         except Exception:
             log.exception("recognition failed")
             return Verdict(Reason.INTERNAL_ERROR, config.recognition.threshold)

@@ -10,20 +10,27 @@ from sensors.formats.write import write_recording
 from sensors.simulated.capture import capture
 from sensors.simulated.person import SimulatedPerson
 
+RESIDENT_VISITS = 5
+
 
 def write_sample(stem: Path, trait: Trait, visitor: Visitor) -> Path:
     recording = capture(trait, SimulatedPerson.from_seed(visitor.seed), visitor.visit)
     return write_recording(stem, recording, medium_of(trait))
 
 
-def write_samples(folder: Path, trait: Trait, progress: Progress) -> tuple[Path, Path]:
-    """The residents as `enroll --from` reads them. Returns a resident's and a stranger's visit."""
+def write_samples(folder: Path, trait: Trait, progress: Progress) -> tuple[list[Path], Path]:
+    """Writes the residents as `enroll --from` reads them, and visits of one and of a stranger.
+
+    Returns the resident's visits and the stranger's. A gate takes each file only once.
+    """
     for seed in range(RESIDENTS):
         progress("Simulating", seed, RESIDENTS)
         for visit in range(ENROLMENT_VISITS):
             stem = folder / "people" / resident_id(seed) / trait / str(visit + 1)
             write_sample(stem, trait, Visitor(seed, visit))
-    return (
-        write_sample(folder / "resident", trait, Visitor(0, ENROLMENT_VISITS)),
-        write_sample(folder / "stranger", trait, Visitor(NEWCOMER, ENROLMENT_VISITS)),
-    )
+    names = ["resident", *(f"resident-{number}" for number in range(2, RESIDENT_VISITS + 1))]
+    visits = [
+        write_sample(folder / name, trait, Visitor(0, visit))
+        for visit, name in enumerate(names, ENROLMENT_VISITS)
+    ]
+    return visits, write_sample(folder / "stranger", trait, Visitor(NEWCOMER, ENROLMENT_VISITS))

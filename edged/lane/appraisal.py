@@ -28,7 +28,7 @@ def appraise(catalog: Catalog, settings: LaneSettings, sensor: str, offer: Offer
     """Raises Unusable, or NotLive."""
     if offer.recording is None:
         raise Unusable(offer.problem)
-    sample = Sample(offer.trait, offer.recording, sensor)
+    sample = Sample(offer.trait, offer.recording, sensor, offer.is_repeat)
     features = catalog.methods([offer.trait])[0].method.extract({offer.trait: sample}, NO_TRACE)
     if offer.trait is Trait.THERMAL_FACE and offer.is_radiometric:
         (coldest, warmest), celsius = settings.view(sensor).skin_celsius, _face_celsius(sample)

@@ -3,6 +3,7 @@
 A sensor's noise never repeats. Yet an empty view may be noise-free, and a scanner may show one
 picture for as long as its subject stands there. So bit-identical frames count against a feed only
 if they show someone, and then outlast a visit, come back in a later one, or are all it ever showed.
+A camera's frames that differ only by an on-screen clock or by compression count as identical.
 """
 
 import math
@@ -66,7 +67,8 @@ class Feed:
         is_repeat = sighting.digest == self._digest
         if not is_repeat:
             self._note_frame(sighting)
-        people, age_s = self._people(sighting), now_s - self._first_shown_s
+        people, age_s = self._people(sighting), max(now_s - self._first_shown_s, sighting.still_s)
+        has_changed = self._has_changed and sighting.has_lived
         self._shows_someone = people > 0
         self._is_stale = age_s > FROZEN_S or (is_repeat and (self._is_stale or has_stalled))
         self.is_frozen = self._is_stale and people > 0
@@ -74,12 +76,12 @@ class Feed:
             return None
         if sighting.offers and self._recurred >= max(1, min(_RECURRENCES, self._frames)):
             self.fault = "the feed repeats frames of an earlier visit"
-        elif people and not self._has_changed and age_s >= _NEVER_CHANGED_S:
-            self.fault = "the feed has shown one picture since it began"
+        elif people and not has_changed and age_s >= _NEVER_CHANGED_S:
+            self.fault = "the feed has shown one picture since it began; the camera may be frozen"
         offers = [
             replace(offer, from_s=min(offer.from_s, self._first_shown_s))
             for offer in sighting.offers
-            if self._has_changed and offer.from_s >= self._trusted_from_s
+            if has_changed and offer.from_s >= self._trusted_from_s
         ]
         # The offers made as someone leaves are still of their track.
         return replace(sighting, people=people, track=self._track, offers=offers)

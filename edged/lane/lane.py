@@ -230,7 +230,7 @@ class Lane:
             evidence.refuse(Reason.MULTIPLE_PEOPLE)
         for name, frame in visit.frames.items():
             trait = self._traits[name][0]
-            evidence.offer(name, Offer(trait, frame.captured_s, frame.recording, frame.problem))
+            evidence.offer(name, Offer.of(trait, frame))
         evidence.weigh(self._recognition.appraise)
         return Captured(list(evidence.best.values()), evidence.problems, evidence.refusal)
 

@@ -94,8 +94,7 @@ class Occupancy:
         if frame.captured_s >= passage.earliest_s:
             passage.seen_s = max(passage.seen_s, frame.captured_s)
             trait = self._traits[sensor][0]
-            offer = Offer(trait, frame.captured_s, frame.recording, frame.problem)
-            passage.evidence.offer(sensor, offer)
+            passage.evidence.offer(sensor, Offer.of(trait, frame))
         return True
 
     def poll(self, now_s: float, whole_sensors: Collection[str]) -> None:

@@ -1,11 +1,17 @@
 """What is left of a live frame once it has been watched. Mostly a few numbers."""
 
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 from edged.records.trait import Trait
+from edged.vision.arrays import Array
+from sensors.frame import Frame
 from sensors.packing import pack, unpack
 from sensors.recording import Recording
+
+_DIGESTED_ROWS = 64  # spread over the frame; a sensor's noise shows in any of them
 
 
 @dataclass(frozen=True)
@@ -17,6 +23,11 @@ class Offer:
     recording: Recording | None = None
     problem: str = ""
     is_radiometric: bool = False
+    is_repeat: bool = False  # it was shown in an earlier visit
+
+    @classmethod
+    def of(cls, trait: Trait, frame: Frame) -> Self:
+        return cls(trait, frame.captured_s, frame.recording, frame.problem, False, frame.is_repeat)
 
     @property
     def until_s(self) -> float:
@@ -36,6 +47,14 @@ class Sighting:
     may_be_scenery: bool = False  # it was there from the start, or has long stood still
     is_shuttered: bool = False  # the sensor works, but saw nothing at all
     digest: int = 0  # equal for bit-identical frames; 0 for an empty view
+    # For how long a camera has shown neither movement nor noise, and whether it ever has.
+    still_s: float = 0.0
+    has_lived: bool = True
+
+
+def frame_digest(plane: Array) -> int:
+    rows = plane[:: max(1, len(plane) // _DIGESTED_ROWS)]
+    return int.from_bytes(hashlib.blake2b(rows.tobytes(), digest_size=8).digest())
 
 
 def pack_sighting(sighting: Sighting) -> bytes:

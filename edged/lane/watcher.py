@@ -1,18 +1,16 @@
 """From one stream's frames to sightings. It runs in the sensor's process, and compiles nothing."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
 from edged.lane.camera.watcher import CameraWatcher
 from edged.lane.settings import ViewSettings
-from edged.lane.sighting import Sighting
+from edged.lane.sighting import Sighting, frame_digest
 from edged.lane.zone.pose import PoseModel
 from edged.lane.zone.watcher import ZoneWatcher
 from edged.records.trait import Trait
 from sensors.frame import LiveFrame, Plane
 
-_DIGESTED_ROWS = 64  # spread over the frame; a sensor's noise shows in any of them
 _BY_NOISE = (Plane.DEPTH, Plane.BODIES, Plane.CENTIKELVIN, Plane.IMAGE)
 
 
@@ -30,10 +28,7 @@ class Watcher:
         if not frame.planes or has_places != self._has_zone:
             return Sighting(frame.captured_s, is_shuttered=True)
         sighting = self._zone.see(frame) if has_places else self._camera.see(frame)
-        return replace(sighting, digest=_digest(frame)) if sighting.people else sighting
-
-
-def _digest(frame: LiveFrame) -> int:
-    plane = next(frame.planes[name] for name in _BY_NOISE if name in frame.planes)
-    rows = plane[:: max(1, len(plane) // _DIGESTED_ROWS)]
-    return int.from_bytes(hashlib.blake2b(rows.tobytes(), digest_size=8).digest())
+        if sighting.digest or not sighting.people:
+            return sighting
+        plane = next(frame.planes[name] for name in _BY_NOISE if name in frame.planes)
+        return replace(sighting, digest=frame_digest(plane))

@@ -30,6 +30,7 @@ from edged.store.roster import Roster
 if TYPE_CHECKING:
     from edged.fleet.errands import Errands
     from edged.operations.recogniser import Recogniser
+    from edged.store.seen_samples import SeenSamples
 
 LONE_GATE = "a lone gate"
 
@@ -61,8 +62,15 @@ class Site:
 
         return Recogniser(self.config, self.database, self.roster)
 
+    @cached_property
+    def seen_samples(self) -> "SeenSamples":
+        from edged.store.seen_samples import SeenSamples
+
+        return SeenSamples(self.database)
+
     def reload_gallery(self) -> None:
         """After the whole roster has been replaced."""
+        vars(self).pop("seen_samples", None)  # Another store's backup brings its own.
         if "recogniser" in vars(self):
             self.recogniser.unload()
             if self.running:

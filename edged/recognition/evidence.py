@@ -6,6 +6,7 @@ import numpy as np
 
 from edged.recognition.index import Index
 from edged.recognition.trials import compared, entry_of
+from edged.records.sample import Sample
 from edged.traits.contract import Features
 from edged.vision.arrays import Array
 
@@ -13,8 +14,16 @@ from edged.vision.arrays import Array
 class Probe:
     """Compares each person once, however often they are asked about."""
 
-    def __init__(self, index: Index, features: Features, sensors: frozenset[str] = frozenset()):
+    def __init__(
+        self,
+        index: Index,
+        features: Features,
+        sensors: frozenset[str] = frozenset(),
+        samples: Sequence[Sample] = (),
+    ) -> None:
         self.index = index
+        self.features = features
+        self.samples = samples
         self.quality = features.quality
         self.sensors = sensors  # the named ones that the sample came from
         self.traits = index.chosen.method.traits

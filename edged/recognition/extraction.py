@@ -25,7 +25,8 @@ def extract_probes(
             features = index.chosen.method.extract({each.trait: each for each in taken}, trace)
         except Unusable as problem:
             return str(problem)
-        return Probe(index, features, frozenset(each.sensor for each in taken if each.sensor))
+        sensors = frozenset(each.sensor for each in taken if each.sensor)
+        return Probe(index, features, sensors, taken)
 
     # Pictures must come in order, and the methods of one trait may share their first steps.
     is_serial = trace.wanted or len({index.chosen.method.traits for index, _ in visit}) < 2

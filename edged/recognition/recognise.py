@@ -1,7 +1,7 @@
 """The one path from samples to a verdict."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -29,6 +29,7 @@ def recognise(
     trace: Trace = NO_TRACE,
     looks: int = 1,
     ranks_everyone: bool = False,
+    on_probes: Callable[[Sequence[Probe]], None] = lambda probes: None,
 ) -> Verdict:
     """One visit, with any number of samples of each trait. A claim makes it a gallery of one.
 
@@ -38,6 +39,7 @@ def recognise(
     started_s = time.perf_counter()  # reported, and never decided on
     probes, problems = extract_probes(gallery, samples, claim, trace)
     extracted_s = time.perf_counter()
+    on_probes(probes)
     if probes:
         verdict = decide(gallery, probes, settings, claim, trace, looks, ranks_everyone)
     else:

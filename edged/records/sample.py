@@ -14,6 +14,7 @@ class Sample:
     trait: Trait
     recording: Recording
     sensor: str = ""  # samples that name one sensor are never counted as independent evidence
+    is_repeat: bool = False  # the gate was shown it in an earlier visit
 
     @property
     def image(self) -> NDArray[Any]:

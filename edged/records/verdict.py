@@ -22,3 +22,4 @@ class Verdict:
     # The candidates, higher is more alike. For evaluation; it never leaves the process.
     ranking: Mapping[str, float] = field(default_factory=dict, repr=False)
     follows_failed_look: bool = False  # in the same attempt, whose scores this may not hold
+    is_replay: bool = False  # a sample was not new, so even a match opens nothing

@@ -19,7 +19,7 @@ SIDE_PX = 64
 REST_S = 8.0  # what has not moved for this long may be scenery: a parcel, or a lamp switched on
 _NOISE_FRAMES = 15
 _NOISE_MULTIPLE = 10  # of the lower quartile of change between frames: 4.5 standard deviations
-_LEAST_CONTRAST = 0.08  # of the picture's range
+LEAST_CONTRAST = 0.08  # of the picture's range
 _GAINS = (0.5, 2.0)  # that a change of light or exposure explains
 _ADAPT_S = 2.0
 _STILL_SHARE = 0.1  # of a figure, that may change between two frames while it stands still
@@ -64,7 +64,7 @@ class Presence:
             self._noises.append(noise)
         span = max(float(np.ptp(thumbnail)), float(np.ptp(self._background)))
         usual_noise = noises[2 * (len(noises) - 1) // 3]  # a camera may send each frame twice
-        limit = max(least_step, _NOISE_MULTIPLE * usual_noise, _LEAST_CONTRAST * span)
+        limit = max(least_step, _NOISE_MULTIPLE * usual_noise, LEAST_CONTRAST * span)
         figure = self._figure(now_s, thumbnail, self._background, step > limit, limit)
         self._previous, self._previous_s, self._was_present = thumbnail, now_s, figure is not None
         return figure

@@ -1,0 +1,135 @@
+"""Tells a recording from a visit: a sample that was shown before, or one that was enrolled."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from edged.enrollment.packing import unpack_features
+from edged.lane.sighting import Sighting
+from edged.operations.site import Site
+from edged.recognition.cores import side_by_side
+from edged.recognition.evidence import Probe
+from edged.records.errors import Unusable
+from edged.records.reason import Reason
+from edged.records.sample import Sample, medium_of
+from edged.records.verdict import Verdict
+from edged.traits.contract import Features
+from edged.traits.trace import NO_TRACE
+from sensors.frame import Frame
+from sensors.recording import Medium, Recording
+
+SHOWN_BEFORE = "this very sample has been shown before; each visit needs a new capture"
+ENROLLED = "this very sample was enrolled; each visit needs a new capture"
+_DIGESTED_FRAMES = 16  # of a video, evenly spread
+# Of a feature's size: more than another processor's rounding, far less than a sensor's noise.
+_ROUNDING = 1e-4
+
+
+class Replays:
+    """For the deciding thread alone."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        site.seen_samples  # noqa: B018  # It is loaded now, so that no visitor waits for it.
+        self._sensors = site.config.sensors
+        self._last: dict[str, Sighting] = {}  # by stream, without its offers
+        self._arrived_s: dict[str, float] = {}  # by stream: since when it has shown this person
+
+    def marked_frame(self, sensor: str, frame: Frame) -> Frame:
+        """Returns the whole sample, marked if its content has been seen before, and notes it."""
+        if frame.recording is None or self._is_exempt(sensor):
+            return frame
+        content = _content(frame.recording, medium_of(self._sensors[sensor].traits[0]))
+        seen_s = self._site.seen_samples.first_seen_s(content, frame.captured_s)
+        return replace(frame, is_repeat=seen_s is not None)
+
+    def marked_sighting(self, sensor: str, sighting: Sighting) -> Sighting:
+        """Does the same for a stream, which may show one picture for as long as a visit lasts."""
+        if sighting.is_shuttered:
+            return sighting
+        now_s, last = sighting.captured_s, self._last.get(sensor)
+        # When one still picture gives way to another, the new track begins a few frames late.
+        if last is None or (sighting.track != last.track and sighting.digest != last.digest):
+            self._arrived_s[sensor] = now_s
+        self._last[sensor] = replace(sighting, offers=())
+        offers = []
+        for offer in sighting.offers:
+            seen_s = None
+            if offer.recording and (sighting.digest or medium_of(offer.trait) is Medium.IMAGE):
+                # The frame's own digest leaves out an on-screen clock.
+                content = sighting.digest.to_bytes(8)
+                if not sighting.digest:
+                    content = _content(offer.recording, Medium.IMAGE)
+                seen_s = self._site.seen_samples.first_seen_s(content, now_s)
+            first_s = math.inf if seen_s is None else seen_s
+            offers.append(replace(offer, is_repeat=first_s < self._arrived_s[sensor]))
+        return replace(sighting, offers=offers)
+
+    def judged(self, verdict: Verdict, probes: Sequence[Probe]) -> Verdict:
+        """Returns the verdict, marked as a replay if any sample that it rests on is not new."""
+        probes = [probe for probe in probes if not any(map(self._is_exempt, probe.sensors))]
+        why = {s.trait: SHOWN_BEFORE for probe in probes for s in probe.samples if s.is_repeat}
+        if not why and verdict.ranking and verdict.reason is not Reason.NO_MATCH:
+            person = verdict.person or max(verdict.ranking, key=verdict.ranking.__getitem__)
+            why = {t: ENROLLED for probe in self._enrolled(person, probes) for t in probe.traits}
+        if not why:
+            return verdict
+        # A match stands until the access rules have had their say.
+        reason = verdict.reason if verdict.person else Reason.NOT_LIVE
+        return replace(verdict, reason=reason, is_replay=True, problems={**verdict.problems, **why})
+
+    def _enrolled(self, person: str, probes: Sequence[Probe]) -> list[Probe]:
+        """Compares features, because a gate in a fleet holds no samples."""
+        roster, catalog = self._site.roster, self._site.recogniser.catalog
+        digests = roster.digests(person)
+        packed = roster.features_among([*digests.values()])
+
+        def is_enrolled(probe: Probe) -> bool:
+            chosen = probe.index.chosen
+            if (own := packed.get(digests.get(chosen.stamp, b""))) is None:
+                return False
+            forms = [probe.features]
+            # Stored features are those of the cropped sample, which differ from the whole one's.
+            with suppress(Unusable):
+                crops = [catalog.crop(sample) for sample in probe.samples]
+                if not all(map(_is_uncut, crops, probe.samples)):
+                    forms.append(chosen.method.extract({c.trait: c for c in crops}, NO_TRACE))
+            return any(_are_same(a, b) for a in unpack_features(own) for b in forms)
+
+        # One method of each trait is enough.
+        probes = [*{(probe.traits, probe.sensors): probe for probe in probes}.values()]
+        found = side_by_side(is_enrolled, probes)
+        return [probe for probe, is_found in zip(probes, found, strict=True) if is_found]
+
+    def _is_exempt(self, sensor: str) -> bool:
+        return self._sensors[sensor].driver == "replay"
+
+
+def _content(recording: Recording, medium: Medium) -> bytes:
+    """Returns where the values rise and fall, which no lossless change of format or unit alters."""
+    frames = recording.frames
+    if medium is Medium.SKELETON:
+        grids = [frames]
+    else:
+        grids = [*frames[:: math.ceil(len(frames) / _DIGESTED_FRAMES)]]
+    steps = (step for grid in grids for step in (grid[1:] > grid[:-1], grid[1:] < grid[:-1]))
+    return b"".join(np.packbits(step).tobytes() for step in steps)
+
+
+def _is_uncut(crop: Sample, sample: Sample) -> bool:
+    return crop is sample or np.array_equal(crop.recording.frames, sample.recording.frames)
+
+
+def _are_same(stored: Features, shown: Features) -> bool:
+    if {n: a.shape for n, a in stored.arrays.items()} != {
+        n: a.shape for n, a in shown.arrays.items()
+    }:
+        return False
+    for name, array in stored.arrays.items():
+        one, other = (np.nan_to_num(a.astype(np.float32)) for a in (array, shown.arrays[name]))
+        if np.abs(one - other).sum() > _ROUNDING * np.abs(one).sum():
+            return False
+    return True

@@ -1,0 +1,53 @@
+"""Keyed digests of the samples that a gate has been shown, so that it knows them again.
+
+They name nobody, and nothing of a sample can be recovered from one.
+"""
+
+import hmac
+import math
+
+import numpy as np
+
+from edged.store.database import Database
+
+REMEMBERED = 100_000
+_FORGOTTEN_TOGETHER = 1000  # so that most decisions rewrite one page of the table, not two
+
+
+class SeenSamples:
+    """They are looked up in memory, and reach the disk with the next decision."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._key: bytes = database.get("seen_samples_key")
+        self._digests = np.zeros(REMEMBERED, np.int64)  # a ring
+        self._seen_s = np.full(REMEMBERED, -math.inf)
+        query = "SELECT digest FROM seen_samples ORDER BY serial DESC LIMIT ?"
+        stored = [digest for (digest,) in reversed(database.run(query, [REMEMBERED]))]
+        self._digests[: len(stored)] = stored
+        self._count = self._written = len(stored)
+
+    def first_seen_s(self, content: bytes, now_s: float) -> float | None:
+        """Returns when the content was first seen (−∞ before a restart), or None and notes it."""
+        digest = int.from_bytes(hmac.digest(self._key, content, "sha256")[:8], signed=True)
+        if (found := np.flatnonzero(self._digests[: self._count] == digest)).size:
+            return float(self._seen_s[found[0]])
+        at = self._count % REMEMBERED
+        self._digests[at], self._seen_s[at] = digest, now_s
+        self._count += 1
+        return None
+
+    def write(self) -> None:
+        """Stores the new digests. Inside a decision's transaction it costs no sync of its own."""
+        new = range(max(self._written, self._count - REMEMBERED), self._count)
+        if not new:
+            return
+        rows = [(int(self._digests[at % REMEMBERED]),) for at in new]
+        with self._database.transaction():
+            self._database.run_on("INSERT INTO seen_samples (digest) {}", rows)
+            self._database.run(
+                "DELETE FROM seen_samples"
+                " WHERE serial <= ((SELECT max(serial) FROM seen_samples) - ?1) / ?2 * ?2",
+                [REMEMBERED, _FORGOTTEN_TOGETHER],
+            )
+        self._written = self._count

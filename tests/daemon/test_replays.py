@@ -1,0 +1,125 @@
+"""Recordings that reach a real daemon while nobody is there."""
+
+import shutil
+import signal
+from contextlib import closing
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from edged.config.load import load_config
+from edged.daemon.guarded import guarded_recognition
+from edged.daemon.replays import ENROLLED, SHOWN_BEFORE, Replays
+from edged.enrollment.features import extract_features
+from edged.lane.sighting import Offer, Sighting
+from edged.operations.rebuild import packed_by_stamp
+from edged.operations.site import own_site
+from edged.records.change import Change
+from edged.records.person import Person
+from edged.records.sample import Sample
+from edged.records.trait import Trait
+from edged.store import seen_samples
+from edged.store.database import Database
+from sensors.frame import Frame
+from tests.rig import people
+
+MMW, THERMAL = "mmw_body", "thermal_face"
+
+
+def site_of(folder, trait, driver='driver = "folder"\npath = "inbox"'):
+    (folder / "edged.toml").write_text(
+        f'[gate]\nid = "main"\n[sensors.one]\ntrait = "{trait}"\n{driver}'
+    )
+    return own_site(load_config(folder / "edged.toml"))
+
+
+def test_a_decided_or_enrolled_file_opens_nothing_even_after_a_kill(gate):
+    gate.configure([MMW, THERMAL], extra="[lane]\nvisit_seconds = 0.3")
+    gate.enroll_residents((MMW, THERMAL))
+    gate.start()
+    scan, face = gate.sample(0), gate.sample(0, trait=THERMAL)
+
+    def shown(**files):
+        def move():
+            for trait, file in files.items():
+                shutil.copy(file, gate.folder / trait / f"{len(gate.decisions)}{file.suffix}")
+
+        return gate.decide(move)
+
+    assert shown(mmw_body=scan, thermal_face=face)["decision"] == "accept"
+    gate.stop(signal.SIGKILL)
+    gate.start()
+    Image.fromarray(np.asarray(Image.open(scan), np.uint16) * 257).save(scan.with_suffix(".tif"))
+    again = shown(mmw_body=scan.with_suffix(".tif"), thermal_face=gate.sample(0, trait=THERMAL))
+    assert (again["reason"], again["problems"]) == ("not_live", {MMW: SHOWN_BEFORE})
+    enrolled = shown(mmw_body=gate.sample(1), thermal_face=gate.sample(1, 2, THERMAL))
+    assert (enrolled["reason"], enrolled["problems"]) == ("not_live", {THERMAL: ENROLLED})
+    assert gate.edged("identify", f"{MMW}={scan}", f"{THERMAL}={face}").status == 0
+    assert gate.visit(0, [MMW, THERMAL])["decision"] == "accept"
+    gate.edged("revoke", "p0")
+    assert shown(mmw_body=scan, thermal_face=face)["reason"] == "revoked"
+    assert gate.relay.unlocks == 2
+
+
+@pytest.mark.parametrize("trait", Trait)
+def test_an_enrolled_sample_is_known_by_its_features_alone(tmp_path, trait):
+    """As at a gate in a fleet, which holds no samples."""
+    with site_of(tmp_path, trait) as site:
+        catalog = site.recogniser.catalog
+        *enrolled, fresh = (Sample(trait, people.recording(trait, 1, n), "one") for n in range(3))
+        crops = [*map(catalog.crop, enrolled)]
+        features = {"p1": packed_by_stamp(extract_features(catalog, crops)[0])}
+        site.roster.apply(Change(1, "enrolled", (Person("p1"),), features))
+        recognise = guarded_recognition(site, Replays(site)).recognise
+        for sample in (*enrolled, crops[0]):
+            assert recognise([sample], None, 1).problems == {trait: ENROLLED}
+        verdict = recognise([fresh], None, 1)
+        assert verdict.scores
+        assert not verdict.is_replay
+
+
+@pytest.mark.parametrize("trait", [MMW, "gait", "skeleton"])
+def test_content_is_known_again_in_other_units_and_without_its_times(tmp_path, trait):
+    first, second = (people.recording(trait, 1, visit) for visit in range(2))
+    converted = type(first)(first.frames.astype(np.float64) * 1000)
+    with site_of(tmp_path, trait) as site:
+        replays = Replays(site)
+        marked = [
+            replays.marked_frame("one", Frame(0, each)) for each in (first, second, converted)
+        ]
+    assert [each.is_repeat for each in marked] == [False, False, True]
+
+
+def test_the_replay_driver_may_repeat_itself(tmp_path):
+    frame = Frame(0, people.recording(MMW, 1, 0))
+    with site_of(tmp_path, MMW, 'driver = "replay"\npaths = ["a.png"]') as site:
+        replays = Replays(site)
+        assert not any(replays.marked_frame("one", frame).is_repeat for _ in range(2))
+
+
+def test_a_streams_picture_may_last_one_visit_but_not_return_after_a_restart(tmp_path):
+    offers = [Offer(Trait(MMW), 0, people.recording(MMW, 1, 0))]
+    repeats = []
+    for _ in range(2):
+        with site_of(tmp_path, MMW) as site:
+            replays = Replays(site)
+            for now_s in (1, 2):
+                seen = replays.marked_sighting("one", Sighting(now_s, 1, 1, offers, digest=7))
+                repeats.append(seen.offers[0].is_repeat)
+            site.seen_samples.write()
+    assert repeats == [False, False, True, True]
+
+
+def test_only_the_newest_samples_are_remembered(tmp_path, monkeypatch):
+    monkeypatch.setattr(seen_samples, "REMEMBERED", 10)
+    monkeypatch.setattr(seen_samples, "_FORGOTTEN_TOGETHER", 5)
+    with closing(Database(tmp_path)) as database:
+        seen = seen_samples.SeenSamples(database)
+        for number in range(33):
+            assert seen.first_seen_s(bytes([number]), 0) is None
+            seen.write()
+        assert database.run("SELECT count(*) FROM seen_samples") == [(13,)]
+        for each in (seen, seen_samples.SeenSamples(database)):
+            assert each.first_seen_s(bytes([23]), 0) is not None
+            assert each.first_seen_s(bytes([22]), 0) is None
