@@ -65,7 +65,9 @@ def restore(
     print(f"Restored {count_people(restored['people'])}.")
     if restored["is_on_new_machine"] and not loaded.hub:
         print(
-            "Changes since the backup are lost: withdrawn cards, PINs and groups work again.\n"
+            "Changes since the backup are lost. Revocations and erasures are undone: those people"
+            " are back, with their samples, so revoke or erase them again.\n"
+            "Withdrawn cards, PINs and groups work again.\n"
             "Anyone enrolled since is forgotten, even if revoked, and could be enrolled again."
         )
     if restored["saved_config"]:

@@ -39,9 +39,23 @@ def hold_open(
 
 
 def normal(
-    gate: GateOption = None, config: ConfigOption = None, as_json: JsonOption = False
+    gate: GateOption = None,
+    without_hub: Annotated[
+        bool,
+        typer.Option("--without-hub", help="End the hub's lockdown here, while the hub is gone."),
+    ] = False,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
 ) -> None:
     """End a lockdown or a hold-open."""
+    if without_hub:
+        from edged.config.load import load_config
+        from edged.operations.calls import call
+        from edged.operations.fleet import leave_hubs_lockdown
+
+        if gate is not None:
+            raise BadInput("--without-hub is typed on the gate's own controller, without --gate")
+        call(load_config(config), leave_hubs_lockdown)
     _command("normal", gate, config, as_json)
 
 
@@ -76,6 +90,11 @@ def _command(action: str, gate: str | None, config: Path | None, as_json: bool) 
         print_json(result)
     else:
         print(f"{gate}: {action} {result['result']}", *filter(None, [result["reason"]]), sep=": ")
+        if result["reason"] == "hub_lockdown":
+            print(
+                "The hub ordered this lockdown: run `edged normal` there, without --gate.\n"
+                "If the hub is gone, run `edged normal --without-hub` on the gate's controller."
+            )
     raise typer.Exit(0 if result["result"] == "done" else 1)
 
 

@@ -46,13 +46,26 @@ def replace_gate(name: str, out: OutOption, config: ConfigOption = None) -> None
 
 @hub_app.command()
 def remove_gate(name: str, config: ConfigOption = None) -> None:
-    """Cut a gate off from all later changes."""
+    """Take a gate out of the fleet. It wipes its roster when it next hears from the hub."""
     from edged.config.load import load_config
     from edged.operations import gates
     from edged.operations.calls import call
 
     call(loaded := load_config(config), gates.remove_gate, name)
-    print(f"Removed {name}. It keeps the roster that it has until its state folder is wiped.")
+    print(f"Removed {name}.")
+    _mention_unwiped(loaded)
+    _mention_broker(loaded)
+
+
+@hub_app.command()
+def forget_gate(name: str, config: ConfigOption = None) -> None:
+    """Say that a removed or replaced controller is destroyed, or was wiped by hand."""
+    from edged.config.load import load_config
+    from edged.operations import gates
+    from edged.operations.calls import call
+
+    call(loaded := load_config(config), gates.forget_gate, name)
+    print(f"The hub no longer waits for a removed {name} to wipe its roster.")
     _mention_broker(loaded)
 
 
@@ -103,10 +116,15 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     if as_json:
         print_json(fleet)
         return
-    notes = ["in lockdown"] * fleet["lockdown"] + ["not running"] * (not fleet["running"])
+    outside = fleet["outside_lockdown"]
+    notes = ["has ordered a lockdown" if outside else "in lockdown"] * fleet["lockdown"]
+    notes += ["not running"] * (not fleet["running"])
     print(", ".join([f"The hub is at roster {fleet['roster_version']}", *notes]) + ".")
     header = ["gate", "link", "last seen", "roster", "key", "traits", "notes"]
     print_table(header, map(_row, fleet["gates"]))
+    if outside:
+        print(f"Not known to be locked down, and may admit people: {', '.join(outside)}.")
+    _print_unwiped(fleet["unwiped_gates"])
     if fleet["running"] and fleet["gates"] and not any(gate["online"] for gate in fleet["gates"]):
         print("No gate is online; `edged doctor` checks the hub's way to the broker.")
     if lacking := [gate["gate"] for gate in fleet["gates"] if gate["lacks_templates"]]:
@@ -118,7 +136,7 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
         print(
             f"Unknown to this hub, and may admit the revoked: {', '.join(unknown)}.\n"
             "Run `edged hub add-gate` for each and start it on an empty state folder,"
-            " or `edged hub remove-gate` if it is out of service."
+            " or `edged hub forget-gate` if it is destroyed or wiped."
         )
 
 
@@ -188,7 +206,27 @@ def _write_gate(name: str, out: Path, config: Path | None, is_successor: bool) -
     write_secret(path, files["config"].encode())
     todo = "Check it" if files["is_own_config"] else "Add its [sensors.NAME] and [door]"
     print(f"Wrote {path}. {todo}, move {out} to the controller, then: edged run")
+    if is_successor:
+        _mention_unwiped(loaded)
     _mention_broker(loaded)
+
+
+def _mention_unwiped(config: "Config") -> None:
+    from edged.operations.calls import call
+    from edged.operations.fleet import await_wipes
+
+    unwiped = call(config, await_wipes)
+    _print_unwiped(unwiped)
+    if not unwiped:
+        print("The removed controller has wiped its roster; switch it off.")
+
+
+def _print_unwiped(names: list[str]) -> None:
+    if names:
+        print(
+            f"Removed but not yet wiped, and may admit the revoked: {', '.join(names)}.\n"
+            "Let each reach the running hub, or destroy it and run `edged hub forget-gate NAME`."
+        )
 
 
 def _mention_broker(config: "Config") -> None:

@@ -40,6 +40,7 @@ ABSENCES: dict[str, str] = {
 }
 DOOR_REFUSALS = {
     "lockdown": "the gate is in lockdown",
+    "hub_lockdown": "the hub has locked every gate down, so end the lockdown there",
     "no_door": "this gate has no door that it can open by itself",
     "relay_down": "the relay does not answer",
     "journal_failed": "the journal cannot be written",

@@ -11,6 +11,7 @@ from edged.access.door import Grant, Mode
 from edged.access.throttle import Throttle
 from edged.daemon.door_link import DoorLink
 from edged.daemon.monitor import Monitor
+from edged.fleet.lockdown import last_order
 from edged.mqtt.connection import Connection
 from edged.operations.keys import command_key
 from edged.operations.site import Site
@@ -65,7 +66,7 @@ class Commands:
         self.trusted = self.trusted | {"hub": key}
 
     def show_lockdown(self, is_on: bool) -> None:
-        """For the hub's order to every gate, which is already stored."""
+        """Passes the hub's order to every gate on to the door."""
         with self._obeying:
             self._door.set_mode(Mode.LOCKDOWN if is_on else Mode.NORMAL, time.monotonic())
 
@@ -105,6 +106,8 @@ class Commands:
         elif action is Action.NORMAL:
             self._door.end_hold()
         with site.database.transaction():
+            if action is Action.NORMAL and site.facts.lockdown and last_order(site.database).is_on:
+                return "hub_lockdown"
             site.journal.event("command", id=id_, action=str(action), by=by)
             if not opens:
                 site.facts.set_lockdown(action is Action.LOCKDOWN)

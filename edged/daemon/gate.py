@@ -92,6 +92,10 @@ def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dic
         for child in children:
             while not (child.tried.wait(_POLL_S) or threads.stopping.is_set()):
                 continue
+        if config.fleet:
+            # Someone may have lost their rights while this gate was off.
+            connection.connect()
+            link.catch_up(threads.stopping)
         threads.start("decider", decider.run)
         threads.watch("decider")
         threads.start("commands", commands.run)

@@ -10,7 +10,6 @@ from edged.fleet.hub import Hub
 from edged.mqtt.connection import Connection
 from edged.operations.gates import write_broker_files_of
 from edged.operations.site import Site
-from edged.records.change import Change
 from edged.records.errors import StoreFailed
 from edged.records.topics import FLEET_DOWN, FLEET_UP
 from edged.signing.envelope import Refused
@@ -45,8 +44,9 @@ class GatesLink:
             try:
                 if (is_up := self._connection.is_up) and not was_up:
                     # An empty message asks a gate to report now instead of at its next heartbeat.
-                    for gate in self._site.gates.all():
-                        self._connection.send(FLEET_DOWN, b"", gate.name)
+                    gates = self._site.gates
+                    for name in {each.name for each in gates.all() + gates.unwiped()}:
+                        self._connection.send(FLEET_DOWN, b"", name)
                 was_up = is_up
                 self._read_reports()
                 self._send_updates()
@@ -60,16 +60,16 @@ class GatesLink:
             with site.database.transaction():
                 for heard in reports:
                     self._read(heard)
-        if recoveries := self._hub.take_recoveries():
-            self._finish(recoveries)
-
-    def _finish(self, recoveries: list[Change]) -> None:
-        site = self._site
-        if erased := [person for change in recoveries for person in change.erased]:
+        if erased := [person for each in self._hub.take_recoveries() for person in each.erased]:
             site.database.scrub()
             site.recogniser.follow({}, erased)
+        if self._hub.are_broker_files_stale:
+            self._hub.are_broker_files_stale = False
+            self._write_broker_files()
+
+    def _write_broker_files(self) -> None:
         try:
-            write_broker_files_of(site)
+            write_broker_files_of(self._site)
         except OSError as error:
             log.error("the broker's files were not brought up to date: %s", error)
 

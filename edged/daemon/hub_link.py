@@ -1,5 +1,6 @@
 """The thread that keeps a gate's roster the same as its hub's."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -10,18 +11,24 @@ from edged.daemon.inbox import Inbox
 from edged.daemon.monitor import Monitor
 from edged.fleet.follower import Follower, Profile, Taken
 from edged.fleet.freshness import Freshness
-from edged.fleet.messages import Errand
+from edged.fleet.messages import REMOVED, Errand
 from edged.fleet.settings import FleetSettings
 from edged.fleet.trust import HARMLESS
 from edged.mqtt.connection import Connection
 from edged.operations.site import Site
+from edged.records.change import Change
 from edged.records.errors import StoreFailed
 from edged.records.topics import FLEET_DOWN, FLEET_UP
 from edged.signing.envelope import Refused
+from edged.store.gates import MISSED_HEARTBEATS
 
 CLOCK_ERROR_S = 10  # the most that an answer may be delayed and still set the clock's trust
+# How long a starting gate waits for its hub. It covers three tries at the broker, or at the hub.
+CATCH_UP_S = 5
 RETRY_S = 1
 _POLL_S = 0.25
+
+log = logging.getLogger(__name__)
 
 
 class HubLink:
@@ -36,18 +43,34 @@ class HubLink:
         self._wake = threading.Event()
         self._inbox = Inbox(self._wake)
         self._errand_id = ""
+        self._heard_s = self._read_on_s = float("-inf")
+        self._caught_up = threading.Event()
         self._usable_version = site.roster.version
         self._follower = Follower(
             settings, _profile(site), site.database, site.journal, site.roster
         )
+        self._follower.on_lockdown = lambda: self.on_lockdown(True)
+        patience_s = MISSED_HEARTBEATS * settings.heartbeat_seconds
+        site.facts.hears_hub = lambda: time.monotonic() - self._heard_s <= patience_s
         self._freshness = fresh = Freshness(settings, site.database, time.monotonic())
         site.facts.passages_are_current = lambda: fresh.are_passages_current(time.monotonic())
         site.facts.is_too_stale = lambda: fresh.refuses(time.monotonic(), self._wall_s)
         monitor.more_health = self._health
         connection.listen(FLEET_DOWN, self._inbox.put)
 
+    def catch_up(self, stopping: threading.Event) -> None:
+        """Waits until the hub's roster is in force, or the hub has had its time to answer.
+
+        It waits on while a long list of changes is arriving, since any of them may take a right.
+        """
+        began_s = time.monotonic()
+        while not (self._caught_up.wait(_POLL_S) or stopping.is_set()):
+            if time.monotonic() - max(began_s, self._read_on_s) > CATCH_UP_S:
+                log.warning("not yet in step with the hub; deciding by the roster held here")
+                return
+
     def run(self, stopping: threading.Event) -> None:
-        was_up = False
+        was_up, has_resumed = False, False
         self._pass_on_key()
         while not stopping.is_set():
             self._wake.wait(_POLL_S)
@@ -56,6 +79,10 @@ class HubLink:
                 self._follower.pace.nudge()
             was_up = is_up
             try:
+                if not has_resumed:
+                    has_resumed = True
+                    # The last run may have ended with a whole update staged.
+                    self._follow(self._follower.replica.settle())
                 for heard in self._inbox.take(1):
                     self._receive(heard.payload)
                 if is_up and (report := self._follower.report(time.monotonic())):
@@ -80,21 +107,28 @@ class HubLink:
                 self._monitor.event("update_refused", reason=str(refusal))
 
     def _act_on(self, taken: Taken) -> None:
-        site, update, change = self._site, taken.update, taken.change
+        site, update, replica = self._site, taken.update, self._follower.replica
+        self._heard_s = time.monotonic()
         try:
             if taken.has_new_order:
                 self.on_lockdown(update.lockdown.is_on)
             self._pass_on_key()
         finally:
-            if change and (change.stored_features or change.erased):
-                site.recogniser.follow(change.stored_features, change.erased)
+            self._follow(taken.change)
         if update.is_clock_trusted and time.monotonic() - taken.asked_s <= CLOCK_ERROR_S:
             site.clock.confirm(update.sent_s)
-        if self._follower.replica.is_settled:
+        if replica.is_settled:
             self._freshness.confirm(update, taken.asked_s)
+            self._caught_up.set()
+        elif not replica.has_every_entry:
+            self._read_on_s = time.monotonic()
         if update.errand and update.errand.id != self._errand_id:
             self._errand_id = update.errand.id
             threading.Thread(target=self._run_errand, args=[update.errand], daemon=True).start()
+
+    def _follow(self, change: Change | None) -> None:
+        if change and (change.stored_features or change.erased):
+            self._site.recogniser.follow(change.stored_features, change.erased)
 
     def _pass_on_key(self) -> None:
         if key := self._follower.hub_key:
@@ -109,7 +143,11 @@ class HubLink:
         if not recogniser.is_behind:
             self._usable_version = self._site.roster.version
         is_stale = self._freshness.is_stale(time.monotonic(), self._wall_s)
-        report("hub", "the roster is older than fleet.max_roster_age_hours" if is_stale else None)
+        if self._follower.replica.position.mark == REMOVED:
+            report("hub", "it has removed this gate and wiped its roster; switch the gate off")
+        else:
+            stale = "the roster is older than fleet.max_roster_age_hours"
+            report("hub", stale if is_stale else None)
         unreadable = (
             f"{recogniser.unreadable_people} people's are for another method or version;"
             " give the hub this gate's edged and [traits]"

@@ -5,7 +5,7 @@ from typing import Any
 
 from edged.fleet.deposit import RULES_KEY, Deposit
 from edged.fleet.identity import Identity
-from edged.fleet.messages import UNREAD, Position, Report, Rules
+from edged.fleet.messages import REMOVED, UNREAD, Lockdown, Position, Report, Rules
 from edged.fleet.view import View
 from edged.store.gates import Gates
 from edged.store.ledger import Touch
@@ -44,6 +44,21 @@ def roster_part(
         "features": view.features(report.missing),
         "deposits": {key: each.sealed(identity, key) for key, each in deposits.items()},
     }
+
+
+def empty_roster(follows: Position) -> dict[str, Any]:
+    """Returns what wipes a removed gate: an ordinary whole roster, with nobody in it."""
+    reaches = Position(follows.version, REMOVED, 0)
+    return {"reaches": reaches, "is_start": True, "rules": Rules((), ())}
+
+
+def order_for(report: Report, order: Lockdown) -> Lockdown:
+    """Returns the order, under a number of its own for a gate that has since left the lockdown.
+
+    A gate of edged 0.1 lets `normal` end the hub's lockdown, and obeys each number only once.
+    """
+    has_left = order.is_on and report.state.heard >= order.version and not report.state.lockdown
+    return Lockdown(-report.journal_head, True) if has_left else order
 
 
 def _deposits(

@@ -57,6 +57,7 @@ class Follower:
         self.pace = Pace(settings.heartbeat_seconds)
         self.replica = Replica(database, journal, roster, profile.traits)
         self.outcome: Outcome | None = None  # of an errand; it is sent while the hub asks for it
+        self.on_lockdown: Callable[[], None] = lambda: None  # called before it is stored
         self._settings = settings
         self._profile = profile
         self._database = database
@@ -135,6 +136,8 @@ class Follower:
             if not was_recalled:
                 self.pace.hurry()
             return None
+        if update.lockdown.is_on and not self._database.get("lockdown"):
+            self.on_lockdown()
         self._check_journal(*update.collected)
         is_bulk = update.features and update.reaches == position and not self.pace.is_waiting
         if more := self._missing(update.features) if is_bulk else []:
@@ -151,17 +154,24 @@ class Follower:
         # Someone may also have been erased while they were in staging, or only in a deposit.
         has_erasure = any(each.standing == "erased" for each in update.withdrawals)
         self._is_scrubbed &= not (change and (change.erased or has_erasure or not was_settled))
-        has_news = has_new_key or change or update.passages or not self._last
+        has_news = has_new_key or has_new_order or change or update.passages or not self._last
         if has_news or (has_progressed and not more):
             self.pace.hurry()
         self._last = update.model_copy(update=_BULK_DROPPED)
         return Taken(update, asked_s, change, has_new_order)
 
     def _obey(self, order: Lockdown) -> bool:
-        """Each order once, so that one given at the gate itself stands until the next."""
+        """A lockdown holds for as long as the hub repeats it.
+
+        `normal` is obeyed once, so that a lockdown given at the gate itself stands until the next.
+        """
         obeyed = last_order(self._database)
+        if order.is_on and obeyed.is_on and self._database.get("lockdown"):
+            if order.version > obeyed.version:
+                keep_order(self._database, order)
+            return False
         # A restored hub may repeat an old order, which must not lift a later lockdown.
-        if order == obeyed or not (order.is_on or order.version > obeyed.version):
+        if not (order.is_on or order.version > obeyed.version):
             return False
         keep_order(self._database, order)
         self._database.put("lockdown", order.is_on)

@@ -3,16 +3,17 @@
 It keeps each gate's latest report, and answers it once at first and again whenever there is news.
 """
 
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from edged.fleet.answer import is_known, passages_part, roster_part
+from edged.fleet.answer import empty_roster, is_known, order_for, passages_part, roster_part
 from edged.fleet.collection import collect
 from edged.fleet.deposit import Deposit
 from edged.fleet.errands import Errands
 from edged.fleet.identity import Identity
 from edged.fleet.lockdown import last_order
 from edged.fleet.lost_changes import RECOVERY, repeat_lost_changes
-from edged.fleet.messages import Report, Update
+from edged.fleet.messages import REMOVED, Report, Update
 from edged.fleet.recovery import note_stray, withdraw_again
 from edged.fleet.settings import HubSettings
 from edged.fleet.view import View
@@ -47,6 +48,7 @@ class Hub:
         self, settings: HubSettings, database: Database, journal: Journal, roster: Roster
     ) -> None:
         self.errands = Errands(journal.grew)
+        self.are_broker_files_stale = False  # until the caller has rewritten them
         self._recoveries: list[Change] = []
         self._settings = settings
         self._database = database
@@ -54,49 +56,85 @@ class Hub:
         self._roster = roster
         self._gates = Gates(database)
         self._passages = Passages(database)
-        self._reports: dict[str, tuple[str, Report]] = {}  # by gate, with its key's id
-        self._owed: dict[str, None] = {}  # gates to answer, in order
+        # By the id of a gate's key, since a replaced controller shares its successor's name.
+        self._reports: dict[str, tuple[str, Report]] = {}  # each with the gate's name
+        self._owed: dict[str, None] = {}  # keys to answer, in order
         self._told = (-1, -1)  # the roster version and passage that every gate has been sent
 
     def receive(self, name: str, payload: bytes, now_s: float) -> None:
-        """Raises Refused. `now_s` is on the wall clock."""
-        # Apart from the transaction, which a refusal rolls back.
-        if self._gates.get(name) is None:
-            note_stray(self._gates.strays, self._identity, name, payload)
+        """Takes in a report, or raises Refused. `now_s` is on the wall clock.
+
+        The caller's transaction may hold other reports and goes on after a refusal, so nothing
+        that a report says is written until its last check has passed.
+        """
         with self._database.transaction():
-            if (gate := self._gates.get(name)) is None:
-                raise Refused("unknown_gate")
-            identity = self._identity
-            route = Route(identity.root, name, "up")
-            envelope = Envelope.parse(payload, route)
-            report = Report.unpacked(envelope.open(route, gate.keys.signing, identity.sealing_key))
-            is_lost = not is_known(self._roster, identity, report.position)
-            if is_lost and not identity.has_marked(*report.position[:2]):
-                raise Refused("invented_version")
-            self._outrank(envelope.endorsement)
-            if is_lost:
-                gate = self._recover(gate, report)
-                report = report.model_copy(update={"echo_s": 0})
-            collected = collect(name, report, self._gates, self._journal, self._passages)
-            # Only a report that echoes a recent update says anything about the present.
-            if 0 < report.echo_s <= now_s and not report.echo_s < gate.seen_s <= now_s:
-                gate = gate.but(
-                    state=report.state,
-                    seen_s=report.echo_s,
-                    key_serial=envelope.endorsement.serial if envelope.endorsement else 0,
-                    uncollected=max(report.journal_head - collected, 0),
-                )
-                if report.config is not None:
-                    self._gates.keep_config(name, report.config)
-            if self._gates.get(name):
-                self._gates.put(gate)
+            if self._is_from_removed(name, payload):
+                return None
+            if gate := self._gates.get(name):
+                report, endorsement = self._opened(gate, payload)
+                return self._take(gate, report, endorsement, now_s)
+            note_stray(self._gates.strays, self._identity, name, payload)
+        raise Refused("unknown_gate")
+
+    def _opened(self, gate: GateRecord, payload: bytes) -> tuple[Report, Endorsement | None]:
+        identity = self._identity
+        route = Route(identity.root, gate.name, "up")
+        envelope = Envelope.parse(payload, route)
+        content = envelope.open(route, gate.keys.signing, identity.sealing_key)
+        return Report.unpacked(content), envelope.endorsement
+
+    def _is_from_removed(self, name: str, payload: bytes) -> bool:
+        """A removed controller may be stolen, so it is believed only about its own roster."""
+        for _, gate, is_wiped in self._gates.removed(name):
+            with suppress(Refused):
+                if gate is None:
+                    continue
+                report, _ = self._opened(gate, payload)
+                if not (report.position.mark == REMOVED and report.state.is_settled):
+                    self._owe(gate, report)
+                elif not is_wiped:
+                    self._gates.mark_wiped(gate.keys.id)
+                    self._journal.event("gate_wiped", at_gate=name)
+                    self._reports.pop(gate.keys.id, None)
+                    self._owed.pop(gate.keys.id, None)
+                    self.are_broker_files_stale = True
+                return True
+        return False
+
+    def _take(
+        self, gate: GateRecord, report: Report, endorsement: Endorsement | None, now_s: float
+    ) -> None:
+        name, identity = gate.name, self._identity
+        is_lost = not is_known(self._roster, identity, report.position)
+        if is_lost and not identity.has_marked(*report.position[:2]):
+            raise Refused("invented_version")
+        self._outrank(endorsement)  # the last check, and the first write
+        if is_lost:
+            gate = self._recover(gate, report)
+            report = report.model_copy(update={"echo_s": 0})
+        collected = collect(name, report, self._gates, self._journal, self._passages)
+        # Only a report that echoes a recent update says anything about the present.
+        if 0 < report.echo_s <= now_s and not report.echo_s < gate.seen_s <= now_s:
+            gate = gate.but(
+                state=report.state,
+                seen_s=report.echo_s,
+                key_serial=endorsement.serial if endorsement else 0,
+                uncollected=max(report.journal_head - collected, 0),
+            )
+            if report.config is not None:
+                self._gates.keep_config(name, report.config)
+        if self._gates.with_key(gate.keys.id):
+            self._gates.put(gate)
         if report.outcome:
             self.errands.finish(name, report.outcome)
-        self._reports[name] = gate.keys.id, report.model_copy(update=_USED)
-        self._owed[name] = None
+        self._owe(gate, report)
+
+    def _owe(self, gate: GateRecord, report: Report) -> None:
+        self._reports[gate.keys.id] = gate.name, report.model_copy(update=_USED)
+        self._owed[gate.keys.id] = None
 
     def take_recoveries(self) -> list[Change]:
-        """For the caller, who scrubs whoever was erased again and rewrites the broker's files."""
+        """For the caller, who scrubs whoever was erased again."""
         recoveries, self._recoveries = self._recoveries, []
         return recoveries
 
@@ -105,12 +143,17 @@ class Hub:
         with self._database.transaction():
             self._notice_news()
             while self._owed:
-                name = next(iter(self._owed))
-                del self._owed[name]
-                key_id, report = self._reports[name]
-                if (gate := self._gates.get(name)) and gate.keys.id == key_id:
+                key_id = next(iter(self._owed))
+                del self._owed[key_id]
+                name, report = self._reports[key_id]
+                if gate := self._gates.with_key(key_id):
+                    parts = self._answer(gate, report, now_s)
+                    self._reports[key_id] = name, report.model_copy(update={"missing": []})
                     break
-                del self._reports[name]
+                del self._reports[key_id]
+                if gate := self._gates.removed_with_key(key_id):
+                    parts = empty_roster(report.position)
+                    break
             else:
                 return None
             update = Update(
@@ -118,9 +161,8 @@ class Hub:
                 sent_s=now_s,
                 is_clock_trusted=is_clock_trusted,
                 follows=report.position,
-                **self._answer(gate, report, now_s),
+                **parts,
             )
-        self._reports[name] = key_id, report.model_copy(update={"missing": []})
         identity = self._identity
         route = Route(identity.root, name, "down")
         key, endorsement = identity.signing_key, identity.endorsement
@@ -130,11 +172,12 @@ class Hub:
         version, passage = self._roster.version, self._passages.head
         if version != self._told[0]:
             # Those who are fetching features go last, so that a revocation waits behind nothing.
-            order = sorted(self._reports, key=lambda name: len(self._reports[name][1].missing))
+            order = sorted(self._reports, key=lambda key: len(self._reports[key][1].missing))
             self._owed = dict.fromkeys(order)
         elif passage != self._told[1]:
-            self._owed |= {name: None for name, kept in self._reports.items() if kept[1].state.zone}
-        self._owed |= dict.fromkeys(self.errands.take_unsent() & self._reports.keys())
+            self._owed |= {key: None for key, kept in self._reports.items() if kept[1].state.zone}
+        if unsent := self.errands.take_unsent():
+            self._owed |= {key: None for key, (name, _) in self._reports.items() if name in unsent}
         self._told = version, passage
 
     def _answer(self, gate: GateRecord, report: Report, now_s: float) -> dict[str, Any]:
@@ -145,7 +188,7 @@ class Hub:
         view = View(roster, gate, report.state.traits)
         parts = roster_part(roster, self._gates, self._identity, view, report)
         parts |= {
-            "lockdown": last_order(self._database),
+            "lockdown": order_for(report, last_order(self._database)),
             "collected": (report.epoch, *self._gates.collected(gate.name, report.epoch)),
             "config_digest": digest_of(self._gates.config(gate.name).encode()),
             "passages_cursor": report.passages_cursor,
@@ -179,6 +222,7 @@ class Hub:
             repeat_lost_changes(self._roster, self._gates, self._journal, lost)
         self._journal.event("gate_recovered", at_gate=gate.name, roster_version=change.version)
         self._recoveries.append(change)
+        self.are_broker_files_stale = True
         return gate.but(state=state, recovered_mark=mark)
 
     def _outrank(self, shown: Endorsement | None) -> None:

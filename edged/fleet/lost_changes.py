@@ -29,7 +29,7 @@ def repeat_lost_changes(
         if deposit.gate:
             _readmit(roster, gates, journal, *deposit.gate)
         person = roster.behind(key)
-        if person and deposit.rights and (after := _narrowed(person, deposit.rights)) != person:
+        if person and deposit.rights and (after := narrowed(person, deposit.rights)) != person:
             people.append(after)
     if people:
         roster.apply(Change(roster.version + 1, "changed", tuple(people)))
@@ -37,19 +37,19 @@ def repeat_lost_changes(
         _restate(roster, last.rules, last.time)
 
 
-def _narrowed(now: Person, lost: Person) -> Person:
-    """Only what both allow."""
+def narrowed(now: Person, later: Person) -> Person:
+    """Returns the person with only the rights that a later record of theirs also gives."""
     # A PIN that went with a card may be too short, or someone else's, to be used alone.
-    is_newly_alone = lost.factors is Factors.PIN and now.factors is not Factors.PIN
+    is_newly_alone = later.factors is Factors.PIN and now.factors is not Factors.PIN
     return replace(
         now,
-        groups=tuple(name for name in now.groups if name in lost.groups),
-        cards=tuple(card for card in now.cards if card in lost.cards),
-        pin=now.pin if now.pin == lost.pin and not is_newly_alone else None,
-        factors=lost.factors,
-        valid_from=max(filter(None, [now.valid_from, lost.valid_from]), default=None),
-        valid_until=min(filter(None, [now.valid_until, lost.valid_until]), default=None),
-        consent=lost.consent and now.consent,
+        groups=tuple(name for name in now.groups if name in later.groups),
+        cards=tuple(card for card in now.cards if card in later.cards),
+        pin=now.pin if now.pin == later.pin and not is_newly_alone else None,
+        factors=later.factors,
+        valid_from=max(filter(None, [now.valid_from, later.valid_from]), default=None),
+        valid_until=min(filter(None, [now.valid_until, later.valid_until]), default=None),
+        consent=later.consent and now.consent,
     )
 
 

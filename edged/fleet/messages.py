@@ -18,6 +18,7 @@ from edged.store.passages import SharedPassage
 from edged.store.staging import Entry, Withdrawal
 
 UNREAD = -1
+REMOVED = "removed"  # the mark of the empty roster that a removed gate is given
 Serial = Annotated[int, Field(ge=UNREAD, lt=2**63)]  # as much as SQLite holds
 
 

@@ -1,8 +1,14 @@
-"""A gate's copy of the roster: updates gather in staging, then come into force in one step."""
+"""A gate's copy of the roster: updates gather in staging, then come into force in one step.
+
+Only what takes a right away runs ahead of that step.
+"""
+
+from dataclasses import replace
 
 from pydantic import BaseModel
 
 from edged.fleet.deposit import RULES_KEY
+from edged.fleet.lost_changes import narrowed
 from edged.fleet.messages import UNREAD, Position, Rules, Update
 from edged.records.change import Change
 from edged.records.trait import Trait
@@ -41,6 +47,12 @@ class Replica:
     def is_settled(self) -> bool:
         return self._progress.is_settled
 
+    @property
+    def has_every_entry(self) -> bool:
+        """Whether it knows everyone's rights, though features may be missing."""
+        progress = self._progress
+        return progress.is_settled or progress.rules is not None
+
     def stage(self, update: Update) -> bool:
         """Whether it brought anything new."""
         with self._database.transaction():
@@ -62,12 +74,38 @@ class Replica:
                         rules=update.rules,
                     )
                 )
-            return self.staging.supply(update.features) or has_moved
+            has_gained = self.staging.supply(update.features)
+            if has_moved and self._roster.size and not self._is_complete(self._progress):
+                self._take_rights_away(update)
+            return has_gained or has_moved
+
+    def _is_complete(self, progress: _Progress) -> bool:
+        return progress.rules is not None and not self.staging.missing(1)
+
+    def _take_rights_away(self, update: Update) -> None:
+        """A withdrawn card or shortened hours must not wait for other people's features."""
+        people = []
+        for entry in update.entries:
+            if now := self._roster.behind(entry.surrogate):
+                after = narrowed(now, entry.person) if entry.person else replace(now, groups=())
+                people += [after] * (after != now)
+        version, (groups, holidays) = self._roster.version, update.rules or (None, None)
+        self._roster.apply(
+            Change(
+                version,
+                "roster_applied",
+                tuple(people),
+                groups=groups,
+                holidays=holidays,
+                follows=version,
+                hub_surrogates={},
+            )
+        )
 
     def settle(self) -> Change | None:
         """Applies what is staged, once it is all there."""
         progress = self._progress
-        if progress.rules is None or self.staging.missing(1):
+        if not (progress.rules and self._is_complete(progress)):
             return None
         # Nothing else writes this roster, so decisions need not wait for the comparison.
         change = self._change(progress, progress.rules)

@@ -123,6 +123,7 @@ class FleetState(Collector):
             ("broker_connected", "Whether the broker is connected.", self._has_broker()),
             ("roster_version", "The roster in force.", self._roster.version),
             ("unknown_gates", "Gates that no change reaches.", len(self._gates.strays.names())),
+            ("unwiped_gates", "Removed gates that may hold a roster.", len(self._gates.unwiped())),
         ):
             yield GaugeMetricFamily(f"edged_{name}", meaning, float(value))
         online = {gate.name: gate.is_online(now_s) for gate in gates}

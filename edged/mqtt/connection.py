@@ -46,15 +46,19 @@ class Connection:
         return self._client.is_connected()
 
     def listen(self, topic: str, enqueue: Callable[[Heard], None], gate: str = "") -> None:
-        """Call it before `open`. What was sent while the gate was away is never delivered."""
+        """Call it before connecting. What was sent while the gate was away is never delivered."""
         whole = gate_topic(gate or self._gate, topic)
         self._listened.append(whole)
         self._client.message_callback_add(whole, lambda _, __, message: enqueue(heard(message)))
 
-    def open(self) -> None:
-        """Call it once the gate can decide: connecting announces `online`."""
-        self.retain("status", "online")
+    def connect(self) -> None:
+        """Connects without announcing `online`. A second call does nothing."""
         self._client.loop_start()
+
+    def open(self) -> None:
+        """Connects and announces `online`, so call it once the gate can decide."""
+        self.retain("status", "online")
+        self.connect()
 
     def retain(self, topic: str, value: str | Mapping[str, Any]) -> None:
         """A present state: sent when it changes and on each connection, and never queued."""

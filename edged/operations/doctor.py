@@ -27,7 +27,9 @@ class Finding:
 
 
 def daemon_health(site: Site) -> dict[str, Any] | None:
-    """The `health` message, even while the broker is down; None outside a running gate."""
+    """Returns the `health` message, even while the broker is down, or None outside a daemon."""
+    if site.errands:
+        return {"sensors": {}, "faults": {}}  # a hub has no devices
     return site.running.state()["health"] if site.running else None
 
 
@@ -100,6 +102,8 @@ def broker_finding(config: Config) -> Finding:
 
 def daemon_findings(config: Config, health: dict[str, Any]) -> list[Finding]:
     """The running daemon's own view of its devices."""
+    if config.hub:
+        return [Finding("daemon", Status.OK, "running; `edged hub status` shows its gates")]
     findings = [Finding("daemon", Status.OK, "running; stop it to take snapshots or to see cards")]
     faults = {part.replace(".", " ", 1): why for part, why in health["faults"].items()}
     parts = [f"sensor {name}" for name in health["sensors"]]

@@ -20,6 +20,7 @@ class GateFacts:
         self.in_fleet = bool(config.fleet or config.hub)
         # Whether passages through other gates have been heard of. A lone gate has no others.
         self.passages_are_current: Callable[[], bool] = lambda: True
+        self.hears_hub: Callable[[], bool] = lambda: False
         self.is_too_stale: Callable[[], bool] = lambda: False
         self._config = config
         self._database = database

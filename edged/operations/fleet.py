@@ -11,8 +11,9 @@ from edged.operations.gate_templates import Lacking, lacking_templates
 from edged.operations.gates import known_gate, running_errands
 from edged.operations.site import Site
 from edged.records.change import Change
+from edged.records.errors import BadInput
 from edged.records.message import timestamp
-from edged.store.gates import GateRecord
+from edged.store.gates import MISSED_HEARTBEATS, GateRecord
 
 CONFIRMATION_WAIT_S = 3
 _POLL_S = 0.02
@@ -37,8 +38,10 @@ class GateStatus(TypedDict):
 class FleetStatus(TypedDict):
     running: bool
     roster_version: int
-    lockdown: bool
+    lockdown: bool  # the order
+    outside_lockdown: list[str]  # during one: the gates that are not known to be in it now
     gates: list[GateStatus]
+    unwiped_gates: list[str]  # removed or replaced, and they may still hold a roster
     unknown_gates: list[str]  # they may still admit people, and no change reaches them
 
 
@@ -48,19 +51,29 @@ def fleet_status(site: Site) -> FleetStatus:
         version, gates = site.roster.version, site.gates.all()
     lacking = lacking_templates(site, gates)
     is_running = site.errands is not None
+    statuses = [_status(gate, version, lacking[gate.name], is_running) for gate in gates]
+    unwiped, unknown = _unwiped_names(site), site.gates.strays.names()
+    is_ordered = last_order(site.database).is_on
+    # A gate that cannot hear the hub may have been taken out of lockdown on its controller.
+    outside = [each["gate"] for each in statuses if not (each["lockdown"] and each["online"])]
     return FleetStatus(
         running=is_running,
         roster_version=version,
-        lockdown=last_order(site.database).is_on,
-        gates=[_status(gate, version, lacking[gate.name], is_running) for gate in gates],
-        unknown_gates=site.gates.strays.names(),
+        lockdown=is_ordered,
+        outside_lockdown=[*dict.fromkeys(outside + unwiped + unknown)] if is_ordered else [],
+        gates=statuses,
+        unwiped_gates=unwiped,
+        unknown_gates=unknown,
     )
 
 
 def unconfirmed_gates(site: Site, of: Confirmation) -> list[str]:
-    """Those that have yet to confirm the present roster. Waits briefly for any that are online."""
+    """Returns the gates that have yet to confirm the present roster, or to wipe a removed one's.
+
+    It waits briefly for any that are online.
+    """
     version, order = site.roster.version, last_order(site.database)
-    deadline_s = time.monotonic() + CONFIRMATION_WAIT_S * (site.errands is not None)
+    deadline_s = _deadline_s(site)
 
     def has_confirmed(gate: GateRecord) -> bool:
         if of == "applied":
@@ -71,11 +84,20 @@ def unconfirmed_gates(site: Site, of: Confirmation) -> list[str]:
 
     waiting = site.gates.all()
     while waiting := [gate for gate in waiting if not has_confirmed(gate)]:
-        if time.monotonic() > deadline_s or not any(g.is_online(time.time()) for g in waiting):
+        if not _is_worth_waiting(waiting, deadline_s):
             break
         time.sleep(_POLL_S)
         waiting = [site.gates.get(gate.name) or gate for gate in waiting]
-    return [gate.name for gate in waiting] + site.gates.strays.names()
+    names = [gate.name for gate in waiting] + _unwiped_names(site) + site.gates.strays.names()
+    return [*dict.fromkeys(names)]
+
+
+def await_wipes(site: Site) -> list[str]:
+    """Returns the removed gates that are not wiped, after a brief wait for any that are online."""
+    deadline_s, gates = _deadline_s(site), site.gates
+    while _is_worth_waiting([each.record for each in gates.unwiped() if each.record], deadline_s):
+        time.sleep(_POLL_S)
+    return _unwiped_names(site)
 
 
 def order_lockdown(site: Site, is_on: bool) -> None:
@@ -88,6 +110,23 @@ def order_lockdown(site: Site, is_on: bool) -> None:
         site.journal.event("command", action=change.action)
 
 
+def leave_hubs_lockdown(site: Site) -> None:
+    """Lets `normal` end the hub's lockdown at a gate that has lost its hub, until it is back."""
+    if site.config.fleet is None:
+        raise BadInput("--without-hub is for a gate in a fleet, on its own controller")
+    if site.running is None:
+        raise BadInput("the gate is not running")
+    with site.database.transaction():
+        if (order := last_order(site.database)).is_on:
+            if site.facts.hears_hub():
+                raise BadInput(
+                    f"the hub has answered within the last {MISSED_HEARTBEATS} heartbeats;"
+                    " run `edged normal` there, or wait if it has just gone"
+                )
+            keep_order(site.database, order._replace(is_on=False))
+            site.journal.event("hub_overruled")
+
+
 def run_at_gate(
     site: Site, gate: str, operation: str, arguments: list[Any], groups: list[str]
 ) -> Any:
@@ -96,6 +135,19 @@ def run_at_gate(
     for group in groups:
         site.known_group(group)
     return running_errands(site).ask(gate, operation, arguments)
+
+
+def _deadline_s(site: Site) -> float:
+    return time.monotonic() + CONFIRMATION_WAIT_S * (site.errands is not None)
+
+
+def _is_worth_waiting(gates: list[GateRecord], deadline_s: float) -> bool:
+    return time.monotonic() < deadline_s and any(gate.is_online(time.time()) for gate in gates)
+
+
+def _unwiped_names(site: Site) -> list[str]:
+    names = dict.fromkeys(each.name for each in site.gates.unwiped())
+    return [f"{name} (old controller)" if site.gates.get(name) else name for name in names]
 
 
 def _has_applied(gate: GateRecord, version: int) -> bool:

@@ -97,10 +97,29 @@ def remove_gate(site: Site, name: str) -> None:
     with site.database.transaction():
         if name in site.gates.strays.names():
             site.gates.strays.dismiss(name, ANY_KEY)
+            site.gates.note_removed(name, None)
             site.journal.event("gate_removed", at_gate=name)
             return
         _retire(site, gate := known_gate(site, name), "gate_removed")
         site.gates.strays.dismiss(name, gate.keys.signing)
+        write_broker_files_of(site)
+
+
+def forget_gate(site: Site, name: str) -> None:
+    """Takes an operator's word that the removed controllers of that name hold no roster."""
+    site.require_hub()
+    gates = site.gates
+    with site.database.transaction():
+        if name in gates.strays.names():
+            gates.strays.dismiss(name, ANY_KEY)
+        elif all(each.is_wiped for each in gates.removed(name)):
+            hint = "`edged hub remove-gate` comes first" if gates.get(name) else None
+            raise BadInput(
+                f"no removed gate {name!r} is waiting to be wiped;"
+                f" {hint or '`edged hub status` lists those that are'}"
+            )
+        gates.forget_removed(name)
+        site.journal.event("gate_forgotten", at_gate=name)
         write_broker_files_of(site)
 
 

@@ -27,6 +27,7 @@ _ALL: list[Operation] = [
     *(present.command_own_door, present.present_state, present.sensor_previews),
     *(gates.add_gate, gates.replace_gate, gates.remove_gate, gates.rotate_keys),
     *(fleet.fleet_status, fleet.unconfirmed_gates, fleet.order_lockdown, fleet.run_at_gate),
+    *(gates.forget_gate, fleet.await_wipes, fleet.leave_hubs_lockdown),
     *(back_up, restore, confirm_roster, import_people, rights_on, gates.hub_signing_pem),
     *(begin_capture, end_capture, next_capture, working_sensors),
     *(enroll, identify, make_templates),

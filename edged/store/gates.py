@@ -1,6 +1,6 @@
 """A hub's gates: their keys, and what each last said of itself."""
 
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel
 
@@ -41,6 +41,14 @@ class GateRecord(BaseModel, frozen=True):
         return now_s - self.seen_s <= (MISSED_HEARTBEATS + 1) * self.state.heartbeat_s
 
 
+class RemovedGate(NamedTuple):
+    """A controller that was removed or replaced."""
+
+    name: str
+    record: GateRecord | None  # None if the hub lacks its keys, and so cannot wipe it
+    is_wiped: bool  # it has said so, or an operator has vouched for it
+
+
 class Gates:
     def __init__(self, database: Database) -> None:
         self.strays = Strays(database)
@@ -67,6 +75,28 @@ class Gates:
     def remove(self, gate: GateRecord) -> None:
         self._run("DELETE FROM gates WHERE name = ?", [gate.name])
         self._run("INSERT OR IGNORE INTO retired_keys VALUES (?)", [gate.keys.id])
+        self.note_removed(gate.name, gate)
+
+    def note_removed(self, name: str, gate: GateRecord | None) -> None:
+        values = [name, gate and gate.keys.id, gate and gate.model_dump_json()]
+        self._run("INSERT OR IGNORE INTO removed_gates VALUES (?, ?, ?, 0)", values)
+
+    def removed(self, name: str) -> list[RemovedGate]:
+        return self._removed("WHERE name = ?", name)
+
+    def removed_with_key(self, key_id: str) -> GateRecord | None:
+        return next((each.record for each in self._removed("WHERE key_id = ?", key_id)), None)
+
+    def unwiped(self) -> list[RemovedGate]:
+        """Returns the removed controllers that may still hold a roster, and admit by it."""
+        return self._removed("WHERE NOT is_wiped ORDER BY name")
+
+    def mark_wiped(self, key_id: str) -> None:
+        self._run("UPDATE removed_gates SET is_wiped = 1 WHERE key_id = ?", [key_id])
+
+    def forget_removed(self, name: str) -> None:
+        """Keeps their keys, so that one that turns up after all is still wiped."""
+        self._run("UPDATE removed_gates SET is_wiped = 1 WHERE name = ?", [name])
 
     def retired_key_ids(self) -> list[str]:
         return [key_id for (key_id,) in self._run("SELECT key_id FROM retired_keys")]
@@ -104,6 +134,13 @@ class Gates:
     def note_entry(self, digest: bytes) -> None:
         """Of the entry that the hub's journal has just adopted."""
         self._run("INSERT INTO collected_entries SELECT max(position), ? FROM journal", [digest])
+
+    def _removed(self, clause: str, *values: str) -> list[RemovedGate]:
+        rows = self._run(f"SELECT name, record, is_wiped FROM removed_gates {clause}", values)
+        return [
+            RemovedGate(name, record and GateRecord.model_validate_json(record), bool(is_wiped))
+            for name, record, is_wiped in rows
+        ]
 
     def _records(self, clause: str, *values: str) -> list[GateRecord]:
         rows = self._run(f"SELECT record FROM gates {clause}", values)

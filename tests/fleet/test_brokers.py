@@ -129,8 +129,11 @@ def test_the_hubs_files_give_mutual_tls_and_confine_each_gate(tmp_path, run):
 
     broker = Mosquitto(tmp_path / "broker")
     edged("hub", "init", tmp_path / "hub", "--broker", f"localhost:{broker.port}", "--tls")
-    for name in ("north", "south", "lost"):
+    for name in ("north", "south", "lost", "leaving", "destroyed"):
         on_hub("add-gate", name, "--out", tmp_path / name)
+    on_hub("remove-gate", "leaving")
+    on_hub("remove-gate", "destroyed")
+    on_hub("forget-gate", "destroyed")
     on_hub("replace-gate", "lost", "--out", tmp_path / "successor")
     written = tmp_path / "hub/state/mosquitto"
     settings = (written / "edged.conf").read_text().replace(INSTALLED_AT, str(written))
@@ -140,6 +143,10 @@ def test_the_hubs_files_give_mutual_tls_and_confine_each_gate(tmp_path, run):
         with line("hub") as hub, line("north") as north, line("south") as south:
             hub.subscribe("edged/#")
             south.subscribe("edged/#")
+            with line("leaving") as leaving:
+                leaving.publish("edged/leaving/decision", b"forged")
+                leaving.publish("edged/leaving/fleet/up", b"report")
+                assert hub.receive(30).payload == b"report"
             north.publish("edged/south/fleet/down", b"trespass")
             north.publish("edged/north/event", b"own")
             assert hub.receive(30).payload == b"own"
@@ -147,6 +154,7 @@ def test_the_hubs_files_give_mutual_tls_and_confine_each_gate(tmp_path, run):
             assert south.receive(30).payload == b"from the hub"
         for name, changed in (
             ("lost", {}),
+            ("destroyed", {}),
             ("north", {"cert_file": None}),
             ("north", {"tls": False}),
         ):
@@ -155,3 +163,6 @@ def test_the_hubs_files_give_mutual_tls_and_confine_each_gate(tmp_path, run):
         hub, successor = run(tmp_path / "hub"), run(tmp_path / "successor")
         set_rights(hub, "ada", {"join": ["everywhere"]}, True)
         eventually(lambda: successor.roster.person("ada"))
+        run(tmp_path / "leaving")
+        eventually(lambda: "leaving" not in (written / "acl").read_text())
+        assert fleet_status(hub)["unwiped_gates"] == ["lost (old controller)"]

@@ -3,7 +3,6 @@
 import os
 import random
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -105,7 +104,7 @@ class Storm:
             self.check(gate)
 
     def check(self, gate):
-        """It holds exactly one of the hub's versions, apart from revocations that ran ahead."""
+        """It holds exactly one of the hub's versions, apart from rights taken away ahead."""
         version, held = gate.roster.version, gate.holds()
         assert version >= self.seen[gate.name]
         self.seen[gate.name] = version
@@ -116,7 +115,9 @@ class Storm:
             assert features == true_features
             if person != true_person:
                 assert not gate.follower.replica.is_settled
-                assert person == replace(true_person, revoked=True)
+                assert person.revoked >= true_person.revoked
+                assert {*person.groups} <= {*true_person.groups}
+                assert {*person.cards} <= {*true_person.cards}
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("EDGED_STORMS", 3))))

@@ -79,6 +79,50 @@ def test_someone_enrolled_at_the_hub_enters_until_they_are_revoked(tmp_path, hub
     assert not any(b"Lovelace" in each.payload for each in gate.subscriber.heard)
 
 
+def test_a_gate_catches_up_at_its_start_keeps_the_hubs_lockdown_and_is_wiped(tmp_path, hub, gate):
+    hub.adopt(gate, "heartbeat_seconds = 1\n")
+    residents = people.save_residents(tmp_path / "people")
+    assert hub.edged("enroll", "--from", residents, "--group", "everywhere").status == 0
+    hub.start()
+    assert hub.edged("doctor").status == 0
+    gate.start()
+    eventually(lambda: is_current(hub, gate))
+    gate.stop()
+    hub.edged("revoke", "p0")
+    hub.edged("lockdown")
+    assert "may admit people: north" in hub.edged("hub", "status").out
+    before = len(gate.messages("health"))
+    gate.start()
+    version = hub.edged("hub", "status", "--json").json()["roster_version"]
+    assert eventually(lambda: gate.messages("health")[before:])[0]["roster_version"] == version
+    assert gate.visit(0)["reason"] == "revoked"
+
+    for ran in gate.edged("normal"), hub.edged("normal", "--gate", "north"):
+        assert (ran.status, "hub_lockdown" in ran.out) == (1, True)
+    assert eventually(lambda: "in lockdown" in hub.edged("hub", "status").out)
+    assert gate.edged("normal", "--without-hub").refused("the hub has answered")
+    assert gate.visit(1)["reason"] == "lockdown"
+
+    hub.stop()
+    gate.stop()
+    gate.start()
+    assert gate.edged("normal").status == 1
+    assert gate.edged("normal", "--without-hub").status == 0
+    assert gate.visit(1)["decision"] == "accept"
+    assert "in lockdown" not in hub.edged("hub", "status").out
+    hub.start()
+    eventually(lambda: gate.messages("door/state")[-1]["mode"] == "lockdown")
+    eventually(lambda: hub.edged("normal").status == 0)
+
+    gate.stop()
+    assert "not yet wiped" in hub.edged("hub", "remove-gate", "north").out
+    assert "Not yet confirmed by: north" in hub.edged("erase", "p1").out
+    gate.start()
+    assert gate.visit(1)["decision"] == "reject"
+    assert gate.edged("people", "--json").json() == []
+    eventually(lambda: hub.confirmed("revoke", "p2"))
+
+
 def test_a_person_is_enrolled_at_a_gates_sensors_only_when_the_hub_asks(hub, gate):
     hub.adopt(gate)
     live = "enroll", "ada", "--live", "--gate", "north", "--group", "everywhere", "--force"

@@ -244,8 +244,10 @@ def test_a_restored_hub_takes_back_gates_added_or_replaced_since_even_if_offline
     lose()
     set_revoked(fleet.site, "ada", True)
     fleet.settle(north)
-    assert unconfirmed_gates(fleet.site, "refuses") == ["east", "south"]
+    old_east = "east (old controller)"
+    assert unconfirmed_gates(fleet.site, "refuses") == ["east", "south", old_east]
 
+    fleet.settle(fleet.gates["east"])
     fleet.settle(north, south, east)
     assert unconfirmed_gates(fleet.site, "applied") == []
     assert [gate.name for gate in fleet.site.gates.all()] == ["east", "north", "south"]
@@ -261,6 +263,7 @@ def test_a_gate_that_no_known_gate_has_heard_of_is_listed_once_it_reports(fleet,
 
     gates.add_gate(fleet.site, "south")
     gates.remove_gate(fleet.site, "south")
+    gates.forget_gate(fleet.site, "south")
     lose = backed_up(fleet)
     south = fleet.add_gate("south")
     fleet.settle(south)
@@ -271,6 +274,8 @@ def test_a_gate_that_no_known_gate_has_heard_of_is_listed_once_it_reports(fleet,
     assert "may admit the revoked: south" in status
 
     gates.remove_gate(fleet.site, "south")
+    assert unconfirmed_after_a_report() == ["south"]  # the hub lacks the keys to wipe it
+    gates.forget_gate(fleet.site, "south")
     assert unconfirmed_after_a_report() == []
 
 
@@ -289,7 +294,8 @@ def test_a_backup_in_an_older_format_is_migrated_and_a_newer_one_refused(fleet, 
         restore(fleet.site, "backup", PASSPHRASE)
 
 
-def test_the_console_lists_unknown_gates(fleet):
+def test_the_console_lists_unknown_and_unwiped_gates(fleet, north):
+    gates.remove_gate(fleet.site, "north")
     config = fleet.folder / "hub/edged.toml"
     fleet.site.gates.strays.note("annexe")
     serve_console(config)
@@ -297,6 +303,7 @@ def test_the_console_lists_unknown_gates(fleet):
     (client := Client(config)).log_in("olga")
     for page in ("/", "/health"):
         assert re.search("annexe</b>\\s*<small>Unknown to this hub", client.get(page).text)
+        assert re.search("north</b>\\s*<small>Removed, and not yet wiped", client.get(page).text)
 
 
 def test_only_so_many_unknown_gates_of_this_fleet_are_remembered(fleet, north, monkeypatch):
@@ -378,5 +385,5 @@ def test_a_bad_backup_changes_nothing_and_says_why(tmp_path, fleet, monkeypatch)
     assert on("a", "restore", file).refused("--yes")
     assert on("a", "restore", file, "--yes").out.startswith("Restored 1 person.")
     edged("init", tmp_path / "c")
-    assert "Changes since the backup are lost" in on("c", "restore", file).out
+    assert "Revocations and erasures are undone" in on("c", "restore", file).out
     assert not [*tmp_path.rglob(".backup*")]

@@ -5,6 +5,7 @@ import pytest
 
 from edged.access.passback import Passage
 from edged.fleet import answer
+from edged.fleet.lockdown import last_order
 from edged.operations import gates
 from edged.operations.fleet import fleet_status, order_lockdown, unconfirmed_gates
 from edged.operations.groups import set_group, set_holidays
@@ -230,6 +231,41 @@ def test_a_lockdown_reaches_a_gate_that_was_away_and_is_obeyed_once(fleet, north
     assert north.site.facts.lockdown
 
 
+def test_a_gate_that_leaves_the_hubs_lockdown_is_shown_and_locked_down_again(fleet, north):
+    order_lockdown(fleet.site, True)
+    fleet.settle()
+    obeyed = last_order(north.site.database)
+    north.site.facts.set_lockdown(False)  # as `normal` does under edged 0.1
+    north.site.journal.event("command", action="normal")
+    answer = fleet.ask(north)
+    assert unconfirmed_gates(fleet.site, "lockdown") == ["north"]
+    repeated = north.receive(answer, fleet.tick()).update.lockdown
+    assert repeated.is_on
+    assert repeated != obeyed  # or edged 0.1 would pass over it
+    assert north.site.facts.lockdown
+    order_lockdown(fleet.site, False)
+    fleet.settle()
+    assert not north.site.facts.lockdown
+
+
+def test_rights_that_are_taken_away_do_not_wait_for_a_long_transfer(fleet, north):
+    set_group(fleet.site, "lab", None, None)
+    fleet.enrol("ada", groups=("lab",), cards=("7", "8"))
+    fleet.settle()
+    fleet.enrol(*(f"p{n}" for n in range(50)))
+    set_rights(fleet.site, "ada", {"remove_cards": ["7"], "add_cards": ["9"]}, False)
+    set_rights(fleet.site, "bob", {"leave": ["everywhere"]}, False)
+    set_group(fleet.site, "lab", ["mon 09:00-10:00"], None)
+    fleet.exchange(north)
+    north.restart()
+    assert [*north.holds()] == ["ada", "bob"]
+    assert (north.roster.holder("7"), north.roster.person("ada").cards) == (None, ("8",))
+    assert north.roster.person("bob").groups == ()
+    assert north.roster.groups()["lab"].hours
+    fleet.settle()
+    assert north.holds() == fleet.should_hold(north)
+
+
 def test_gates_of_a_zone_share_passages_and_resets(fleet):
     way_in, way_out = fleet.add_gate("in", zone="lab"), fleet.add_gate("out", zone="lab")
     fleet.enrol("ada")
@@ -250,24 +286,49 @@ def test_gates_of_a_zone_share_passages_and_resets(fleet):
     assert not fleet.exchange(way_in).update.are_passages_current
 
 
-def test_a_removed_gate_gets_nothing_more(fleet, north):
+def test_a_removed_gate_is_named_until_it_has_wiped_its_roster(fleet, north):
+    GenerationRecord.new(["methods"], 1, 0).save(north.site.database, ["ada"])
     gates.remove_gate(fleet.site, "north")
+    fleet.restart()
     fleet.enrol("cat")
-    assert fleet.updates() == []
-    with pytest.raises(Refused, match="unknown_gate"):
-        fleet.ask(north)
-    assert unconfirmed_gates(fleet.site, "refuses") == []
+    north.site.journal.event("door_forced")
+    for of in ("refuses", "applied", "lockdown"):
+        assert unconfirmed_gates(fleet.site, of) == ["north"]
+    fleet.exchange(north)
+    assert fleet_status(fleet.site)["unwiped_gates"] == ["north"]
+
+    fleet.settle()
+    assert north.holds() == {}
+    assert north.site.database.run("SELECT * FROM packed_features") == []
+    assert GenerationRecord.saved(north.site.database) is None
+    assert (north.folder / "state/edged.db-wal").stat().st_size == 0
+    assert unconfirmed_gates(fleet.site, "applied") == []
+    assert "door_forced" not in [each["event"] for each in journal_of(fleet.site, "north")]
+    fleet.enrol("dan")
+    assert len(fleet.settle()) == 1  # its report, which is not answered
 
 
-def test_a_successor_gets_the_config_and_the_old_keys_stop_working(fleet):
+def test_a_gate_said_to_be_destroyed_is_not_named_and_is_still_wiped_if_it_returns(fleet, north):
+    with pytest.raises(BadInput, match="remove-gate` comes first"):
+        gates.forget_gate(fleet.site, "north")
+    gates.remove_gate(fleet.site, "north")
+    gates.forget_gate(fleet.site, "north")
+    assert unconfirmed_gates(fleet.site, "applied") == []
+    fleet.settle()
+    assert north.holds() == {}
+
+
+def test_a_successor_gets_the_config_and_its_predecessor_is_wiped(fleet):
     old = fleet.add_gate("north", extra='[access]\nfactors = "card"\n')
     fleet.enrol("ada")
     fleet.settle()
     files = gates.replace_gate(fleet.site, "north")
     assert files["config"] == (old.folder / "edged.toml").read_text()
     assert not fleet_status(fleet.site)["gates"][0]["current"]
-    with pytest.raises(Refused, match="bad_signature"):
-        fleet.ask(old)
+    assert unconfirmed_gates(fleet.site, "applied") == ["north", "north (old controller)"]
+    fleet.settle(old)
+    assert old.holds() == {}
+    assert unconfirmed_gates(fleet.site, "applied") == ["north"]
 
     new = fleet.gates["new"] = PaperGate(write_gate(fleet.folder / "new", files), old.traits, None)
     with pytest.raises(Refused, match="other_recipient"):

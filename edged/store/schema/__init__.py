@@ -17,6 +17,14 @@ MIGRATIONS = [
     CREATE TRIGGER staged_dropped AFTER DELETE ON staged_features {_DROP_UNUSED_FEATURES};
     """,
     """
+    -- See gates.py. Format 1 kept too little of a removed gate to wipe it.
+    CREATE TABLE removed_gates (
+        name TEXT NOT NULL, key_id TEXT UNIQUE, record TEXT, is_wiped INTEGER NOT NULL
+    );
+    CREATE INDEX removed_gates_by_name ON removed_gates (name);
+    INSERT INTO removed_gates
+        SELECT substr(name, 14), NULL, NULL, 0 FROM meta WHERE name GLOB 'removed_gate *';
+
     -- See seen_samples.py.
     CREATE TABLE seen_samples (serial INTEGER PRIMARY KEY, digest INTEGER NOT NULL);
     INSERT INTO meta VALUES ('seen_samples_key', randomblob(32));
