@@ -84,3 +84,13 @@ def test_a_daemon_that_cannot_lock_the_door_as_it_stops_says_so_and_fails(gate):
     gate.relay.unplug()
     assert gate.stop() == 1
     assert gate.log.splitlines()[-1].startswith("edged: the door could not be locked")
+
+
+def test_a_reload_that_removes_the_door_locks_it_though_its_process_is_frozen(gate):
+    hold_open(gate)
+    gate.config.write_text(gate.config.read_text().partition("[door]")[0])
+    freeze(*gate.children("door_host"))
+    gate.process.send_signal(signal.SIGHUP)
+    eventually(lambda: "was reloaded" in gate.log)
+    assert not gate.relay.is_on
+    assert gate.stop() == 0

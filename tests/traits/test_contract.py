@@ -6,10 +6,12 @@ import importlib
 import numpy as np
 import pytest
 
+from edged.recognition.fitting import damaged_among
 from edged.records.errors import Unusable
 from edged.records.sample import Sample, medium_of
 from edged.records.trait import Trait
 from edged.traits.catalog import spec_of
+from edged.traits.contract import Features
 from edged.traits.trace import NO_TRACE, Trace
 from sensors.recording import Medium, Recording
 from sensors.simulated.person import SimulatedPerson
@@ -120,3 +122,9 @@ def test_steps_are_drawn_on_request(trait):
         assert 0 <= extracted.quality <= 1
         assert trace.pictures, method.name
         assert all(picture.ndim in (2, 3) and picture.size for _, picture in trace.pictures)
+
+
+def test_damaged_features_are_told_from_sound_ones(trait):
+    for at, method in enumerate(methods_of(trait)):
+        people = {f"p{seed}": [features(trait, at, seed, 0)] for seed in range(3)}
+        assert damaged_among(method, {"bad": [Features({}, 1)], **people}) == {"bad"}, method.name
