@@ -40,6 +40,7 @@ class Commands:
         self._refusals = Throttle(REFUSALS_BURST, REFUSALS_EVERY_S)
         self._unjournalled = 0
         self._obeying = threading.Lock()
+        self._unstored: tuple[str, str | None] | None = None  # a lockdown's id and sender
         self._heard: queue.Queue[Heard] = queue.Queue(MAX_WAITING)
         connection.listen("door/command", self._enqueue)
 
@@ -52,6 +53,8 @@ class Commands:
                 self._door.show(challenge=challenge)
             with suppress(queue.Empty):
                 self._serve(self._heard.get(timeout=_POLL_S))
+            self._store_lockdown()
+        self._store_lockdown()
 
     def obey(self, id_: str, action: Action, by: str | None, made_s: float) -> str | None:
         """For a command whose sender is known and trusted. Returns why it was refused."""
@@ -69,6 +72,13 @@ class Commands:
         """Passes the hub's order to every gate on to the door."""
         with self._obeying:
             self._door.set_mode(Mode.LOCKDOWN if is_on else Mode.NORMAL, time.monotonic())
+
+    def _store_lockdown(self) -> None:
+        """Stores a lockdown that the disk refused, which a restart would otherwise lift."""
+        with self._obeying, suppress(StoreFailed):
+            if self._unstored:
+                id_, by = self._unstored
+                self._honour(id_, Action.LOCKDOWN, by, time.monotonic())
 
     def _enqueue(self, heard: Heard) -> None:
         # An empty message only clears a retained one.
@@ -96,12 +106,13 @@ class Commands:
     def _honour(self, id_: str, action: Action, by: str | None, made_s: float) -> str | None:
         site = self._site
         opens = action in (Action.UNLOCK, Action.HOLD_OPEN)
-        if opens and site.facts.lockdown:
+        if opens and (self._unstored or site.facts.lockdown):
             return "lockdown"
         if opens and not self._door.can_open:
             return "no_door"
         # Whatever shuts the door comes before the disk, which may be slow or broken.
         if action is Action.LOCKDOWN:
+            self._unstored = id_, by
             self._door.set_mode(Mode.LOCKDOWN, made_s)
         elif action is Action.NORMAL:
             self._door.end_hold()
@@ -111,6 +122,7 @@ class Commands:
             site.journal.event("command", id=id_, action=str(action), by=by)
             if not opens:
                 site.facts.set_lockdown(action is Action.LOCKDOWN)
+        self._unstored = None
         if action is Action.UNLOCK:
             return self._door.unlock(Grant(made_s, {"command": id_}))
         is_taken = self._door.set_mode(Mode(action), made_s)

@@ -148,11 +148,6 @@ class HubLink:
         else:
             stale = "the roster is older than fleet.max_roster_age_hours"
             report("hub", stale if is_stale else None)
-        unreadable = (
-            f"{recogniser.unreadable_people} people's are for another method or version;"
-            " give the hub this gate's edged and [traits]"
-        )
-        report("templates", unreadable if recogniser.unreadable_people else None)
 
     def _health(self) -> dict[str, Any]:
         """A version is shown once its people can be recognised."""

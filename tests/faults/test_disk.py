@@ -108,6 +108,18 @@ def test_a_read_only_disk_admits_nobody_and_a_slow_one_nobody_late(gate):
     assert gate.edged("events", "--verify").status == 0
 
 
+def test_a_lockdown_that_the_disk_refused_holds_and_is_stored_later(gate):
+    start(gate)
+    gate.faults.is_read_only = True
+    assert gate.call(command_own_door, "lockdown", time.monotonic()) == "journal_failed"
+    gate.faults.is_read_only = False
+    assert gate.call(command_own_door, "hold_open", time.monotonic()) == "lockdown"
+    gate.stop()
+    gate.start()
+    assert gate.call(command_own_door, "unlock", time.monotonic()) == "lockdown"
+    assert not gate.relay.unlocks
+
+
 def test_a_decision_reaches_neither_the_door_nor_the_broker_before_it_is_synced(gate):
     start(gate)
     gate.faults.holds_syncs = True
