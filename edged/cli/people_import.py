@@ -67,8 +67,8 @@ def import_people(
     for kind, people in done.items():
         if isinstance(people, list) and people:
             print(f"{_TITLES[kind][preview]} ({len(people)}): {', '.join(people)}")
-    if done["revoked"] and not preview:
-        print_confirmation(loaded, "refuses")
+    if (done["changed"] or done["revoked"]) and not preview:
+        print_confirmation(loaded, "applied" if done["changed"] else "refuses")
 
 
 def _read(file: Path, dates: DateOrder | None, maps: list[str], ignore: list[str]) -> list["Line"]:

@@ -10,7 +10,7 @@ from edged.cli.output import progress_bars
 def run(
     config: ConfigOption = None,
     check: Annotated[
-        bool, typer.Option("--check", help="Only check the config and compile its methods.")
+        bool, typer.Option("--check", help="Only check the config and state; compile.")
     ] = False,
 ) -> None:
     """Run the gate until it is stopped. SIGHUP reloads its config."""
@@ -20,7 +20,7 @@ def run(
     from edged.daemon.service import Service
 
     if check:
-        preflight(load_config(config))
-        print("The config is good.")
+        preflight(loaded := load_config(config))
+        print("The config is good" + " for `edged hub run`" * bool(loaded.hub) + ".")
     elif failure := Service(config, running_gate, progress_bars).run():
         sys.exit(f"edged: {failure}")

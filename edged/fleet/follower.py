@@ -45,6 +45,12 @@ class Taken:
     has_new_order: bool  # the lockdown was set or lifted
 
 
+def gate_keys(settings: FleetSettings) -> tuple[SigningKey, SealingKey]:
+    """Returns the gate's private keys, read from their files."""
+    signing, sealing = settings.signing_key_file, settings.sealing_key_file
+    return SigningKey(signing.read_bytes()), SealingKey(sealing.read_bytes())
+
+
 class Follower:
     def __init__(
         self,
@@ -63,10 +69,10 @@ class Follower:
         self._database = database
         self._journal = journal
         self._roster = roster
-        self._signing_key = SigningKey(settings.signing_key_file.read_bytes())
+        self._signing_key, sealing_key = gate_keys(settings)
         self._trust = Trust(
             Route(settings.root_key, profile.gate, "down"),
-            SealingKey(settings.sealing_key_file.read_bytes()),
+            sealing_key,
             max(SHORTEST_NONCE_LIFE_S, MISSED_HEARTBEATS * settings.heartbeat_seconds),
         )
         self._last: Update | None = None

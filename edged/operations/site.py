@@ -21,10 +21,10 @@ from edged.records.errors import BadInput
 from edged.records.group import EVERYWHERE
 from edged.records.person import Person, parse_id
 from edged.records.spelling import suggestion
-from edged.store.database import Database
+from edged.store.database import DATABASE_FILE, Database
 from edged.store.gates import Gates
 from edged.store.journal import Journal
-from edged.store.key import KEY_FILE
+from edged.store.key import KEY_FILE, is_new_store
 from edged.store.roster import Roster
 
 if TYPE_CHECKING:
@@ -53,7 +53,8 @@ class Site:
         self.booth = Booth()
         self.running: Running | None = None
         self.errands: Errands | None = None  # in a running hub
-        self._claim_store()
+        if role := unclaimed_role(config, database):
+            database.put("role", role)
 
     @cached_property
     def recogniser(self) -> "Recogniser":
@@ -94,15 +95,31 @@ class Site:
             raise BadInput(f"unknown group {name!r}; {suggestion(name, [*defined, EVERYWHERE])}")
         return name
 
-    def _claim_store(self) -> None:
-        """A store that was filled for one role would admit the wrong people in another."""
-        config, fleet = self.config, self.config.fleet
-        role = "a hub" if config.hub else LONE_GATE
-        role = f"gate {config.gate.id} of the fleet {fleet.root_key[:8]}" if fleet else role
-        if role != (stored := self.database.get("role", LONE_GATE)):
-            if self.roster.version or stored != LONE_GATE:
-                raise BadInput(f"{config.gate.state_dir} belongs to {stored}, not to {role}")
-            self.database.put("role", role)
+
+def unclaimed_role(config: Config, database: Database) -> str | None:
+    """Returns the config's role if the store is still to be given it, and refuses another role's.
+
+    A store that was filled for one role would admit the wrong people in another.
+    """
+    fleet = config.fleet
+    role = "a hub" if config.hub else LONE_GATE
+    role = f"gate {config.gate.id} of the fleet {fleet.root_key[:8]}" if fleet else role
+    if role == (stored := database.get("role", LONE_GATE)):
+        return None
+    if database.get("roster_version") or stored != LONE_GATE:
+        raise BadInput(
+            f"{config.gate.state_dir} belongs to {stored}, not to {role};"
+            " move it away, or name another state_dir"
+        )
+    return role
+
+
+def check_store(config: Config) -> None:
+    """Raises what opening the state folder would. It changes nothing, so a daemon may own it."""
+    state_dir = config.gate.state_dir
+    if not is_new_store(state_dir / DATABASE_FILE, key_file(config, state_dir / KEY_FILE)):
+        with closing(open_database(config, only_reads=True)) as database:
+            unclaimed_role(config, database)
 
 
 @contextmanager

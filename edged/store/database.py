@@ -121,5 +121,7 @@ class Database(Encrypted):
             raise StoreFailed(f"{self._path} is in format {version}, from a newer edged")
         if version == 0 and not is_new:
             raise StoreFailed(f"{self._path} has been emptied; restore it from a backup")
+        if self.only_reads:
+            return  # Its owner may be an older edged that is about to be upgraded.
         for reached, step in enumerate(MIGRATIONS[version:], start=version + 1):
             self._connection.executescript(f"BEGIN; {step} PRAGMA user_version={reached}; COMMIT;")

@@ -1,8 +1,10 @@
 """The hub's commands that need no broker: setting up, importing, auditing and exporting."""
 
 import csv
+import shutil
 import stat
 from datetime import date, timedelta
+from pathlib import Path
 
 import pytest
 
@@ -63,6 +65,21 @@ def test_mistakes_in_setting_up_are_named(tmp_path, hub):
     assert edged("hub", "status", "--config", tmp_path / "north").refused("not a hub's")
     assert hub("lockdown").status == 1
     assert "north  offline  never" in hub("hub", "status").out
+
+
+def test_a_check_refuses_the_state_and_keys_that_a_start_would(tmp_path, hub):
+    north = tmp_path / "north"
+    assert edged("run", "--check", "--config", north).status == 0
+    assert not (north / "state").exists()
+    shutil.copytree(Path(__file__).parents[1] / "store/format_1", north / "state")
+    stored = (north / "state/edged.db").read_bytes()
+    assert edged("run", "--check", "--config", north).refused("belongs to a lone gate")
+    assert (north / "state/edged.db").read_bytes() == stored
+    (north / "state/store.key").unlink()
+    assert edged("run", "--check", "--config", north).refused("store.key is missing")
+    shutil.rmtree(north / "state")
+    (north / "keys/sealing.key").unlink()
+    assert edged("run", "--check", "--config", north).refused("sealing.key")
 
 
 def test_an_import_previews_and_then_revokes_the_absent(hub, imported):
