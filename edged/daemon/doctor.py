@@ -1,6 +1,5 @@
 """Tries every device at once, each in a process that can be killed, as the daemon would."""
 
-import shutil
 import threading
 import time
 from collections.abc import Collection, Mapping
@@ -17,13 +16,13 @@ from edged.operations.doctor import Finding, Status, fault_finding
 from edged.operations.doctor_snapshots import planes_of, save_snapshots
 from edged.operations.keys import command_key
 from edged.records.trait import Trait
+from edged.store.files import SNAPSHOTS, delete_snapshots
 from sensors.contract import Output
 from sensors.frame import Frame, LiveFrame, Plane
 from sensors.packing import unpack_reading
 from sensors.plugins import SENSORS
 from sensors.reader import Credential
 
-SNAPSHOTS = "snapshots"
 _FREEZING_K = 273.15
 
 
@@ -50,7 +49,7 @@ class _Seen:
 
 def device_findings(config: Config, seconds: float) -> list[Finding]:
     """The caller holds the state folder, so no daemon is using the devices."""
-    shutil.rmtree(config.gate.state_dir / SNAPSHOTS, ignore_errors=True)
+    delete_snapshots(config.gate.state_dir)
     names: list[str | None] = [*config.sensors]
     if config.door and not config.access.observe:
         command_key(config)  # a remote door's driver signs with it

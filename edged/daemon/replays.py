@@ -23,6 +23,8 @@ from sensors.recording import Medium, Recording
 
 SHOWN_BEFORE = "this very sample has been shown before; each visit needs a new capture"
 ENROLLED = "this very sample was enrolled; each visit needs a new capture"
+# A loop may be sampled at another frame next time, so every frame of this long is remembered.
+_ARRIVAL_S = 0.7
 _DIGESTED_FRAMES = 16  # of a video, evenly spread
 # Of a feature's size: more than another processor's rounding, far less than a sensor's noise.
 _ROUNDING = 1e-4
@@ -55,18 +57,23 @@ class Replays:
         if last is None or (sighting.track != last.track and sighting.digest != last.digest):
             self._arrived_s[sensor] = now_s
         self._last[sensor] = replace(sighting, offers=())
-        offers = []
-        for offer in sighting.offers:
-            seen_s = None
-            if offer.recording and (sighting.digest or medium_of(offer.trait) is Medium.IMAGE):
-                # The frame's own digest leaves out an on-screen clock.
-                content = sighting.digest.to_bytes(8)
-                if not sighting.digest:
-                    content = _content(offer.recording, Medium.IMAGE)
-                seen_s = self._site.seen_samples.first_seen_s(content, now_s)
-            first_s = math.inf if seen_s is None else seen_s
-            offers.append(replace(offer, is_repeat=first_s < self._arrived_s[sensor]))
-        return replace(sighting, offers=offers)
+        arrived_s, seen_samples = self._arrived_s[sensor], self._site.seen_samples
+
+        def is_repeat(content: bytes) -> bool:
+            seen_s = seen_samples.first_seen_s(content, now_s)
+            return seen_s is not None and seen_s < arrived_s
+
+        if sighting.digest and (sighting.offers or now_s - arrived_s < _ARRIVAL_S):
+            # The frame's own digest leaves out an on-screen clock.
+            repeats = [is_repeat(sighting.digest.to_bytes(8))] * len(sighting.offers)
+        else:  # A step or a walk may be offered once its person has gone.
+            repeats = [
+                each.recording is not None
+                and is_repeat(_content(each.recording, medium_of(each.trait)))
+                for each in sighting.offers
+            ]
+        offers = zip(sighting.offers, repeats, strict=True)
+        return replace(sighting, offers=[replace(each, is_repeat=it) for each, it in offers])
 
     def judged(self, verdict: Verdict, probes: Sequence[Probe]) -> Verdict:
         """Returns the verdict, marked as a replay if any sample that it rests on is not new."""
@@ -124,12 +131,10 @@ def _is_uncut(crop: Sample, sample: Sample) -> bool:
 
 
 def _are_same(stored: Features, shown: Features) -> bool:
-    if {n: a.shape for n, a in stored.arrays.items()} != {
-        n: a.shape for n, a in shown.arrays.items()
-    }:
-        return False
     for name, array in stored.arrays.items():
+        if name not in shown.arrays or shown.arrays[name].shape != array.shape:
+            return False
         one, other = (np.nan_to_num(a.astype(np.float32)) for a in (array, shown.arrays[name]))
         if np.abs(one - other).sum() > _ROUNDING * np.abs(one).sum():
             return False
-    return True
+    return stored.arrays.keys() == shown.arrays.keys()

@@ -22,6 +22,7 @@ from edged.records.plural import count_people
 from edged.records.progress import Progress, silently
 from edged.records.stamp import traits_in
 from edged.store.database import Database
+from edged.store.files import delete_snapshots
 from edged.store.generation import Generation, GenerationRecord, delete_generations
 from edged.store.roster import Roster
 from edged.traits.catalog import Catalog
@@ -317,6 +318,8 @@ class Recogniser:
             raise
 
     def _erase_saved(self, people: Collection[str]) -> None:
+        if people:
+            delete_snapshots(self._state_dir)  # Nothing says who is in them.
         if people and (saved := self._saved()):
             try:
                 with closing(Generation(self._state_dir, saved)) as generation:

@@ -3,11 +3,13 @@
 import fcntl
 import os
 import secrets
+import shutil
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+SNAPSHOTS = "snapshots"  # the doctor's, in the state folder
 _PASSING = ".backup-"
 
 
@@ -55,6 +57,10 @@ def delete_left_backups(state_dir: Path) -> None:
         fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
         for path in state_dir.glob(f"{_PASSING}*"):
             path.unlink(missing_ok=True)
+
+
+def delete_snapshots(state_dir: Path) -> None:
+    shutil.rmtree(state_dir / SNAPSHOTS, ignore_errors=True)
 
 
 @contextmanager

@@ -105,7 +105,7 @@ def visits_ms(gate, browser, browsers, act):
 
 
 def visit_ms(gate, seed):
-    files = [people.save(gate.folder / "staging", seed, trait=trait) for trait in TRAITS]
+    files = [gate.sample(seed, trait=trait) for trait in TRAITS]
     before_ms = processor_ms(gate)
     time.sleep(0.3)
     moves = [(f, gate.folder / trait / f.name) for trait, f in zip(TRAITS, files, strict=True)]

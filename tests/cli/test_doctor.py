@@ -65,6 +65,10 @@ def test_a_sound_gate_passes_with_private_snapshots_and_a_locked_door(gate):
     assert 0 < outline.any(axis=2).mean() < 0.15, "only a thin line may be drawn of a scan"
     assert joints.any()
 
+    gate.enroll_residents(seeds=[0])
+    assert gate.edged("erase", "p0", "--yes").status == 0
+    assert not any(path.exists() for path in paths)
+
 
 def test_each_fault_is_named_with_its_fix_and_no_password(gate):
     (gate.folder / "empty.png").touch()

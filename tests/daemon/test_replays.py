@@ -111,6 +111,19 @@ def test_a_streams_picture_may_last_one_visit_but_not_return_after_a_restart(tmp
     assert repeats == [False, False, True, True]
 
 
+def test_a_loop_is_known_after_a_restart_at_whichever_frame_it_is_sampled(tmp_path):
+    offers = [Offer(Trait(MMW), 0, people.recording(MMW, 1, 0))]
+    repeats = []
+    for offered in (3, 5):
+        with site_of(tmp_path, MMW) as site:
+            replays = Replays(site)
+            for frame in range(1, 7):
+                sighting = Sighting(frame / 10, 1, 0.1, offers * (frame == offered), digest=frame)
+                repeats += [o.is_repeat for o in replays.marked_sighting("one", sighting).offers]
+            site.seen_samples.write()
+    assert repeats == [False, True]
+
+
 def test_only_the_newest_samples_are_remembered(tmp_path, monkeypatch):
     monkeypatch.setattr(seen_samples, "REMEMBERED", 10)
     monkeypatch.setattr(seen_samples, "_FORGOTTEN_TOGETHER", 5)

@@ -15,7 +15,8 @@ save_people() {
 import pathlib
 from rig import people
 people.save_residents(pathlib.Path('/root/people'))
-people.save(pathlib.Path('/root/probes'), 3)")
+for visit in range(10, 30):
+    people.save(pathlib.Path('/root/probes'), 3, visit)")
   chmod -R go= /root
 }
 
@@ -71,9 +72,10 @@ plug_in_relay() {
 }
 
 admits() {
-  local since
+  local since unused=(probes/*)
   since=$(date +@%s.%6N)
-  install -m 0640 probes/mmw_body-3-10.png /etc/edged/north/inbox
+  install -m 0640 "${unused[0]}" /etc/edged/north/inbox
+  rm "${unused[0]}" # a sample opens the door once
   logged --since "$since" EDGED_GATE=north EDGED_DECISION=accept
 }
 

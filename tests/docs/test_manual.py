@@ -26,8 +26,8 @@ def shown_commands(page):
 @pytest.mark.parametrize(
     ("page", "reasons"),
     [
-        ("README.md", ["match", "no_match"]),
-        ("docs/first-gate.md", ["match", "no_match", "revoked"]),
+        ("README.md", ["match", "no_match", "match"]),
+        ("docs/first-gate.md", ["match", "no_match", "not_live", "match", "revoked"]),
     ],
 )
 def test_the_commands_open_the_door_for_the_resident_alone(tmp_path, broker, page, reasons):
