@@ -66,7 +66,7 @@ def test_a_sound_gate_passes_with_private_snapshots_and_a_locked_door(gate):
     assert joints.any()
 
     gate.enroll_residents(seeds=[0])
-    assert gate.edged("erase", "p0", "--yes").status == 0
+    assert gate.edged("erase", "p0").status == 0
     assert not any(path.exists() for path in paths)
 
 
