@@ -84,10 +84,7 @@ def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) 
                 withdraw_again(roster, site.gates, withdrawn, version)
                 _keep_revoked(roster, before)
         try:
-            if site.running:
-                site.recogniser.follow_restore(digests)
-            else:
-                site.reload_gallery()
+            site.reload_gallery(digests)
         finally:
             database.scrub_after_readers()
     if site.config.hub:

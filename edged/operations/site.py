@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -69,13 +69,13 @@ class Site:
 
         return SeenSamples(self.database)
 
-    def reload_gallery(self) -> None:
-        """After the whole roster has been replaced."""
+    def reload_gallery(self, before: Mapping[str, Mapping[str, bytes]]) -> None:
+        """Follows a restore, given the digests of everyone's features before it."""
         vars(self).pop("seen_samples", None)  # Another store's backup brings its own.
-        if "recogniser" in vars(self):
+        if self.running:
+            self.recogniser.follow_restore(before)
+        elif "recogniser" in vars(self):
             self.recogniser.unload()
-            if self.running:
-                self.recogniser.gallery()
 
     def require_hub(self) -> HubSettings:
         if self.config.hub is None:
