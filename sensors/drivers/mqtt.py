@@ -1,5 +1,6 @@
 """Image files as MQTT messages: the frames of a stream, or one whole sample each."""
 
+import ctypes
 import os
 from pathlib import Path
 from typing import ClassVar, Literal
@@ -15,6 +16,8 @@ from sensors.frame import Frame, LiveFrame, Plane
 from sensors.recording import Medium, Recording
 from sensors.settings import Settings
 
+_LIBC = ctypes.CDLL(None, use_errno=True)
+_CLOSE_ON_EXEC = 1
 _FIX = 'start its publisher, or set each_message = "sample" if that sends one image a person'
 
 
@@ -63,7 +66,10 @@ def _live_frame(heard: Heard) -> LiveFrame:
 def _decode(payload: bytes, medium: Medium) -> Recording:
     """Exactly as a file would be, but from memory: probes are never written to a disk."""
     limits.check_bytes(len(payload), limits.MESSAGE_BYTES, "a message")
-    with os.fdopen(os.memfd_create("message"), "wb") as file:
+    # Portable builds of Python, such as conda-forge's, leave out os.memfd_create.
+    if (descriptor := _LIBC.memfd_create(b"message", _CLOSE_ON_EXEC)) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    with os.fdopen(descriptor, "wb") as file:
         file.write(payload)
         file.flush()
         return read_recording(Path(f"/proc/self/fd/{file.fileno()}"), medium)

@@ -1,3 +1,5 @@
+import struct
+
 import av
 import numpy as np
 import pytest
@@ -20,12 +22,10 @@ def numbers(recording):
     return [round(np.median(frame) / 6) for frame in recording.frames]
 
 
-def write(path, frames, codec="mpeg4", rotation=0, **options):
+def write(path, frames, codec="mpeg4", **options):
     with av.open(str(path), "w", options=options) as container:
         stream = container.add_stream(codec, rate=25, options={"g": "1", "qmax": "2"})
         stream.height, stream.width = frames.shape[1:3]
-        if rotation:
-            stream.set_display_rotation(rotation)
         for frame in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="gray")))
         container.mux(stream.encode())
@@ -53,7 +53,11 @@ def test_a_tag_that_is_not_utf_8_does_not_matter(tmp_path):
 
 
 def test_a_phone_video_is_turned_upright(tmp_path):
-    frames = read_video(write(tmp_path / "a.mp4", numbered_frames(), rotation=-90)).frames
+    # The last display matrix in the file is the track's. Older PyAV cannot write it.
+    path, one = write(tmp_path / "a.mp4", numbered_frames()), 1 << 16
+    before, _, after = path.read_bytes().rpartition(struct.pack(">5i", one, 0, 0, 0, one))
+    path.write_bytes(before + struct.pack(">5i", 0, one, 0, -one, 0) + after)
+    frames = read_video(path).frames
     assert frames.shape[1:3] == (64, 48)
     assert frames[0, :8, -8:].min() > 200
 
