@@ -1,5 +1,7 @@
 """How large a recording or a sensor's message may be. docs/limits.md lists these."""
 
+import math
+
 from sensors.errors import BadRecording
 
 MB = 1_000_000
@@ -7,6 +9,7 @@ MB = 1_000_000
 IMAGE_BYTES = 320 * MB  # IMAGE_PIXELS of uncompressed 16-bit colour
 IMAGE_PIXELS = 50_000_000  # also of a video's frame
 CAMERA_PIXELS = 4096 * 3072
+KEPT_IMAGE_PIXELS = CAMERA_PIXELS  # a larger image is shrunk as it is read
 
 VIDEO_BYTES = 4000 * MB
 VIDEO_FRAMES = 1800
@@ -24,6 +27,12 @@ MESSAGE_BYTES = 32 * MB  # a file sent through the broker
 TRACKER_BYTES = 4 * MB
 TRACKER_BODIES = 16
 TRACKER_SIDE_PX = 1280
+
+
+def kept_image_size(width: int, height: int) -> tuple[int, int]:
+    """Returns the width and height at which a still image is used."""
+    scale = min(1, math.sqrt(KEPT_IMAGE_PIXELS / (width * height)))
+    return max(1, int(width * scale)), max(1, int(height * scale))
 
 
 def check_bytes(size: int, most: int, of: str) -> None:

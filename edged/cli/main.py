@@ -29,7 +29,7 @@ from edged.cli.run import run
 from edged.cli.simulate import simulate_app
 from edged.cli.user import user_app
 from edged.records.errors import BadInput
-from sensors.errors import one_line
+from sensors.errors import OUT_OF_MEMORY, is_out_of_memory, one_line
 
 _OBJECTS_A_COLLECTION = 50_000
 
@@ -68,5 +68,9 @@ def main() -> None:
         cause = error.format_message()
     except (BadInput, OSError) as error:
         cause = str(error)
+    except Exception as error:
+        if not is_out_of_memory(error):
+            raise
+        cause = OUT_OF_MEMORY
     print("edged:", one_line(cause), file=sys.stderr)
     sys.exit(2)

@@ -79,6 +79,8 @@ class Child:
             return self._listen(link, stopping)
         except LinkClosed:
             return "its process stopped"
+        except MemoryError:  # one large sample must not stop the gate
+            return "there was not enough memory for what it sent"
         finally:
             with self._sending:
                 self._link = None

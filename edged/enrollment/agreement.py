@@ -8,7 +8,15 @@ from scipy import special
 
 from edged.recognition.gallery import Enrolled, people_under
 from edged.recognition.norms import LIKE_A_STRANGER, WEAK_SHARE, Norms
-from edged.recognition.trials import MOST_RESIDENTS, People, own_trial, shuffled
+from edged.recognition.trials import (
+    MOST_RESIDENTS,
+    People,
+    Trial,
+    compared,
+    entry_of,
+    own_trial,
+    shuffled,
+)
 from edged.records.trait import Trait
 from edged.traits.catalog import Chosen
 
@@ -17,6 +25,8 @@ _STRAY_SHARE = 1 / 3  # of a weak sample's deviate, at most: that quantile rests
 _TURNS = 4  # fits for each group of people; each leaves out every fourth sample
 # Two walks or steps of one person, or two poses of a head, can differ as much as two people's.
 _VARIABLE = {Trait.SKELETON, Trait.GAIT, Trait.FOOT_PRESSURE, Trait.DEPTH_FACE}
+_PAIRED = {Trait.RETINA, Trait.FOOTPRINT}  # someone may enrol both the left and the right
+_LEAST_GROUP = 2  # samples; one alone is found as a stray
 
 
 def first_disagreement(methods: Sequence[Chosen], batch: Enrolled) -> str | None:
@@ -32,6 +42,11 @@ def first_disagreement(methods: Sequence[Chosen], batch: Enrolled) -> str | None
                 return (
                     f"the {traits} samples of {person} do not look like one person:"
                     f" number {position + 1} of {len(people[person])} is unlike the rest"
+                )
+            for person in _split_in_two(chosen, part, samples):
+                return (
+                    f"the {' and '.join(chosen.method.traits)} samples of {person}"
+                    " look like those of two people"
                 )
     return None
 
@@ -58,6 +73,30 @@ def _strays(chosen: Chosen, people: People, samples: int) -> Iterator[tuple[str,
                 person = trial.visitors[at]
                 found.append((own[at], person, turn + _TURNS * trial.visitors[:at].count(person)))
     yield from ((person, position) for _, person, position in sorted(found))
+
+
+def _split_in_two(chosen: Chosen, people: People, samples: int) -> Iterator[str]:
+    """Yields those with two groups of samples, where each sample agrees only with its own group."""
+    method = chosen.method
+    many = {person: each for person, each in people.items() if len(each) >= 2 * _LEAST_GROUP}
+    norms = nearest_norms(chosen, len(people)) if many else None
+    if not norms or (_VARIABLE | _PAIRED).intersection(method.traits):
+        return
+    model = method.fit([method.combine(each) for each in people.values()])
+    near, far = dict(people), {}
+    for person, (first, *rest) in many.items():
+        probe, *entries = (entry_of(method, model, [each]) for each in (first, *rest))
+        scores = compared(model, probe, entries)
+        order = np.argsort(scores)
+        # The groups part at the widest gap in likeness to the first sample.
+        cut = _LEAST_GROUP + int(np.diff(scores[order])[_LEAST_GROUP - 1 :].argmax())
+        far[person] = [rest[at] for at in order[:cut]]
+        near[person] = [first, *(rest[at] for at in order[cut:])]
+    trial = Trial.run(method, near, far)
+    own = norms.trial_deviates(trial)[trial.is_own]
+    for person in far:
+        if own[np.equal(trial.visitors, person)].max() < _limit(norms, samples):
+            yield person
 
 
 def _limit(norms: Norms, samples: int) -> float:

@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from PIL import ExifTags
 from PIL.ImageFile import ImageFile
 
+from sensors.limits import kept_image_size
+
 
 def would_lose_values(image: ImageFile) -> bool:
     """From the header of an image that is not loaded yet."""
@@ -38,4 +40,6 @@ def read_deep(image: ImageFile, file: BinaryIO) -> NDArray[Any]:
     pixels = cv2.imdecode(content, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
     if pixels is None or pixels.dtype != np.uint16:
         raise ValueError("its 16-bit pixels cannot be decoded")
+    size = kept_image_size(pixels.shape[1], pixels.shape[0])
+    pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
     return pixels if pixels.ndim == 2 else pixels[..., 2::-1]

@@ -77,7 +77,14 @@ def _check_is_one_picture(image: ImageFile) -> None:
 def _upright(opened: ImageFile) -> NDArray[Any]:
     image = flir_temperatures(opened) or opened
     ImageOps.exif_transpose(image, in_place=True)
-    pixels = np.asarray(image if image.mode in (*_GREY_MODES, "RGB") else image.convert("RGB"))
+    if image.mode not in (*_GREY_MODES, "RGB"):
+        image = image.convert("RGB")
+    if (size := limits.kept_image_size(*image.size)) != image.size:
+        # Pillow averages big-endian pixels in the wrong byte order.
+        wide = image.convert("I") if image.mode == "I;16B" else image
+        shrunk = np.array(wide.resize(size, Image.Resampling.BOX))
+        return shrunk if wide is image else shrunk.astype(np.uint16)
+    pixels = np.asarray(image)
     return pixels.astype(pixels.dtype.newbyteorder("="))
 
 

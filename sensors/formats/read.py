@@ -3,7 +3,7 @@
 import importlib
 from pathlib import Path
 
-from sensors.errors import BadRecording
+from sensors.errors import OUT_OF_MEMORY, BadRecording, is_out_of_memory
 from sensors.recording import Medium, Recording
 
 
@@ -18,6 +18,10 @@ def read_recording(path: Path, medium: Medium) -> Recording:
         return _decode(path, medium)
     except OSError as error:
         raise BadRecording(error.strerror or str(error)) from None
+    except Exception as error:
+        if is_out_of_memory(error):
+            raise BadRecording(OUT_OF_MEMORY) from None
+        raise
 
 
 def load_decoder(medium: Medium) -> None:

@@ -1,7 +1,11 @@
+import subprocess
+import sys
+
 import pytest
+from PIL import Image
 
 from tests.rig import people
-from tests.rig.commands import edged
+from tests.rig.commands import Ran, edged
 
 
 @pytest.fixture
@@ -46,3 +50,22 @@ def test_identify_accepts_no_claim_of_someone_who_needs_a_pin(run, tmp_path):
     [scan] = scans(tmp_path, 1, [people.PROBE])
     assert run("identify", scan, "--json").json()["reason"] == "card_required"
     assert run("identify", scan, "--claim", "p1", "--json").json()["reason"] == "incomplete"
+
+
+_CAPPED = """
+import re, resource, sys
+import edged.operations.identify, edged.operations.enroll, edged.traits.thermal_face
+from edged.cli.main import main
+size_kb = int(re.search(r"VmSize:\\s*(\\d+)", open("/proc/self/status").read())[1])
+resource.setrlimit(resource.RLIMIT_AS, (1000 * size_kb + int(sys.argv.pop(1)) * 10**6,) * 2)
+main()
+"""
+
+
+@pytest.mark.parametrize("spare_mb", [40, 140])  # it runs out in reading, and after
+def test_a_large_image_with_little_memory_is_refused_in_one_line(tmp_path, spare_mb):
+    edged("init", tmp_path)
+    Image.radial_gradient("L").resize((7000, 7000)).save(tmp_path / "a.png", compress_level=1)
+    command = [sys.executable, "-c", _CAPPED, str(spare_mb), "enroll", "p0", "thermal_face=a.png"]
+    ran = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
+    assert Ran(ran.returncode, ran.stdout, ran.stderr).refused("not enough memory")

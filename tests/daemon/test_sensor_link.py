@@ -34,3 +34,20 @@ def test_a_replay_whose_process_dies_goes_on_where_it_was(tmp_path):
         thread.join()
     assert "empty" in problems[0]
     assert "not an image" in problems[1]
+
+
+def test_a_sample_that_does_not_fit_in_memory_costs_only_that_sample(tmp_path):
+    (tmp_path / "first").touch()
+    (tmp_path / "edged.toml").write_text(
+        '[gate]\nid = "north"\n[sensors.tape]\ndriver = "replay"\ntrait = "mmw_body"\n'
+        'paths = ["first", "first"]\nevery_seconds = 0.1\n'
+    )
+    deliver, stopping = mock.Mock(side_effect=[MemoryError, None]), threading.Event()
+    child = sensor_child(load_config(tmp_path), "tape", mock.Mock(), deliver)
+    thread = threading.Thread(target=child.run, args=[stopping])
+    thread.start()
+    try:
+        eventually(lambda: deliver.call_count == 2)
+    finally:
+        stopping.set()
+        thread.join()

@@ -64,6 +64,13 @@ def test_a_sample_of_someone_else_is_named(size):
     )
 
 
+@pytest.mark.parametrize("size", [1, 10])
+def test_several_samples_each_of_two_people_are_not_one_person(size):
+    batch = vectors.enrolled(METHODS, range(size), samples=3)
+    batch["p0"][STAMP] += vectors.features(METHODS, vectors.STRANGER, samples=3)[STAMP]
+    assert "thermal_face samples of p0" in objection(Gallery(), batch)
+
+
 def test_one_odd_walk_is_refused_only_when_it_is_clearly_someone_elses():
     methods = [method(Trait.SKELETON)]
     stamp = methods[0].stamp

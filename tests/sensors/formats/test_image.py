@@ -120,3 +120,18 @@ def test_a_damaged_file_is_refused_without_noise(tmp_path, capfd):
     with pytest.raises(BadRecording, match="damaged"):
         read_pixels(path)
     assert capfd.readouterr().err == ""
+
+
+@pytest.mark.parametrize("kind", ["u1", "<u2", ">u2", "f4", "16-bit RGB"])
+def test_a_large_image_is_shrunk_and_keeps_its_values(tmp_path, monkeypatch, kind):
+    monkeypatch.setattr("sensors.limits.KEPT_IMAGE_PIXELS", GREY.size)
+    values = GREY if kind == "u1" else 30_000 + GREY.astype(np.uint16)
+    large = values.repeat(2, 0).repeat(2, 1)
+    if kind != "u1":
+        large[::2] += 100
+        large[1::2] -= 100
+    if kind == "16-bit RGB":
+        (tmp_path / "a").write_bytes(deep_png(np.dstack([large] * 3)))
+    else:
+        Image.fromarray(large.astype(kind)).save(tmp_path / "a", "TIFF")
+    np.testing.assert_array_equal(read_pixels(tmp_path / "a"), values)
