@@ -10,6 +10,7 @@ from edged.operations.calls import answer
 from edged.operations.registry import OPERATIONS
 from edged.operations.site import Site
 from edged.operations.state import SOCKET_FILE, socket_address
+from sensors.errors import OUT_OF_MEMORY, is_out_of_memory
 from sensors.link import Link, LinkClosed
 
 _POLL_S = 0.2
@@ -47,5 +48,7 @@ class Control:
             except LinkClosed:
                 raise
             except Exception as error:
+                if is_out_of_memory(error):
+                    return link.send({"error": OUT_OF_MEMORY})
                 log.exception("an operation failed")
                 link.send({"error": f"the daemon failed with {type(error).__name__}; see its log"})

@@ -14,6 +14,7 @@ from edged.records.errors import Unusable
 from edged.records.reason import Reason
 from edged.records.sample import Sample
 from edged.records.verdict import Verdict
+from sensors.errors import OUT_OF_MEMORY, is_out_of_memory
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +45,11 @@ def guarded_recognition(site: Site, replays: Replays) -> Recognition:
                     on_probes=probes.extend,
                 )
                 return replays.judged(verdict, probes)
-        except Exception:
+        except Exception as error:
+            if is_out_of_memory(error):
+                problems = {each.trait: OUT_OF_MEMORY for each in samples}
+                threshold = config.recognition.threshold
+                return Verdict(Reason.UNUSABLE_SAMPLE, threshold, problems=problems)
             log.exception("recognition failed")
             return Verdict(Reason.INTERNAL_ERROR, config.recognition.threshold)
 

@@ -40,4 +40,4 @@ def unverified(
 
 def _deviates(index: Index, person: str, samples: Sequence[Features]) -> Array:
     deviates = np.concatenate([Probe(index, each).deviates([person]) for each in samples])
-    return np.nan_to_num(deviates)  # no entry is no evidence
+    return np.asarray(np.nan_to_num(deviates))  # no entry is no evidence
