@@ -67,7 +67,9 @@ class Feed:
         is_repeat = sighting.digest == self._digest
         if not is_repeat:
             self._note_frame(sighting)
-        people, age_s = self._people(sighting), max(now_s - self._first_shown_s, sighting.still_s)
+        # An empty lane may have been still for hours before someone stepped into its edge.
+        still_s = min(sighting.still_s, now_s - (sighting.track or now_s))
+        people, age_s = self._people(sighting), max(now_s - self._first_shown_s, still_s)
         has_changed = self._has_changed and sighting.has_lived
         self._shows_someone = people > 0
         self._is_stale = age_s > FROZEN_S or (is_repeat and (self._is_stale or has_stalled))

@@ -114,6 +114,17 @@ def test_a_thermal_camera_under_a_clock_admits_only_while_it_has_noise(is_frozen
     assert stage.told == [told]
 
 
+def test_someone_who_edges_into_a_long_still_view_does_not_count_as_frozen():
+    stage = begun()
+    stage.play(FROZEN_S + 1, camera=blank(MMW))
+    edge = blank(MMW)
+    edge[:100, :60] = picture(MMW, 1).max()
+    stage.play(0.2, camera=edge)
+    assert not stage.lane.feeds["camera"].is_frozen
+    stage.play(2, camera=picture(MMW, 1))
+    assert stage.told == ["p1"]
+
+
 def test_a_picture_that_comes_again_under_another_time_is_refused():
     stage = begun()
     view = with_clock(lambda _: picture(MMW, 1))
