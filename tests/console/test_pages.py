@@ -194,6 +194,15 @@ def test_uploads_are_appraised_and_a_double_needs_a_second_look(config, olga, tm
     assert "has ended" in olga.post(draft).text
 
 
+def test_someone_elses_samples_are_not_added_to_a_person(config, olga, tmp_path):
+    run(config, "enroll", "--from", people.save_residents(tmp_path / "p", seeds=[1]))
+    draft = olga.post("/enrol/again?id=p1").request.path
+    scans = [people.save(tmp_path, people.STRANGER, visit).open("rb") for visit in range(3)]
+    olga.post(f"{draft}/upload", trait="mmw_body", files=scans)
+    assert "do not look like theirs" in olga.post(draft).text
+    assert run(config, "people", "--json").json()[0]["samples"] == {"mmw_body": 3}
+
+
 def test_every_reason_has_plain_words():
     assert wording.REASONS.keys() == set(Reason)
     assert wording.ABSENCES.keys() == set(Absence)
