@@ -107,7 +107,7 @@ class VideoFeed:
 
 def open_camera(source: str, deadline_s: float, options: Mapping[str, str]) -> InputContainer:
     demuxer, own = ("v4l2", options) if is_device(source) else _DEMUXERS[source.partition(":")[0]]
-    return av.open(
+    container: InputContainer = av.open(
         source,
         "r",
         format=demuxer,
@@ -115,6 +115,7 @@ def open_camera(source: str, deadline_s: float, options: Mapping[str, str]) -> I
         timeout=deadline_s + FIRST_FRAME_S,
         **ANY_TAGS,
     )
+    return container
 
 
 def _decode(
