@@ -16,16 +16,18 @@ from edged.traits.contract import Features
 from edged.vision.arrays import Array
 
 # The deviate to reach: a weak visit of a resident, within these bounds. One stranger's sample in
-# 160 reaches the lower at most, and one in 30,000 the upper; tests/benchmarks/enrolment.py.
-_LEAST_BAR, _MOST_BAR = 2.5, 4.0
-_VOUCHED_FOR = 0.5  # taken off the bar for one sample of a batch that reaches it on average
+# 330 reaches the lower at most, and one in 30,000 the upper; tests/benchmarks/enrolment.py.
+_LEAST_BAR, _MOST_BAR = 2.75, 4.0
+_LEAST_BAR_OF_ONE = 2.4  # against a single stored sample, so that people can add one at a time
+_VOUCHED_FOR = 0.75  # taken off the bar for one sample of a batch that reaches it on average
 
 
 def unverified(
     index: Index, person: str, stored: Sequence[Features], new: Sequence[Features]
 ) -> list[int]:
     """Returns the positions of the new samples that are not shown to be this person's."""
-    bar = np.clip(index.calibration.norms.weak, _LEAST_BAR, _MOST_BAR)
+    least = _LEAST_BAR if len(stored) > 1 else _LEAST_BAR_OF_ONE
+    bar = np.clip(index.calibration.norms.weak, least, _MOST_BAR)
     deviates = _deviates(index, person, new)
     weak = np.flatnonzero(deviates < bar).tolist()
     if not weak or deviates.mean() < bar:
