@@ -1,13 +1,18 @@
 """State folders of simulated people, one for each format. None of them may ever be rewritten."""
 
 import shutil
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
+from edged.store.database import Database
+from edged.store.gates import Gates
 from edged.store.schema import MIGRATIONS
 from tests.rig import people
 from tests.rig.commands import edged
+
+ENTRIES = {1: 7, 2: 9}  # From format 2 on, the gate has also admitted one visit.
 
 
 @pytest.mark.parametrize("version", range(1, len(MIGRATIONS) + 1))
@@ -27,7 +32,19 @@ def test_a_stored_gate_opens_whole_and_still_recognises(tmp_path, version):
     assert (second["cards"], third["revoked"]) == (["12:345"], True)
     assert run("group", "list")[0]["hours"] == ["mon,tue,wed,thu,fri 08:00-18:00"]
     assert run("holidays") == ["2027-12-25"]
-    assert run("events", "--verify").items() >= {("entries", 7), ("fault", None)}
+    assert run("events", "--verify").items() >= {("entries", ENTRIES[version]), ("fault", None)}
     assert (identify(0)["decision"], identify(0)["person"]) == ("accept", "sim01")
     assert identify(2)["reason"] == "revoked"
     assert identify(3)["person"] is None
+    with closing(Database(tmp_path / "state")) as database:
+        assert len(database.run("SELECT * FROM seen_samples")) == (version >= 2)
+
+
+@pytest.mark.parametrize("version", range(2, len(MIGRATIONS) + 1))
+def test_a_stored_hub_keeps_its_gates_and_the_keys_to_wipe_a_removed_one(tmp_path, version):
+    state = shutil.copytree(Path(__file__).with_name(f"format_{version}") / "hub", tmp_path / "hub")
+    with closing(Database(state)) as database:
+        gates = Gates(database)
+        [removed] = gates.unwiped()
+        assert ([gate.name for gate in gates.all()], removed.name) == (["north"], "south")
+        assert gates.retired_key_ids() == [removed.record.keys.id]
