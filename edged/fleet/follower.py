@@ -61,7 +61,7 @@ class Follower:
         roster: Roster,
     ) -> None:
         self.pace = Pace(settings.heartbeat_seconds)
-        self.replica = Replica(database, journal, roster, profile.traits)
+        self.replica = Replica(database, journal, roster, profile.traits, profile.stamps)
         self.outcome: Outcome | None = None  # of an errand; it is sent while the hub asks for it
         self.on_lockdown: Callable[[], None] = lambda: None  # called before it is stored
         self._settings = settings

@@ -16,7 +16,7 @@ from edged.store.database import Database
 from edged.store.deposits import KeptDeposits
 from edged.store.journal import Journal
 from edged.store.roster import Roster
-from edged.store.staging import Staging
+from edged.store.staging import Entry, Staging
 
 
 class _Progress(BaseModel, frozen=True):
@@ -29,13 +29,19 @@ class _Progress(BaseModel, frozen=True):
 
 class Replica:
     def __init__(
-        self, database: Database, journal: Journal, roster: Roster, traits: tuple[Trait, ...]
+        self,
+        database: Database,
+        journal: Journal,
+        roster: Roster,
+        traits: tuple[Trait, ...],
+        stamps: tuple[str, ...],
     ) -> None:
         self.staging = Staging(database)
         self.deposits = KeptDeposits(database)
         self._database = database
         self._journal = journal
         self._roster = roster
+        self._stamps = stamps  # of the methods that run here
         if (progress := self._progress).traits != traits:
             self._save(_Progress(traits=traits, position=progress.position._replace(cursor=UNREAD)))
 
@@ -87,7 +93,9 @@ class Replica:
         people = []
         for entry in update.entries:
             if now := self._roster.behind(entry.surrogate):
-                after = narrowed(now, entry.person) if entry.person else replace(now, groups=())
+                after = narrowed(now, entry.person) if entry.person else now
+                if entry.person is None or self._supersedes_templates(entry, now.id):
+                    after = replace(after, groups=())
                 people += [after] * (after != now)
         version, (groups, holidays) = self._roster.version, update.rules or (None, None)
         self._roster.apply(
@@ -101,6 +109,11 @@ class Replica:
                 hub_surrogates={},
             )
         )
+
+    def _supersedes_templates(self, entry: Entry, person: str) -> bool:
+        """Returns whether it drops templates in use here, which may be of someone else's body."""
+        held = self._roster.digests(person)
+        return any(held[each] != entry.digests.get(each) for each in held.keys() & self._stamps)
 
     def settle(self) -> Change | None:
         """Applies what is staged, once it is all there."""

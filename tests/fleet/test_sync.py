@@ -266,6 +266,20 @@ def test_rights_that_are_taken_away_do_not_wait_for_a_long_transfer(fleet, north
     assert north.holds() == fleet.should_hold(north)
 
 
+def test_replaced_templates_admit_nobody_while_their_successors_are_on_the_way(fleet, north):
+    north.stamps = (BODY,)
+    north.restart()
+    fleet.enrol("ada")
+    # An upgraded hub adds templates for another version, and keeps those in use.
+    upgraded, kept = {"bob": {"mmw_body/default/2/": b"new"}}, {"bob": fleet.roster.digests("bob")}
+    fleet.roster.apply(Change(fleet.roster.version + 1, "rebuilt", (), upgraded, kept))
+    fleet.exchange(north)
+    north.restart()
+    assert [person.groups for person in north.roster.people()] == [(), ("everywhere",)]
+    fleet.settle()
+    assert north.holds() == fleet.should_hold(north)
+
+
 def test_gates_of_a_zone_share_passages_and_resets(fleet):
     way_in, way_out = fleet.add_gate("in", zone="lab"), fleet.add_gate("out", zone="lab")
     fleet.enrol("ada")
