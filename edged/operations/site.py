@@ -23,6 +23,7 @@ from edged.records.person import Person, parse_id
 from edged.records.spelling import suggestion
 from edged.store.database import DATABASE_FILE, Database
 from edged.store.gates import Gates
+from edged.store.generation import finish_erasures
 from edged.store.journal import Journal
 from edged.store.key import KEY_FILE, is_new_store
 from edged.store.roster import Roster
@@ -138,7 +139,9 @@ def own_site(config: Config) -> Iterator[Site]:
             except Timeout:
                 if time.monotonic() > deadline_s:
                     raise BadInput(f"another edged is still busy with {state_dir}") from None
-        yield Site(config, stack.enter_context(closing(open_database(config))))
+        site = Site(config, stack.enter_context(closing(open_database(config))))
+        finish_erasures(state_dir, site.database)
+        yield site
 
 
 def open_database(config: Config, only_reads: bool = False) -> Database:

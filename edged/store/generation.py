@@ -7,6 +7,7 @@ store, and is deleted with any person whose traces the models hold.
 import json
 import secrets
 from collections.abc import Collection, Sequence
+from contextlib import closing, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 from typing import Self
@@ -16,7 +17,9 @@ import msgpack
 from edged.records.errors import StoreFailed
 from edged.store.database import Database
 from edged.store.encrypted import Encrypted
+from edged.store.files import delete_snapshots
 
+HAS_ERASED = "has_erased"  # in the store's meta table: since the store was last opened
 _TABLES = (
     "learnt (packed BLOB NOT NULL)",
     "entries (stamp TEXT, person TEXT, entry BLOB NOT NULL, PRIMARY KEY (stamp, person))",
@@ -122,6 +125,22 @@ class Generation(Encrypted):
         except StoreFailed:
             self.has_failed = True
             raise
+
+
+def finish_erasures(state_dir: Path, database: Database) -> None:
+    """Deletes what a killed erasure left beside the store. The caller has just become its owner."""
+    if not database.get(HAS_ERASED):
+        return
+    delete_snapshots(state_dir)
+    with suppress(StoreFailed, OSError):  # The next owner tries again.
+        saved = GenerationRecord.saved(database)
+        delete_generations(state_dir, [saved] if saved else [])
+        if saved:
+            enrolled = {id_ for (id_,) in database.run("SELECT id FROM people")}
+            with closing(Generation(state_dir, saved)) as generation:
+                held = {person for (person,) in generation.run("SELECT person FROM codes")}
+                generation.remove(held - enrolled, saved.fitted_to[1:])
+        database.put(HAS_ERASED, False)
 
 
 def delete_generations(state_dir: Path, keeping: Collection[GenerationRecord]) -> None:

@@ -13,6 +13,7 @@ from edged.records.person import Person
 from edged.records.trait import Trait
 from edged.store.database import Database
 from edged.store.encoding import DATES, GROUPS, PERSON
+from edged.store.generation import HAS_ERASED
 from edged.store.journal import Journal
 from edged.store.ledger import Ledger
 
@@ -76,6 +77,8 @@ class Roster:
                 self._database.put("holidays", DATES.dump_json(change.holidays))
             if refeatured or change.erased:
                 self._revise_features()
+            if change.erased:
+                self._database.put(HAS_ERASED, True)
             self._database.put("roster_version", change.version)
 
     def person(self, id_: str) -> Person | None:

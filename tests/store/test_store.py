@@ -128,3 +128,8 @@ def test_scrubbing_outlasts_a_reader_and_holds_up_no_writer(database, roster, tm
             assert not scrubbing.done()
         scrubbing.result()
     assert (tmp_path / f"{DATABASE_FILE}-wal").stat().st_size == 0
+
+
+def test_damage_that_sqlcipher_reports_without_words_is_called_damage(database):
+    with pytest.raises(StoreFailed, match=f"{DATABASE_FILE}: damaged$"), database.transaction():
+        raise MemoryError
