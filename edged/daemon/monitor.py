@@ -33,6 +33,7 @@ class Monitor:
         self._events: queue.Queue[dict[str, Any]] = queue.Queue(MAX_WAITING_EVENTS)
         self._unwritten: deque[dict[str, Any]] = deque(maxlen=MAX_WAITING_EVENTS)
         self._stored: dict[str, int] = {}
+        self._damaged: frozenset[str] = frozenset()
 
     def event(self, name: str, **details: Any) -> None:
         routine = name in ("unlocked", "passed")
@@ -65,10 +66,18 @@ class Monitor:
 
     def run(self, stopping: threading.Event) -> None:
         while not (stopping.is_set() and self._events.empty()):
-            self.report("templates", self._site.recogniser.fault)
+            self._watch_templates()
             self._connection.retain("health", self.health())
             if (events := self._gather(stopping)) or self._unwritten:
                 self._write(events)
+
+    def _watch_templates(self) -> None:
+        """Names people in events of their own, as a cause is logged and outlives an erasure."""
+        recogniser = self._site.recogniser
+        self.report("templates", recogniser.fault)
+        named, self._damaged = self._damaged, recogniser.damaged
+        for person in sorted(self._damaged - named):
+            self.event("templates_damaged", person=person)
 
     def _gather(self, stopping: threading.Event) -> list[dict[str, Any]]:
         with suppress(queue.Empty):

@@ -64,6 +64,7 @@ class Recogniser:
         self.deciding = threading.Lock()  # reading a new gallery waits while it is held
         self.is_live = False  # in a daemon; a command leaves refitting to whoever comes next
         self.is_behind = False  # some of the roster cannot be recognised until the refit ends
+        self.damaged: frozenset[str] = frozenset()  # people whose features could not be mended
         self._config = config
         self._state_dir = config.gate.state_dir
         self._database = database
@@ -91,8 +92,11 @@ class Recogniser:
             remedy = "give the hub this gate's edged and [traits], or enrol them again"
         else:
             remedy = "enrol them again with --replace"
-        count = snapshot.unreadable_people
-        return f"{count} people's are damaged, or for another method or version; {remedy}"
+        whose = count_people(snapshot.unreadable_people)
+        return (
+            f"those of {whose} are for another method or version, or are damaged"
+            f" (`edged events` then names them); {remedy}"
+        )
 
     def gallery(self, progress: Progress = silently) -> Gallery:
         """Never waits once it has been loaded."""
@@ -208,6 +212,7 @@ class Recogniser:
                 made = fit_unsaved(self.catalog, self._roster)
                 log.warning("the gallery is only in memory until it can be saved: %s", error)
                 self._snapshot = _Snapshot(made.gallery, made.sizes, made.unreadable_people)
+                self.damaged = frozenset(made.damaged)
                 self.refit_wanted.set()
         progress("Fitting", 1, 1)
 
@@ -225,6 +230,8 @@ class Recogniser:
             self._adopt(made)
             if self._mend(made.damaged):
                 self._refit(is_urgent, is_called_off)
+            else:
+                self.damaged = frozenset(made.damaged)
 
         try:
             self._delete_unused()  # a killed fit leaves its draft, and the room is needed now

@@ -54,6 +54,7 @@ class Unsaved:
     gallery: Gallery
     sizes: Mapping[str, int]  # by stamp
     unreadable_people: int
+    damaged: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -121,7 +122,7 @@ def fit_unsaved(catalog: Catalog, roster: Roster) -> Unsaved:
         correlations = measured_correlations({stamp: pairs for stamp, (_, pairs) in fits.items()})
         gallery = Gallery.of({stamp: index for stamp, (index, _) in fits.items()}, correlations)
         sizes = {stamp: len(plan.sources[stamp]) for stamp in fits}
-        return Unsaved(gallery, sizes, plan.unreadable_people)
+        return Unsaved(gallery, sizes, plan.unreadable_people, plan.damaged)
 
     return _without_damaged(catalog, roster, carry_out)
 

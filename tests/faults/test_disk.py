@@ -86,6 +86,8 @@ def test_damaged_features_are_rebuilt_at_the_start_and_damaged_samples_cost_one_
     gate.start()
     assert [gate.visit(seed)["person"] for seed in range(3)] == ["p0", None, "p2"]
     assert "enrol them again" in eventually(lambda: gate.events("templates_lost"))[0]["cause"]
+    assert [e["person"] for e in eventually(lambda: gate.events("templates_damaged"))] == ["p1"]
+    assert "'p1'" not in gate.log
 
 
 def test_a_read_only_disk_admits_nobody_and_a_slow_one_nobody_late(gate):

@@ -316,7 +316,7 @@ def test_damaged_features_leave_out_only_their_owner(site, monkeypatch, size, da
     for each in (started(site), started(site)):
         assert (taken_for(each, 3), taken_for(each, vectors.STRANGER)) == ("p3", None)
         assert "bad" not in each.gallery().people
-        assert each.fault.startswith("1 people's are damaged")
+        assert each.fault.startswith("those of 1 person ")
 
 
 @pytest.mark.parametrize("size", [6, LARGE])
