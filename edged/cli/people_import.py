@@ -9,7 +9,6 @@ from edged.cli.options import ConfigOption, JsonOption, Many
 from edged.cli.output import print_json
 from edged.records.dates import YEAR_FIRST, DateOrder, year_first
 from edged.records.errors import BadInput
-from edged.records.person import Factors
 from edged.records.spelling import suggestion
 
 if TYPE_CHECKING:
@@ -24,7 +23,6 @@ _OTHER_NAMES = {
     "valid_to": "valid_until",
 }
 _DATES = {"valid_from", "valid_until"}
-_HARMLESS_IF_CUT = {"name", "consent", "active", "revoked"}  # no part of one grants more
 _TITLES = {
     "added": ("Added", "Would add"),
     "changed": ("Changed", "Would change"),
@@ -83,13 +81,8 @@ def _read(file: Path, dates: DateOrder | None, maps: list[str], ignore: list[str
         cells = {name: row.cells[title] for name, title in titles.items()}
         if dates:
             cells |= {name: year_first(cells[name], dates) for name in _DATES & cells.keys()}
-        for name in (name for name, title in titles.items() if title == row.unended):
-            if _may_be_cut(name, cells[name], [above[name] for _, above in lines]):
-                raise BadInput(
-                    f"{file}, line {row.line}: it may have been cut short in {row.unended!r}; "
-                    "if it is whole, end it with a line break"
-                )
-        lines.append((row.line, cells))
+        unended = next((name for name, title in titles.items() if title == row.unended), None)
+        lines.append((row.line, cells, unended))
     if not lines:
         raise BadInput(f"{file}: it lists nobody")
     return lines
@@ -137,16 +130,3 @@ def _titles(
     if "person" not in titles:
         raise BadInput(f"{file}: no column is left for the ids; give --map TITLE=person")
     return titles
-
-
-def _may_be_cut(name: str, cell: str, above: list[str]) -> bool:
-    """Tells whether a file's last cell, with no line break after it, may be the start of another.
-
-    Some spreadsheets save files so. The cell is believed if a value known to be whole has the
-    same form, and none goes on from there.
-    """
-    if name in _HARMLESS_IF_CUT:
-        return False
-    whole = ["2027-01-31"] if name in _DATES else [*Factors] if name == "factors" else []
-    form, *forms = (re.sub(r"\d", "0", each.lower()) for each in [cell, *above, *whole])
-    return not cell or {each for each in forms if each.startswith(form)} != {form}

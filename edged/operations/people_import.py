@@ -17,7 +17,9 @@ COLUMNS = ("name", "groups", "cards", *_CLEARED_IF_EMPTY, "active", "revoked")
 _YES, _NO = {"yes", "y", "true", "1"}, {"no", "n", "false", "0"}
 _ACTIVE, _INACTIVE = {"active", "enabled"}, {"inactive", "disabled", "revoked"}
 _INACTIVE |= {"left", "suspended", "terminated"}
-Line = tuple[int, Mapping[str, str]]  # its number, and its cells in the columns that the file has
+_RIGHTS = ("groups", "cards", "factors", "valid_from", "valid_until")
+# A line's number, its cells, and the column in which the file stops without a line break.
+Line = tuple[int, Mapping[str, str], str | None]
 
 
 class Imported(TypedDict):
@@ -63,7 +65,7 @@ def _listed(
     spelt = {_loosely(id_): id_ for id_ in before}
     after: dict[str, Person] = {}
     inactive = {}
-    for number, cells in lines:
+    for number, cells, unended in lines:
         try:
             if (id_ := parse_id(cells["person"])) in after:
                 raise BadInput(f"{id_} is listed twice")
@@ -71,6 +73,13 @@ def _listed(
                 _check_spelling(id_, spelt.get(_loosely(id_)))
             person = before.get(id_) or Person(id_)
             after[id_] = with_rights(site, person, _rights(site, person, cells))
+            # Some spreadsheets end a whole file without a line break, so that alone is no fault.
+            stored = getattr(person, unended) if unended and unended in _RIGHTS else None
+            if stored and stored != getattr(after[id_], str(unended)):
+                raise BadInput(
+                    f"the file may have been cut short in {unended!r}; "
+                    "if it is whole, end it with a line break"
+                )
             if _is_inactive(cells) and not person.revoked:
                 inactive[id_] = after[id_]
         except BadInput as error:

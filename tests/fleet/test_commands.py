@@ -165,11 +165,18 @@ def test_a_files_own_columns_are_mapped_or_ignored_by_name(hub, imported):
         ("groups", "staff", "staff"),
     ],
 )
-def test_a_file_that_is_cut_within_its_last_row_imports_nothing(imported, column, first, last):
+def test_a_file_that_is_cut_within_its_last_row_changes_nobody(imported, column, first, last):
     above, row = f"person,{column}\na,{first}\n", f"b,{last}"
+    assert imported(above + row, "--json").json()["added"] == ["a", "b"]
     for length in range(1, len(row)):
         assert imported(above + row[:length]).refused("line 3")
-    assert imported(above + row, "--json").json()["added"] == ["a", "b"]
+    assert imported(above + row, "--json").json()["changed"] == []
+
+
+def test_a_whole_file_needs_no_line_break_at_its_end(imported):
+    assert imported("person,card,until\na,7001,2030-01-31\nb,70,").status == 0
+    again = imported("person,card,until\na,7001,2030-01-31\nb,71,2030-01-31", "--json")
+    assert again.json()["changed"] == ["b"]
 
 
 def test_a_placeholder_is_no_card(hub, imported):
