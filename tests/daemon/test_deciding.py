@@ -20,8 +20,8 @@ def test_a_recorded_resident_pulses_the_relay_once_and_a_stranger_does_not(
     gate, recordings, trait, pattern, enrolled
 ):
     gate.configure([trait])
-    folders = [found for n in range(1, 50) if (found := sorted(recordings.glob(pattern.format(n))))]
-    *residents, stranger = folders[:21]
+    folders = [sorted(recordings.glob(pattern.format(n))) for n in range(1, 60)]
+    *residents, stranger = [files for files in folders if len(files) >= enrolled.stop][:21]
     for at, files in enumerate(residents):
         folder = gate.folder / "people" / f"p{at}" / trait
         folder.mkdir(parents=True)
