@@ -1,22 +1,25 @@
 """Tells a recording from a visit: a sample that was shown before, or one that was enrolled."""
 
 import math
+import weakref
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from edged.daemon.copies import are_same, closeness_of
 from edged.enrollment.packing import unpack_features
 from edged.lane.sighting import Sighting
 from edged.operations.site import Site
-from edged.recognition.cores import side_by_side
 from edged.recognition.evidence import Probe
 from edged.records.errors import Unusable
 from edged.records.reason import Reason
 from edged.records.sample import Sample, medium_of
 from edged.records.verdict import Verdict
-from edged.traits.contract import Features
+from edged.traits.catalog import Catalog
+from edged.traits.contract import Arrays
 from edged.traits.trace import NO_TRACE
 from sensors.frame import Frame
 from sensors.recording import Medium, Recording
@@ -26,8 +29,15 @@ ENROLLED = "this very sample was enrolled; each visit needs a new capture"
 # A loop may be sampled at another frame next time, so every frame of this long is remembered.
 _ARRIVAL_S = 0.7
 _DIGESTED_FRAMES = 16  # of a video, evenly spread
-# Of a feature's size: more than another processor's rounding, far less than a sensor's noise.
-_ROUNDING = 1e-4
+_REMEMBERED = 500  # samples of each trait that matched, in memory alone
+_COMPARED = 10  # of those, a person's newest
+
+
+@dataclass(frozen=True, eq=False)
+class _Matched:
+    person: str
+    arrays: Arrays
+    recording: weakref.ref[Recording]  # the sample itself goes with its visit
 
 
 class Replays:
@@ -39,6 +49,7 @@ class Replays:
         self._sensors = site.config.sensors
         self._last: dict[str, Sighting] = {}  # by stream, without its offers
         self._arrived_s: dict[str, float] = {}  # by stream: since when it has shown this person
+        self._matched: dict[str, deque[_Matched]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
 
     def marked_frame(self, sensor: str, frame: Frame) -> Frame:
         """Returns the whole sample, marked if its content has been seen before, and notes it."""
@@ -81,7 +92,13 @@ class Replays:
         why = {s.trait: SHOWN_BEFORE for probe in probes for s in probe.samples if s.is_repeat}
         if not why and verdict.ranking and verdict.reason is not Reason.NO_MATCH:
             person = verdict.person or max(verdict.ranking, key=verdict.ranking.__getitem__)
+            # One method of each trait is enough, and the default is the one that knows copies.
+            probes = sorted(probes, key=lambda each: closeness_of(each.index.chosen) is not None)
+            probes = [*{(probe.traits, probe.sensors): probe for probe in probes}.values()]
             why = {t: ENROLLED for probe in self._enrolled(person, probes) for t in probe.traits}
+            if verdict.person and not why:
+                copies = [probe for probe in probes if self._is_resaved(person, probe)]
+                why = {trait: SHOWN_BEFORE for probe in copies for trait in probe.traits}
         if not why:
             return verdict
         # A match stands until the access rules have had their say.
@@ -98,18 +115,36 @@ class Replays:
             chosen = probe.index.chosen
             if (own := packed.get(digests.get(chosen.stamp, b""))) is None:
                 return False
-            forms = [probe.features]
-            # Stored features are those of the cropped sample, which differ from the whole one's.
-            with suppress(Unusable):
-                crops = [catalog.crop(sample) for sample in probe.samples]
-                if not all(map(_is_uncut, crops, probe.samples)):
-                    forms.append(chosen.method.extract({c.trait: c for c in crops}, NO_TRACE))
-            return any(_are_same(a, b) for a in unpack_features(own) for b in forms)
+            stored, closeness = [each.arrays for each in unpack_features(own)], closeness_of(chosen)
+            if closeness is None:
+                forms = [probe.features.arrays, _of_crop(catalog, probe)]
+                return any(are_same(each, form) for each in stored for form in forms)
+            distances = [closeness.distance(each, probe.features.arrays) for each in stored]
+            # Only the rare sample that is this close pays for a second extraction.
+            if closeness.copy <= min(distances, default=math.inf) < closeness.uncropped:
+                cropped = _of_crop(catalog, probe)
+                distances = [closeness.distance(each, cropped) for each in stored]
+            return min(distances, default=math.inf) < closeness.copy
 
-        # One method of each trait is enough.
-        probes = [*{(probe.traits, probe.sensors): probe for probe in probes}.values()]
-        found = side_by_side(is_enrolled, probes)
-        return [probe for probe, is_found in zip(probes, found, strict=True) if is_found]
+        return [*filter(is_enrolled, probes)]
+
+    def _is_resaved(self, person: str, probe: Probe) -> bool:
+        """Tells whether a whole sample is a copy of one that matched lately, and notes it."""
+        closeness, index = closeness_of(probe.index.chosen), probe.index
+        # A stream shows many pictures of one visit, which are as close as copies.
+        if closeness is None or not probe.sensors.isdisjoint(self._last):
+            return False
+        matched = self._matched[index.chosen.stamp]
+        for erased in [each for each in matched if each.person not in index.people]:
+            matched.remove(erased)
+        recording, shown = probe.samples[0].recording, probe.features.arrays
+        own = [each for each in matched if each.person == person][-_COMPARED:]
+        if any(each.recording() is recording for each in own):
+            return False  # It is another look at the same visit.
+        if any(closeness.distance(each.arrays, shown) < closeness.copy for each in own):
+            return True
+        matched.append(_Matched(person, closeness.telling(shown), weakref.ref(recording)))
+        return False
 
     def _is_exempt(self, sensor: str) -> bool:
         return self._sensors[sensor].driver == "replay"
@@ -126,15 +161,14 @@ def _content(recording: Recording, medium: Medium) -> bytes:
     return b"".join(np.packbits(step).tobytes() for step in steps)
 
 
+def _of_crop(catalog: Catalog, probe: Probe) -> Arrays:
+    """Returns the features that enrolling the sample would store, which are those of its crop."""
+    with suppress(Unusable):
+        crops = [catalog.crop(sample) for sample in probe.samples]
+        if not all(map(_is_uncut, crops, probe.samples)):
+            return probe.index.chosen.method.extract({c.trait: c for c in crops}, NO_TRACE).arrays
+    return probe.features.arrays
+
+
 def _is_uncut(crop: Sample, sample: Sample) -> bool:
     return crop is sample or np.array_equal(crop.recording.frames, sample.recording.frames)
-
-
-def _are_same(stored: Features, shown: Features) -> bool:
-    for name, array in stored.arrays.items():
-        if name not in shown.arrays or shown.arrays[name].shape != array.shape:
-            return False
-        one, other = (np.nan_to_num(a.astype(np.float32)) for a in (array, shown.arrays[name]))
-        if np.abs(one - other).sum() > _ROUNDING * np.abs(one).sum():
-            return False
-    return stored.arrays.keys() == shown.arrays.keys()

@@ -1,8 +1,10 @@
 """Recordings that reach a real daemon while nobody is there."""
 
+import io
 import shutil
 import signal
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,12 +17,16 @@ from edged.enrollment.features import extract_features
 from edged.lane.sighting import Offer, Sighting
 from edged.operations.rebuild import packed_by_stamp
 from edged.operations.site import own_site
+from edged.recognition.extraction import extract_probes
 from edged.records.change import Change
 from edged.records.person import Person
+from edged.records.reason import Reason
 from edged.records.sample import Sample
 from edged.records.trait import Trait
+from edged.records.verdict import Verdict
 from edged.store import seen_samples
 from edged.store.database import Database
+from edged.traits.trace import NO_TRACE
 from sensors.frame import Frame
 from tests.rig import people
 
@@ -62,21 +68,60 @@ def test_a_decided_or_enrolled_file_opens_nothing_even_after_a_kill(gate):
     assert gate.relay.unlocks == 2
 
 
+def resaved(sample):
+    """Returns the sample as a JPEG would hold it, or rounded where it is no 8-bit picture."""
+
+    def as_jpeg(frame):
+        Image.fromarray(frame).save(file := io.BytesIO(), "JPEG", quality=95)
+        return np.asarray(Image.open(file))
+
+    frames = sample.recording.frames
+    if frames.dtype == np.uint8:
+        frames = np.stack([*map(as_jpeg, frames)])
+    else:
+        frames = frames.round(3) if frames.dtype.kind == "f" else frames // 2 * 2
+    return replace(sample, recording=replace(sample.recording, frames=frames))
+
+
 @pytest.mark.parametrize("trait", Trait)
-def test_an_enrolled_sample_is_known_by_its_features_alone(tmp_path, trait):
+def test_an_enrolled_or_matched_sample_is_known_even_if_saved_with_loss(
+    tmp_path, trait, monkeypatch
+):
     """As at a gate in a fleet, which holds no samples."""
     with site_of(tmp_path, trait) as site:
         catalog = site.recogniser.catalog
-        *enrolled, fresh = (Sample(trait, people.recording(trait, 1, n), "one") for n in range(3))
+        *enrolled, fresh = (Sample(trait, people.recording(trait, 1, n), "one") for n in range(4))
         crops = [*map(catalog.crop, enrolled)]
         features = {"p1": packed_by_stamp(extract_features(catalog, crops)[0])}
         site.roster.apply(Change(1, "enrolled", (Person("p1"),), features))
-        recognise = guarded_recognition(site, Replays(site)).recognise
+        replays = Replays(site)
+
+        def problems(sample):
+            probes, _ = extract_probes(site.recogniser.gallery(), [sample], None, NO_TRACE)
+            return replays.judged(
+                Verdict(Reason.MATCH, 3, "p1", ranking={"p1": 1}), probes
+            ).problems
+
         for sample in (*enrolled, crops[0]):
-            assert recognise([sample], None, 1).problems == {trait: ENROLLED}
-        verdict = recognise([fresh], None, 1)
-        assert verdict.scores
-        assert not verdict.is_replay
+            assert problems(sample) == {trait: ENROLLED}
+        with monkeypatch.context() as patched:
+            patched.setattr(catalog, "crop", lambda _: pytest.fail("a visit was extracted twice"))
+            assert problems(fresh) == problems(fresh) == {}
+        if trait is not Trait.RETINA:  # Compression moves its vessels as much as a new photograph.
+            assert problems(resaved(enrolled[0])) == {trait: ENROLLED}
+            assert problems(resaved(fresh)) == {trait: SHOWN_BEFORE}
+
+
+def test_an_enrolled_sample_is_known_under_a_method_that_is_not_the_default(tmp_path):
+    driver = f'driver = "folder"\npath = "inbox"\n[traits.{THERMAL}]\nmethod = "vessels"'
+    with site_of(tmp_path, THERMAL, driver) as site:
+        catalog, trait = site.recogniser.catalog, Trait(THERMAL)
+        enrolled, fresh = (Sample(trait, people.recording(trait, 1, n), "one") for n in range(2))
+        features = packed_by_stamp(extract_features(catalog, [catalog.crop(enrolled)])[0])
+        site.roster.apply(Change(1, "enrolled", (Person("p1"),), {"p1": features}))
+        recognise = guarded_recognition(site, Replays(site)).recognise
+        assert recognise([enrolled], None, 1).problems == {trait: ENROLLED}
+        assert not recognise([fresh], None, 1).is_replay
 
 
 @pytest.mark.parametrize("trait", [MMW, "gait", "skeleton"])

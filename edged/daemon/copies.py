@@ -1,0 +1,70 @@
+"""Tells a copy of a sample, even one saved with loss, from a new capture, by their features."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from edged.records.trait import Trait
+from edged.traits.catalog import Chosen
+from edged.traits.contract import Arrays
+from edged.vision.arrays import Array
+
+# Of a feature's size: more than another processor's rounding, far less than a sensor's noise.
+_ROUNDING = 1e-4
+
+
+def _relative_change(one: Array, other: Array) -> float:
+    if one.shape != other.shape:
+        return np.inf
+    one, other = (np.nan_to_num(each.astype(np.float32)) for each in (one, other))
+    return float(np.abs(one - other).sum() / max(np.abs(one).sum(), 1e-9))
+
+
+def _displacement(one: Array, other: Array) -> float:
+    """Returns how far points lie from the nearest of the others, without any alignment."""
+    return float(np.mean(KDTree(one[:, :2]).query(other[:, :2])[0]))
+
+
+@dataclass(frozen=True)
+class Closeness:
+    """How close the features of a copy lie to the original's, under a trait's default method."""
+
+    names: tuple[str, ...]  # of the arrays that tell; a sample has one of them first
+    copy: float  # 0.6 of the least distance that was found between two captures of one person
+    uncropped: float = 0.0  # how far a sample may lie from its own crop, which is what is enrolled
+    measure: Callable[[Array, Array], float] = _relative_change
+
+    def telling(self, arrays: Arrays) -> Arrays:
+        """Returns the one array that `distance` reads."""
+        return next(({name: arrays[name]} for name in self.names if name in arrays), {})
+
+    def distance(self, original: Arrays, shown: Arrays) -> float:
+        pairs = self.telling(original).items()
+        return min((self.measure(a, shown[n]) for n, a in pairs if n in shown), default=np.inf)
+
+
+# Measured on the simulator and on the recordings that docs/lane.md names.
+_CLOSENESS = {
+    Trait.SKELETON: Closeness(("middles",), 0.005),
+    Trait.DEPTH_FACE: Closeness(("shape",), 0.05, uncropped=0.09),
+    Trait.THERMAL_FACE: Closeness(("patches",), 0.125, uncropped=0.36),
+    Trait.MMW_BODY: Closeness(("shape",), 0.008),
+    Trait.GAIT: Closeness(("rows",), 0.06),
+    Trait.FOOTPRINT: Closeness(("texture", "code"), 0.4, uncropped=0.6),
+    Trait.FOOT_PRESSURE: Closeness(("rows",), 0.065),
+    Trait.RETINA: Closeness(("points",), 60, uncropped=150, measure=_displacement),
+}
+
+
+def closeness_of(chosen: Chosen) -> Closeness | None:
+    """Returns None for a method that was not measured, where only `are_same` can tell."""
+    method = chosen.method
+    return _CLOSENESS[method.traits[0]] if method.name == "default" else None
+
+
+def are_same(stored: Arrays, shown: Arrays) -> bool:
+    return stored.keys() == shown.keys() and all(
+        _relative_change(array, shown[name]) <= _ROUNDING for name, array in stored.items()
+    )
