@@ -18,17 +18,17 @@ from edged.records.errors import Unusable
 from edged.records.reason import Reason
 from edged.records.sample import Sample, medium_of
 from edged.records.verdict import Verdict
+from edged.store.seen_samples import content_of
 from edged.traits.catalog import Catalog
 from edged.traits.contract import Arrays
 from edged.traits.trace import NO_TRACE
 from sensors.frame import Frame
-from sensors.recording import Medium, Recording
+from sensors.recording import Recording
 
 SHOWN_BEFORE = "this very sample has been shown before; each visit needs a new capture"
 ENROLLED = "this very sample was enrolled; each visit needs a new capture"
 # A loop may be sampled at another frame next time, so every frame of this long is remembered.
 _ARRIVAL_S = 0.7
-_DIGESTED_FRAMES = 16  # of a video, evenly spread
 _REMEMBERED = 500  # samples of each trait that matched, in memory alone
 _COMPARED = 10  # of those, a person's newest
 
@@ -55,7 +55,7 @@ class Replays:
         """Returns the whole sample, marked if its content has been seen before, and notes it."""
         if frame.recording is None or self._is_exempt(sensor):
             return frame
-        content = _content(frame.recording, medium_of(self._sensors[sensor].traits[0]))
+        content = content_of(frame.recording, medium_of(self._sensors[sensor].traits[0]))
         seen_s = self._site.seen_samples.first_seen_s(content, frame.captured_s)
         return replace(frame, is_repeat=seen_s is not None)
 
@@ -80,7 +80,7 @@ class Replays:
         else:  # A step or a walk may be offered once its person has gone.
             repeats = [
                 each.recording is not None
-                and is_repeat(_content(each.recording, medium_of(each.trait)))
+                and is_repeat(content_of(each.recording, medium_of(each.trait)))
                 for each in sighting.offers
             ]
         offers = zip(sighting.offers, repeats, strict=True)
@@ -90,12 +90,12 @@ class Replays:
         """Returns the verdict, marked as a replay if any sample that it rests on is not new."""
         probes = [probe for probe in probes if not any(map(self._is_exempt, probe.sensors))]
         why = {s.trait: SHOWN_BEFORE for probe in probes for s in probe.samples if s.is_repeat}
-        if not why and verdict.ranking and verdict.reason is not Reason.NO_MATCH:
+        if verdict.ranking and verdict.reason is not Reason.NO_MATCH:
             person = verdict.person or max(verdict.ranking, key=verdict.ranking.__getitem__)
             # One method of each trait is enough, and the default is the one that knows copies.
             probes = sorted(probes, key=lambda each: closeness_of(each.index.chosen) is not None)
             probes = [*{(probe.traits, probe.sensors): probe for probe in probes}.values()]
-            why = {t: ENROLLED for probe in self._enrolled(person, probes) for t in probe.traits}
+            why |= {t: ENROLLED for probe in self._enrolled(person, probes) for t in probe.traits}
             if verdict.person and not why:
                 copies = [probe for probe in probes if self._is_resaved(person, probe)]
                 why = {trait: SHOWN_BEFORE for probe in copies for trait in probe.traits}
@@ -148,17 +148,6 @@ class Replays:
 
     def _is_exempt(self, sensor: str) -> bool:
         return self._sensors[sensor].driver == "replay"
-
-
-def _content(recording: Recording, medium: Medium) -> bytes:
-    """Returns where the values rise and fall, which no lossless change of format or unit alters."""
-    frames = recording.frames
-    if medium is Medium.SKELETON:
-        grids = [frames]
-    else:
-        grids = [*frames[:: math.ceil(len(frames) / _DIGESTED_FRAMES)]]
-    steps = (step for grid in grids for step in (grid[1:] > grid[:-1], grid[1:] < grid[:-1]))
-    return b"".join(np.packbits(step).tobytes() for step in steps)
 
 
 def _of_crop(catalog: Catalog, probe: Probe) -> Arrays:

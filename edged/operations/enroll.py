@@ -42,6 +42,7 @@ def enroll(
     candidates: dict[str, Candidate] = {}
     gained: dict[str, int] = {}
     judged: dict[str, str | None] = {}
+    uncropped: list[bytes] = []
     problems: list[str] = []
     with site.enrolling:
         for applicant in applicants:
@@ -60,6 +61,7 @@ def enroll(
                 continue
             kept[id_] = [(Trait(trait), sample) for trait, sample in made["samples"]]
             gained[id_], candidates[id_] = len(made["new_traits"]), candidate_of(made)
+            uncropped += made["uncropped"]
             if "disagreement" in made:
                 judged[id_] = made["disagreement"]
         if problems:
@@ -79,6 +81,8 @@ def enroll(
             older = kept_for_gates(site.database, site.roster, dropped)
             change = Change(site.roster.version + 1, "enrolled", people, packed, older)
             site.roster.apply(change, kept)
+            if uncropped:  # The features of a crop do not always give the whole sample away.
+                site.seen_samples.note_enrolled(uncropped)
         site.recogniser.catch_up(features)
     return gained
 

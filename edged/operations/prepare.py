@@ -11,9 +11,10 @@ from edged.operations.site import Site
 from edged.operations.stored_features import stored_features
 from edged.records.change import ByStamp
 from edged.records.errors import Unusable
-from edged.records.sample import Sample
+from edged.records.sample import Sample, medium_of
 from edged.records.trait import Trait
 from edged.store.roster import StoredSample
+from edged.store.seen_samples import content_of
 from sensors.packing import unpack_recording
 
 
@@ -28,6 +29,7 @@ class Prepared(TypedDict):
     samples: list[tuple[str, bytes]]  # all that they will have, the new ones last
     new_traits: list[str]  # of each new sample
     features: ByStamp  # packed
+    uncropped: list[bytes]  # the content of each offered sample of which only a part is kept
     disagreement: NotRequired[str | None]  # between their own samples, if that has been judged
 
 
@@ -50,12 +52,15 @@ def prepare(site: Site, id_: str, samples: list[Offered], replace: bool) -> Prep
         if not (replace and stored[0] in offered_traits)
     ]
     sources: dict[StoredSample, str] = {}
+    uncropped = []
     for offered in samples:
         sample = Sample(Trait(offered["trait"]), unpack_recording(offered["recording"]))
         try:
-            stored = pack_sample(catalog.crop(sample))
+            stored = pack_sample(crop := catalog.crop(sample))
         except Unusable as problem:
             raise Unusable(f"{offered['source']}: {problem}") from None
+        if crop.recording.frames.shape != sample.recording.frames.shape:
+            uncropped.append(content_of(sample.recording, medium_of(sample.trait)))
         # The same sample twice would make a person look more constant than they are.
         if stored not in earlier:
             sources.setdefault(stored, offered["source"])
@@ -73,6 +78,7 @@ def prepare(site: Site, id_: str, samples: list[Offered], replace: bool) -> Prep
         samples=[(str(trait), packed) for trait, packed in kept],
         new_traits=[str(trait) for trait, _ in sources],
         features=packed_by_stamp(features),
+        uncropped=uncropped,
     )
 
 

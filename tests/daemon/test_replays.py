@@ -15,6 +15,7 @@ from edged.daemon.guarded import guarded_recognition
 from edged.daemon.replays import ENROLLED, SHOWN_BEFORE, Replays
 from edged.enrollment.features import extract_features
 from edged.lane.sighting import Offer, Sighting
+from edged.operations.enroll import enroll
 from edged.operations.rebuild import packed_by_stamp
 from edged.operations.site import own_site
 from edged.recognition.extraction import extract_probes
@@ -28,6 +29,7 @@ from edged.store import seen_samples
 from edged.store.database import Database
 from edged.traits.trace import NO_TRACE
 from sensors.frame import Frame
+from sensors.packing import pack_recording
 from tests.rig import people
 
 MMW, THERMAL = "mmw_body", "thermal_face"
@@ -110,6 +112,19 @@ def test_an_enrolled_or_matched_sample_is_known_even_if_saved_with_loss(
         if trait is not Trait.RETINA:  # Compression moves its vessels as much as a new photograph.
             assert problems(resaved(enrolled[0])) == {trait: ENROLLED}
             assert problems(resaved(fresh)) == {trait: SHOWN_BEFORE}
+
+
+def test_the_whole_of_a_cropped_enrolment_sample_is_known_without_its_features(tmp_path):
+    enrolled, fresh = (people.recording(THERMAL, 1, visit) for visit in range(2))
+    offered = {"trait": THERMAL, "source": "a.png", "recording": pack_recording(enrolled)}
+    for is_restarted in (False, True):
+        with site_of(tmp_path, THERMAL) as site:
+            replays = Replays(site)
+            if not is_restarted:
+                applicant = {"person": "p1", "name": None, "groups": [], "samples": [offered]}
+                enroll(site, [applicant], False, False)
+            marked = [replays.marked_frame("one", Frame(0, each)) for each in (enrolled, fresh)]
+            assert [each.is_repeat for each in marked] == [True, False]
 
 
 def test_an_enrolled_sample_is_known_under_a_method_that_is_not_the_default(tmp_path):
