@@ -36,13 +36,9 @@ class Closeness:
     uncropped: float = 0.0  # how far a sample may lie from its own crop, which is what is enrolled
     measure: Callable[[Array, Array], float] = _relative_change
 
-    def telling(self, arrays: Arrays) -> Arrays:
-        """Returns the one array that `distance` reads."""
-        return next(({name: arrays[name]} for name in self.names if name in arrays), {})
-
     def distance(self, original: Arrays, shown: Arrays) -> float:
-        pairs = self.telling(original).items()
-        return min((self.measure(a, shown[n]) for n, a in pairs if n in shown), default=np.inf)
+        name = next((name for name in self.names if name in original), "")
+        return self.measure(original[name], shown[name]) if name in shown else np.inf
 
 
 # Measured on the simulator and on the recordings that docs/lane.md names.

@@ -1,11 +1,9 @@
 """Tells a recording from a visit: a sample that was shown before, or one that was enrolled."""
 
 import math
-import weakref
-from collections import defaultdict, deque
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,21 +21,11 @@ from edged.traits.catalog import Catalog
 from edged.traits.contract import Arrays
 from edged.traits.trace import NO_TRACE
 from sensors.frame import Frame
-from sensors.recording import Recording
 
 SHOWN_BEFORE = "this very sample has been shown before; each visit needs a new capture"
 ENROLLED = "this very sample was enrolled; each visit needs a new capture"
 # A loop may be sampled at another frame next time, so every frame of this long is remembered.
 _ARRIVAL_S = 0.7
-_REMEMBERED = 500  # samples of each trait that matched, in memory alone
-_COMPARED = 10  # of those, a person's newest
-
-
-@dataclass(frozen=True, eq=False)
-class _Matched:
-    person: str
-    arrays: Arrays
-    recording: weakref.ref[Recording]  # the sample itself goes with its visit
 
 
 class Replays:
@@ -49,7 +37,6 @@ class Replays:
         self._sensors = site.config.sensors
         self._last: dict[str, Sighting] = {}  # by stream, without its offers
         self._arrived_s: dict[str, float] = {}  # by stream: since when it has shown this person
-        self._matched: dict[str, deque[_Matched]] = defaultdict(lambda: deque(maxlen=_REMEMBERED))
 
     def marked_frame(self, sensor: str, frame: Frame) -> Frame:
         """Returns the whole sample, marked if its content has been seen before, and notes it."""
@@ -96,9 +83,6 @@ class Replays:
             probes = sorted(probes, key=lambda each: closeness_of(each.index.chosen) is not None)
             probes = [*{(probe.traits, probe.sensors): probe for probe in probes}.values()]
             why |= {t: ENROLLED for probe in self._enrolled(person, probes) for t in probe.traits}
-            if verdict.person and not why:
-                copies = [probe for probe in probes if self._is_resaved(person, probe)]
-                why = {trait: SHOWN_BEFORE for probe in copies for trait in probe.traits}
         if not why:
             return verdict
         # A match stands until the access rules have had their say.
@@ -127,24 +111,6 @@ class Replays:
             return min(distances, default=math.inf) < closeness.copy
 
         return [*filter(is_enrolled, probes)]
-
-    def _is_resaved(self, person: str, probe: Probe) -> bool:
-        """Tells whether a whole sample is a copy of one that matched lately, and notes it."""
-        closeness, index = closeness_of(probe.index.chosen), probe.index
-        # A stream shows many pictures of one visit, which are as close as copies.
-        if closeness is None or not probe.sensors.isdisjoint(self._last):
-            return False
-        matched = self._matched[index.chosen.stamp]
-        for erased in [each for each in matched if each.person not in index.people]:
-            matched.remove(erased)
-        recording, shown = probe.samples[0].recording, probe.features.arrays
-        own = [each for each in matched if each.person == person][-_COMPARED:]
-        if any(each.recording() is recording for each in own):
-            return False  # It is another look at the same visit.
-        if any(closeness.distance(each.arrays, shown) < closeness.copy for each in own):
-            return True
-        matched.append(_Matched(person, closeness.telling(shown), weakref.ref(recording)))
-        return False
 
     def _is_exempt(self, sensor: str) -> bool:
         return self._sensors[sensor].driver == "replay"

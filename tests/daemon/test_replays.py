@@ -86,9 +86,7 @@ def resaved(sample):
 
 
 @pytest.mark.parametrize("trait", Trait)
-def test_an_enrolled_or_matched_sample_is_known_even_if_saved_with_loss(
-    tmp_path, trait, monkeypatch
-):
+def test_an_enrolled_sample_is_known_even_if_saved_with_loss(tmp_path, trait, monkeypatch):
     """As at a gate in a fleet, which holds no samples."""
     with site_of(tmp_path, trait) as site:
         catalog = site.recogniser.catalog
@@ -111,7 +109,6 @@ def test_an_enrolled_or_matched_sample_is_known_even_if_saved_with_loss(
             assert problems(fresh) == problems(fresh) == {}
         if trait is not Trait.RETINA:  # Compression moves its vessels as much as a new photograph.
             assert problems(resaved(enrolled[0])) == {trait: ENROLLED}
-            assert problems(resaved(fresh)) == {trait: SHOWN_BEFORE}
 
 
 def test_the_whole_of_a_cropped_enrolment_sample_is_known_without_its_features(tmp_path):
