@@ -22,7 +22,7 @@ from edged.vision.arrays import Array
 LEAST_PEOPLE = 8  # for a method without shipped norms
 _LARGE_SITE = 100  # people
 _OWN_DOUBT = 1.5  # a site's own tail is widened by this over the root of its people
-_UNSEEN_BEND = 0.025  # of its slope, added for what lies beyond the rarest score seen
+UNSEEN_BEND = 0.025  # of its slope, added for what lies beyond the rarest score seen
 _SHIPPED_PEOPLE = 10  # what the shipped bulk weighs against a small site's
 _SHIPPED_PAIRS = 600  # and the shipped tail
 _BEYOND_ANCHOR = 3  # pairs of people above the highest quantile that a small site is believed on
@@ -95,7 +95,7 @@ class Calibration:
 def _own_norms(people: int, strangers: Sequence[Trial]) -> Norms:
     norms = Norms.of_strangers(strangers)
     tail = norms.tail.widened(1 + _OWN_DOUBT / np.sqrt(people))
-    bend = tail.bend + _UNSEEN_BEND * tail.slope
+    bend = tail.bend + UNSEEN_BEND * tail.slope
     return replace(norms, spread=tail.spread, slope=tail.slope, bend=bend)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from edged.recognition.index import Index
-from edged.recognition.trials import compared, entry_of
+from edged.recognition.trials import compared, entry_of, handicap_of
 from edged.records.sample import Sample
 from edged.traits.contract import Features
 from edged.vision.arrays import Array
@@ -40,4 +40,8 @@ class Probe:
     def deviates(self, people: Sequence[str]) -> Array:
         index = self.index
         scores, cohort = np.split(self.scores([*people, *index.cohort]), [len(people)])
+        # Levelling would give the handicaps back. At a poor sensor strangers' scores also spread
+        # wider, so what was taken off for an unusual loss of detail stays off.
+        unusual = [handicap_of(each).unusual for each in index.entries(index.cohort).values()]
+        cohort = cohort + handicap_of(self.entry).unusual + sum(unusual) / max(len(unusual), 1)
         return index.calibration.deviates(scores, cohort, index.is_unsettled(people))

@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from edged.recognition.cohort import COHORT, levelled
-from edged.traits.contract import Entry, Features, Method, Model
+from edged.traits.contract import Entry, Features, Handicap, Method, Model
 from edged.vision.arrays import Array
 
 People = Mapping[str, Sequence[Features]]  # under one method, one a sample
@@ -19,6 +19,7 @@ _MOST_STRANGERS = 150
 _MOST_PROBES = 200  # unless there are more strangers
 MOST_RESIDENTS = 64
 _MOST_NEWCOMERS = 8
+_HANDICAP = "detail_handicap"  # the array that is added to an entry
 
 
 def shuffled(people: Iterable[str]) -> list[str]:
@@ -27,11 +28,19 @@ def shuffled(people: Iterable[str]) -> list[str]:
 
 
 def entry_of(method: Method, model: Model, features: Sequence[Features]) -> Entry:
-    return model.project(method.combine(features))
+    entry = model.project(method.combine(features))
+    handicap = np.array([*map(method.handicap, features)], np.float32).mean(axis=0)
+    return {**entry, _HANDICAP: handicap} if handicap.any() else entry
+
+
+def handicap_of(entry: Entry) -> Handicap:
+    return Handicap(*entry[_HANDICAP].tolist()) if _HANDICAP in entry else Handicap()
 
 
 def compared(model: Model, probe: Entry, entries: Sequence[Entry]) -> Array:
-    scores = np.asarray(model.compare(probe, entries), np.float64)
+    """Returns the raw scores, less the handicaps of both sides for the detail they have lost."""
+    handicaps = np.array([handicap_of(each).whole for each in (probe, *entries)])
+    scores = np.asarray(model.compare(probe, entries), np.float64) - handicaps[0] - handicaps[1:]
     if not np.isfinite(scores).all():
         raise ArithmeticError("a method gave a score that is not finite")
     return scores

@@ -8,13 +8,16 @@ they are stored and sent without pickling. A probe is a template combined from o
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from sensors.settings import Settings
+
+if TYPE_CHECKING:
+    from edged.traits.detail import Detail
 
 Arrays = Mapping[str, Array]
 Template = Arrays
@@ -31,11 +34,18 @@ class Features:
 POOR_QUALITY = 0.25
 
 
+class Handicap(NamedTuple):
+    """How much higher strangers score against a sample, for the detail that it has lost."""
+
+    whole: float = 0.0  # in raw score
+    unusual: float = 0.0  # the part of that for a loss that no good sensor has
+
+
 class Model(Protocol):
     """What a method learnt from a gallery. Immutable, and safe to share between threads."""
 
     def project(self, template: Template) -> Entry:
-        """Works for people whom the model has never seen."""
+        """Works for people whom the model has never seen. Callers may add arrays of their own."""
 
     def code(self, entry: Entry) -> Array:
         """A short float32 vector; a person's codes lie near each other in Euclidean distance."""
@@ -88,7 +98,7 @@ class Method(Matcher, Protocol):
 
     @property
     def version(self) -> int:
-        """Raised whenever features or scores change; stored features are then rebuilt."""
+        """Raised whenever features change; stored ones are then rebuilt."""
 
     @property
     def traits(self) -> tuple[Trait, ...]:
@@ -96,6 +106,8 @@ class Method(Matcher, Protocol):
 
     def extract(self, samples: Mapping[Trait, Sample], trace: Trace) -> Features:
         """Raises Unusable for a sample that does not show the trait."""
+
+    def handicap(self, features: Features) -> Handicap: ...
 
 
 @dataclass(frozen=True)
@@ -107,9 +119,14 @@ class Recipe:
     traits: tuple[Trait, ...]
     extractor: Callable[..., Features]
     matcher: Matcher
+    detail: "Detail | None" = None  # for a method whose strangers score higher on poorer input
 
     def extract(self, samples: Mapping[Trait, Sample], trace: Trace) -> Features:
-        return self.extractor(*(samples[trait] for trait in self.traits), trace)
+        features = self.extractor(*(samples[trait] for trait in self.traits), trace)
+        return self.detail.judged(features) if self.detail else features
+
+    def handicap(self, features: Features) -> Handicap:
+        return self.detail.handicap(features) if self.detail else Handicap()
 
     def combine(self, features: Sequence[Features]) -> Template:
         return self.matcher.combine(features)

@@ -13,6 +13,7 @@ from edged.evaluation.samples import read_sample
 from edged.records.errors import Unusable
 from edged.traits.catalog import spec_of
 from edged.traits.trace import NO_TRACE
+from tests.rig.degradations import degraded
 
 CACHE = Path(tempfile.gettempdir(), "edged-features")
 
@@ -24,23 +25,27 @@ class Recorded:
     visits: list  # (person, {stamp: features}), without what was unusable
 
 
-def recorded(path, methods):
+def recorded(path, methods, degradation=(), most_people=None):
+    """`degradation` is pairs of a function in tests/rig/degradations.py and its strength."""
     protocol = read_protocol(path)
-    extractors = {chosen.stamp: _extractor(chosen) for chosen in methods}
+    extractors = {chosen.stamp: _extractor(chosen, degradation) for chosen in methods}
+    everyone = sorted({*protocol.enrolments, *(each.person for each in protocol.attempts)})
+    kept = set(everyone[-(most_people or 0) :])
 
     def features(sources, is_enrolment):
         found = {stamp: extract(sources, is_enrolment) for stamp, extract in extractors.items()}
         return {stamp: each for stamp, each in found.items() if each}
 
-    enrolled = {person: features(each, True) for person, each in protocol.enrolments.items()}
+    enrolled = {p: features(each, True) for p, each in protocol.enrolments.items() if p in kept}
     visits = [
         (attempt.person, {s: each[0] for s, each in features(attempt.sources, False).items()})
         for attempt in protocol.attempts
+        if attempt.person in kept
     ]
     return Recorded(path.stem, {p: each for p, each in enrolled.items() if each}, visits)
 
 
-def _extractor(chosen):
+def _extractor(chosen, degradation):
     """Features are kept on disk until the source of their trait changes."""
     method = chosen.method
     traits = Path(inspect.getfile(edged)).parent / "traits"
@@ -50,10 +55,12 @@ def _extractor(chosen):
 
     def one(sources, is_enrolment):
         name = repr(([source.path.resolve() for source in sources], is_enrolment))
+        name += "".join(f"{change.__name__} {strength}" for change, strength in degradation)
         file = folder / hashlib.sha256(name.encode()).hexdigest()[:24]
         if not file.exists():
             try:
                 samples = {each.trait: read_sample(each.trait, each.path) for each in sources}
+                samples = {t: degraded(sample, degradation) for t, sample in samples.items()}
                 if is_enrolment:
                     samples = {t: spec_of(t).crop(sample) for t, sample in samples.items()}
                 file.write_bytes(pack_features([method.extract(samples, NO_TRACE)]))

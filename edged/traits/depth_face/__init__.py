@@ -12,8 +12,9 @@ from edged.traits.depth_face.face import read_face
 from edged.traits.depth_face.matcher import ShapeMatcher
 from edged.traits.depth_face.portrait import portrait
 from edged.traits.depth_face.settings import DepthFaceSettings
-from edged.traits.depth_face.shape import shape_features
+from edged.traits.depth_face.shape import DETAIL, shape_features
 from edged.traits.depth_face.shared_faces import SharedFaces
+from edged.traits.detail import Detail
 from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
@@ -33,17 +34,24 @@ def _described(
     face = faces.read(sample, trace)
     image = portrait(face)
     trace.picture("portrait", lambda: -image)
-    return vector_features(describe(image).ravel(), face.quality, face.advice)
+    judged = DETAIL.judged(shape_features(face))
+    return vector_features(describe(image).ravel(), judged.quality, judged.advice)
 
 
 def _methods(settings: DepthFaceSettings) -> list[Method]:
-    described = partial(partial, _described, SharedFaces(settings))
+    faces = SharedFaces(settings)
+    described = [  # with the cost of a sample that has lost all its detail
+        ("lbp", descriptors.binary_patterns, _NEAREST_SAMPLE, 0.3),
+        ("hog", descriptors.oriented_gradients, _NEAREST_SAMPLE, 0.22),
+        ("lpq", descriptors.local_phases, _NEAREST_SAMPLE, 0.14),
+        ("eigenfaces", descriptors.depths, _EIGENFACES, 0.1),
+    ]
     return [
-        Recipe("default", 1, _TRAITS, partial(_shape, settings), ShapeMatcher()),
-        Recipe("lbp", 1, _TRAITS, described(descriptors.binary_patterns), _NEAREST_SAMPLE),
-        Recipe("hog", 1, _TRAITS, described(descriptors.oriented_gradients), _NEAREST_SAMPLE),
-        Recipe("lpq", 1, _TRAITS, described(descriptors.local_phases), _NEAREST_SAMPLE),
-        Recipe("eigenfaces", 1, _TRAITS, described(descriptors.depths), _EIGENFACES),
+        Recipe("default", 1, _TRAITS, partial(_shape, settings), ShapeMatcher(), DETAIL),
+        *(
+            Recipe(name, 1, _TRAITS, partial(_described, faces, how), by, Detail.by_quality(cost))
+            for name, how, by, cost in described
+        ),
     ]
 
 

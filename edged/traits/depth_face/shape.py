@@ -6,6 +6,7 @@ import numpy as np
 from edged.traits.contract import Features
 from edged.traits.depth_face import generic_face
 from edged.traits.depth_face.face import Face
+from edged.traits.detail import Detail
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 from edged.vision.relief import as_points, directions
@@ -15,6 +16,7 @@ _STEP_MM = 0.7  # rounding to it adds a fifth of a millimetre to the sensor's no
 _MOST_STEPS = 42  # either way: 85 heights of three weights each, and 0 for a cell unseen
 _WEIGHT_STEPS = 3
 _LEAST_WEIGHT = 0.15
+_RELIEF_CELLS = 1.4  # lips, eyelids and the wings of the nose are finer than this blur
 
 _STEPS, _SHARES = np.divmod(np.arange(255), _WEIGHT_STEPS)
 # What each byte stands for.
@@ -59,3 +61,21 @@ def on_map(values: Array) -> Array:
     image = np.full(STORED.shape, np.nan, np.float32)
     image[STORED] = values
     return image
+
+
+def _fine_relief_mm(features: Features) -> float:
+    """Returns how far the surface usually stands from a blurred copy of itself."""
+    shape = features.arrays["shape"]
+    radii = on_map(np.where(shape > 0, RADII + HEIGHTS_MM[shape], np.nan))
+    seen = np.isfinite(radii).astype(np.float32)
+    inner = cv2.erode(seen, np.ones((5, 5), np.uint8)) > 0
+    sums, weights = (
+        cv2.GaussianBlur(each, (0, 0), _RELIEF_CELLS)[inner]
+        for each in (np.nan_to_num(radii), seen)
+    )
+    return float(np.median(abs(radii[inner] - sums / weights))) if inner.any() else 0.0
+
+
+DETAIL = Detail(
+    _fine_relief_mm, 0.62, 0.3, 0.15, "the face is smoothed over; turn off the camera's filters"
+)

@@ -5,13 +5,13 @@ from functools import partial
 
 from edged.records.trait import Trait
 from edged.traits.contract import Method, Recipe, TraitSpec
-from edged.traits.foot_pressure.relief import MATCHER, extract_relief
+from edged.traits.foot_pressure.relief import DETAIL, MATCHER, extract_relief
 from edged.traits.foot_pressure.settings import FootPressureSettings
 
 
 def _methods(settings: FootPressureSettings) -> Sequence[Method]:
     extractor = partial(extract_relief, settings=settings)
-    return [Recipe("default", 1, (Trait.FOOT_PRESSURE,), extractor, MATCHER)]
+    return [Recipe("default", 1, (Trait.FOOT_PRESSURE,), extractor, MATCHER, DETAIL)]
 
 
 SPEC = TraitSpec(FootPressureSettings, _methods)

@@ -5,6 +5,7 @@ import numpy as np
 
 from edged.records.sample import Sample
 from edged.traits.contract import Features
+from edged.traits.detail import Detail, roughness
 from edged.traits.foot_pressure.settings import FootPressureSettings
 from edged.traits.foot_pressure.upright import SHAPE, Step, upright_step
 from edged.traits.matchers.aligned import AlignedMatcher
@@ -17,6 +18,13 @@ _AMPLE_LENGTH_CELLS = 40  # resolves the small toes
 _AMPLE_TOE_SHARE = 0.04
 
 MATCHER = AlignedMatcher(floor=3e-4, spreads=(0.2,), shape=SHAPE)
+DETAIL = Detail(
+    lambda features: roughness(features.arrays["rows"][0].reshape(SHAPE)),
+    0.39,
+    0.15,
+    0.22,
+    "the pressures are blurred; take any cover off the mat, and turn off its smoothing",
+)
 
 
 def extract_relief(sample: Sample, trace: Trace, *, settings: FootPressureSettings) -> Features:
@@ -36,4 +44,5 @@ def step_quality(step: Step) -> tuple[float, str]:
         (1.0, ""),
         (step.length_cells / _AMPLE_LENGTH_CELLS, "use a mat with cells of 6 mm or less"),
         (step.toe_share / _AMPLE_TOE_SHARE, "walk over the mat and push off with the toes"),
+        (step.unclipped, "the mat is saturated; lower its sensitivity"),
     )

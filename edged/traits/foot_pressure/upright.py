@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
+from edged.traits.detail import clipping_quality
 from edged.traits.foot_pressure.contact import NO_FOOT, contact_pressures
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
@@ -33,6 +34,7 @@ class Step:
     side_is_clear: bool
     length_cells: float
     toe_share: float  # of the force, on the foremost sixth
+    unclipped: float  # a mark that falls from 1 as more cells are saturated
 
 
 def upright_step(image: Array, cell_aspect: float, trace: Trace) -> Step:
@@ -68,7 +70,8 @@ def upright_step(image: Array, cell_aspect: float, trace: Trace) -> Step:
     upright = cv2.warpAffine(smooth, placing, SHAPE[::-1], flags=flags)
     trace.picture("upright", lambda: upright)
     toe_share = float(forces[along > 1 / 3].sum() / forces.sum())
-    return Step(upright, mirrored, bool(abs(slope) > _CLEAR_SLOPE), length, toe_share)
+    side_is_clear = bool(abs(slope) > _CLEAR_SLOPE)
+    return Step(upright, mirrored, side_is_clear, length, toe_share, clipping_quality(pressures))
 
 
 def _long_axis(cells: Array) -> tuple[Array, Array, float]:

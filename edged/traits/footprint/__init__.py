@@ -4,13 +4,14 @@ from edged.records.trait import Trait
 from edged.traits.contract import Method, Recipe, TraitSpec
 from edged.traits.footprint.extract import crop, extract_all, extract_minutiae
 from edged.traits.footprint.matcher import RIDGE_LIMITS, FootMatcher, MinutiaMatcher
+from edged.traits.footprint.sole import DETAIL
 from sensors.settings import Settings
 
 
 def _methods(_: Settings) -> list[Method]:
     traits = (Trait.FOOTPRINT,)
     return [
-        Recipe("default", 1, traits, extract_all, FootMatcher()),
+        Recipe("default", 1, traits, extract_all, FootMatcher(), DETAIL),
         Recipe("minutiae", 1, traits, extract_minutiae, MinutiaMatcher(RIDGE_LIMITS)),
     ]
 

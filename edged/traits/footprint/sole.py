@@ -3,6 +3,8 @@
 import cv2
 import numpy as np
 
+from edged.traits.contract import Features
+from edged.traits.detail import Detail, roughness
 from edged.traits.footprint.foot import LENGTH_PX, MARGIN_PX, Foot
 from edged.vision.arrays import Array, unit_length
 from edged.vision.regions import disc
@@ -86,3 +88,11 @@ def _gaps(cover: Array) -> Array:
 
 def _bands(values: Array, count: int) -> Array:
     return np.array([band.mean() for band in np.array_split(values, count)])
+
+
+def _texture_roughness(features: Features) -> float:
+    """Returns infinity for a close-up, whose ridges only match less as they fade."""
+    return roughness(features.arrays["texture"]) if "texture" in features.arrays else np.inf
+
+
+DETAIL = Detail(_texture_roughness, 0.8, 0.45, 1.8, "the sole is blurred; focus the camera")

@@ -11,7 +11,7 @@ from sensors.settings import Settings
 
 def _methods(settings: Settings) -> Sequence[Method]:
     return [
-        Recipe("default", 1, (Trait.GAIT,), edges.extract_edges, edges.MATCHER),
+        Recipe("default", 1, (Trait.GAIT,), edges.extract_edges, edges.MATCHER, edges.DETAIL),
         Recipe("pca-flda", 1, (Trait.GAIT,), fisher.extract_cycles, fisher.MATCHER),
     ]
 

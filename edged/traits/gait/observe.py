@@ -14,6 +14,7 @@ from edged.traits.trace import NO_TRACE, Trace
 from edged.vision.arrays import Array
 
 _AMPLE_STEPS = 4.0
+_AMPLE_STEP_FRAMES = 7.0  # about 14 frames a second
 _AMPLE_HEIGHT_PX = 100.0
 _AMPLE_COVER = 0.75  # the mean of the energy image, weighted by itself; holes and jitter lower it
 _HOPELESS_COVER = 0.3
@@ -45,6 +46,7 @@ def observe(sample: Sample, trace: Trace) -> Observation:
     quality, advice = min(
         (1.0, ""),
         ((rhythm.steps - 1) / (_AMPLE_STEPS - 1), "stay in view for at least four steps"),
+        (rhythm.step_frames / _AMPLE_STEP_FRAMES, "raise the camera's frame rate"),
         (walk.height_px / _AMPLE_HEIGHT_PX, "move the camera closer, or raise its resolution"),
         (max(float(solidity), 0), "give more light, or a background unlike the clothes"),
     )

@@ -36,8 +36,9 @@ def join_samples(features: Sequence[Features]) -> Template:
 def split_samples(template: Template) -> list[Arrays]:
     samples: dict[str, dict[str, Array]] = {}
     for key, array in template.items():
-        at, name = key.split(".")
-        samples.setdefault(at, {})[name] = array
+        at, _, name = key.partition(".")
+        if name:  # any other array is the whole entry's
+            samples.setdefault(at, {})[name] = array
     return list(samples.values())
 
 

@@ -68,6 +68,14 @@ def figure_rows(cells: Array, stature_px: float) -> Array:
     return rows
 
 
+def arm_sharpness(cells: Array) -> float:
+    """Returns the usual step between cells at the arm's edges, where the body's level is 1."""
+    trunk, arm, _ = (-(-np.array(each.shape) // _CELL[::-1]) for each in _WEIGHTS)
+    levels = cells[0, trunk.prod() :][: arm.prod()].reshape(arm) / _LEVELS
+    steps = abs(np.diff(levels))
+    return float(np.square(steps).sum() / max(steps.sum(), 1e-6))
+
+
 def _without_belt(image: Array) -> Array:
     filled = image.copy()
     filled[_WAIST] = cv2.morphologyEx(image[_WAIST], cv2.MORPH_CLOSE, np.ones((_BELT, 1), "u1"))

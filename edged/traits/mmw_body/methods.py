@@ -9,10 +9,11 @@ from pydantic import Field
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.contract import Features, Method, Recipe
+from edged.traits.detail import Detail, clipping_quality
 from edged.traits.matchers.sequence import SequenceMatcher, sequence_features
 from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.mmw_body.body import Body, find_body
-from edged.traits.mmw_body.figure import TONES, figure_cells, figure_rows
+from edged.traits.mmw_body.figure import TONES, arm_sharpness, figure_cells, figure_rows
 from edged.traits.mmw_body.landmarks import find_landmarks
 from edged.traits.mmw_body.metric import learn_metric
 from edged.traits.mmw_body.outline import (
@@ -32,6 +33,13 @@ from sensors.settings import Settings
 
 _TRAITS = (Trait.MMW_BODY,)
 _WARP = 0.1  # share of the contour by which a point may slide: the customary Sakoe-Chiba band
+_DETAIL = Detail(
+    lambda features: arm_sharpness(features.arrays["shape"]),
+    0.37,
+    0.1,
+    0.3,
+    "the scan is blurred; stand still, at the scanner's focus",
+)
 
 Description = Callable[[Body, Trace], Array]
 
@@ -50,9 +58,8 @@ def methods(settings: MmwSettings) -> list[Method]:
     }
     distances = {"dtw": SequenceMatcher(_WARP), "ed": SequenceMatcher(0)}
     learnt = VectorMatcher(partial(learn_metric, rows_per_scan=len(TONES)))
-    default = Recipe(
-        "default", 5, _TRAITS, partial(_extract, figure_cells), SizedMatcher(learnt, _figure)
-    )
+    sized = SizedMatcher(learnt, _figure)
+    default = Recipe("default", 5, _TRAITS, partial(_extract, figure_cells), sized, _DETAIL)
     thesis = [
         Recipe(
             f"{description}-{distance}",
@@ -70,7 +77,8 @@ def methods(settings: MmwSettings) -> list[Method]:
 def _extract(describe: Description, sample: Sample, trace: Trace) -> Features:
     body = find_body(sample.image)
     trace.picture("outline, upright", lambda: draw_outline(body))
-    quality, advice = judge_posture(body)
+    clipping = clipping_quality(sample.image), "the scan is saturated; lower the scanner's gain"
+    quality, advice = min(judge_posture(body), clipping)
     arrays = sized_arrays(describe(body, trace), body.stature_px, sample.image)
     return Features(arrays, quality, advice)
 

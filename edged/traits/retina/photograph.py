@@ -15,13 +15,17 @@ from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from edged.vision.drawing import BLUE, with_lines
 
-ADVICE = "few vessels are visible; focus, dim the room so that the pupil widens, and clean the lens"
+ADVICE = (
+    "few vessels are visible; focus, dim the room so that the pupil widens, clean the lens, "
+    "and save the photograph with little compression"
+)
 
 _VESSEL_LENGTH_PX = 20
 _FAINT_SALIENCE = 3  # few lines of sensor noise reach it
 _CLEAR_SALIENCE = 4  # few lines of any blotchy texture reach it
 _LEAST_FAINT_POINTS = 50
 _AMPLE_CLEAR_POINTS = 350  # a sharp, evenly lit photograph has more
+_ALONG_GRID = (0.15, 0.75)  # the most that vessels follow the grid, and what blocks alone give
 _ADVISED_UNDER = 0.5
 # The edges of vessels and a few glints are all that the wrong polarity shows. A picture is taken
 # for a negative if its inverse has this many times its clear points, and so many more.
@@ -47,7 +51,15 @@ def examine(sample: Sample, trace: Trace) -> Photograph:
     disc_xy = find_optic_disc(field, vessels)
     trace.picture("Field and optic disc", lambda: _with_disc(field, disc_xy))
     quality = min(1.0, _count(vessels, _CLEAR_SALIENCE) / _AMPLE_CLEAR_POINTS)
-    return Photograph(field, vessels, disc_xy, quality)
+    return Photograph(field, vessels, disc_xy, min(quality, off_grid(vessels.angles)))
+
+
+def off_grid(angles: Array) -> float:
+    """Returns the share of lines that are vessels, and not the edges of blocks or coarse pixels.
+
+    Those run along the rows and columns, at the same places in everybody's photograph.
+    """
+    return float(np.interp(np.cos(4 * angles).mean(), _ALONG_GRID, (1, 0)))
 
 
 def _with_dark_vessels(image: Array) -> tuple[Field, Centrelines]:

@@ -7,6 +7,7 @@ import numpy as np
 from edged.traits.contract import Arrays, Entry, Features, FixedMatcher, Template
 from edged.traits.retina.centrelines import Centrelines, spread_out
 from edged.traits.retina.field import CENTRE_PX, SIZE_PX
+from edged.traits.retina.photograph import off_grid
 from edged.traits.retina.tree_code import tree_code
 from edged.traits.retina.voting import ballot, likely_poses
 from edged.traits.retina.warping import closeness, coincidence, fit_warp, nearest_map, pair_up
@@ -31,6 +32,12 @@ def tree_arrays(vessels: Centrelines, disc_xy: Array) -> Arrays:
         "counts": np.array([[len(stored), len(voters)]], np.int32),
         "codes": tree_code(vessels, disc_xy)[np.newaxis],
     }
+
+
+def true_points(features: Features) -> float:
+    """Returns how many of a tree's points lie on vessels. A few thick ones fit many eyes."""
+    points = features.arrays["points"]
+    return len(points) * off_grid(points[:, 2] / _STEPS_A_PX)
 
 
 class TreeMatcher(FixedMatcher):

@@ -9,6 +9,7 @@ from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.contract import Arrays, Entry, Features, Method, Recipe
+from edged.traits.detail import Detail
 from edged.traits.matchers.points import PointMatcher, point_arrays, split_samples
 from edged.traits.retina.creases import crease_lines, creaseness
 from edged.traits.retina.photograph import ADVICE, examine
@@ -22,6 +23,7 @@ from edged.vision.drawing import BLUE, with_points
 from edged.vision.point_match import Limits, PointMatch
 
 _LIMITS = Limits(distance=4.0, rotation=0.5, scale=1.15)
+_DETAIL = Detail.by_quality(0.08)
 _PATCH_SIDE = 9  # samples of the creases around a point, which propose its partners
 _PATCH_STEP_PX = 5
 
@@ -32,7 +34,8 @@ def vessel_points(settings: RetinaSettings) -> Method:
         return similarity(len(match.pairs), *sizes, settings.similarity, settings.gamma)
 
     extractor = partial(_extract, least_points=settings.least_points)
-    return Recipe("vessel-points", 1, (Trait.RETINA,), extractor, _Matcher(_LIMITS, score))
+    matcher = _Matcher(_LIMITS, score)
+    return Recipe("vessel-points", 1, (Trait.RETINA,), extractor, matcher, _DETAIL)
 
 
 class _Matcher(PointMatcher):

@@ -3,8 +3,9 @@
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.contract import Features, Recipe
+from edged.traits.detail import Detail
 from edged.traits.retina.photograph import examine
-from edged.traits.retina.tree_matcher import TreeMatcher, tree_arrays
+from edged.traits.retina.tree_matcher import TreeMatcher, tree_arrays, true_points
 from edged.traits.trace import Trace
 from edged.vision.drawing import with_points
 
@@ -16,4 +17,6 @@ def _extract(sample: Sample, trace: Trace) -> Features:
     return photograph.features(tree_arrays(vessels, photograph.disc_xy))
 
 
-VESSEL_TREE = Recipe("default", 1, (Trait.RETINA,), _extract, TreeMatcher())
+_DETAIL = Detail(true_points, 900, 0, 0.4)
+
+VESSEL_TREE = Recipe("default", 1, (Trait.RETINA,), _extract, TreeMatcher(), _DETAIL)

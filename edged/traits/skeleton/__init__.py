@@ -4,24 +4,26 @@ from functools import partial
 
 from edged.records.trait import Trait
 from edged.traits.contract import Method, Recipe, TraitSpec
+from edged.traits.detail import Detail
 from edged.traits.matchers.vector import VectorMatcher
 from edged.traits.skeleton.body import extract_anthropometrics, extract_body, extract_gait_angles
 from edged.traits.skeleton.discriminant import DiscriminantMatcher
-from edged.traits.skeleton.posture import extract_posture
+from edged.traits.skeleton.posture import DETAIL, extract_posture
 from edged.vision.subspace import whitening
 from sensors.settings import Settings
 
 _CYCLE_NOISE_M = 0.003  # the least by which a measure differs between two cycles of one person
+_BY_QUALITY = Detail.by_quality(0.35)
 
 
 def _methods(settings: Settings) -> list[Method]:
     traits = (Trait.SKELETON,)
     by_cycle = VectorMatcher(partial(whitening, floor=_CYCLE_NOISE_M**2))
     return [
-        Recipe("default", 1, traits, extract_posture, DiscriminantMatcher()),
-        Recipe("anthropometrics", 1, traits, extract_anthropometrics, by_cycle),
-        Recipe("gait-angles", 1, traits, extract_gait_angles, by_cycle),
-        Recipe("body", 1, traits, extract_body, by_cycle),
+        Recipe("default", 1, traits, extract_posture, DiscriminantMatcher(), DETAIL),
+        Recipe("anthropometrics", 1, traits, extract_anthropometrics, by_cycle, _BY_QUALITY),
+        Recipe("gait-angles", 1, traits, extract_gait_angles, by_cycle, _BY_QUALITY),
+        Recipe("body", 1, traits, extract_body, by_cycle, _BY_QUALITY),
     ]
 
 

@@ -22,7 +22,9 @@ _PRIOR_NOISE_M = 0.003  # of any measure, until windows say otherwise
 _PRIOR_SWING_SHARE = 0.2  # and this share of its swing within a window
 _PRIOR_WINDOWS = 20  # the weight of those two
 _PRIOR_BETWEEN = 0.02  # variance between people along an unseen axis, in a gallery of one
-_MEAN_DOUBT = 3.0  # how far the mean of a gallery of one is from the mean of everyone
+# How far the gallery's mean is taken to be from everyone's, times the root of its people, by their
+# number. Three to eight people span so few axes that many a stranger shares a direction with one.
+_MEAN_DOUBTS = {2: 3.0, 3: 10.0, 8: 10.0, 16: 3.0}
 _ODD = 1.5  # times the median distance from the mean
 # Set so that one pair of strangers in 1,000 scores about 3, from 1 to 70 people.
 _UNSEEN_DIMENSIONS = 35
@@ -81,7 +83,8 @@ class DiscriminantModel(Model):
         weighted = (rows - self.mean) @ self.axes * (np.sqrt(self.between) / (1 + self.between))
         # Directions from a mean of few people say little. Seen from a point off to one side,
         # they turn into distances.
-        aside = np.full((len(rows), 1), _MEAN_DOUBT / np.sqrt(self.people), np.float32)
+        doubt = np.interp(self.people, list(_MEAN_DOUBTS), list(_MEAN_DOUBTS.values()))
+        aside = np.full((len(rows), 1), doubt / np.sqrt(self.people), np.float32)
         return np.hstack([weighted, aside])
 
     def project(self, template: Template) -> Entry:

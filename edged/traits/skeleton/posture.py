@@ -4,6 +4,7 @@ import numpy as np
 
 from edged.records.sample import Sample
 from edged.traits.contract import Features
+from edged.traits.detail import Detail
 from edged.traits.skeleton.bones import ANKLES, lengths
 from edged.traits.skeleton.walk import Walk, tracked_walk
 from edged.traits.skeleton.windows import packed_windows
@@ -51,3 +52,15 @@ def _measures(joints: Array) -> Array:
     gaps = by_joint[_PAIRS[0]] - by_joint[_PAIRS[1]]
     heights = by_joint[:, 1] - by_joint[ANKLES, 1].min(axis=0)
     return np.vstack([lengths(gaps.transpose(0, 2, 1)), heights])
+
+
+def _jitter_m(features: Features) -> float:
+    """Returns the swing of the steadiest measure, which is a bone and should have none.
+
+    Jitter swells every swing alike, and hides the differences between people's.
+    """
+    lower, upper = np.split(features.arrays["middles"][0].astype(np.float32), 2)
+    return float((upper - lower)[: len(_PAIRS[0])].min())
+
+
+DETAIL = Detail(_jitter_m, 0.01, 0.08, 0.75, "limbs are tracked unsteadily; come closer")

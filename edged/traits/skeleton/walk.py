@@ -23,6 +23,9 @@ _ALL_BONES_M = (2.0, 7.0)  # their sum is about 4.4 m in an adult
 # Wobble is the summed error of a frame's bones, as a share of their summed length.
 _FAIR_WOBBLE = 0.1  # a Kinect v1 that sees a walker from the side stays under this
 _MOST_WOBBLE = 0.25
+# The joints' acceleration over their speed. An unsmoothed Kinect gives 25 to 45.
+_PROMPT_PER_S = (3, 12)
+_SLUGGISH_QUALITY = 0.3  # the bones' lengths still show
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,10 @@ def tracked_walk(sample: Sample, trace: Trace) -> Walk:
         raise Unusable("the joints do not form an upright human body")
     joints = near_side_left(levelled(joints[steady]), frames_per_s)
     trace.picture("tracked joints, from the front and the side", lambda: stick_figures(joints))
-    quality, advice = _quality(len(joints) / frames_per_s, float(np.median(wobble)))
+    quality, advice = min(
+        _quality(len(joints) / frames_per_s, float(np.median(wobble))),
+        _promptness(joints, frames_per_s),
+    )
     return Walk(joints, times_s[steady], frames_per_s, quality, advice)
 
 
@@ -113,3 +119,11 @@ def _quality(seconds: float, wobble: float) -> tuple[float, str]:
         return length * steadiness, "stay wholly in view for three seconds or more"
     advice = "limbs are tracked unsteadily; face the sensor and carry nothing"
     return length * steadiness, advice if steadiness < 1 else ""
+
+
+def _promptness(joints: Array, frames_per_s: float) -> tuple[float, str]:
+    """Returns a mark for how quick a movement the frame rate and the smoothing let through."""
+    steps = np.diff(joints - joints[:, [Joint.HIP_CENTRE]], axis=0)
+    per_s = frames_per_s * abs(np.diff(steps, axis=0)).mean() / max(abs(steps).mean(), 1e-9)
+    mark = float(np.interp(per_s, _PROMPT_PER_S, (_SLUGGISH_QUALITY, 1)))
+    return mark, "raise the tracker's frame rate, and turn its smoothing down"

@@ -2,7 +2,7 @@
 
 from edged.records.trait import Trait
 from edged.traits.contract import Recipe, TraitSpec
-from edged.traits.thermal_face.default import extract_field
+from edged.traits.thermal_face.default import DETAIL, extract_field
 from edged.traits.thermal_face.face import crop_to_face
 from edged.traits.thermal_face.field_matcher import FieldMatcher
 from edged.traits.thermal_face.vessels.extraction import extract_points
@@ -11,7 +11,7 @@ from sensors.settings import Settings
 
 _TRAITS = (Trait.THERMAL_FACE,)
 _METHODS = (
-    Recipe("default", 1, _TRAITS, extract_field, FieldMatcher()),
+    Recipe("default", 1, _TRAITS, extract_field, FieldMatcher(), DETAIL),
     Recipe("vessels", 1, _TRAITS, extract_points, StablePointMatcher()),
 )
 

@@ -1,13 +1,19 @@
 """The `default` method."""
 
+import numpy as np
+
 from edged.records.sample import Sample
 from edged.traits.contract import Features
+from edged.traits.detail import Detail, roughness
 from edged.traits.thermal_face.face import find_face
-from edged.traits.thermal_face.field import warmth_field
-from edged.traits.thermal_face.patches import cut
+from edged.traits.thermal_face.field import CHANNELS, warmth_field
+from edged.traits.thermal_face.patches import PATCH_CELLS, cut
 from edged.traits.thermal_face.quality import judge
 from edged.traits.thermal_face.skin import frontal_skin
 from edged.traits.trace import Trace
+
+_USUAL_DOME = 0.16  # few sharp faces have more
+_DOME_WEIGHT = 3.0  # set on simulated faces, which gain more from blur than recorded ones
 
 
 def extract_field(sample: Sample, trace: Trace) -> Features:
@@ -18,3 +24,18 @@ def extract_field(sample: Sample, trace: Trace) -> Features:
     trace.picture("bare skin", lambda: skin.warmth.clip(0.4, 1.2) * skin.bare)
     trace.picture("slopes and bends", lambda: field.transpose(0, 2, 1).reshape(len(field), -1))
     return Features({"patches": cut(field)}, *judge(face, skin))
+
+
+def _pattern(features: Features) -> float:
+    """Returns the field's roughness, less how far the warmth bends one way all over the face.
+
+    It does where blur has left the dome of the head, which is the same for everybody.
+    """
+    cells = features.arrays["patches"].reshape(-1, PATCH_CELLS, PATCH_CELLS, CHANNELS)
+    bends = cells[..., -3:].reshape(-1, 3).astype(np.float32)
+    across, _, down = bends.mean(axis=0)
+    dome = -float(across + down) / max(float(np.sqrt(3 * np.square(bends).mean())), 1)
+    return roughness(cells, axes=(1, 2)) - _DOME_WEIGHT * max(dome - _USUAL_DOME, 0)
+
+
+DETAIL = Detail(_pattern, 1.15, 0.6, 0.22, "the face is blurred; focus and clean the lens")

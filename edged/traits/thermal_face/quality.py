@@ -1,11 +1,14 @@
 """How much a thermal face can tell, and what would make it tell more."""
 
+import cv2
 import numpy as np
 
 from edged.traits.thermal_face.face import Face
 from edged.traits.thermal_face.skin import Skin
 
 _GOOD = 0.7  # from here up there is nothing to advise
+_FLAT = 1e-5  # of the skin's warmth: rounding, and less than any camera resolves
+_GRAIN_PX = 0.8
 
 
 def judge(face: Face, skin: Skin) -> tuple[float, str]:
@@ -16,9 +19,23 @@ def judge(face: Face, skin: Skin) -> tuple[float, str]:
         (np.degrees(abs(skin.turn)), 28, 8, "look straight at the thermal camera"),
         (covered, 0.6, 0.05, "take off glasses and anything else that covers the face"),
         (face.likeness.overall, 0.15, 0.55, "face the camera, with nothing warm behind the head"),
+        (_flat_share(skin), 1, 0.05, "the face is saturated or compressed; record it raw"),
+        (_grain(skin), 0.03, 0.006, "the picture is noisy; let the camera warm up and calibrate"),
     ]
     quality, advice = min(
         (float(np.clip((value - useless) / (ideal - useless), 0, 1)), advice)
         for value, useless, ideal, advice in aspects
     )
     return quality, advice if quality < _GOOD else ""
+
+
+def _flat_share(skin: Skin) -> float:
+    """Returns the share of the skin that clipping, coarse levels or compression left flat."""
+    steps = cv2.morphologyEx(skin.warmth, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+    return float(np.count_nonzero(skin.bare & (steps < _FLAT)) / max(skin.bare.sum(), 1))
+
+
+def _grain(skin: Skin) -> float:
+    """Returns the usual departure of a pixel from its neighbours, in the skin's warmth."""
+    fine = abs(skin.warmth - cv2.GaussianBlur(skin.warmth, (0, 0), _GRAIN_PX))[skin.bare]
+    return float(np.median(fine)) if fine.size else 0.0

@@ -1,0 +1,82 @@
+"""A poor sensor must not make strangers look like residents. All of it is simulated."""
+
+import functools
+
+import numpy as np
+import pytest
+
+from edged.recognition.evidence import Probe
+from edged.recognition.gallery import Gallery
+from edged.records.sample import Sample
+from edged.records.trait import Trait
+from edged.traits.catalog import Catalog
+from edged.traits.trace import NO_TRACE
+from sensors.simulated.capture import capture
+from sensors.simulated.person import SimulatedPerson
+from tests.rig import degradations as by
+
+PEOPLE = 8
+CHANCE = 0.1  # of a mean deviate
+SMOOTHED = [
+    (Trait.THERMAL_FACE, by.blur, 2.5),
+    (Trait.DEPTH_FACE, by.blur_depth, 1.5),
+    (Trait.FOOT_PRESSURE, by.blur, 1.5),
+    (Trait.MMW_BODY, by.blur, 4),
+    (Trait.SKELETON, by.jitter, 0.025),
+]
+SPOILT = [
+    (Trait.THERMAL_FACE, by.saturate, 0.3),
+    (Trait.FOOT_PRESSURE, by.saturate, 0.6),
+    (Trait.MMW_BODY, by.saturate, 0.6),
+    (Trait.RETINA, by.compress, 8),
+    (Trait.SKELETON, by.smooth, 8),
+    (Trait.SKELETON, by.drop_frames, 6),
+]
+
+
+def method_of(trait):
+    return Catalog({}).gallery_methods([trait])[0]
+
+
+@functools.cache
+def captured(trait, seed):
+    return Sample(trait, capture(trait, SimulatedPerson.from_seed(seed), 0))
+
+
+@functools.cache
+def features(trait, seed, *degradation):
+    sample = by.degraded(captured(trait, seed), degradation)
+    return method_of(trait).method.extract({trait: sample}, NO_TRACE)
+
+
+def strangers_deviates(trait, size, *degradation):
+    chosen, found = method_of(trait), []
+    everyone = {str(seed): features(trait, seed, *degradation) for seed in range(PEOPLE)}
+    for first in range(PEOPLE - size + 1):
+        residents = list(everyone)[first : first + size]
+        enrolled = {person: {chosen.stamp: [everyone[person]]} for person in residents}
+        index = Gallery.fit([chosen], enrolled).indexes[chosen.stamp]
+        strangers = [each for person, each in everyone.items() if person not in residents]
+        found += [Probe(index, each).deviates(residents) for each in strangers]
+    return np.concatenate(found)
+
+
+@pytest.mark.parametrize("size", [1, 5])
+@pytest.mark.parametrize(("trait", "change", "strength"), SMOOTHED)
+def test_strangers_score_no_higher_where_every_sample_lost_detail(trait, change, strength, size):
+    sharp = strangers_deviates(trait, size)
+    assert strangers_deviates(trait, size, (change, strength)).mean() < sharp.mean() + CHANCE
+
+
+@pytest.mark.parametrize(("trait", "change", "strength"), SMOOTHED + SPOILT)
+def test_quality_falls_with_a_poorer_sensor(trait, change, strength):
+    assert features(trait, 1, (change, strength)).quality < features(trait, 1).quality - 0.1
+
+
+def test_a_blurred_sole_is_handicapped_and_still_compared():
+    trait, degradation = Trait.FOOTPRINT, ((by.shrink, 4), (by.blur, 4))
+    chosen = method_of(trait)
+    ours, theirs = (features(trait, seed, *degradation) for seed in range(2))
+    index = Gallery.fit([chosen], {"0": {chosen.stamp: [ours]}}).indexes[chosen.stamp]
+    assert chosen.method.handicap(ours).unusual > 0
+    assert Probe(index, theirs).deviates(["0"]) < 2 < Probe(index, ours).deviates(["0"])
