@@ -1,6 +1,6 @@
 """What to tell the person at the gate after a decision."""
 
-from edged.access.keeper import Claim
+from edged.access.authenticator import Claim
 from edged.records.decision import Decision
 from edged.records.person import Factors
 from edged.records.reason import Reason

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, field_validator, model_validator
 
 from edged.records.person import Factors
-from sensors.settings import Settings
+from edged.settings import Settings
 
 Direction = Literal["in", "out"]
 

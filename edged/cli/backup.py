@@ -15,9 +15,9 @@ FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
 def backup(file: FileArgument, config: ConfigOption = None) -> None:
     """Save a hub or a lone gate in one encrypted file. Asks for a passphrase, or reads it."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations.backup import back_up
-    from edged.operations.calls import call
-    from edged.operations.state import make_state_dir
+    from edged.site.state_folder import make_state_dir
     from edged.store.files import passing_backup, sync_folder
 
     loaded = load_config(config)
@@ -49,9 +49,9 @@ def restore(
 ) -> None:
     """Go back to a backup's roster. Asks for its passphrase, or reads it."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations import backup as operation
-    from edged.operations.calls import call
-    from edged.operations.state import make_state_dir
+    from edged.site.state_folder import make_state_dir
     from edged.store.files import passing_backup
 
     loaded = load_config(config)
@@ -87,8 +87,8 @@ def restore(
 def confirm_roster(config: ConfigOption = None) -> None:
     """Let a restored gate admit people again."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations import backup as operation
-    from edged.operations.calls import call
 
     call(load_config(config), operation.confirm_roster)
     print("Confirmed the roster.")

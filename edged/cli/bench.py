@@ -42,7 +42,7 @@ def bench(
         raise BadInput(f"bench needs {error.name}: install edged with its `demo` extra") from None
     from edged.demo.bench.crowd import fill
     from edged.demo.bench.figures import measure
-    from edged.operations.site import own_site
+    from edged.site.site import own_site
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())
     drawn = min(drawn, people)

@@ -11,7 +11,7 @@ def print_confirmation(config: "Config", of: "Confirmation") -> list[str]:
     """Returns the gates that have not confirmed."""
     if config.hub is None:
         return []
-    from edged.operations.calls import call
+    from edged.control.client import call
     from edged.operations.fleet import unconfirmed_gates
 
     if waiting := call(config, unconfirmed_gates, of):

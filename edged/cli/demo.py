@@ -8,7 +8,7 @@ import typer
 from edged.cli.describe import describe
 from edged.cli.options import JsonOption
 from edged.cli.output import print_json, progress_bars
-from edged.daemon.signals import exit_on_signals
+from edged.daemon.workers.hosting import exit_on_signals
 from edged.records.errors import BadInput
 
 WATCHED_ATTEMPTS, UNWATCHED_ATTEMPTS = 48, 12

@@ -13,7 +13,7 @@ from edged.records.errors import BadInput
 
 if TYPE_CHECKING:
     from edged.config.model import Config
-    from edged.operations.doctor import Finding
+    from edged.diagnostics.findings import Finding
 
 DAEMON_WAIT_S = 15
 
@@ -27,7 +27,7 @@ def doctor(
 ) -> None:
     """Try the sensors, the relay, the broker and the clock, and name the fix for each fault."""
     from edged.config.load import load_config
-    from edged.operations.doctor import Status
+    from edged.diagnostics.findings import Status
 
     findings = []
     for finding in _findings(load_config(config), seconds):
@@ -43,10 +43,11 @@ def doctor(
 
 
 def _findings(config: "Config", seconds: float) -> Iterator["Finding"]:
-    from edged.daemon.doctor import device_findings
-    from edged.operations import doctor as checks
-    from edged.operations.calls import call, read
-    from edged.operations.site import DaemonRunning, own_site
+    from edged.control.client import call, read
+    from edged.diagnostics import findings as checks
+    from edged.diagnostics.devices import device_findings
+    from edged.operations import status
+    from edged.site.site import DaemonRunning, own_site
 
     yield checks.broker_finding(config)
     try:
@@ -59,15 +60,15 @@ def _findings(config: "Config", seconds: float) -> Iterator["Finding"]:
             yield checks.fault_finding("daemon", "does not answer; restart it")
             return
         yield from checks.daemon_findings(config, health)
-    yield checks.clock_finding(call(config, checks.is_clock_trusted))
-    for forecast in read(config, checks.forecast_admission):
+    yield checks.clock_finding(call(config, status.is_clock_trusted))
+    for forecast in read(config, status.forecast_admission):
         yield checks.admission_finding(*forecast)
 
 
 def _daemon_health(config: "Config") -> dict[str, Any] | None:
     """Asked in a thread, since a frozen daemon accepts the connection and never answers."""
-    from edged.operations.calls import call
-    from edged.operations.doctor import daemon_health
+    from edged.control.client import call
+    from edged.operations.status import daemon_health
 
     answers = []
 

@@ -50,7 +50,7 @@ def normal(
     """End a lockdown or a hold-open."""
     if without_hub:
         from edged.config.load import load_config
-        from edged.operations.calls import call
+        from edged.control.client import call
         from edged.operations.fleet import leave_hubs_lockdown
 
         if gate is not None:
@@ -62,15 +62,14 @@ def normal(
 def key(config: ConfigOption = None) -> None:
     """Print the public key with which this machine signs door commands."""
     from edged.config.load import load_config
-    from edged.operations.keys import command_key
+    from edged.control.door_command import command_key
 
     print(command_key(load_config(config)).public)
 
 
 def _command(action: str, gate: str | None, config: Path | None, as_json: bool) -> None:
     from edged.config.load import load_config
-    from edged.operations.door_command import command_without_broker, send_command
-    from edged.operations.keys import command_key
+    from edged.control.door_command import command_key, command_without_broker, send_command
     from edged.signing.command import Action
 
     loaded = load_config(config)
@@ -100,7 +99,7 @@ def _command(action: str, gate: str | None, config: Path | None, as_json: bool) 
 
 def _order_every_gate(config: "Config", action: str, as_json: bool) -> list[str]:
     """Returns those that have not confirmed."""
-    from edged.operations.calls import call
+    from edged.control.client import call
     from edged.operations.fleet import order_lockdown, unconfirmed_gates
 
     if action not in ("lockdown", "normal"):

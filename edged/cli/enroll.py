@@ -41,8 +41,8 @@ def enroll(
     """Enrol a person, or add samples to one. If any sample is refused, nothing is stored."""
     from edged.cli.recordings import offer, people_in
     from edged.config.load import load_config
-    from edged.operations import enroll as operation
-    from edged.operations.calls import call
+    from edged.control.client import call
+    from edged.enrollment import enroll as operation
 
     loaded = load_config(config)
     if gate and not live:

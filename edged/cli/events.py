@@ -32,7 +32,7 @@ def events(
 ) -> None:
     """Show the journal of decisions and events, oldest first."""
     from edged.config.load import load_config
-    from edged.operations.calls import call, read
+    from edged.control.client import call, read
     from edged.operations.events import (
         journal_head,
         read_journal,
@@ -64,7 +64,7 @@ def events(
         for message in call(loaded, read_journal, after, min(after + _PAGE, head))
     )
     if csv:
-        from edged.operations.export import write_journal_table
+        from edged.operations.events import write_journal_table
 
         write_journal_table(csv, messages)
         print(f"Wrote {csv}.")

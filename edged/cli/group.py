@@ -20,8 +20,8 @@ def set_group(
 ) -> None:
     """Make a group, or replace its hours or its gates."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations import groups
-    from edged.operations.calls import call
 
     limits = [] if hours == ["always"] else hours or None, [] if gate == ["all"] else gate or None
     loaded = load_config(config)
@@ -35,8 +35,8 @@ def set_group(
 def remove_group(name: str, config: ConfigOption = None) -> None:
     """Remove a group that has no members."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations import groups
-    from edged.operations.calls import call
 
     print(f"Removed group {call(load_config(config), groups.remove_group, name)}.")
 
@@ -45,8 +45,8 @@ def remove_group(name: str, config: ConfigOption = None) -> None:
 def list_groups(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """List the groups."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations import groups
-    from edged.operations.calls import call
 
     listed = call(load_config(config), groups.list_groups)
     if as_json:
@@ -67,7 +67,7 @@ def holidays(
 ) -> None:
     """List or change the days on which only a group's 'holiday' hours apply."""
     from edged.config.load import load_config
-    from edged.operations.calls import call
+    from edged.control.client import call
     from edged.operations.groups import set_holidays
 
     days = call(load_config(config), set_holidays, add or [], remove or [])

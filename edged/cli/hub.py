@@ -48,8 +48,8 @@ def replace_gate(name: str, out: OutOption, config: ConfigOption = None) -> None
 def remove_gate(name: str, config: ConfigOption = None) -> None:
     """Take a gate out of the fleet. It wipes its roster when it next hears from the hub."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations import gates
-    from edged.operations.calls import call
 
     call(loaded := load_config(config), gates.remove_gate, name)
     print(f"Removed {name}.")
@@ -61,8 +61,8 @@ def remove_gate(name: str, config: ConfigOption = None) -> None:
 def forget_gate(name: str, config: ConfigOption = None) -> None:
     """Say that a removed or replaced controller is destroyed, or was wiped by hand."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations import gates
-    from edged.operations.calls import call
 
     call(loaded := load_config(config), gates.forget_gate, name)
     print(f"The hub no longer waits for a removed {name} to wipe its roster.")
@@ -74,8 +74,8 @@ def rotate_keys(config: ConfigOption = None) -> None:
     """Replace the key that signs rosters and door commands."""
     from edged.cli.confirmation import print_confirmation
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations import gates
-    from edged.operations.calls import call
 
     print(f"The hub now signs with key {call(loaded := load_config(config), gates.rotate_keys)}.")
     print_confirmation(loaded, "refuses")
@@ -85,8 +85,8 @@ def rotate_keys(config: ConfigOption = None) -> None:
 def make_templates(name: str, config: ConfigOption = None) -> None:
     """Lend a gate the samples of those whom its own methods cannot yet recognise."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations import gate_templates
-    from edged.operations.calls import call
 
     gained, left = call(load_config(config), gate_templates.make_templates, name)
     print(f"Gate {name} made templates for {count_people(gained)}.")
@@ -98,8 +98,8 @@ def make_templates(name: str, config: ConfigOption = None) -> None:
 @hub_app.command()
 def run(config: ConfigOption = None) -> None:
     """Run the hub until it is stopped. SIGHUP reloads its config."""
-    from edged.daemon.hub import running_hub
-    from edged.daemon.service import Service
+    from edged.daemon.hub.assembly import running_hub
+    from edged.daemon.service.lifecycle import Service
 
     if failure := Service(config, running_hub, progress_bars).run():
         sys.exit(f"edged: {failure}")
@@ -109,7 +109,7 @@ def run(config: ConfigOption = None) -> None:
 def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show which gates hold the present roster."""
     from edged.config.load import load_config
-    from edged.operations.calls import call
+    from edged.control.client import call
     from edged.operations.fleet import fleet_status
 
     fleet = call(load_config(config), fleet_status)
@@ -150,8 +150,8 @@ def access(
 ) -> None:
     """Show who could open which door on a day, and who granted it."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations.access_history import rights_on
-    from edged.operations.calls import call
 
     rights = call(load_config(config), rights_on, on, gate, person)
     if as_json:
@@ -190,8 +190,8 @@ def _row(gate: "GateStatus") -> list[str]:
 
 def _write_gate(name: str, out: Path, config: Path | None, is_successor: bool) -> None:
     from edged.config.load import CONFIG_FILE, load_config
+    from edged.control.client import call
     from edged.operations import gates
-    from edged.operations.calls import call
     from edged.store.files import write_secret, write_secrets
 
     loaded, path = load_config(config), out / CONFIG_FILE
@@ -212,7 +212,7 @@ def _write_gate(name: str, out: Path, config: Path | None, is_successor: bool) -
 
 
 def _mention_unwiped(config: "Config") -> None:
-    from edged.operations.calls import call
+    from edged.control.client import call
     from edged.operations.fleet import await_wipes
 
     unwiped = call(config, await_wipes)

@@ -23,8 +23,8 @@ def identify(
     """Say what the gate would decide about one visit, without opening the door."""
     from edged.cli.recordings import offer
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations import identify as operation
-    from edged.operations.calls import call
 
     loaded = load_config(config)
     offered = [offer(trait, path) for trait, path in parse_samples(samples)]

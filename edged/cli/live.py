@@ -4,16 +4,16 @@ from contextlib import ExitStack, suppress
 
 from edged.cli.describe import describe
 from edged.config.model import Config
-from edged.daemon.desk import running_desk
-from edged.operations.calls import call
-from edged.operations.enroll import Applicant, enroll
+from edged.control.client import call
+from edged.daemon.gate.desk import running_desk
+from edged.enrollment.enroll import Applicant, enroll
+from edged.enrollment.guide import Guide, Say
 from edged.operations.fleet import unconfirmed_gates
-from edged.operations.guide import Guide, Say
-from edged.operations.site import DaemonRunning
 from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.records.person import parse_id, parse_name
 from edged.records.plural import count_new_samples
+from edged.site.site import DaemonRunning
 
 
 def enroll_live(

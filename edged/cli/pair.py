@@ -11,12 +11,12 @@ def pair(
     config: ConfigOption = None,
 ) -> None:
     """Agree on a secure-channel key with a new OSDP device. Stop the gate first."""
+    from edged.config.drivers import RELAYS, SENSORS
     from edged.config.load import load_config, open_driver
     from edged.config.model import DriverTable
-    from edged.operations.state import make_state_dir
     from edged.records.spelling import suggestion
+    from edged.site.state_folder import make_state_dir
     from edged.store.files import write_secret
-    from sensors.plugins import RELAYS, SENSORS
 
     loaded = load_config(config)
     tables: dict[str, tuple[str, DriverTable]] = (

@@ -6,7 +6,7 @@ from edged.cli.output import print_json, print_table
 def people(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """List who is enrolled."""
     from edged.config.load import load_config
-    from edged.operations.calls import read
+    from edged.control.client import read
     from edged.operations.people import list_people
 
     listed = read(loaded := load_config(config), list_people)
@@ -46,7 +46,7 @@ def reinstate(person: PersonArgument, config: ConfigOption = None) -> None:
 def erase(person: PersonArgument, config: ConfigOption = None) -> None:
     """Destroy a person's samples, templates and name, and their link to the journal."""
     from edged.config.load import load_config
-    from edged.operations.calls import call
+    from edged.control.client import call
     from edged.operations.people import erase_person
 
     print(f"Erased {call(loaded := load_config(config), erase_person, person)}.")
@@ -55,7 +55,7 @@ def erase(person: PersonArgument, config: ConfigOption = None) -> None:
 
 def _set_revoked(config: ConfigOption, person: str, revoked: bool) -> None:
     from edged.config.load import load_config
-    from edged.operations.calls import call
+    from edged.control.client import call
     from edged.operations.people import set_revoked
 
     id_ = call(loaded := load_config(config), set_revoked, person, revoked)

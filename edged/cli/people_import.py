@@ -49,8 +49,8 @@ def import_people(
 ) -> None:
     """Add and update people's names, groups, cards and dates from a table."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations import people_import
-    from edged.operations.calls import call
 
     loaded, lines = load_config(config), _read(file, dates, maps or [], ignore or [])
     try:

@@ -30,7 +30,7 @@ def set_person(
     config: ConfigOption = None,
 ) -> None:
     from edged.config.load import load_config
-    from edged.operations.calls import call
+    from edged.control.client import call
     from edged.operations.rights import Rights, set_rights
 
     loaded = load_config(config)
@@ -59,8 +59,8 @@ def reset_passback(
 ) -> None:
     """Forget where someone last passed, so that anti-passback lets them through."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations import rights
-    from edged.operations.calls import call
 
     call(load_config(config), rights.reset_passback, person)
     print(f"Reset anti-passback for {person or 'everyone'}.")

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from edged.enrollment.prepare import Offered
 from edged.evaluation.samples import read_sample
-from edged.operations.prepare import Offered
 from edged.records.errors import BadInput
+from edged.records.packing import pack_recording
 from edged.records.spelling import parse_trait
 from edged.records.trait import Trait
 from sensors.formats.listing import entries_of
-from sensors.packing import pack_recording
 
 Files = list[tuple[Trait, Path]]
 

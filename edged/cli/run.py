@@ -15,9 +15,8 @@ def run(
 ) -> None:
     """Run the gate until it is stopped. SIGHUP reloads its config."""
     from edged.config.load import load_config
-    from edged.daemon.gate import running_gate
-    from edged.daemon.preflight import preflight
-    from edged.daemon.service import Service
+    from edged.daemon.gate.assembly import running_gate
+    from edged.daemon.service.lifecycle import Service, preflight
 
     if check:
         preflight(loaded := load_config(config))

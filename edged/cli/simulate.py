@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from edged.cli.output import progress_bars
-from edged.daemon.signals import exit_on_signals
+from edged.daemon.workers.hosting import exit_on_signals
 from edged.records.errors import BadInput
 from edged.records.spelling import parse_trait
 

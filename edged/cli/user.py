@@ -18,8 +18,8 @@ def add_user(
 ) -> None:
     """Add a user. The password is asked for, or read from standard input."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations.accounts import add_account, parse_role
-    from edged.operations.calls import call
 
     loaded, role = load_config(config), parse_role(role)
     print(f"Added {role} {call(loaded, add_account, name, role, _new_password_hash())}.")
@@ -38,8 +38,8 @@ def set_user(
 ) -> None:
     """Change a user's role or password, which logs them out."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations.accounts import change_account
-    from edged.operations.calls import call
 
     if not (role or password):
         raise BadInput("give --role or --password")
@@ -52,8 +52,8 @@ def set_user(
 def remove_user(name: str, config: ConfigOption = None) -> None:
     """Remove a user, which logs them out."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations.accounts import remove_account
-    from edged.operations.calls import call
 
     print(f"Removed {call(load_config(config), remove_account, name)}.")
 
@@ -62,8 +62,8 @@ def remove_user(name: str, config: ConfigOption = None) -> None:
 def list_users(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """List the users."""
     from edged.config.load import load_config
+    from edged.control.client import call
     from edged.operations.accounts import list_accounts
-    from edged.operations.calls import call
 
     accounts = call(load_config(config), list_accounts)
     rows = [[name, account["role"]] for name, account in accounts.items()]

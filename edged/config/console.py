@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import field_validator, model_validator
 
 from edged.mqtt.settings import is_loopback
-from sensors.settings import ConfigPath, Settings
+from edged.settings import ConfigPath, Settings
 
 
 class ConsoleSettings(Settings):

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 
 from edged.config.model import Config
+from edged.settings import CREDENTIALS, beside
 from edged.signing.keys import COMMAND_KEY_FILE
-from sensors.settings import CREDENTIALS, beside
 
 
 def key_file(config: Config, made_at: Path) -> Path:

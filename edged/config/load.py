@@ -8,13 +8,12 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from edged.config.drivers import RELAYS, SENSORS, driver_names, load_driver
 from edged.config.model import Config, DriverTable
 from edged.records.errors import BadInput
 from edged.records.spelling import suggestion
+from edged.settings import Settings, explain
 from sensors.contract import Output
-from sensors.explain import explain
-from sensors.plugins import RELAYS, SENSORS, driver_names, load_driver
-from sensors.settings import Settings
 
 CONFIG_FILE = "edged.toml"
 MAX_CHARACTERS = 1_000_000

@@ -26,10 +26,10 @@ from edged.records.spelling import parse_trait
 from edged.records.topics import parse_gate_id
 from edged.records.trait import Trait
 from edged.relays.settings import WiringSettings
+from edged.settings import ConfigPath, Settings
 from edged.signing.settings import CommandSettings
-from edged.store.settings import JournalSettings
+from edged.store.journal.settings import JournalSettings
 from edged.traits.settings import TraitChoice
-from sensors.settings import ConfigPath, Settings
 
 
 def _trait(typed: Any) -> Trait:

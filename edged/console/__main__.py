@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from edged.config.model import Config
-from edged.daemon.hosting import host
-from sensors.link import Link
+from edged.daemon.workers.hosting import host
+from edged.ipc.link import Link
 
 NICENESS = 10  # a tenth of a contended core: little, but a lockdown still gets through
 _BEAT_S = 1

@@ -14,10 +14,10 @@ from edged.console.logins import Logins
 from edged.console.once import Once
 from edged.console.pictures import Previews
 from edged.console.wording import sentence
-from edged.operations.calls import Arguments, Result, call, read
+from edged.control.client import Arguments, Result, call, read
 from edged.operations.fleet import Confirmation, unconfirmed_gates
-from edged.operations.site import Site
 from edged.records.errors import BadInput
+from edged.site.site import Site
 
 _GATES_NAMED = 10  # a notice travels in a cookie
 

@@ -8,16 +8,16 @@ from functools import partial
 
 from edged.config.model import Config
 from edged.console.pictures import picture
-from edged.operations.capture import CapturedSample
-from edged.operations.doctor_snapshots import planes_of
-from edged.operations.enroll import Applicant
-from edged.operations.guide import Guide
-from edged.operations.prepare import Offered
+from edged.enrollment.capture import CapturedSample
+from edged.enrollment.enroll import Applicant
+from edged.enrollment.guide import Guide
+from edged.enrollment.prepare import Offered
+from edged.lane.pictures import planes_of
 from edged.records.errors import BadInput
+from edged.records.packing import unpack_recording
 from edged.records.trait import Trait
 from edged.traits.contract import POOR_QUALITY
 from sensors.frame import Frame
-from sensors.packing import unpack_recording
 
 DRAFT_LIFE_S = 30 * 60
 MOST_SAMPLES = 60

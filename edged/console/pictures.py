@@ -8,16 +8,16 @@ import cv2
 import numpy as np
 
 from edged.config.model import Config
-from edged.daemon.previews import WATCHED_S
-from edged.operations.calls import call
-from edged.operations.doctor_snapshots import draw_plane
-from edged.operations.present import sensor_previews
+from edged.control.client import call
+from edged.daemon.gate.previews import WATCHED_S
+from edged.lane.pictures import draw_plane
+from edged.operations.status import sensor_previews
 from edged.records.errors import Unusable
+from edged.records.packing import unpack
 from edged.records.trait import Trait
 from edged.vision.arrays import Array
 from edged.vision.drawing import canvas, with_lines
 from sensors.frame import Plane
-from sensors.packing import unpack
 
 _LONGEST_PX = 400
 _WARMEST_PERCENTILE = 99  # so that a lamp does not dim the face

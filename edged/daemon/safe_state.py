@@ -11,14 +11,14 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
+from edged.config.drivers import RELAYS, load_driver
 from edged.config.job import config_of, job_for
 from edged.config.model import Config
-from edged.daemon.door_host import open_relay
+from edged.daemon.workers.door_host import open_relay
 from edged.records.errors import BadInput
+from edged.settings import CREDENTIALS
 from edged.store.files import write_secret
 from edged.store.key import KEY_FILE
-from sensors.plugins import RELAYS, load_driver
-from sensors.settings import CREDENTIALS
 
 # Not systemd's own RUNTIME_DIRECTORY, which a gate might inherit from some other service.
 FOLDER = "EDGED_SAFE_STATE"

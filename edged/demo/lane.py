@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from edged.config.model import Config
+from edged.control.client import call
 from edged.demo.people import ENROLMENT_VISITS, NEWCOMER, Visitor, whose_turn
 from edged.demo.samples import write_sample
 from edged.mqtt.line import BrokerLine
-from edged.operations.calls import call
-from edged.operations.present import present_state
+from edged.operations.status import present_state
 from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.records.trait import Trait

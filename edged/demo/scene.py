@@ -10,23 +10,23 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from edged.config.model import Config
-from edged.daemon.gate import running_gate
-from edged.daemon.threads import Threads
+from edged.control.client import call
+from edged.daemon.gate.assembly import running_gate
+from edged.daemon.service.threads import Threads
 from edged.demo.broker import embedded_broker, free_port
 from edged.demo.lane import SENSORS, SimulatedLane
 from edged.demo.people import ENROLMENT_VISITS, RESIDENTS, resident_id
 from edged.demo.relay import SimulatedRelay
+from edged.enrollment.enroll import Applicant, enroll
+from edged.enrollment.prepare import Offered
 from edged.mqtt.line import BrokerLine
 from edged.operations.accounts import OPERATOR, add_account
-from edged.operations.calls import call
-from edged.operations.enroll import Applicant, enroll
 from edged.operations.groups import set_group
 from edged.operations.passwords import hash_password
-from edged.operations.prepare import Offered
+from edged.records.packing import pack_recording
 from edged.records.progress import Progress
 from edged.records.topics import gate_topic
 from edged.records.trait import Trait
-from sensors.packing import pack_recording
 from sensors.simulated.capture import capture
 from sensors.simulated.person import SimulatedPerson
 
@@ -46,7 +46,7 @@ class Scene:
 def demo_scene(progress: Progress) -> Iterator[Scene]:
     with ExitStack() as stack:
         # At a first run the other core compiles the last trait, while this one starts on the first.
-        command = [sys.executable, "-P", "-m", "edged.daemon.warm_up", Trait.MMW_BODY]
+        command = [sys.executable, "-P", "-m", "edged.daemon.service.warm_up", Trait.MMW_BODY]
         compiling = stack.enter_context(subprocess.Popen(command, process_group=0))
         stack.callback(compiling.kill)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="edged-demo-")))

@@ -6,9 +6,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from edged.recognition.gallery import Enrolled, people_under
-from edged.recognition.norms import LIKE_A_STRANGER, WEAK_SHARE, Norms
-from edged.recognition.trials import (
+from edged.recognition.calibration.norms import LIKE_A_STRANGER, WEAK_SHARE, Norms
+from edged.recognition.calibration.trials import (
     MOST_RESIDENTS,
     People,
     Trial,
@@ -17,6 +16,7 @@ from edged.recognition.trials import (
     own_trial,
     shuffled,
 )
+from edged.recognition.gallery import Enrolled, people_under
 from edged.records.trait import Trait
 from edged.traits.catalog import Chosen
 

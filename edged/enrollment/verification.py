@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from edged.recognition.evidence import Probe
+from edged.recognition.calibration.trials import entry_of
 from edged.recognition.index import Index
-from edged.recognition.trials import entry_of
+from edged.recognition.probe import Probe
 from edged.traits.contract import Features
 from edged.vision.arrays import Array
 

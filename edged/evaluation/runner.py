@@ -7,10 +7,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edged.enrollment.features import extract_features
 from edged.evaluation.protocol import Attempt, Protocol, Source
 from edged.evaluation.results import Failure, Outcome, Results
 from edged.evaluation.samples import read_sample
+from edged.recognition.features import extract_features
 from edged.recognition.gallery import Enrolled, Gallery
 from edged.recognition.recognise import recognise
 from edged.recognition.search import EXHAUSTIVE_PEOPLE

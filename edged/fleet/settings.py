@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
+from edged.settings import ConfigPath, Settings
 from edged.signing.settings import PublicKey
-from sensors.settings import ConfigPath, Settings
 
 HUB_ID = "hub"
 

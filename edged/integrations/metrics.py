@@ -22,8 +22,8 @@ from prometheus_client.registry import Collector
 from edged.integrations.settings import MetricsSettings
 from edged.records.errors import BadInput, StoreFailed
 from edged.records.reason import Reason
-from edged.store.gates import Gates
-from edged.store.journal import Journal
+from edged.store.fleet.gates import Gates
+from edged.store.journal.chain import Journal
 from edged.store.roster import Roster
 
 LATENCY_BUCKETS_S = (0.025, 0.05, 0.1, 0.25, 0.5, 1, 2, 3)

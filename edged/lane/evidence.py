@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from edged.lane.appraisal import Appraised
+from edged.lane.quality import Appraised
 from edged.lane.sighting import Offer
 from edged.records.errors import NotLive, Unusable
 from edged.records.reason import Reason

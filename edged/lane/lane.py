@@ -9,12 +9,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from edged.lane.appraisal import Appraised
 from edged.lane.attempt import Attempt
 from edged.lane.evidence import Appraise, Evidence, Source
 from edged.lane.feed import Feed
 from edged.lane.occupancy import Occupancy
 from edged.lane.passage import Ending, Passage
+from edged.lane.quality import Appraised
 from edged.lane.settings import LaneSettings
 from edged.lane.sighting import Offer, Sighting
 from edged.lane.visits import Visit, Visits

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from sensors.settings import ConfigPath, Settings
+from edged.settings import ConfigPath, Settings
 
 
 def _rising(span: tuple[float, float]) -> tuple[float, float]:

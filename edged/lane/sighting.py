@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from edged.records.packing import pack, unpack
 from edged.records.trait import Trait
 from edged.vision.arrays import Array
 from sensors.frame import Frame
-from sensors.packing import pack, unpack
 from sensors.recording import Recording
 
 _DIGESTED_ROWS = 64  # spread over the frame; a sensor's noise shows in any of them

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from sensors.settings import ConfigPath, Settings
+from edged.settings import ConfigPath, Settings
 
 
 class MqttSettings(Settings):

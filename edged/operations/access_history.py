@@ -6,11 +6,11 @@ from typing import TypedDict
 
 from edged.access.schedule import is_within
 from edged.operations.gates import known_gate
-from edged.operations.site import Site
 from edged.records.dates import parse_date
 from edged.records.group import EVERYWHERE, Group
 from edged.records.message import timestamp
 from edged.records.person import Person
+from edged.site.site import Site
 from edged.store.ledger import Authorship, Version
 
 

@@ -4,9 +4,9 @@ import json
 import re
 from typing import TypedDict
 
-from edged.operations.site import Site
 from edged.records.errors import BadInput
 from edged.records.spelling import suggestion
+from edged.site.site import Site
 
 OPERATOR = "operator"
 ROLES = "viewer", OPERATOR

@@ -1,12 +1,16 @@
 """Reads and checks the journal."""
 
+import json
 from collections import Counter
-from typing import TypedDict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any, TypedDict
 
-from edged.operations.site import Site
+from edged.evaluation.table import write_table
 from edged.records.dates import parse_moment
 from edged.records.message import Message, timestamp
-from edged.store.expiry import load_from
+from edged.site.site import Site
+from edged.store.journal.expiry import load_from
 
 
 class Verified(TypedDict):
@@ -55,3 +59,18 @@ def verify_journal(site: Site) -> Verified:
     return Verified(
         entries=journal.head - expired, expired=expired, size_bytes=size_bytes, fault=fault
     )
+
+
+_COLUMNS = (
+    *("time", "gate", "epoch", "seq"),
+    *("decision", "reason", "event", "person", "fused_score", "by"),
+)
+
+
+def write_journal_table(path: Path, messages: Iterable[Mapping[str, Any]]) -> None:
+    write_table(path, [*_COLUMNS, "details"], map(_row, messages))
+
+
+def _row(message: Mapping[str, Any]) -> list[Any]:
+    rest = {key: value for key, value in message.items() if key not in ("schema", *_COLUMNS)}
+    return [*map(message.get, _COLUMNS), json.dumps(rest, ensure_ascii=False)]

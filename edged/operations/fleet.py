@@ -5,15 +5,15 @@ from collections import Counter
 from datetime import UTC, datetime
 from typing import Any, Literal, TypedDict
 
-from edged.fleet.lockdown import keep_order, last_order
-from edged.fleet.messages import Lockdown
+from edged.fleet.protocol.lockdown import keep_order, last_order
+from edged.fleet.protocol.messages import Lockdown
 from edged.operations.gate_templates import Lacking, lacking_templates
 from edged.operations.gates import known_gate, running_errands
-from edged.operations.site import Site
 from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.message import timestamp
-from edged.store.gates import MISSED_HEARTBEATS, GateRecord
+from edged.site.site import Site
+from edged.store.fleet.gates import MISSED_HEARTBEATS, GateRecord
 
 CONFIRMATION_WAIT_S = 3
 _POLL_S = 0.02

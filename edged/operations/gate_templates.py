@@ -10,14 +10,14 @@ from itertools import islice
 
 from pydantic import TypeAdapter, ValidationError
 
-from edged.fleet.view import View
+from edged.fleet.hub.gate_view import View
 from edged.operations.gates import known_gate, running_errands
-from edged.operations.site import Site
 from edged.records.change import ByStamp, Change
 from edged.records.errors import BadInput
 from edged.records.stamp import made_at, traits_of
 from edged.records.trait import Trait
-from edged.store.gates import GateRecord
+from edged.site.site import Site
+from edged.store.fleet.gates import GateRecord
 from edged.store.roster import StoredSample
 
 BATCH = 50  # people in one change
@@ -72,9 +72,9 @@ def make_templates(site: Site, name: str) -> tuple[int, int]:
 
 def extract_lent(site: Site, samples: Iterable[tuple[str, bytes]]) -> ByStamp:
     """At the gate."""
-    from edged.enrollment.features import extract_features
-    from edged.enrollment.packing import unpack_sample
-    from edged.operations.rebuild import packed_by_stamp
+    from edged.gallery.packing import unpack_sample
+    from edged.gallery.rebuild import packed_by_stamp
+    from edged.recognition.features import extract_features
 
     try:
         lent = [unpack_sample(Trait(trait), packed) for trait, packed in samples]

@@ -8,25 +8,24 @@ from urllib.parse import urlsplit
 
 from edged.config.keys import key_file
 from edged.config.load import CONFIG_FILE, load_config
-from edged.fleet.broker_files import client_files, write_broker_files
-from edged.fleet.configs import gate_config, hub_config
-from edged.fleet.errands import Errands
-from edged.fleet.identity import Identity
-from edged.fleet.lost_changes import announce_gate
+from edged.fleet.hub.broker_files import client_files, write_broker_files
+from edged.fleet.hub.configs import gate_config, hub_config
+from edged.fleet.hub.remote_calls import Errands
+from edged.fleet.protocol.identity import Identity
+from edged.fleet.recovery.lost_changes import announce_gate
 from edged.fleet.settings import HUB_ID
 from edged.mqtt.settings import is_loopback
-from edged.operations.site import Site
-from edged.operations.state import make_state_dir
 from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.spelling import suggestion
 from edged.records.topics import parse_gate_id
 from edged.signing.envelope import PublicKeys, SealingKey
 from edged.signing.keys import SigningKey, new_key_pem, new_sealing_key_pem
+from edged.site.site import Site
+from edged.site.state_folder import make_state_dir
 from edged.store.database import Database
 from edged.store.files import write_secret, write_secrets
-from edged.store.gates import GateRecord, GateState
-from edged.store.strays import ANY_KEY
+from edged.store.fleet.gates import ANY_KEY, GateRecord, GateState
 
 PLAIN_PORT, TLS_PORT = 1883, 8883
 

@@ -3,12 +3,12 @@
 from typing import TypedDict
 
 from edged.operations.gates import known_gate
-from edged.operations.site import Site
 from edged.records.change import Change
 from edged.records.dates import parse_date
 from edged.records.errors import BadInput
 from edged.records.group import EVERYWHERE, Group, parse_span
 from edged.records.person import parse_id
+from edged.site.site import Site
 
 
 class ListedGroup(TypedDict):

@@ -4,20 +4,20 @@ import time
 from dataclasses import replace
 from typing import TypedDict
 
-from edged.access.keeper import admit, without_card
+from edged.access.authenticator import admit, without_card
+from edged.enrollment.prepare import Offered
 from edged.evaluation.explain import explanation_png
-from edged.operations.prepare import Offered
-from edged.operations.site import Site
 from edged.recognition.recognise import recognise
 from edged.records.decision import Decision
 from edged.records.errors import BadInput
 from edged.records.message import Message
+from edged.records.packing import unpack_recording
 from edged.records.person import Factors
 from edged.records.reason import Reason
 from edged.records.sample import Sample
 from edged.records.trait import Trait
+from edged.site.site import Site
 from edged.traits.trace import Trace
-from sensors.packing import unpack_recording
 
 _WITH_PIN = (Factors.CARD_AND_PIN, Factors.PIN)  # a card and biometrics do not let them in
 

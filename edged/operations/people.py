@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any, NotRequired, TypedDict
 
 from edged.access.rules import Situation, groups_at_gate
-from edged.operations.site import Site
 from edged.records.change import Change
 from edged.records.person import Person
 from edged.records.trait import Trait
+from edged.site.site import Site
 
 
 class Listed(TypedDict):

@@ -7,10 +7,10 @@ from dataclasses import replace
 from typing import TypedDict, cast
 
 from edged.operations.rights import NONE, Rights, with_rights
-from edged.operations.site import Site
 from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.person import Person, is_placeholder, parse_card, parse_id
+from edged.site.site import Site
 
 _CLEARED_IF_EMPTY = ("factors", "valid_from", "valid_until", "consent")
 COLUMNS = ("name", "groups", "cards", *_CLEARED_IF_EMPTY, "active", "revoked")

@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import date, datetime
 from typing import TypedDict
 
-from edged.operations.site import Site
 from edged.records.actor import actor
 from edged.records.change import Change
 from edged.records.dates import parse_end, parse_start
@@ -21,6 +20,7 @@ from edged.records.person import (
     pin_digest,
 )
 from edged.records.spelling import suggestion
+from edged.site.site import Site
 
 NONE = "none"  # clears a value
 LONE_PIN_DIGITS = 6  # a PIN that needs no card can be guessed against every visitor at once

@@ -3,10 +3,10 @@
 from typing import TypedDict
 
 from edged.operations.people import Listed, listed
-from edged.operations.site import Site
 from edged.records.dates import parse_end, parse_start
 from edged.records.message import Message, timestamp
 from edged.records.person import parse_id, parse_name
+from edged.site.site import Site
 from edged.store.search import journal_positions, people_matching, sample_counts_of
 
 

@@ -5,9 +5,9 @@ from itertools import combinations
 
 import numpy as np
 
-from edged.recognition.calibration import Calibration
-from edged.recognition.evidence import Probe
-from edged.recognition.trials import Trial
+from edged.recognition.calibration.calibration import Calibration
+from edged.recognition.calibration.trials import Trial
+from edged.recognition.probe import Probe
 from edged.records.trait import Trait
 from edged.vision.arrays import Array
 

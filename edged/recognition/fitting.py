@@ -8,13 +8,20 @@ from itertools import islice
 import numpy as np
 from scipy import special
 
-from edged.recognition.calibration import Calibration
+from edged.recognition.calibration.calibration import Calibration
+from edged.recognition.calibration.cohort import COHORT
+from edged.recognition.calibration.trials import (
+    People,
+    Trial,
+    compared,
+    entry_of,
+    own_trial,
+    stranger_trials,
+)
 from edged.recognition.codes import Codes
-from edged.recognition.cohort import COHORT
 from edged.recognition.dependence import PairDeviates, pair_deviates
-from edged.recognition.evidence import Probe
 from edged.recognition.index import Index
-from edged.recognition.trials import People, Trial, compared, entry_of, own_trial, stranger_trials
+from edged.recognition.probe import Probe
 from edged.traits.catalog import Chosen
 from edged.traits.contract import Features, Method, Model
 

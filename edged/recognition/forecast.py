@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations, islice
 
-from edged.recognition.evidence import Probe
+from edged.recognition.calibration.trials import shuffled
 from edged.recognition.fitting import MOST_FITTED
 from edged.recognition.gallery import Enrolled, Gallery
+from edged.recognition.probe import Probe
 from edged.recognition.recognise import decide
 from edged.recognition.settings import RecognitionSettings
-from edged.recognition.trials import shuffled
 from edged.records.trait import Trait
 from edged.traits.catalog import Chosen
 

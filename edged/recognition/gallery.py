@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from edged.recognition.calibration.trials import People, shuffled
 from edged.recognition.dependence import Correlations, measured_correlations
 from edged.recognition.fitting import fit_index
 from edged.recognition.index import Index
-from edged.recognition.trials import People, shuffled
 from edged.records.progress import Progress, silently
 from edged.traits.catalog import Chosen
 from edged.traits.contract import Features

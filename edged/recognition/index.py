@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from edged.recognition.calibration import Calibration
+from edged.recognition.calibration.calibration import Calibration
+from edged.recognition.calibration.trials import People, entry_of
 from edged.recognition.codes import Codes
-from edged.recognition.trials import People, entry_of
 from edged.traits.catalog import Chosen
 from edged.traits.contract import Arrays, Entry, Model
 from edged.vision.arrays import Array

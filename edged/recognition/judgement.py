@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from edged.recognition.evidence import Probe
+from edged.recognition.calibration.norms import LIKE_A_STRANGER
 from edged.recognition.fusion import FULL_QUALITY, Fusion, score_of
-from edged.recognition.norms import LIKE_A_STRANGER
+from edged.recognition.probe import Probe
 from edged.records.reason import Reason
 from edged.records.trait import Trait
 from edged.vision.arrays import Array

@@ -1,22 +1,23 @@
 """The one path from samples to a verdict."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from edged.recognition.cores import side_by_side
-from edged.recognition.evidence import Probe
-from edged.recognition.extraction import extract_probes
-from edged.recognition.fusion import Fusion
+from edged.recognition.fusion import Fusion, by_lead, by_min_max
 from edged.recognition.gallery import Gallery
+from edged.recognition.index import Index
 from edged.recognition.judgement import Judgement
-from edged.recognition.ranking import by_lead, by_min_max
+from edged.recognition.parallel import side_by_side
+from edged.recognition.probe import Probe
 from edged.recognition.search import candidates, reachable
 from edged.recognition.settings import RecognitionSettings
+from edged.records.errors import Unusable
 from edged.records.reason import Absence, Reason
 from edged.records.sample import Sample
+from edged.records.trait import Trait
 from edged.records.verdict import Verdict
 from edged.traits.trace import NO_TRACE, Trace
 
@@ -103,3 +104,37 @@ def decide(
         scores | judgement.trait_scores(best),
         ranking=ranked,
     )
+
+
+def extract_probes(
+    gallery: Gallery, samples: Sequence[Sample], claim: str | None, trace: Trace
+) -> tuple[list[Probe], dict[Trait, str]]:
+    """The probes, and why any sample was unusable."""
+    indexes = [i for i in gallery.indexes.values() if claim is None or claim in i.people]
+    visit = [(index, taken) for index in indexes for taken in _offered(index, samples)]
+
+    def extracted(job: tuple[Index, Sequence[Sample]]) -> Probe | str:
+        index, taken = job
+        try:
+            features = index.chosen.method.extract({each.trait: each for each in taken}, trace)
+        except Unusable as problem:
+            return str(problem)
+        sensors = frozenset(each.sensor for each in taken if each.sensor)
+        return Probe(index, features, sensors, taken)
+
+    # Pictures must come in order, and the methods of one trait may share their first steps.
+    is_serial = trace.wanted or len({index.chosen.method.traits for index, _ in visit}) < 2
+    results = [*map(extracted, visit)] if is_serial else side_by_side(extracted, visit)
+    problems = {
+        trait: result
+        for (index, _), result in zip(visit, results, strict=True)
+        if isinstance(result, str)
+        for trait in index.chosen.method.traits
+    }
+    return [each for each in results if isinstance(each, Probe)], problems
+
+
+def _offered(index: Index, samples: Sequence[Sample]) -> Iterator[Sequence[Sample]]:
+    """A sample of each of the method's traits, as often as there is one."""
+    traits = index.chosen.method.traits
+    return zip(*([each for each in samples if each.trait is t] for t in traits), strict=False)

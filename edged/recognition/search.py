@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from edged.recognition.cores import side_by_side
-from edged.recognition.evidence import Probe
 from edged.recognition.gallery import Gallery
 from edged.recognition.index import SHORTLIST
+from edged.recognition.parallel import side_by_side
+from edged.recognition.probe import Probe
 
 EXHAUSTIVE_PEOPLE = 500  # with one trait; several make up for each other's shortlists
 _FINALISTS = 16  # of each shortlist, who are then compared under every other method too

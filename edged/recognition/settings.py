@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from sensors.settings import Settings
+from edged.settings import Settings
 
 FusionRule = Literal["default", "min-max-sum", "min-max-max", "dswt"]
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any, ClassVar, Protocol
 
 from edged.relays.settings import GPIO_CHIP
+from edged.settings import Settings
 from sensors.broker import Connect
 from sensors.reader import Credential, Prompt
-from sensors.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pydantic import NonNegativeInt
 
 from edged.relays.contract import Polled, Relay, Surroundings
 from edged.relays.pins import Pins
-from sensors.settings import Settings
+from edged.settings import Settings
 
 
 class GpioSettings(Settings):

@@ -6,8 +6,8 @@ from typing import ClassVar
 from pydantic import Field
 
 from edged.relays.contract import Polled, Relay, Surroundings
+from edged.settings import ConfigPath, Settings
 from sensors.serial_port import SerialPort
-from sensors.settings import ConfigPath, Settings
 
 _BAUD = 9600
 _START = 0xA0

@@ -15,8 +15,8 @@ from pymodbus.pdu import DefinePDU, ModbusPdu
 from pymodbus.pdu.data_message import PDUwriteSingleCoil
 
 from edged.relays.contract import Polled, Relay, Surroundings, tenths
+from edged.settings import ConfigPath, Settings
 from sensors.serial_port import SerialPort
-from sensors.settings import ConfigPath, Settings
 
 ANSWER_S = 0.4
 CHECK_EVERY_S = 0.5  # the coil; the rest of the line's time goes to the inputs

@@ -7,8 +7,8 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from edged.relays.contract import Polled, Relay, Surroundings
+from edged.settings import Settings
 from sensors.broker import Heard
-from sensors.settings import Settings
 
 PROBE_S = 0.5
 ANSWER_S = 0.95  # for a whole command, with its probe

@@ -7,8 +7,8 @@ from typing import ClassVar
 from pydantic import Field
 
 from edged.relays.contract import Polled, Relay, Surroundings
+from edged.settings import ConfigPath, Settings
 from sensors.serial_port import SerialPort
-from sensors.settings import ConfigPath, Settings
 
 ANSWER_S = 0.8
 _BAUD = 19200

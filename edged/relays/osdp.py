@@ -7,12 +7,12 @@ from osdp import Capability, OutputControlCode, StatusReportType, commands, even
 from pydantic import Field, model_validator
 
 from edged.relays.contract import Polled, Relay, Surroundings, tenths
+from edged.settings import ConfigPath
 from sensors.osdp.bus import Bus
 from sensors.osdp.pairing import give_keys
 from sensors.osdp.reader import Reader
 from sensors.osdp.settings import Address, ReaderSettings
 from sensors.reader import Prompt
-from sensors.settings import ConfigPath
 
 _LEVELS = {0: False, 1: True}  # a supervised input reports a cut or shorted line as neither
 

@@ -7,10 +7,10 @@ from pydantic import AfterValidator
 
 from edged.records.topics import gate_topic, parse_gate_id
 from edged.relays.contract import Polled, Relay, Surroundings
+from edged.settings import Settings
 from edged.signing.command import CHALLENGE_EVERY_S, Action, challenge_in, sign_command
 from edged.signing.keys import SigningKey
 from sensors.broker import json_object
-from sensors.settings import Settings
 
 DELIVERY_S = 0.6  # out of an accept's second
 ANSWER_S = 0.95

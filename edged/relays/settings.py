@@ -5,8 +5,8 @@ from typing import Literal, Self
 
 from pydantic import Field, NonNegativeInt, model_validator
 
+from edged.settings import ConfigPath, Settings
 from sensors.reader import Prompt
-from sensors.settings import ConfigPath, Settings
 
 GPIO_CHIP = Path("/dev/gpiochip0")
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
-from sensors.settings import Settings
+from edged.settings import Settings
 
 
 def _public_key(text: str) -> str:

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
+from edged.gallery.generation import HAS_ERASED
 from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.group import Group
@@ -13,8 +14,7 @@ from edged.records.person import Person
 from edged.records.trait import Trait
 from edged.store.database import Database
 from edged.store.encoding import DATES, GROUPS, PERSON
-from edged.store.generation import HAS_ERASED
-from edged.store.journal import Journal
+from edged.store.journal.chain import Journal
 from edged.store.ledger import Ledger
 
 StoredSample = tuple[Trait, bytes]

@@ -12,9 +12,9 @@ from edged.records.errors import BadInput
 from edged.records.sample import Sample, medium_of
 from edged.records.spelling import suggestion
 from edged.records.trait import Trait
+from edged.settings import explain
 from edged.traits.contract import AnyTraitSpec, Method
 from edged.traits.settings import OnnxSettings, TraitChoice
-from sensors.explain import explain
 from sensors.recording import Medium
 
 

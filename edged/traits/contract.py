@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from edged.records.sample import Sample
 from edged.records.trait import Trait
+from edged.settings import Settings
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
-from sensors.settings import Settings
 
 if TYPE_CHECKING:
     from edged.traits.detail import Detail

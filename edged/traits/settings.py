@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import ConfigDict, Field, PositiveFloat, model_validator
 
-from sensors.settings import ConfigPath, Settings
+from edged.settings import ConfigPath, Settings
 
 MOST_SIDE_PX = 4096
 Side = Annotated[int, Field(gt=0, le=MOST_SIDE_PX)]

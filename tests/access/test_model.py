@@ -7,8 +7,8 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
+from edged.access.authenticator import Keeper
 from edged.access.door import HOLD_STEP_S, Door, Grant, Mode
-from edged.access.keeper import Keeper
 from edged.access.passback import Passback
 from edged.access.settings import AccessSettings, DoorSettings
 from edged.records.group import Group, parse_span

@@ -14,9 +14,9 @@ from pathlib import Path
 
 from edged.demo.bench.crowd import fill
 from edged.demo.bench.gate import bench_gate
-from edged.operations.site import own_site
 from edged.records.progress import silently
 from edged.records.trait import Trait
+from edged.site.site import own_site
 
 ENTRIES, STEP = 5_000_000, 100_000
 _COPIES = """

@@ -19,7 +19,7 @@ from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
 from edged.config.load import load_config
-from edged.operations.calls import call
+from edged.control.client import call
 from tests.rig import people
 from tests.rig.broker import Mosquitto, await_port
 from tests.rig.console import PASSWORD, serve_console, user

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from edged.enrollment.checks import Candidate, first_objection, revoked_objection
+from edged.enrollment.objections import Candidate, first_objection, revoked_objection
 from edged.evaluation.protocol import read_protocol
 from edged.recognition.gallery import Gallery
 from edged.traits.catalog import Catalog

@@ -16,15 +16,15 @@ from pathlib import Path
 import numpy as np
 
 from edged.config.load import load_config
-from edged.daemon.hub_link import HubLink
-from edged.daemon.threads import Threads
+from edged.control.client import call
+from edged.daemon.gate.hub_link import HubLink
+from edged.daemon.service.threads import Threads
 from edged.demo.bench.usage import memory_mb
-from edged.enrollment.features import extract_features
-from edged.enrollment.packing import pack_features
+from edged.gallery.packing import pack_features
 from edged.operations import gates
-from edged.operations.calls import call
 from edged.operations.fleet import fleet_status
 from edged.operations.people import set_revoked
+from edged.recognition.features import extract_features
 from edged.records.change import Change
 from edged.records.person import Person
 from edged.records.sample import Sample

@@ -16,8 +16,8 @@ from edged.demo.bench.gate import SENSORS, bench_gate
 from edged.demo.bench.usage import memory_mb
 from edged.demo.lane import DECISION_WAIT_S, sample_files
 from edged.demo.people import Visitor
-from edged.operations.site import own_site
 from edged.records.progress import silently
+from edged.site.site import own_site
 
 PEOPLE, DRAWN, DIFFERENT, REPORTS = 1000, 80, 200, 10
 

@@ -13,9 +13,9 @@ from statistics import median
 
 from edged.config.load import load_config
 from edged.demo.bench.crowd import fill
-from edged.operations.site import own_site
 from edged.records.progress import silently
 from edged.records.trait import Trait
+from edged.site.site import own_site
 from tests.benchmarks.console import Browser
 from tests.rig.broker import Mosquitto, await_port
 from tests.rig.console import serve_console, user

@@ -1,4 +1,4 @@
-"""Measures the norms that the package ships, and rewrites edged/recognition/shipped/.
+"""Measures the norms that the package ships, and rewrites their files.
 
     python -m tests.benchmarks.shipped_norms PROTOCOLS [LABEL...]
 
@@ -17,11 +17,11 @@ from pathlib import Path
 import numpy as np
 
 from edged.evaluation.protocol import read_protocol
-from edged.recognition import shipped
-from edged.recognition.calibration import UNSEEN_BEND
-from edged.recognition.norms import WEAK_SHARE, Norms
-from edged.recognition.tail import KNEE, Tail
-from edged.recognition.trials import Trial, own_trial
+from edged.recognition.calibration import shipped
+from edged.recognition.calibration.calibration import UNSEEN_BEND
+from edged.recognition.calibration.norms import WEAK_SHARE, Norms
+from edged.recognition.calibration.tail import KNEE, Tail
+from edged.recognition.calibration.trials import Trial, own_trial
 from edged.records.trait import Trait
 from edged.traits.catalog import Catalog, Chosen, spec_of
 from tests.benchmarks.recorded import recorded

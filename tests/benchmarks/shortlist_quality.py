@@ -15,9 +15,9 @@ import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from edged.recognition.evidence import Probe
 from edged.recognition.gallery import Gallery
 from edged.recognition.index import SHORTLIST
+from edged.recognition.probe import Probe
 from edged.recognition.recognise import decide
 from edged.recognition.settings import RecognitionSettings
 from edged.records.errors import Unusable

@@ -18,8 +18,8 @@ from matplotlib.figure import Figure
 
 from edged.evaluation.protocol import read_protocol
 from edged.evaluation.rates import rate
-from edged.recognition.evidence import Probe
 from edged.recognition.gallery import Gallery
+from edged.recognition.probe import Probe
 from edged.recognition.recognise import decide
 from edged.recognition.settings import RecognitionSettings
 from edged.records.errors import Unusable

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from edged.daemon.doctor import _Seen
-from edged.operations.doctor import Status, admission_finding
+from edged.diagnostics.devices import _Seen
+from edged.diagnostics.findings import Status, admission_finding
+from edged.records.packing import pack_reading
 from sensors.formats.skeleton import write_skeleton
-from sensors.packing import pack_reading
 from sensors.reader import Credential
 from sensors.recording import Recording
 from tests.rig import people
@@ -106,7 +106,7 @@ def test_a_running_daemon_is_asked_and_keeps_its_devices(gate, monkeypatch):
     gate.enroll_residents()
     gate.start()
     gate.broker.stop()
-    monkeypatch.setattr("edged.daemon.doctor.Child", None)
+    monkeypatch.setattr("edged.diagnostics.devices.Child", None)
     status, found = examine(gate)
     assert status == 1
     assert statuses(found, "daemon", "door", "sensor mmw_body") == ["ok"] * 3

@@ -54,7 +54,7 @@ def test_identify_accepts_no_claim_of_someone_who_needs_a_pin(run, tmp_path):
 
 _CAPPED = """
 import re, resource, sys
-import edged.operations.identify, edged.operations.enroll, edged.traits.thermal_face
+import edged.operations.identify, edged.enrollment.enroll, edged.traits.thermal_face
 from edged.cli.main import main
 size_kb = int(re.search(r"VmSize:\\s*(\\d+)", open("/proc/self/status").read())[1])
 resource.setrlimit(resource.RLIMIT_AS, (1000 * size_kb + int(sys.argv.pop(1)) * 10**6,) * 2)

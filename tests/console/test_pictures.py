@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 
 from edged.console.pictures import picture
-from edged.operations.doctor_snapshots import planes_of
+from edged.lane.pictures import planes_of
 from edged.records.trait import Trait
 from sensors.frame import Frame, Plane
 from tests.rig.people import recording

@@ -7,8 +7,8 @@ import urllib.request
 from contextlib import closing
 
 from edged.config.load import load_config
-from edged.operations.calls import call
-from edged.operations.present import command_own_door
+from edged.control.client import call
+from edged.operations.status import command_own_door
 from tests.rig.broker import await_port, free_port
 from tests.rig.console import Client, serve_console, user
 from tests.rig.fleet import HubProcess

@@ -5,11 +5,11 @@ import pytest
 
 from edged.config.job import config_of
 from edged.config.load import load_config
+from edged.control.client import call
+from edged.control.door_command import command_key
 from edged.daemon.safe_state import remember_door
 from edged.operations.backup import back_up, restore
-from edged.operations.calls import call
 from edged.operations.gates import init_hub, rotate_keys
-from edged.operations.keys import command_key
 from tests.rig.commands import edged
 
 CONFIG = '[gate]\nid = "north"\n[mqtt]\nusername = "north"\npassword_file = "keys/mqtt"\n'

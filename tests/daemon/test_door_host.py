@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from edged.access.door import GRANT_LIFE_S, HOLD_STEP_S, Door, Mode
 from edged.access.settings import DoorSettings
-from edged.daemon import door_host
+from edged.daemon.workers import door_host
 from edged.relays.contract import Polled
 
 UNLOCK_S, POLL_S, SLOWEST_S = 0.7, 0.1, 0.2

@@ -11,25 +11,25 @@ import pytest
 from PIL import Image
 
 from edged.config.load import load_config
-from edged.daemon.guarded import guarded_recognition
-from edged.daemon.replays import ENROLLED, SHOWN_BEFORE, Replays
-from edged.enrollment.features import extract_features
+from edged.daemon.gate.lane_recognition import guarded_recognition
+from edged.daemon.gate.replays import ENROLLED, SHOWN_BEFORE, Replays
+from edged.enrollment.enroll import enroll
+from edged.gallery.rebuild import packed_by_stamp
 from edged.lane.sighting import Offer, Sighting
-from edged.operations.enroll import enroll
-from edged.operations.rebuild import packed_by_stamp
-from edged.operations.site import own_site
-from edged.recognition.extraction import extract_probes
+from edged.recognition.features import extract_features
+from edged.recognition.recognise import extract_probes
 from edged.records.change import Change
+from edged.records.packing import pack_recording
 from edged.records.person import Person
 from edged.records.reason import Reason
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.records.verdict import Verdict
+from edged.site.site import own_site
 from edged.store import seen_samples
 from edged.store.database import Database
 from edged.traits.trace import NO_TRACE
 from sensors.frame import Frame
-from sensors.packing import pack_recording
 from tests.rig import people
 
 MMW, THERMAL = "mmw_body", "thermal_face"

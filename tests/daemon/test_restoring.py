@@ -7,9 +7,9 @@ import sys
 import threading
 
 from edged.config.load import load_config
-from edged.daemon.gate import running_gate
-from edged.daemon.threads import Threads
-from edged.operations import recogniser
+from edged.daemon.gate.assembly import running_gate
+from edged.daemon.service.threads import Threads
+from edged.gallery import cache
 from tests.rig import people
 from tests.rig.waiting import eventually
 
@@ -54,7 +54,7 @@ def test_a_gate_decides_while_a_restore_refits_and_then_knows_the_backups_people
             for visit in (0, 1)
         ]
         assert gate.edged("enroll", id_, "--replace", *scans).status == 0
-    refit_apart, meanwhile, once = recogniser.refit_apart, [], threading.Lock()
+    refit_apart, meanwhile, once = cache.refit_apart, [], threading.Lock()
 
     def visited_first(*arguments):
         if once.acquire(blocking=False):
@@ -62,7 +62,7 @@ def test_a_gate_decides_while_a_restore_refits_and_then_knows_the_backups_people
         return refit_apart(*arguments)
 
     with running_gate(load_config(gate.config), Threads()):
-        monkeypatch.setattr(recogniser, "refit_apart", visited_first)
+        monkeypatch.setattr(cache, "refit_apart", visited_first)
         assert with_passphrase(gate, monkeypatch, "restore", file, "--yes").status == 0
         assert [each["reason"] for each in meanwhile] == ["roster_unconfirmed"]
         assert gate.edged("confirm-roster").status == 0

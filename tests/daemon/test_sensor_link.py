@@ -5,7 +5,7 @@ from pathlib import Path
 from unittest import mock
 
 from edged.config.load import load_config
-from edged.daemon.sensor_link import sensor_child
+from edged.daemon.gate.sensor_link import sensor_child
 from tests.rig.waiting import eventually
 
 

@@ -14,8 +14,8 @@ from urllib.request import urlopen
 
 import pytest
 
-from edged.daemon import systemd
-from edged.daemon.logs import fields, start_logging
+from edged.daemon.service import systemd
+from edged.daemon.service.logs import fields, start_logging
 from tests.rig.broker import free_port
 from tests.rig.gate import START_PATIENCE_S
 from tests.rig.waiting import eventually, freeze
@@ -24,7 +24,7 @@ from tests.rig.waiting import eventually, freeze
 STALLABLE = """
 import pathlib, sys, time
 from edged.cli.main import main
-from edged.daemon.entrance import Entrance
+from edged.daemon.gate.entrance import Entrance
 
 def on_tick(self, stall=pathlib.Path(sys.argv.pop(1))):
     while stall.exists():

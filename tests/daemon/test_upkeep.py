@@ -1,5 +1,5 @@
 from edged.config.load import load_config
-from edged.operations.site import own_site
+from edged.site.site import own_site
 from tests.rig.fleet import HubProcess
 from tests.rig.waiting import eventually
 

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from edged.operations.present import command_own_door
+from edged.operations.status import command_own_door
 from edged.store.database import DATABASE_FILE, Database
 from edged.store.reserve import RESERVE_BYTES, RESERVE_FILE
 from tests.rig.gate import Gate

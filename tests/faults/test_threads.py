@@ -3,11 +3,11 @@ import time
 from unittest import mock
 
 from edged.config.load import load_config
-from edged.daemon.decider import MAX_WAITING, Decider
-from edged.daemon.gate import running_gate
-from edged.daemon.threads import Threads
-from edged.operations.present import command_own_door
-from edged.operations.site import own_site
+from edged.daemon.gate.assembly import running_gate
+from edged.daemon.gate.decider import MAX_WAITING, Decider
+from edged.daemon.service.threads import Threads
+from edged.operations.status import command_own_door
+from edged.site.site import own_site
 from tests.rig.frail import make_frail
 from tests.rig.gate import Gate
 from tests.rig.waiting import PATIENCE_S, eventually

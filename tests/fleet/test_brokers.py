@@ -8,8 +8,8 @@ from contextlib import ExitStack, closing, suppress
 import pytest
 
 from edged.config.load import load_config
-from edged.daemon.threads import Threads
-from edged.fleet.broker_files import INSTALLED_AT
+from edged.daemon.service.threads import Threads
+from edged.fleet.hub.broker_files import INSTALLED_AT
 from edged.mqtt.line import BrokerLine
 from edged.operations import gates
 from edged.operations.fleet import fleet_status

@@ -16,9 +16,8 @@ from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.group import Group
 from edged.signing.envelope import Refused
-from edged.store import strays
+from edged.store.fleet.staging import Withdrawal
 from edged.store.schema import MIGRATIONS
-from edged.store.staging import Withdrawal
 from tests.rig.commands import edged
 from tests.rig.console import Client, serve_console, user
 from tests.rig.fleet import PaperGate, write_gate
@@ -307,7 +306,7 @@ def test_the_console_lists_unknown_and_unwiped_gates(fleet, north):
 
 
 def test_only_so_many_unknown_gates_of_this_fleet_are_remembered(fleet, north, monkeypatch):
-    monkeypatch.setattr(strays, "MOST_STRAYS", 2)
+    monkeypatch.setattr("edged.store.fleet.gates.MOST_STRAYS", 2)
     north.follower.pace.hurry()
     report = north.follower.report(fleet.tick())
     for name, payload in [("noise", b"?"), *((name, report) for name in ("a b", "c", "d", "e"))]:

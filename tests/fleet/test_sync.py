@@ -4,8 +4,9 @@ from datetime import UTC, datetime
 import pytest
 
 from edged.access.passback import Passage
-from edged.fleet import answer
-from edged.fleet.lockdown import last_order
+from edged.fleet.hub import updates
+from edged.fleet.protocol.lockdown import last_order
+from edged.gallery.generation import GenerationRecord
 from edged.operations import gates
 from edged.operations.fleet import fleet_status, order_lockdown, unconfirmed_gates
 from edged.operations.groups import set_group, set_holidays
@@ -15,8 +16,7 @@ from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.trait import Trait
 from edged.signing.envelope import Refused
-from edged.store.expiry import expire_some
-from edged.store.generation import GenerationRecord
+from edged.store.journal.expiry import expire_some
 from tests.rig.fleet import BODY, RETINA, PaperGate, open_site, write_gate
 
 
@@ -78,7 +78,7 @@ def test_a_change_costs_the_same_whatever_the_size_of_the_roster(fleet, north):
 def test_a_long_transfer_resumes_stays_out_of_force_and_lets_a_revocation_by(
     fleet, north, monkeypatch
 ):
-    monkeypatch.setattr(answer, "ENTRIES_PAGE", 20)
+    monkeypatch.setattr(updates, "ENTRIES_PAGE", 20)
     fleet.enrol(*(f"p{n}" for n in range(200)), size=2000)
     fleet.exchange(north)
     set_revoked(fleet.site, "ada", True)
@@ -237,9 +237,9 @@ def test_a_gate_that_leaves_the_hubs_lockdown_is_shown_and_locked_down_again(fle
     obeyed = last_order(north.site.database)
     north.site.facts.set_lockdown(False)  # as `normal` does under edged 0.1
     north.site.journal.event("command", action="normal")
-    answer = fleet.ask(north)
+    updates = fleet.ask(north)
     assert unconfirmed_gates(fleet.site, "lockdown") == ["north"]
-    repeated = north.receive(answer, fleet.tick()).update.lockdown
+    repeated = north.receive(updates, fleet.tick()).update.lockdown
     assert repeated.is_on
     assert repeated != obeyed  # or edged 0.1 would pass over it
     assert north.site.facts.lockdown

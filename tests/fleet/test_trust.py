@@ -5,9 +5,9 @@ from contextlib import closing
 import msgpack
 import pytest
 
-from edged.fleet.freshness import Freshness
-from edged.fleet.identity import Identity
-from edged.fleet.messages import Position, Update
+from edged.fleet.gate.freshness import Freshness
+from edged.fleet.protocol.identity import Identity
+from edged.fleet.protocol.messages import Position, Update
 from edged.operations import gates
 from edged.operations.people import set_revoked
 from edged.records.errors import BadInput

@@ -5,15 +5,15 @@ from dataclasses import replace
 
 import pytest
 
-from edged.daemon.errands import run_errand
+from edged.daemon.gate.hub_link import run_errand
+from edged.enrollment.enroll import enroll
+from edged.gallery.cache import Recogniser
 from edged.operations import gates
-from edged.operations.enroll import enroll
 from edged.operations.fleet import fleet_status
 from edged.operations.gate_templates import make_templates
-from edged.operations.recogniser import Recogniser
+from edged.records.packing import pack_recording
 from edged.records.trait import Trait
 from edged.traits.catalog import Catalog
-from sensors.packing import pack_recording
 from tests.rig import people
 from tests.rig.commands import edged
 from tests.rig.waiting import eventually

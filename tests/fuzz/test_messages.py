@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edged.access.commands import CommandCheck
-from edged.fleet.identity import Identity
-from edged.fleet.messages import Report, Update
+from edged.fleet.protocol.identity import Identity
+from edged.fleet.protocol.messages import Report, Update
 from edged.operations.people import set_revoked
 from edged.relays.contract import Surroundings
 from edged.relays.remote import RemoteDoor

@@ -4,8 +4,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edged.lane.appraisal import Appraised
 from edged.lane.lane import Lane, Recognition
+from edged.lane.quality import Appraised
 from edged.lane.settings import LaneSettings
 from edged.lane.sighting import Offer, Sighting
 from edged.records.reason import Reason

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from edged.lane.appraisal import appraise
+from edged.lane.quality import appraise
 from edged.lane.settings import LaneSettings, ViewSettings
 from edged.lane.watcher import Watcher
 from edged.lane.zone.scene import DepthScene

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+from edged.recognition.calibration.shipped import SHIPPED
+from edged.recognition.calibration.tail import Tail
 from edged.recognition.gallery import Gallery
-from edged.recognition.shipped import SHIPPED
-from edged.recognition.tail import Tail
 from edged.records.reason import Reason
 from edged.traits.matchers.vector import VectorMatcher
 from edged.vision.subspace import flda

@@ -5,8 +5,8 @@ import functools
 import numpy as np
 import pytest
 
-from edged.recognition.evidence import Probe
 from edged.recognition.gallery import Gallery
+from edged.recognition.probe import Probe
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.catalog import Catalog

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from sensors.plugins import RELAYS, driver_names
+from edged.config.drivers import RELAYS, driver_names
 from tests.rig import boards
 from tests.rig.osdp import CARD
 from tests.rig.waiting import eventually

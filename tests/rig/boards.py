@@ -16,10 +16,10 @@ from osdp import LibFlag, OutputControlCode, commands
 from pymodbus.server import ModbusSerialServer
 from pymodbus.simulator import DataType, SimData, SimDevice
 
+from edged.config.drivers import RELAYS, load_driver
 from edged.mqtt.line import BrokerLine
 from edged.mqtt.settings import MqttSettings
 from edged.relays.contract import Surroundings
-from sensors.plugins import RELAYS, load_driver
 from tests.rig import osdp
 from tests.rig.broker import Subscriber
 from tests.rig.gpio import Chip

@@ -11,11 +11,11 @@ import av
 import msgpack
 import numpy as np
 
+from edged.config.drivers import SENSORS, load_driver
 from edged.mqtt.line import BrokerLine
 from edged.mqtt.settings import MqttSettings
 from sensors.contract import Output, Surroundings
 from sensors.frame import Plane
-from sensors.plugins import SENSORS, load_driver
 from sensors.recording import Medium
 from tests.rig.fakenect import Fakenect
 from tests.rig.mjpeg import MjpegCamera, encoded

@@ -11,10 +11,10 @@ from contextlib import closing, suppress
 import numpy as np
 import pytest
 
+from edged.ipc.link import Link, LinkClosed
+from edged.records.packing import pack_reading, unpack_reading
 from sensors.drivers.kinect import KinectSensor, KinectSettings
 from sensors.errors import SensorLost
-from sensors.link import Link, LinkClosed
-from sensors.packing import pack_reading, unpack_reading
 
 FRAMES = 600
 PERIOD_S = 0.05

@@ -9,9 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from edged.config.load import load_config
-from edged.operations.calls import call, read
+from edged.control.client import call, read
 from edged.operations.rights import set_rights
-from edged.operations.site import own_site
+from edged.site.site import own_site
 from edged.store.database import DATABASE_FILE
 from edged.store.reserve import RESERVE_FILE
 from tests.rig.faults import Switches, faulty_environment

@@ -8,19 +8,19 @@ from dataclasses import replace
 from functools import partial
 
 from edged.config.load import load_config
-from edged.daemon.gates_link import GatesLink
-from edged.daemon.hub_link import HubLink
-from edged.daemon.monitor import Monitor
-from edged.fleet.follower import Follower, Profile
-from edged.fleet.hub import Hub
+from edged.daemon.gate.hub_link import HubLink
+from edged.daemon.gate.monitor import Monitor
+from edged.daemon.hub.gates_link import GatesLink
+from edged.fleet.gate.follower import Follower, Profile
+from edged.fleet.hub.sync import Hub
 from edged.mqtt.connection import Connection
 from edged.operations import gates
-from edged.operations.site import Site
-from edged.operations.state import connect_to_daemon, make_state_dir
 from edged.records.change import Change
 from edged.records.person import Person
 from edged.records.trait import Trait
 from edged.signing.envelope import Refused
+from edged.site.site import Site
+from edged.site.state_folder import connect_to_daemon, make_state_dir
 from edged.store.database import Database
 from edged.store.files import write_secrets
 from tests.rig.commands import edged

@@ -6,7 +6,7 @@ import time
 from pathlib import Path
 
 from edged.cli.main import main
-from edged.daemon import threads
+from edged.daemon.service import threads
 
 
 def frail(ask, doomed):

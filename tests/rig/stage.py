@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from edged.enrollment.features import extract_features
-from edged.lane.appraisal import appraise
 from edged.lane.lane import Decided, Lane, Recognition
+from edged.lane.quality import appraise
 from edged.lane.settings import LaneSettings
 from edged.lane.sighting import pack_sighting, unpack_sighting
 from edged.lane.watcher import Watcher
+from edged.recognition.features import extract_features
 from edged.recognition.gallery import Gallery
 from edged.recognition.recognise import recognise
 from edged.recognition.settings import RecognitionSettings

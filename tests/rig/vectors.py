@@ -5,10 +5,10 @@ import zlib
 import numpy as np
 import pytest
 
+from edged.recognition.calibration.shipped import SHIPPED
 from edged.recognition.gallery import Gallery
 from edged.recognition.recognise import recognise
 from edged.recognition.settings import RecognitionSettings
-from edged.recognition.shipped import SHIPPED
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait

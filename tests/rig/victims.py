@@ -8,17 +8,17 @@ import shutil
 import time
 
 from edged.config.load import load_config
-from edged.daemon.door_link import DoorLink
-from edged.daemon.entrance import Entrance
-from edged.daemon.monitor import Monitor
+from edged.daemon.gate.door_link import DoorLink
+from edged.daemon.gate.entrance import Entrance
+from edged.daemon.gate.monitor import Monitor
+from edged.enrollment.enroll import enroll
 from edged.mqtt.connection import Connection
-from edged.operations.enroll import enroll
 from edged.operations.people import erase_person, set_revoked
 from edged.operations.rights import set_rights
-from edged.operations.site import own_site
-from edged.store.expiry import expire_some
+from edged.records.packing import pack_recording
+from edged.site.site import own_site
+from edged.store.journal.expiry import expire_some
 from edged.store.schema import MIGRATIONS
-from sensors.packing import pack_recording
 from sensors.reader import Credential
 from tests.rig import people
 from tests.rig.fleet import PaperFleet

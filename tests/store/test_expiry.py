@@ -4,9 +4,9 @@ from types import SimpleNamespace
 import pytest
 
 from edged.store.database import Database
-from edged.store.expiry import expire_some
-from edged.store.journal import Journal
-from edged.store.settings import JournalSettings
+from edged.store.journal.chain import Journal
+from edged.store.journal.expiry import expire_some
+from edged.store.journal.settings import JournalSettings
 
 DAY_S = 24 * 3600
 YEAR_S = 365 * DAY_S
@@ -31,7 +31,7 @@ class Clocks:
 
 @pytest.fixture
 def clocks(monkeypatch):
-    monkeypatch.setattr("edged.store.age_clock.time", made := Clocks())
+    monkeypatch.setattr("edged.store.journal.age_clock.time", made := Clocks())
     return made
 
 
@@ -102,7 +102,7 @@ def test_the_gap_cannot_be_widened(database, cut):
 def test_entries_may_expire_while_they_are_checked(database, cut, monkeypatch):
     journal, rows = cut.journal, cut.journal.rows
     journal.settings = JournalSettings(max_megabytes=0.1).model_copy(update={"max_megabytes": 0.05})
-    monkeypatch.setattr("edged.store.journal._PAGE_ROWS", 10)
+    monkeypatch.setattr("edged.store.journal.chain._PAGE_ROWS", 10)
 
     def rows_then_expiry(after, most):
         read = rows(after, most)

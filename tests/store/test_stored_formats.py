@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from edged.store.database import Database
-from edged.store.gates import Gates
+from edged.store.fleet.gates import Gates
 from edged.store.schema import MIGRATIONS
 from tests.rig import people
 from tests.rig.commands import edged

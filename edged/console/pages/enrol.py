@@ -8,15 +8,16 @@ from werkzeug.utils import secure_filename
 from edged.console.context import ask, context, done, look_up, showing_refusal
 from edged.console.drafts import Draft
 from edged.console.pages.people import group_names
+from edged.enrollment.capture import appraise_sample
+from edged.enrollment.enroll import enroll
+from edged.enrollment.guide import SAMPLES_WANTED
+from edged.enrollment.prepare import prepare_ahead
 from edged.operations.accounts import note_action
-from edged.operations.appraise import appraise_sample
-from edged.operations.enroll import enroll
 from edged.operations.fleet import fleet_status
-from edged.operations.guide import SAMPLES_WANTED
-from edged.operations.prepare import prepare_ahead
 from edged.operations.rights import Rights, set_rights
 from edged.operations.search import is_known, show_person
 from edged.records.errors import BadInput
+from edged.records.packing import pack_recording
 from edged.records.person import parse_id, parse_name
 from edged.records.plural import count_new_samples
 from edged.records.sample import medium_of
@@ -25,7 +26,6 @@ from edged.records.trait import Trait
 from edged.store.files import transient_file
 from sensors.errors import BadRecording
 from sensors.formats.read import read_recording
-from sensors.packing import pack_recording
 
 pages = Blueprint("enrol", __name__, url_prefix="/enrol")
 

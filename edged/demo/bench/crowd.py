@@ -10,15 +10,15 @@ from itertools import chain, islice
 import numpy as np
 
 from edged.demo.people import resident_id
-from edged.enrollment.features import extract_features
-from edged.operations.rebuild import BATCH, packed_by_stamp
-from edged.operations.site import Site
+from edged.gallery.rebuild import BATCH, packed_by_stamp
+from edged.recognition.features import extract_features
 from edged.recognition.gallery import PersonFeatures
 from edged.records.change import Change
 from edged.records.person import Person
 from edged.records.progress import Progress
 from edged.records.sample import Sample
 from edged.records.trait import Trait
+from edged.site.site import Site
 from edged.traits.contract import Features
 from edged.vision.arrays import Array
 from sensors.simulated.capture import capture

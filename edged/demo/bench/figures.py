@@ -6,15 +6,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from edged.control.client import call
 from edged.demo.bench.crowd import samples_of
 from edged.demo.bench.gate import SENSORS, BenchGate
 from edged.demo.bench.usage import children, cpu_s, memory_mb, written_kb
 from edged.demo.people import ENROLMENT_VISITS, Visitor, resident_id
-from edged.operations.calls import call
-from edged.operations.enroll import Applicant, enroll
-from edged.operations.prepare import Offered
+from edged.enrollment.enroll import Applicant, enroll
+from edged.enrollment.prepare import Offered
+from edged.records.packing import pack_recording
 from edged.records.progress import Progress
-from sensors.packing import pack_recording
 
 _STRANGER_EVERY = 5
 _FIRST_VISIT = 100  # earlier ones may be enrolled

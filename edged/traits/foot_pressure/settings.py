@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from sensors.settings import Settings
+from edged.settings import Settings
 
 
 class FootPressureSettings(Settings):

@@ -1,11 +1,11 @@
 """A bare sole seen by a camera: its ridges, and without them its shape and texture."""
 
 from edged.records.trait import Trait
+from edged.settings import Settings
 from edged.traits.contract import Method, Recipe, TraitSpec
 from edged.traits.footprint.extract import crop, extract_all, extract_minutiae
 from edged.traits.footprint.matcher import RIDGE_LIMITS, FootMatcher, MinutiaMatcher
 from edged.traits.footprint.sole import DETAIL
-from sensors.settings import Settings
 
 
 def _methods(_: Settings) -> list[Method]:

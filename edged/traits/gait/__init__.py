@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from edged.records.trait import Trait
+from edged.settings import Settings
 from edged.traits.contract import Method, Recipe, TraitSpec
 from edged.traits.gait import edges, fisher
 from edged.traits.gait.observe import walker_only
-from sensors.settings import Settings
 
 
 def _methods(settings: Settings) -> Sequence[Method]:

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from edged.records.sample import Sample
 from edged.records.trait import Trait
+from edged.settings import Settings
 from edged.traits.contract import Features, Method, Recipe
 from edged.traits.detail import Detail, clipping_quality
 from edged.traits.matchers.sequence import SequenceMatcher, sequence_features
@@ -29,7 +30,6 @@ from edged.traits.mmw_body.shape_contexts import shape_contexts
 from edged.traits.mmw_body.size import AtSize, SizedMatcher, sized_arrays
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
-from sensors.settings import Settings
 
 _TRAITS = (Trait.MMW_BODY,)
 _WARP = 0.1  # share of the contour by which a point may slide: the customary Sakoe-Chiba band

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from edged.settings import Settings
 from edged.traits.retina.similarity import Similarity
-from sensors.settings import Settings
 
 
 class RetinaSettings(Settings):

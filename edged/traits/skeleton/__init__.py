@@ -3,6 +3,7 @@
 from functools import partial
 
 from edged.records.trait import Trait
+from edged.settings import Settings
 from edged.traits.contract import Method, Recipe, TraitSpec
 from edged.traits.detail import Detail
 from edged.traits.matchers.vector import VectorMatcher
@@ -10,7 +11,6 @@ from edged.traits.skeleton.body import extract_anthropometrics, extract_body, ex
 from edged.traits.skeleton.discriminant import DiscriminantMatcher
 from edged.traits.skeleton.posture import DETAIL, extract_posture
 from edged.vision.subspace import whitening
-from sensors.settings import Settings
 
 _CYCLE_NOISE_M = 0.003  # the least by which a measure differs between two cycles of one person
 _BY_QUALITY = Detail.by_quality(0.35)

@@ -6,11 +6,11 @@ import time
 
 import pytest
 
+from edged.config.drivers import SENSORS, driver_names, load_driver
+from edged.records.packing import pack_reading, unpack_reading
 from sensors.contract import Output
 from sensors.errors import SensorLost
 from sensors.frame import Frame, LiveFrame
-from sensors.packing import pack_reading, unpack_reading
-from sensors.plugins import SENSORS, driver_names, load_driver
 from tests.rig import devices
 from tests.rig.waiting import eventually
 

@@ -7,9 +7,9 @@ import pytest
 import serial
 from osdp import commands
 
+from edged.config.drivers import SENSORS, load_driver
 from sensors.contract import Output, Surroundings
 from sensors.osdp.settings import read_key
-from sensors.plugins import SENSORS, load_driver
 from sensors.reader import Prompt
 from tests.rig import osdp
 from tests.rig.commands import edged

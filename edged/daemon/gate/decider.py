@@ -1,0 +1,167 @@
+"""The thread that turns what the sensors deliver into verdicts."""
+
+import queue
+import threading
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+
+from edged.daemon.gate.entrance import LATENESS_S, Entrance
+from edged.daemon.gate.lane_recognition import guarded_recognition
+from edged.daemon.gate.monitor import Monitor
+from edged.daemon.gate.replays import Replays
+from edged.daemon.gate.sensor_link import Delivery, is_stream
+from edged.lane.evidence import Source
+from edged.lane.lane import Captured, Decided, Lane, Outcome
+from edged.lane.sighting import Sighting
+from edged.lane.visits import TRANSIT_S, Visit
+from edged.records.errors import BadInput, StoreFailed
+from edged.records.person import parse_card
+from edged.records.reason import Absence, Reason
+from edged.records.sample import Sample
+from edged.records.verdict import Verdict
+from edged.site.site import Site
+from sensors.frame import Frame
+from sensors.reader import Credential
+
+MAX_WAITING = 128  # over a second of three streams' sightings
+_POLL_S = 0.1
+_FROZEN = "it keeps showing the same frames of someone; restart the camera"
+
+
+class Decider:
+    def __init__(
+        self, site: Site, monitor: Monitor, entrance: Entrance, stopping: threading.Event
+    ) -> None:
+        self._site = site
+        self._config = config = site.config
+        self._monitor = monitor
+        self._entrance = entrance
+        self._stopping = stopping
+        self._booth = site.booth
+        self._waiting: queue.Queue[tuple[str, Delivery, float]] = queue.Queue(MAX_WAITING)
+        self._traits = {name: each.traits for name, each in config.sensors.items() if each.traits}
+        self._replays = Replays(site)
+        self._recognition = guarded_recognition(site, self._replays)
+        streams = [name for name in self._traits if is_stream(config, name)]
+        self._lane = Lane(config.lane, self._traits, streams, self._recognition)
+        if streams:
+            entrance.on_admitted = self._lane.on_admitted
+
+    def deliver(self, sensor: str, delivery: Delivery) -> None:
+        """Waits while the queue is full, which holds the sensor back, until the gate stops."""
+        waiting = sensor, delivery, time.monotonic()
+        while not self._stopping.is_set():
+            with suppress(queue.Full):
+                self._waiting.put(waiting, timeout=_POLL_S)
+                return
+
+    def run(self, stopping: threading.Event) -> None:
+        while not stopping.is_set():
+            now_s = self._take()
+            working = self._monitor.working_sensors()
+            self._booth.working = working
+            claimed = self._entrance.claimed()
+            for outcome in self._lane.poll(now_s, working, claimed, self._booth.is_held):
+                self._carry_out(outcome)
+            for name, feed in self._lane.feeds.items():
+                self._monitor.report("feed", _FROZEN if feed.is_frozen else None, name)
+            self._entrance.on_tick()
+        # An enrolment's captures, and samples that no decision has followed, are not yet stored.
+        with suppress(StoreFailed):
+            self._site.seen_samples.write()
+
+    def _take(self) -> float:
+        """Takes in what has come, and returns the time up to which nothing is left waiting.
+
+        Sightings are taken together, so that nothing is decided on an outdated view of the lane.
+        """
+        deadline_s = self._lane.visits.deadline_s or float("inf")
+        wait_s = min(max(deadline_s - time.monotonic(), 0), _POLL_S)
+        for _ in range(MAX_WAITING):
+            try:
+                sensor, delivery, delivered_s = self._waiting.get(timeout=wait_s)
+            except queue.Empty:
+                return time.monotonic()
+            if isinstance(delivery, Sighting):
+                self._lane.see(sensor, self._replays.marked_sighting(sensor, delivery))
+                wait_s = 0
+                continue
+            if isinstance(delivery, Credential):
+                self._on_credential(delivery)
+            elif isinstance(delivery, Frame):
+                self._lane.add(sensor, self._replays.marked_frame(sensor, delivery))
+            break
+        return time.monotonic() if self._waiting.empty() else delivered_s
+
+    def _on_credential(self, credential: Credential) -> None:
+        now_s, holder = time.monotonic(), self._holder(credential)
+        if holder and self._lane.has_just_admitted(holder, now_s):
+            return
+        self._entrance.on_credential(credential)
+        if credential.card and (claimed := self._entrance.claimed()):
+            self._lane.on_claim(claimed, now_s)
+
+    def _holder(self, credential: Credential) -> str | None:
+        with suppress(BadInput):
+            if credential.card and (person := self._site.facts.holder(parse_card(credential.card))):
+                return person.id
+        return None
+
+    def _carry_out(self, outcome: Outcome) -> None:
+        if isinstance(outcome, Captured):
+            self._booth.put(outcome)
+        elif isinstance(outcome, Decided):
+            verdict = self._with_absences(outcome.verdict, outcome.sources)
+            due_s = outcome.seen_s + LATENESS_S
+            self._entrance.on_verdict(verdict, outcome.claimed, outcome.seen_s, due_s)
+        else:
+            claimed = self._entrance.claimed()
+            verdict = self._verdict(outcome, claimed)
+            self._entrance.on_verdict(verdict, claimed, outcome.last_s, self._due_s(outcome))
+
+    def _verdict(self, visit: Visit, claimed: str | None) -> Verdict:
+        frames = {(name, self._traits[name][0]): frame for name, frame in visit.frames.items()}
+        samples = [
+            Sample(trait, frame.recording, name, frame.is_repeat)
+            for (name, trait), frame in frames.items()
+            if frame.recording
+        ]
+        unread = {trait: f.problem for (_, trait), f in frames.items() if not f.recording}
+        if visit.doubtful:
+            verdict = self._refusal(Reason.MULTIPLE_PEOPLE)
+        elif not samples:
+            verdict = self._refusal(Reason.UNUSABLE_SAMPLE)
+        elif time.monotonic() > self._due_s(visit):
+            verdict = self._refusal(Reason.TOO_LATE)
+        else:
+            verdict = self._recognition.recognise(samples, claimed, 1)
+        verdict = replace(verdict, problems={**unread, **verdict.problems})
+        return self._with_absences(verdict, frames)
+
+    def _due_s(self, visit: Visit) -> float:
+        is_whole = visit.frames.keys() == self._traits.keys()
+        waited_s = visit.first_s + self._config.lane.visit_seconds + TRANSIT_S
+        return (visit.last_s if is_whole else waited_s) + LATENESS_S
+
+    def _with_absences(self, verdict: Verdict, heard: Collection[Source]) -> Verdict:
+        now_s, feeds = time.monotonic(), self._lane.feeds
+        working = {
+            name
+            for name in self._monitor.working_sensors()
+            if name not in feeds or feeds[name].is_current(now_s)
+        }
+        absent = {
+            trait: Absence.NO_SAMPLE if name in working else Absence.SENSOR_DOWN
+            for name, traits in self._traits.items()
+            for trait in traits
+            if (name, trait) not in heard
+        }
+        missing = absent | dict.fromkeys(verdict.problems, Absence.UNUSABLE) | dict(verdict.missing)
+        return replace(
+            verdict, missing={t: why for t, why in missing.items() if t not in verdict.scores}
+        )
+
+    def _refusal(self, reason: Reason) -> Verdict:
+        return Verdict(reason, self._recognition.threshold)

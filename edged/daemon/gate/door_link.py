@@ -1,0 +1,178 @@
+"""The daemon's end of the door process, and the `door/state` topic."""
+
+import logging
+import queue
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import asdict
+from typing import Any
+
+from edged.access.door import GRANT_LIFE_S, Grant, Mode
+from edged.config.drivers import RELAYS, load_driver
+from edged.config.job import job_for
+from edged.daemon.gate.monitor import Monitor
+from edged.daemon.safe_state import lock_door
+from edged.daemon.service.threads import Threads
+from edged.daemon.workers.child import Child
+from edged.daemon.workers.door_host import EXIT_LOCKED
+from edged.mqtt.connection import Connection
+from edged.records.errors import BadInput
+from edged.records.message import SCHEMA
+from edged.site.site import Site
+from sensors.errors import SensorLost
+from sensors.reader import Credential
+
+SILENCE_S = 2.5
+LONGEST_RETRY_S = 2  # a relay that comes back may still be on
+REMEMBERED_GRANTS = 64
+_UNKNOWN: dict[str, Any] = {"state": "unknown", "open": None, "alarms": []}
+
+log = logging.getLogger(__name__)
+
+
+class DoorLink:
+    """Without a [door], or while only observing, there is no process and nothing is granted."""
+
+    def __init__(self, site: Site, monitor: Monitor, connection: Connection) -> None:
+        self.on_credential: Callable[[str, Credential], None] = lambda source, credential: None
+        self.has_reader = False
+        self.child: Child | None = None
+        self._site = site
+        self._monitor = monitor
+        self._connection = connection
+        self._reader_fault: str | None = None
+        self._is_locked_down = site.facts.lockdown
+        self._may_be_unlocked = True  # until the door process has reported otherwise
+        self._release_expires_s = 0.0  # of an order that the door process has yet to report on
+        self._granted: OrderedDict[int, str] = OrderedDict()  # people, by their decision's seq
+        self._awaited = ""  # the id of the command that waits for its outcome
+        self._outcome: queue.SimpleQueue[str | None] = queue.SimpleQueue()
+        self._showing = threading.Lock()
+        self._shown: dict[str, Any] = {"schema": SCHEMA, "gate": site.config.gate.id}
+        self.show(**_UNKNOWN, mode=str(self._resting_mode))
+        if site.config.door and not site.config.access.observe:
+            self.child = Child(
+                "edged.daemon.workers.door_host",
+                lambda: job_for(site.config, mode=str(self._resting_mode)),
+                self._on_message,
+                self._on_fault,
+                silence_s=SILENCE_S,
+                longest_retry_s=LONGEST_RETRY_S,
+            )
+
+    @property
+    def can_open(self) -> bool:
+        """By itself: a panel opens only for a card number."""
+        door = self._site.config.door
+        return bool(self.child and door and not load_driver(RELAYS, door.driver).takes_cards)
+
+    @property
+    def shown(self) -> dict[str, Any]:
+        with self._showing:
+            return dict(self._shown)
+
+    def admit(self, person: str, seq: int, made_s: float, card: str | None) -> bool:
+        """False if it is already known that the door will stay shut."""
+        self._granted[seq] = person
+        if len(self._granted) > REMEMBERED_GRANTS:
+            self._granted.popitem(last=False)
+        if not self.child:
+            return True
+        is_expired = time.monotonic() - made_s > GRANT_LIFE_S  # a slow disk can take that long
+        if is_expired or not self._grant(Grant(made_s, {"decision_seq": seq}, card)):
+            cause = "expired" if is_expired else "relay_down"
+            self._monitor.event("unlock_failed", decision_seq=seq, cause=cause)
+            return False
+        return True
+
+    def unlock(self, grant: Grant) -> str | None:
+        """For a command, one at a time. Waits for the relay; returns why it did not switch."""
+        self._outcome = queue.SimpleQueue()
+        self._awaited = grant.cause["command"]
+        try:
+            return self._outcome.get(timeout=SILENCE_S) if self._grant(grant) else "relay_down"
+        except queue.Empty:
+            return "relay_down"
+
+    def _grant(self, grant: Grant) -> bool:
+        return self._offer({"grant": asdict(grant)}, releases=True)
+
+    def _offer(self, order: dict[str, Any], releases: bool) -> bool:
+        is_taken = self.child is not None and self.child.offer(order)
+        if is_taken and releases:
+            self._release_expires_s = time.monotonic() + GRANT_LIFE_S
+            self._may_be_unlocked = True
+        return is_taken
+
+    def set_mode(self, mode: Mode, made_s: float) -> bool:
+        self._is_locked_down = mode is Mode.LOCKDOWN
+        order = {"mode": str(mode), "made_s": made_s}
+        if self._offer(order, releases=mode is Mode.HOLD_OPEN):
+            return True
+        self.show(mode=str(self._resting_mode))
+        return False
+
+    def end_hold(self) -> None:
+        self.set_mode(self._resting_mode, time.monotonic())
+
+    def show(self, **changed: Any) -> None:
+        with self._showing:
+            self._shown |= changed
+            self._connection.retain("door/state", self._shown)
+
+    def leave_locked(self, threads: Threads) -> None:
+        """Ends the door process, and locks the relay itself unless that process has.
+
+        A relay that may still be on becomes the failure of `threads`.
+        """
+        threads.stop("door")
+        if self.child is None or self.child.exit_status == EXIT_LOCKED:
+            return
+        try:
+            lock_door(self._site.config)
+        except (BadInput, OSError, SensorLost) as error:
+            if self._may_be_unlocked:
+                threads.failure = f"the door could not be locked, and may be open: {error}"
+                log.error("%s", threads.failure)
+            else:
+                log.warning("the relay was last known to be off, and is out of reach: %s", error)
+
+    def close(self) -> None:
+        self.show(**_UNKNOWN, challenge=None)
+
+    @property
+    def _resting_mode(self) -> Mode:
+        return Mode.LOCKDOWN if self._is_locked_down else Mode.NORMAL
+
+    def _on_message(self, message: dict[str, Any]) -> None:
+        if "credential" in message:
+            self.on_credential("door", Credential(**message["credential"]))
+        elif "event" in message:
+            if message.get("command") == self._awaited and message["event"] != "passed":
+                self._outcome.put(message.get("cause"))
+            person = self._granted.get(message.get("decision_seq", 0))
+            if person and message["event"] == "passed":
+                self._monitor.passed(person, message["decision_seq"])
+            else:
+                self._monitor.event(message.pop("event"), **message)
+        else:
+            if message["reader_fault"] != self._reader_fault:
+                self._reader_fault = message["reader_fault"]
+                self._monitor.report("reader", self._reader_fault)
+            self.has_reader = message["has_reader"] and not self._reader_fault
+            is_released = message["state"]["state"] != "locked"
+            if is_released:
+                self._release_expires_s = 0.0
+            self._may_be_unlocked = is_released or time.monotonic() < self._release_expires_s
+            self.show(**message["state"])
+
+    def _on_fault(self, fault: str | None) -> None:
+        self._monitor.report("door", fault)
+        if fault:
+            self.has_reader = False
+            self.show(**_UNKNOWN, mode=str(self._resting_mode))
+        else:
+            # The mode may have changed while the process was starting.
+            self.set_mode(self._resting_mode, time.monotonic())

@@ -1,0 +1,117 @@
+"""Carries out decisions: the journal first, then the door, then the person's prompt."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import replace
+
+from edged.access.authenticator import Keeper
+from edged.access.prompts import prompt_after
+from edged.daemon.gate.door_link import DoorLink
+from edged.daemon.gate.monitor import Monitor
+from edged.daemon.service.logs import fields
+from edged.daemon.workers.child import Child
+from edged.records.decision import Decision
+from edged.records.errors import StoreFailed
+from edged.records.reason import Reason
+from edged.records.verdict import Verdict
+from edged.site.site import Site
+from sensors.reader import Credential, Prompt
+
+# Later than this after a visit could have been decided, someone else may be at the door.
+LATENESS_S = 3
+PROMPT_S = 2
+
+log = logging.getLogger(__name__)
+
+
+class Entrance:
+    """For the deciding thread alone."""
+
+    def __init__(self, site: Site, monitor: Monitor, door: DoorLink) -> None:
+        self.readers: list[Child] = []
+        self.on_admitted: Callable[[str, float], None] = lambda person, now_s: None
+        self._site = site
+        self._monitor = monitor
+        self._door = door
+        self._keeper = Keeper(site.config.access, site.config.recognition.threshold, site.facts)
+        self._prompt_ends_s: float | None = None
+
+    def claimed(self) -> str | None:
+        """Whose card is waiting for biometrics."""
+        return self._keeper.claimed(time.monotonic())
+
+    def on_verdict(
+        self, verdict: Verdict, claimed: str | None, captured_s: float, due_s: float
+    ) -> None:
+        """After `due_s` it is too late to open the door."""
+        self._decide(
+            lambda now_s: self._keeper.on_verdict(verdict, claimed, now_s), captured_s, due_s
+        )
+
+    def on_credential(self, credential: Credential) -> None:
+        """A claim runs from when the card was read, however long it then waited."""
+        keeper, read_s = self._keeper, credential.captured_s
+        if card := credential.card:
+            self._decide(lambda _: keeper.on_card(card, read_s), read_s, read_s + LATENESS_S)
+        if pin := credential.pin:
+            self._decide(lambda _: keeper.on_pin(pin, read_s), read_s, read_s + LATENESS_S)
+
+    def on_tick(self) -> None:
+        now_s, claim = time.monotonic(), self._keeper.claim
+        if claim and now_s >= claim.expires_s:
+            self._decide(self._keeper.on_tick, now_s, now_s)
+        elif not claim and self._prompt_ends_s and now_s >= self._prompt_ends_s:
+            self._show(Prompt.READY)
+
+    def _decide(
+        self, step: Callable[[float], Decision | None], captured_s: float, due_s: float
+    ) -> None:
+        site = self._site
+        try:
+            # Inside the transaction, so that a revocation falls wholly before or after it.
+            with site.database.transaction():
+                made_s = time.monotonic()
+                if decision := step(made_s):
+                    is_late = decision.accepted and made_s > due_s
+                    decision = replace(
+                        decision,
+                        reason=Reason.TOO_LATE if is_late else decision.reason,
+                        latency_ms=1000 * (made_s - captured_s),
+                        observed=site.config.access.observe,
+                    )
+                    person = site.roster.person(decision.person) if decision.person else None
+                    seq = site.journal.append("decision", decision.body())["seq"]
+                    site.seen_samples.write()
+        except StoreFailed as error:
+            log.error("entry refused, because the journal cannot be written: %s", error)
+            self._monitor.report("journal", str(error))
+            self._show(Prompt.REFUSED)
+            return
+        stays_shut = False
+        if decision:
+            if decision.accepted and person:
+                card = next(iter(person.real_cards), None)
+                stays_shut = not self._door.admit(person.id, seq, made_s, card)
+                if not stays_shut:
+                    self.on_admitted(person.id, made_s)
+            self._monitor.report("journal", None)
+            _log(seq, decision)
+        has_reader = bool(self.readers) or self._door.has_reader
+        prompt = prompt_after(decision, self._keeper.claim, has_reader)
+        self._show(Prompt.TRY_AGAIN if stays_shut else prompt)
+
+    def _show(self, prompt: Prompt) -> None:
+        self._prompt_ends_s = None if prompt is Prompt.READY else time.monotonic() + PROMPT_S
+        if not self._site.config.access.observe:
+            for child in filter(None, [self._door.child, *self.readers]):
+                child.offer({"show": str(prompt)})
+
+
+def _log(seq: int, decision: Decision) -> None:
+    """Without the person: `erase` cannot reach the system's log."""
+    body = decision.body()
+    problems = "".join(f"; {trait}: {why}" for trait, why in decision.verdict.problems.items())
+    shown = {key: body[key] for key in ("decision", "reason", "fused_score", "latency_ms")}
+    layout = "decision %d: %s (%s), score %.2f, %d ms%s"
+    log.info(layout, seq, *shown.values(), problems, extra=fields(seq=seq, **shown))

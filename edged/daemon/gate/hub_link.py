@@ -1,0 +1,195 @@
+"""The thread that keeps a gate's roster the same as its hub's."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from typing import Any
+
+import msgpack
+
+from edged.daemon.gate.monitor import Monitor
+from edged.enrollment.capture import begin_capture, end_capture, next_capture, working_sensors
+from edged.fleet.gate.follower import Follower, Profile, Taken
+from edged.fleet.gate.freshness import Freshness
+from edged.fleet.gate.trust import HARMLESS
+from edged.fleet.protocol.message_queue import Inbox
+from edged.fleet.protocol.messages import REMOVED, Errand, Outcome
+from edged.fleet.settings import FleetSettings
+from edged.mqtt.connection import Connection
+from edged.operations.gate_templates import extract_lent
+from edged.records.actor import acting_as
+from edged.records.change import Change
+from edged.records.errors import BadInput, StoreFailed
+from edged.records.topics import FLEET_DOWN, FLEET_UP
+from edged.signing.envelope import MAX_ENVELOPE_BYTES, Refused
+from edged.site.site import Site
+from edged.store.fleet.gates import MISSED_HEARTBEATS
+
+CLOCK_ERROR_S = 10  # the most that an answer may be delayed and still set the clock's trust
+# How long a starting gate waits for its hub. It covers three tries at the broker, or at the hub.
+CATCH_UP_S = 5
+RETRY_S = 1
+_POLL_S = 0.25
+
+log = logging.getLogger(__name__)
+
+
+class HubLink:
+    def __init__(
+        self, site: Site, settings: FleetSettings, monitor: Monitor, connection: Connection
+    ) -> None:
+        self.on_command_key: Callable[[str], None] = lambda key: None
+        self.on_lockdown: Callable[[bool], None] = lambda is_on: None
+        self._site = site
+        self._monitor = monitor
+        self._connection = connection
+        self._wake = threading.Event()
+        self._inbox = Inbox(self._wake)
+        self._errand_id = ""
+        self._heard_s = self._read_on_s = float("-inf")
+        self._caught_up = threading.Event()
+        self._usable_version = site.roster.version
+        self._follower = Follower(
+            settings, _profile(site), site.database, site.journal, site.roster
+        )
+        self._follower.on_lockdown = lambda: self.on_lockdown(True)
+        patience_s = MISSED_HEARTBEATS * settings.heartbeat_seconds
+        site.facts.hears_hub = lambda: time.monotonic() - self._heard_s <= patience_s
+        self._freshness = fresh = Freshness(settings, site.database, time.monotonic())
+        site.facts.passages_are_current = lambda: fresh.are_passages_current(time.monotonic())
+        site.facts.is_too_stale = lambda: fresh.refuses(time.monotonic(), self._wall_s)
+        monitor.more_health = self._health
+        connection.listen(FLEET_DOWN, self._inbox.put)
+
+    def catch_up(self, stopping: threading.Event) -> None:
+        """Waits until the hub's roster is in force, or the hub has had its time to answer.
+
+        It waits on while a long list of changes is arriving, since any of them may take a right.
+        """
+        began_s = time.monotonic()
+        while not (self._caught_up.wait(_POLL_S) or stopping.is_set()):
+            if time.monotonic() - max(began_s, self._read_on_s) > CATCH_UP_S:
+                log.warning("not yet in step with the hub; deciding by the roster held here")
+                return
+
+    def run(self, stopping: threading.Event) -> None:
+        was_up, has_resumed = False, False
+        self._pass_on_key()
+        while not stopping.is_set():
+            self._wake.wait(_POLL_S)
+            self._wake.clear()
+            if (is_up := self._connection.is_up) and not was_up:
+                self._follower.pace.nudge()
+            was_up = is_up
+            try:
+                if not has_resumed:
+                    has_resumed = True
+                    # The last run may have ended with a whole update staged.
+                    self._follow(self._follower.replica.settle())
+                for heard in self._inbox.take(1):
+                    self._receive(heard.payload)
+                if is_up and (report := self._follower.report(time.monotonic())):
+                    self._send(report)
+                self._watch()
+            except StoreFailed as error:
+                self._monitor.report("journal", str(error))
+                stopping.wait(RETRY_S)
+
+    def _send(self, report: bytes) -> None:
+        self._connection.send(FLEET_UP, report)
+
+    def _receive(self, payload: bytes) -> None:
+        if not payload:
+            self._follower.pace.nudge()
+            return
+        try:
+            if taken := self._follower.receive(payload, time.monotonic(), self._send):
+                self._act_on(taken)
+        except Refused as refusal:
+            if str(refusal) not in HARMLESS and self._inbox.may_journal_refusal():
+                self._monitor.event("update_refused", reason=str(refusal))
+
+    def _act_on(self, taken: Taken) -> None:
+        site, update, replica = self._site, taken.update, self._follower.replica
+        self._heard_s = time.monotonic()
+        try:
+            if taken.has_new_order:
+                self.on_lockdown(update.lockdown.is_on)
+            self._pass_on_key()
+        finally:
+            self._follow(taken.change)
+        if update.is_clock_trusted and time.monotonic() - taken.asked_s <= CLOCK_ERROR_S:
+            site.clock.confirm(update.sent_s)
+        if replica.is_settled:
+            self._freshness.confirm(update, taken.asked_s)
+            self._caught_up.set()
+        elif not replica.has_every_entry:
+            self._read_on_s = time.monotonic()
+        if update.errand and update.errand.id != self._errand_id:
+            self._errand_id = update.errand.id
+            threading.Thread(target=self._run_errand, args=[update.errand], daemon=True).start()
+
+    def _follow(self, change: Change | None) -> None:
+        if change and (change.stored_features or change.erased):
+            self._site.recogniser.follow(change.stored_features, change.erased)
+
+    def _pass_on_key(self) -> None:
+        if key := self._follower.hub_key:
+            self.on_command_key(key)
+
+    def _run_errand(self, errand: Errand) -> None:
+        self._follower.outcome = run_errand(self._site, errand)
+        self._wake.set()
+
+    def _watch(self) -> None:
+        recogniser, report = self._site.recogniser, self._monitor.report
+        if not recogniser.is_behind:
+            self._usable_version = self._site.roster.version
+        is_stale = self._freshness.is_stale(time.monotonic(), self._wall_s)
+        if self._follower.replica.position.mark == REMOVED:
+            report("hub", "it has removed this gate and wiped its roster; switch the gate off")
+        else:
+            stale = "the roster is older than fleet.max_roster_age_hours"
+            report("hub", stale if is_stale else None)
+
+    def _health(self) -> dict[str, Any]:
+        """A version is shown once its people can be recognised."""
+        is_current = self._freshness.is_current(time.monotonic())
+        is_usable = not self._site.recogniser.is_behind
+        return {"roster_version": self._usable_version, "roster_current": is_current and is_usable}
+
+    @property
+    def _wall_s(self) -> float | None:
+        return time.time() if self._site.clock.is_trusted() else None
+
+
+def _profile(site: Site) -> Profile:
+    config = site.config
+    traits = sorted({trait for sensor in config.sensors.values() for trait in sensor.traits})
+    stamps = [chosen.stamp for chosen in site.recogniser.catalog.gallery_methods(traits)]
+    zone = config.access.passback.zone if config.access.passback else None
+    return Profile(config.gate.id, tuple(traits), tuple(stamps), zone, config.text)
+
+
+MOST_RESULT_BYTES = MAX_ENVELOPE_BYTES - (1 << 20)  # the rest of the report needs room too
+_ALLOWED: list[Callable[..., Any]] = [
+    *(begin_capture, end_capture, next_capture, working_sensors),
+    extract_lent,
+]
+
+
+def run_errand(site: Site, errand: Errand) -> Outcome:
+    operation = next((each for each in _ALLOWED if each.__name__ == errand.name), None)
+    try:
+        if operation is None:
+            raise BadInput("its edged is older than the hub's; upgrade it")
+        with acting_as(errand.by):
+            result = operation(site, *errand.arguments)
+            if operation is begin_capture:
+                site.journal.event("capture_requested")
+        if len(msgpack.packb(result)) > MOST_RESULT_BYTES:
+            raise BadInput("the capture is too large to send; lower the camera's resolution")
+    except BadInput as error:
+        return Outcome(errand.id, None, str(error))
+    return Outcome(errand.id, result, "")

@@ -1,0 +1,56 @@
+"""Recognition for the lane. A method that fails costs one decision, and never the gate."""
+
+import logging
+from collections.abc import Sequence
+
+from edged.daemon.gate.replays import Replays
+from edged.lane.lane import Recognition
+from edged.lane.quality import Appraised, appraise
+from edged.lane.sighting import Offer
+from edged.recognition.probe import Probe
+from edged.recognition.recognise import recognise
+from edged.records.errors import Unusable
+from edged.records.reason import Reason
+from edged.records.sample import Sample
+from edged.records.verdict import Verdict
+from edged.site.site import Site
+from sensors.errors import OUT_OF_MEMORY, is_out_of_memory
+
+log = logging.getLogger(__name__)
+
+
+def guarded_recognition(site: Site, replays: Replays) -> Recognition:
+    config = site.config
+
+    def appraised(sensor: str, offer: Offer) -> Appraised:
+        try:
+            return appraise(site.recogniser.catalog, config.lane, sensor, offer)
+        except Unusable:
+            raise
+        except Exception:
+            log.exception("extraction failed")
+            raise Unusable("the method failed on it; see the daemon's log") from None
+
+    def recognised(samples: Sequence[Sample], claim: str | None, looks: int) -> Verdict:
+        try:
+            gallery = site.recogniser.gallery()
+            with site.recogniser.deciding:
+                probes: list[Probe] = []
+                verdict = recognise(
+                    gallery,
+                    samples,
+                    config.recognition,
+                    claim,
+                    looks=looks,
+                    on_probes=probes.extend,
+                )
+                return replays.judged(verdict, probes)
+        except Exception as error:
+            if is_out_of_memory(error):
+                problems = {each.trait: OUT_OF_MEMORY for each in samples}
+                threshold = config.recognition.threshold
+                return Verdict(Reason.UNUSABLE_SAMPLE, threshold, problems=problems)
+            log.exception("recognition failed")
+            return Verdict(Reason.INTERNAL_ERROR, config.recognition.threshold)
+
+    return Recognition(appraised, recognised, config.recognition.threshold)

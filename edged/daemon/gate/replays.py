@@ -1,0 +1,129 @@
+"""Tells a recording from a visit: a sample that was shown before, or one that was enrolled."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from edged.daemon.gate.copies import are_same, closeness_of
+from edged.gallery.packing import unpack_features
+from edged.lane.sighting import Sighting
+from edged.recognition.probe import Probe
+from edged.records.errors import Unusable
+from edged.records.reason import Reason
+from edged.records.sample import Sample, medium_of
+from edged.records.verdict import Verdict
+from edged.site.site import Site
+from edged.store.seen_samples import content_of
+from edged.traits.catalog import Catalog
+from edged.traits.contract import Arrays
+from edged.traits.trace import NO_TRACE
+from sensors.frame import Frame
+
+SHOWN_BEFORE = "this very sample has been shown before; each visit needs a new capture"
+ENROLLED = "this very sample was enrolled; each visit needs a new capture"
+# A loop may be sampled at another frame next time, so every frame of this long is remembered.
+_ARRIVAL_S = 0.7
+
+
+class Replays:
+    """For the deciding thread alone."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        site.seen_samples  # noqa: B018  # It is loaded now, so that no visitor waits for it.
+        self._sensors = site.config.sensors
+        self._last: dict[str, Sighting] = {}  # by stream, without its offers
+        self._arrived_s: dict[str, float] = {}  # by stream: since when it has shown this person
+
+    def marked_frame(self, sensor: str, frame: Frame) -> Frame:
+        """Returns the whole sample, marked if its content has been seen before, and notes it."""
+        if frame.recording is None or self._is_exempt(sensor):
+            return frame
+        content = content_of(frame.recording, medium_of(self._sensors[sensor].traits[0]))
+        seen_s = self._site.seen_samples.first_seen_s(content, frame.captured_s)
+        return replace(frame, is_repeat=seen_s is not None)
+
+    def marked_sighting(self, sensor: str, sighting: Sighting) -> Sighting:
+        """Does the same for a stream, which may show one picture for as long as a visit lasts."""
+        if sighting.is_shuttered:
+            return sighting
+        now_s, last = sighting.captured_s, self._last.get(sensor)
+        # When one still picture gives way to another, the new track begins a few frames late.
+        if last is None or (sighting.track != last.track and sighting.digest != last.digest):
+            self._arrived_s[sensor] = now_s
+        self._last[sensor] = replace(sighting, offers=())
+        arrived_s, seen_samples = self._arrived_s[sensor], self._site.seen_samples
+
+        def is_repeat(content: bytes) -> bool:
+            seen_s = seen_samples.first_seen_s(content, now_s)
+            return seen_s is not None and seen_s < arrived_s
+
+        if sighting.digest and (sighting.offers or now_s - arrived_s < _ARRIVAL_S):
+            # The frame's own digest leaves out an on-screen clock.
+            repeats = [is_repeat(sighting.digest.to_bytes(8))] * len(sighting.offers)
+        else:  # A step or a walk may be offered once its person has gone.
+            repeats = [
+                each.recording is not None
+                and is_repeat(content_of(each.recording, medium_of(each.trait)))
+                for each in sighting.offers
+            ]
+        offers = zip(sighting.offers, repeats, strict=True)
+        return replace(sighting, offers=[replace(each, is_repeat=it) for each, it in offers])
+
+    def judged(self, verdict: Verdict, probes: Sequence[Probe]) -> Verdict:
+        """Returns the verdict, marked as a replay if any sample that it rests on is not new."""
+        probes = [probe for probe in probes if not any(map(self._is_exempt, probe.sensors))]
+        why = {s.trait: SHOWN_BEFORE for probe in probes for s in probe.samples if s.is_repeat}
+        if verdict.ranking and verdict.reason is not Reason.NO_MATCH:
+            person = verdict.person or max(verdict.ranking, key=verdict.ranking.__getitem__)
+            # One method of each trait is enough, and the default is the one that knows copies.
+            probes = sorted(probes, key=lambda each: closeness_of(each.index.chosen) is not None)
+            probes = [*{(probe.traits, probe.sensors): probe for probe in probes}.values()]
+            why |= {t: ENROLLED for probe in self._enrolled(person, probes) for t in probe.traits}
+        if not why:
+            return verdict
+        # A match stands until the access rules have had their say.
+        reason = verdict.reason if verdict.person else Reason.NOT_LIVE
+        return replace(verdict, reason=reason, is_replay=True, problems={**verdict.problems, **why})
+
+    def _enrolled(self, person: str, probes: Sequence[Probe]) -> list[Probe]:
+        """Compares features, because a gate in a fleet holds no samples."""
+        roster, catalog = self._site.roster, self._site.recogniser.catalog
+        digests = roster.digests(person)
+        packed = roster.features_among([*digests.values()])
+
+        def is_enrolled(probe: Probe) -> bool:
+            chosen = probe.index.chosen
+            if (own := packed.get(digests.get(chosen.stamp, b""))) is None:
+                return False
+            stored, closeness = [each.arrays for each in unpack_features(own)], closeness_of(chosen)
+            if closeness is None:
+                forms = [probe.features.arrays, _of_crop(catalog, probe)]
+                return any(are_same(each, form) for each in stored for form in forms)
+            distances = [closeness.distance(each, probe.features.arrays) for each in stored]
+            # Only the rare sample that is this close pays for a second extraction.
+            if closeness.copy <= min(distances, default=math.inf) < closeness.uncropped:
+                cropped = _of_crop(catalog, probe)
+                distances = [closeness.distance(each, cropped) for each in stored]
+            return min(distances, default=math.inf) < closeness.copy
+
+        return [*filter(is_enrolled, probes)]
+
+    def _is_exempt(self, sensor: str) -> bool:
+        return self._sensors[sensor].driver == "replay"
+
+
+def _of_crop(catalog: Catalog, probe: Probe) -> Arrays:
+    """Returns the features that enrolling the sample would store, which are those of its crop."""
+    with suppress(Unusable):
+        crops = [catalog.crop(sample) for sample in probe.samples]
+        if not all(map(_is_uncut, crops, probe.samples)):
+            return probe.index.chosen.method.extract({c.trait: c for c in crops}, NO_TRACE).arrays
+    return probe.features.arrays
+
+
+def _is_uncut(crop: Sample, sample: Sample) -> bool:
+    return crop is sample or np.array_equal(crop.recording.frames, sample.recording.frames)

@@ -1,0 +1,81 @@
+"""The process of a sensor that streams. Frames are watched here; sightings and previews leave."""
+
+import math
+from contextlib import closing
+from typing import Any
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+from edged.config.drivers import SENSORS
+from edged.config.load import open_driver
+from edged.config.model import Config
+from edged.daemon.workers.hosting import connector, host
+from edged.ipc.link import Link
+from edged.lane.settings import ViewSettings
+from edged.lane.sighting import pack_sighting
+from edged.lane.watcher import Watcher
+from edged.lane.zone.pose import PoseModel
+from edged.records.errors import BadInput
+from edged.records.packing import pack_reading
+from edged.records.sample import medium_of
+from sensors.contract import Sensor, Surroundings
+from sensors.errors import SensorLost
+from sensors.frame import LiveFrame, Plane
+
+WAIT_S = 0.5
+PREVIEW_PX = 400
+EMPTY_EVERY_S = 0.1  # between reports that the lane is still empty
+
+
+def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
+    """The sensor counts as working from its first frame. Its driver raises if none comes."""
+    cv2.setNumThreads(1)
+    threadpool_limits(1)
+    table, view = config.sensors[job["sensor"]], config.lane.view(job["sensor"])
+    watcher = Watcher(table.traits, view, load_pose_model(view))
+    driver, settings = open_driver(config, SENSORS, table)
+    sensor: Sensor = driver(settings, Surroundings(medium_of(table.traits[0]), connector(config)))
+    sent_s, was_empty = -math.inf, False
+    with closing(sensor):
+        while True:
+            frame = sensor.read(WAIT_S)
+            if not isinstance(frame, LiveFrame):
+                if sent_s > -math.inf:
+                    link.send({})
+                continue
+            sighting = watcher.see(frame)
+            is_empty = not (sighting.people or sighting.offers)
+            if not (is_empty and was_empty) or frame.captured_s - sent_s >= EMPTY_EVERY_S:
+                link.send({"sighting": pack_sighting(sighting)})
+                sent_s, was_empty = frame.captured_s, is_empty
+            if frame.planes and _is_preview_wanted(link):
+                link.send({"reading": pack_reading(_thinned(frame))})
+
+
+def _is_preview_wanted(link: Link) -> bool:
+    """However many have asked since the last frame, they get one."""
+    is_wanted = False
+    while link.ready(0):
+        is_wanted |= "preview" in link.receive()
+    return is_wanted
+
+
+def _thinned(frame: LiveFrame) -> LiveFrame:
+    planes = dict(frame.planes)
+    for name in planes.keys() - {Plane.BODIES}:
+        step = math.ceil(max(planes[name].shape) / PREVIEW_PX)
+        planes[name] = planes[name][::step, ::step]
+    return LiveFrame(frame.captured_s, planes)
+
+
+def load_pose_model(view: ViewSettings) -> PoseModel | None:
+    try:
+        return PoseModel(view.pose_model.read_bytes()) if view.pose_model else None
+    except (BadInput, OSError) as problem:
+        cause = problem.strerror if isinstance(problem, OSError) else problem
+        raise SensorLost(f"pose_model {view.pose_model}: {cause}") from None
+
+
+if __name__ == "__main__":
+    host(serve)

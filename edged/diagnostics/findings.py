@@ -1,0 +1,86 @@
+"""What `edged doctor` learns from the site and the broker, without touching a device."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+from edged.config.model import Config
+from edged.records.errors import BadInput
+
+ENOUGH_ADMITTED = 0.9
+
+
+class Status(StrEnum):
+    OK = "ok"
+    WARNING = "warning"  # nothing is broken, but the owner should know
+    FAULT = "fault"
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    status: Status
+    detail: str
+    snapshots: tuple[str, ...] = ()
+    admitted_share: float | None = None
+
+
+def admission_finding(sensors: str, admitted: int, visits: int, unknown_because: str) -> Finding:
+    check = f"admission {sensors}"
+    if unknown_because:
+        return Finding(check, Status.WARNING, f"unknown: {unknown_because}")
+    share = admitted / visits
+    detail = (
+        f"should admit {100 * admitted // visits}% of residents ({admitted} of {visits} trials)"
+    )
+    if share >= ENOUGH_ADMITTED:
+        return Finding(check, Status.OK, detail, admitted_share=share)
+    detail += f"; that is under {ENOUGH_ADMITTED:.0%}, so a card or a further sensor is needed"
+    return Finding(check, Status.WARNING, detail, admitted_share=share)
+
+
+def clock_finding(is_trusted: bool) -> Finding:
+    if is_trusted:
+        return Finding("clock", Status.OK, "trusted")
+    return Finding(
+        "clock",
+        Status.WARNING,
+        "not trusted, so rights with hours or dates are refused; "
+        "enable NTP, fit a battery clock or set [access] trust_clock",
+    )
+
+
+def broker_finding(config: Config) -> Finding:
+    from edged.mqtt.line import BrokerLine
+
+    try:
+        BrokerLine(config.mqtt).close()
+    except (OSError, BadInput) as error:
+        fix = "check that it runs, and the address, login and certificates in [mqtt]"
+        return Finding("broker", Status.FAULT, f"{error}; {fix}")
+    return Finding("broker", Status.OK, f"connected to {config.mqtt.host}:{config.mqtt.port}")
+
+
+def daemon_findings(config: Config, health: dict[str, Any]) -> list[Finding]:
+    """The running daemon's own view of its devices."""
+    if config.hub:
+        return [Finding("daemon", Status.OK, "running; `edged hub status` shows its gates")]
+    findings = [Finding("daemon", Status.OK, "running; stop it to take snapshots or to see cards")]
+    faults = {part.replace(".", " ", 1): why for part, why in health["faults"].items()}
+    parts = [f"sensor {name}" for name in health["sensors"]]
+    parts += ["door"] if config.door and not config.access.observe else []
+    for part in dict.fromkeys([*parts, *faults]):
+        working = Finding(part, Status.OK, "working, says the daemon")
+        findings.append(fault_finding(part, faults[part]) if part in faults else working)
+    if health["sensors"].keys() != config.sensors.keys():
+        findings.append(Finding("config", Status.FAULT, "its sensors changed; restart the daemon"))
+    return findings
+
+
+def fault_finding(check: str, cause: str) -> Finding:
+    """A driver's own messages name the fix after a semicolon; the system's do not."""
+    if ";" not in cause and "Permission denied" in cause:
+        cause += "; give this user access (serial ports belong to the group `dialout`)"
+    elif ";" not in cause and check.startswith(("sensor ", "door")):
+        cause += "; check that it is connected, and that the config names it rightly"
+    return Finding(check, Status.FAULT, cause)

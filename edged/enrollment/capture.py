@@ -1,0 +1,93 @@
+"""Captures visits from the gate's own sensors. It opens no door and writes no journal entry."""
+
+from typing import TypedDict
+
+from edged.access.authenticator import admit, without_card
+from edged.lane.lane import Captured
+from edged.lane.quality import appraise
+from edged.lane.sighting import Offer
+from edged.recognition.recognise import recognise
+from edged.records.decision import Decision
+from edged.records.message import Message
+from edged.records.packing import pack_recording, unpack_recording
+from edged.records.reason import Reason
+from edged.records.spelling import parse_trait
+from edged.site.site import Site
+
+_WAIT_S = 0.5
+
+
+class CapturedSample(TypedDict):
+    trait: str
+    quality: float
+    advice: str
+    recording: bytes
+
+
+class Capture(TypedDict):
+    samples: list[CapturedSample]
+    problems: list[str]
+    decision: Message | None  # what the gate would have decided, if that was asked
+
+
+def begin_capture(site: Site, holder: str, groups: list[str]) -> None:
+    """`holder` is the caller's own random name. Groups are checked before anyone has to walk."""
+    for group in groups:
+        site.known_group(group)
+    site.booth.hold(holder)
+
+
+def end_capture(site: Site, holder: str) -> None:
+    site.booth.release(holder)
+
+
+def working_sensors(site: Site) -> dict[str, list[str]]:
+    """The traits that each sensor can capture now: none, if it is down."""
+    working = site.booth.working
+    return {
+        name: [str(trait) for trait in table.traits if name in working]
+        for name, table in site.config.sensors.items()
+        if table.traits
+    }
+
+
+def next_capture(site: Site, holder: str, test: bool) -> Capture | None:
+    """None if nobody came for a moment. Asking keeps the lane held."""
+    booth = site.booth
+    booth.hold(holder)
+    if (captured := booth.take(_WAIT_S)) is None:
+        return None
+    problems = [f"{trait}: {why}" for trait, why in captured.problems.items()]
+    if captured.refusal is Reason.MULTIPLE_PEOPLE:
+        problems = ["more than one person was in the lane"]
+    if captured.refusal or not captured.samples:
+        return Capture(samples=[], problems=problems or ["too brief; stay longer"], decision=None)
+    if test:
+        return Capture(samples=[], problems=problems, decision=_tested(site, captured))
+    samples = [
+        CapturedSample(
+            trait=str(each.sample.trait),
+            quality=float(each.quality),
+            advice=each.advice,
+            recording=pack_recording(each.sample.recording),
+        )
+        for each in captured.samples
+    ]
+    return Capture(samples=samples, problems=problems, decision=None)
+
+
+def _tested(site: Site, captured: Captured) -> Message:
+    config, samples = site.config, [each.sample for each in captured.samples]
+    gallery = site.recogniser.gallery()
+    verdict = recognise(gallery, samples, config.recognition, looks=captured.looks)
+    decision = Decision(verdict, verdict.reason, verdict.person)
+    decision = admit(without_card(decision, config.access, site.facts), site.facts)
+    return site.journal.unwritten(decision.body())
+
+
+def appraise_sample(site: Site, trait: str, recording: bytes) -> CapturedSample:
+    offer = Offer(parse_trait(trait), 0, unpack_recording(recording))
+    worth = appraise(site.recogniser.catalog, site.config.lane, "", offer)
+    return CapturedSample(
+        trait=trait, quality=float(worth.quality), advice=worth.advice, recording=recording
+    )

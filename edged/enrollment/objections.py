@@ -1,0 +1,142 @@
+"""Keeps out of the gallery what would let one person pass as another."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from edged.enrollment.agreement import first_disagreement
+from edged.enrollment.duplicates import features_digest, first_double, likeliest_revoked, with_norms
+from edged.enrollment.verification import unverified
+from edged.recognition.gallery import Enrolled, Gallery, PersonFeatures
+from edged.records.stamp import traits_in, traits_of
+from edged.records.trait import Trait
+from edged.traits.catalog import Catalog, Chosen
+
+_SURELY_REVOKED = 3.0  # an honest batch of any size scores this once in 10 to this power, at most
+_PERHAPS_REVOKED = 2.0
+
+
+@dataclass(frozen=True)
+class Candidate:
+    features: PersonFeatures  # of all the samples that they will have, the new ones last
+    new_traits: Collection[Trait]
+    stored: PersonFeatures = field(default_factory=dict)  # what they have now
+    starts_anew: bool = False  # their new samples need not fit the stored ones
+
+    @property
+    def added_to(self) -> set[Trait]:
+        """The traits whose new samples must fit stored ones."""
+        return set() if self.starts_anew else traits_in(self.stored).intersection(self.new_traits)
+
+    @cached_property
+    def new(self) -> PersonFeatures:
+        """The features that they do not have yet."""
+        new = {}
+        for stamp, features in self.features.items():
+            if not traits_of(stamp).isdisjoint(self.new_traits):
+                known = {*map(features_digest, self.stored.get(stamp, ()))}
+                new[stamp] = [each for each in features if features_digest(each) not in known]
+        return {stamp: features for stamp, features in new.items() if features}
+
+
+@dataclass(frozen=True)
+class Objection:
+    why: str
+    is_final: bool = False  # no operator may overrule it
+
+
+def revoked_objection(
+    catalog: Catalog, gallery: Gallery, candidates: Mapping[str, Candidate], revoked: Enrolled
+) -> Objection | None:
+    """Returns why the batch may let a revoked person in under another id, if it may."""
+    new = {person: each.new for person, each in candidates.items() if each.new}
+    searches = [(with_norms(gallery), revoked)]
+    # The batch itself may bring a revoked person's first samples of a trait.
+    if len(new) > 1 and (theirs := {p: each for p, each in new.items() if p in revoked}):
+        searches.append((with_norms(Gallery.fit(_batch(catalog, candidates)[0], theirs)), theirs))
+    found = [match for each in searches if (match := likeliest_revoked(*each, new))]
+    score, person, other = max(found, default=(0, "", ""))
+    if score >= _SURELY_REVOKED:
+        return Objection(f"{person} looks like {other}, who is revoked", is_final=True)
+    if score >= _PERHAPS_REVOKED:
+        return Objection(f"{person} may be {other}, who is revoked")
+    for person, features in new.items():
+        for gallery, others in searches:
+            indexes = [index for stamp, index in gallery.indexes.items() if stamp in features]
+            if any(index.calibration.is_trusted for index in indexes):
+                continue
+            for index in indexes:
+                if unknown := index.people.intersection(others) - {person}:
+                    why = f"{index.chosen.label} is not calibrated yet, and cannot tell"
+                    return Objection(f"{why} {person} from {min(unknown)}, who is revoked")
+    return None
+
+
+def first_objection(
+    catalog: Catalog,
+    gallery: Gallery,
+    candidates: Mapping[str, Candidate],
+    judged: Mapping[str, str | None] = {},
+) -> str | None:
+    """Why these people should not be enrolled as they are, if there is a reason.
+
+    `judged` holds what `disagreement` has already said of any of them.
+    """
+    others = {person: each for person, each in candidates.items() if person not in judged}
+    methods, batch = _batch(catalog, candidates)
+    gallery = with_norms(gallery)
+    misfits = (_misfit(methods, gallery, *each) for each in candidates.items())
+    return (
+        first_double(methods, gallery, batch)
+        or next(filter(None, misfits), None)
+        or next(filter(None, judged.values()), None)
+        or disagreement(catalog, others)
+    )
+
+
+def disagreement(catalog: Catalog, candidates: Mapping[str, Candidate]) -> str | None:
+    """The part of the checks that needs no gallery: of the traits that have nothing to fit."""
+    first = {
+        person: replace(each, new_traits={*each.new_traits} - each.added_to)
+        for person, each in candidates.items()
+    }
+    return first_disagreement(*_batch(catalog, first))
+
+
+def _misfit(
+    methods: Sequence[Chosen], gallery: Gallery, person: str, candidate: Candidate
+) -> str | None:
+    """Returns why the new samples may be someone else's. Each trait must fit by itself."""
+    for trait in sorted(candidate.added_to):
+        stamps = [c.stamp for c in methods if trait in c.method.traits and c.stamp in candidate.new]
+        indexes = [
+            index
+            for stamp in stamps
+            if (index := gallery.indexes.get(stamp))
+            and index.calibration.is_trusted
+            and person in index.people
+        ]
+        which = f"{person} is already enrolled, and the new {trait} samples"
+        if stamps and not indexes:
+            return f"{which} cannot be compared with theirs, as the method is not calibrated yet"
+        if indexes:
+            index = max(indexes, key=lambda each: each.calibration.norms.typical)
+            new = candidate.new[index.chosen.stamp]
+            if odd := unverified(index, person, candidate.stored[index.chosen.stamp], new):
+                some = f" (number {odd[0] + 1} of {len(new)})" * (len(odd) < len(new))
+                return f"{which} do not look like theirs{some}; check the id"
+    return None
+
+
+def _batch(catalog: Catalog, candidates: Mapping[str, Candidate]) -> tuple[list[Chosen], Enrolled]:
+    methods = catalog.gallery_methods({t for each in candidates.values() for t in each.new_traits})
+    batch = {
+        person: {
+            chosen.stamp: candidate.features[chosen.stamp]
+            for chosen in methods
+            if candidate.features.get(chosen.stamp)
+            and any(trait in candidate.new_traits for trait in chosen.method.traits)
+        }
+        for person, candidate in candidates.items()
+    }
+    return methods, batch

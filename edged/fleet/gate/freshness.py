@@ -1,0 +1,49 @@
+"""How long ago the hub last confirmed a gate's roster. Time is an argument."""
+
+from edged.fleet.protocol.messages import Update
+from edged.fleet.settings import FleetSettings
+from edged.store.database import Database
+from edged.store.fleet.gates import MISSED_HEARTBEATS
+
+SAVE_EVERY_S = 600  # a write for each heartbeat would wear out an SD card
+
+
+class Freshness:
+    """`now_s` is monotonic; `wall_s` is Unix time, or None while the clock is not trusted."""
+
+    def __init__(self, settings: FleetSettings, database: Database, now_s: float) -> None:
+        self._settings = settings
+        self._database = database
+        self._started_s = now_s
+        self._confirmed_s: float | None = None
+        self._saved_wall_s: float | None = database.get("roster_confirmed_s")
+        self._had_all_passages = False
+
+    def confirm(self, update: Update, asked_s: float) -> None:
+        """It counts from when the gate asked, so holding an answer back gains nothing."""
+        self._confirmed_s, self._had_all_passages = asked_s, update.are_passages_current
+        if abs(update.sent_s - (self._saved_wall_s or 0)) > SAVE_EVERY_S:
+            self._database.put("roster_confirmed_s", update.sent_s)
+            self._saved_wall_s = update.sent_s
+
+    def is_current(self, now_s: float) -> bool:
+        patience_s = MISSED_HEARTBEATS * self._settings.heartbeat_seconds
+        return self._confirmed_s is not None and now_s - self._confirmed_s <= patience_s
+
+    def are_passages_current(self, now_s: float) -> bool:
+        return self._had_all_passages and self.is_current(now_s)
+
+    def is_stale(self, now_s: float, wall_s: float | None) -> bool:
+        age_s = max(self._age_s(now_s, wall_s) or 0, now_s - (self._confirmed_s or self._started_s))
+        return age_s > 3600 * self._settings.max_roster_age_hours
+
+    def refuses(self, now_s: float, wall_s: float | None) -> bool:
+        """A restart must not make a stale roster count again, so an unknown age is too old."""
+        if self._settings.when_stale != "refuse":
+            return False
+        return self._age_s(now_s, wall_s) is None or self.is_stale(now_s, wall_s)
+
+    def _age_s(self, now_s: float, wall_s: float | None) -> float | None:
+        if self._confirmed_s is not None:
+            return now_s - self._confirmed_s
+        return wall_s - self._saved_wall_s if wall_s and self._saved_wall_s else None

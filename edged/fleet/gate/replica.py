@@ -1,0 +1,170 @@
+"""A gate's copy of the roster: updates gather in staging, then come into force in one step.
+
+Only what takes a right away runs ahead of that step.
+"""
+
+from dataclasses import replace
+
+from pydantic import BaseModel
+
+from edged.fleet.protocol.messages import UNREAD, Position, Rules, Update
+from edged.fleet.recovery.lost_changes import narrowed
+from edged.fleet.recovery.records import RULES_KEY
+from edged.records.change import Change
+from edged.records.trait import Trait
+from edged.store.database import Database
+from edged.store.fleet.recovery_records import KeptDeposits
+from edged.store.fleet.staging import Entry, Staging
+from edged.store.journal.chain import Journal
+from edged.store.roster import Roster
+
+
+class _Progress(BaseModel, frozen=True):
+    traits: tuple[Trait, ...] = ()  # that the hub chose features for
+    position: Position = Position()
+    is_settled: bool = False
+    is_whole: bool = False  # staging began at the start of the list, so it replaces everyone
+    rules: Rules | None = None  # set once the last entries are staged
+
+
+class Replica:
+    def __init__(
+        self,
+        database: Database,
+        journal: Journal,
+        roster: Roster,
+        traits: tuple[Trait, ...],
+        stamps: tuple[str, ...],
+    ) -> None:
+        self.staging = Staging(database)
+        self.deposits = KeptDeposits(database)
+        self._database = database
+        self._journal = journal
+        self._roster = roster
+        self._stamps = stamps  # of the methods that run here
+        if (progress := self._progress).traits != traits:
+            self._save(_Progress(traits=traits, position=progress.position._replace(cursor=UNREAD)))
+
+    @property
+    def position(self) -> Position:
+        return self._progress.position
+
+    @property
+    def is_settled(self) -> bool:
+        return self._progress.is_settled
+
+    @property
+    def has_every_entry(self) -> bool:
+        """Whether it knows everyone's rights, though features may be missing."""
+        progress = self._progress
+        return progress.is_settled or progress.rules is not None
+
+    def stage(self, update: Update) -> bool:
+        """Whether it brought anything new."""
+        with self._database.transaction():
+            progress = self._progress
+            if has_moved := update.reaches != progress.position:
+                if update.is_start:
+                    self.staging.clear()
+                self.staging.add(update.entries)
+                self.staging.withdraw(update.withdrawals)
+                self.deposits.keep(update.deposits)
+                self.deposits.drop(
+                    each.surrogate for each in update.withdrawals if each.standing == "erased"
+                )
+                self._save(
+                    _Progress(
+                        traits=progress.traits,
+                        position=update.reaches,
+                        is_whole=progress.is_whole or update.is_start,
+                        rules=update.rules,
+                    )
+                )
+            has_gained = self.staging.supply(update.features)
+            if has_moved and self._roster.size and not self._is_complete(self._progress):
+                self._take_rights_away(update)
+            return has_gained or has_moved
+
+    def _is_complete(self, progress: _Progress) -> bool:
+        return progress.rules is not None and not self.staging.missing(1)
+
+    def _take_rights_away(self, update: Update) -> None:
+        """A withdrawn card or shortened hours must not wait for other people's features."""
+        people = []
+        for entry in update.entries:
+            if now := self._roster.behind(entry.surrogate):
+                after = narrowed(now, entry.person) if entry.person else now
+                if entry.person is None or self._supersedes_templates(entry, now.id):
+                    after = replace(after, groups=())
+                people += [after] * (after != now)
+        version, (groups, holidays) = self._roster.version, update.rules or (None, None)
+        self._roster.apply(
+            Change(
+                version,
+                "roster_applied",
+                tuple(people),
+                groups=groups,
+                holidays=holidays,
+                follows=version,
+                hub_surrogates={},
+            )
+        )
+
+    def _supersedes_templates(self, entry: Entry, person: str) -> bool:
+        """Returns whether it drops templates in use here, which may be of someone else's body."""
+        held = self._roster.digests(person)
+        return any(held[each] != entry.digests.get(each) for each in held.keys() & self._stamps)
+
+    def settle(self) -> Change | None:
+        """Applies what is staged, once it is all there."""
+        progress = self._progress
+        if not (progress.rules and self._is_complete(progress)):
+            return None
+        # Nothing else writes this roster, so decisions need not wait for the comparison.
+        change = self._change(progress, progress.rules)
+        with self._database.transaction():
+            self._roster.apply(change)
+            self.staging.lift_withdrawals()
+            if progress.is_whole:
+                self.deposits.drop_unstaged(RULES_KEY)
+            self.staging.clear()
+            self._save(
+                _Progress(traits=progress.traits, position=progress.position, is_settled=True)
+            )
+            self._journal.event(
+                change.action,
+                roster_version=change.version,
+                changed=len({each.id for each in change.people} | change.stored_features.keys()),
+                removed=len(change.erased),
+            )
+        return change
+
+    def _change(self, progress: _Progress, rules: Rules) -> Change:
+        held = self.staging.in_force(staged_only=not progress.is_whole)
+        people, digests, surrogates = [], {}, {}
+        for entry in self.staging.entries():
+            if person := entry.person:
+                person_before, digests_before = held.pop(entry.surrogate, (None, {}))
+                surrogates[person.id] = entry.surrogate
+                if person != person_before:
+                    people.append(person)
+                if entry.digests != digests_before:
+                    digests[person.id] = entry.digests
+        return Change(
+            progress.position.version,
+            "roster_applied",
+            tuple(people),
+            stored_features=digests,
+            erased=tuple(person.id for person, _ in held.values()),
+            groups=rules.groups,
+            holidays=rules.holidays,
+            follows=self._roster.version,
+            hub_surrogates=surrogates,
+        )
+
+    @property
+    def _progress(self) -> _Progress:
+        return _Progress.model_validate_json(self._database.get("replica", "{}"))
+
+    def _save(self, progress: _Progress) -> None:
+        self._database.put("replica", progress.model_dump_json())

@@ -1,0 +1,89 @@
+"""Copies a gate's journal into the hub's, each entry once and in order."""
+
+from contextlib import suppress
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, BaseModel, FiniteFloat, ValidationError
+
+from edged.access.settings import Direction
+from edged.fleet.protocol.messages import Report
+from edged.records.message import timestamp
+from edged.store.fleet.gates import Gates
+from edged.store.journal.chain import Gap, Journal, JournalRow, chain
+from edged.store.passages import Passages, SharedPassage
+from edged.store.roster import digest_of
+
+
+def _checked_time(text: str) -> str:
+    if not text.endswith("Z"):
+        raise ValueError("not in UTC")
+    return timestamp(datetime.fromisoformat(text))
+
+
+class _Head(BaseModel, strict=True):
+    """As much as the hub's readers rely on; one gate must not be able to break them."""
+
+    gate: str
+    time: Annotated[str, AfterValidator(_checked_time)]
+
+
+class _Event(_Head):
+    event: str
+
+
+class _Decision(_Head):
+    decision: str
+    reason: str
+    fused_score: FiniteFloat
+    threshold: FiniteFloat
+    scores: dict[str, FiniteFloat]
+    missing: dict[str, str]
+
+
+class _Passed(_Event):
+    person: str  # a surrogate
+    zone: str
+    direction: Direction
+
+
+def collect(name: str, report: Report, gates: Gates, journal: Journal, passages: Passages) -> int:
+    """The position reached. Entries after a gap are left for the gate to send again.
+
+    Only a gap of entries that have expired at the gate is recorded and passed over.
+    """
+    start, chained = gates.collected(name, report.epoch)
+    position, gap = start, Gap(*report.journal_gap)
+    for row in report.journal:
+        digest = digest_of(row.text.encode())
+        # A gate that was put back to a disk image sends its whole journal again.
+        is_held = gates.holds_entry(digest)
+        if position < gap.position == row.position - 1:
+            if not is_held:
+                lost = gap.position - position
+                journal.event("journal_missed", at_gate=name, entries=lost, through=gap.position)
+            position, chained = gap
+        if row.position != position + 1:
+            continue
+        is_own = _is_by(name, row)
+        if not is_own or chain(chained, row.position, row.topic, row.text) != row.hash:
+            journal.event("journal_broken", at_gate=name, position=row.position)
+        if is_own and not is_held:
+            journal.adopt(row.topic, row.text)
+            gates.note_entry(digest)
+            with suppress(ValidationError):
+                passed = _Passed.model_validate_json(row.text)
+                passage = SharedPassage(passed.person, passed.direction, passed.time)
+                passages.merge(passed.zone, passage)
+        position, chained = row.position, row.hash
+    if position != start:
+        gates.mark_collected(name, report.epoch, position, chained)
+    return position
+
+
+def _is_by(name: str, row: JournalRow) -> bool:
+    try:
+        kind = _Event if row.topic == "event" else _Decision
+        return kind.model_validate_json(row.text).gate == name
+    except ValidationError:
+        return False

@@ -1,0 +1,243 @@
+"""The hub's side of the sync. It is handed messages and the time, and touches only its store.
+
+It keeps each gate's latest report, and answers it once at first and again whenever there is news.
+"""
+
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from edged.fleet.hub.gate_view import View
+from edged.fleet.hub.journal_collection import collect
+from edged.fleet.hub.remote_calls import Errands
+from edged.fleet.hub.updates import empty_roster, is_known, order_for, passages_part, roster_part
+from edged.fleet.protocol.identity import Identity
+from edged.fleet.protocol.lockdown import last_order
+from edged.fleet.protocol.messages import REMOVED, Report, Update
+from edged.fleet.recovery.lost_changes import RECOVERY, repeat_lost_changes
+from edged.fleet.recovery.records import Deposit
+from edged.fleet.recovery.withdrawals import note_stray, withdraw_again
+from edged.fleet.settings import HubSettings
+from edged.records.actor import acting_as
+from edged.records.change import Change
+from edged.records.errors import BadInput
+from edged.signing.envelope import Endorsement, Envelope, Refused, Route, seal
+from edged.store.database import Database
+from edged.store.fleet.gates import GateRecord, Gates
+from edged.store.fleet.recovery_records import SpentDeposits
+from edged.store.journal.chain import Journal
+from edged.store.passages import Passages
+from edged.store.roster import Roster, digest_of
+
+# What a kept report no longer needs.
+_USED: dict[str, Any] = {
+    "journal": [],
+    "config": None,
+    "withdrawals": None,
+    "deposits": {},
+    "outcome": None,
+}
+
+
+class Outgoing(NamedTuple):
+    gate: str
+    payload: bytes
+
+
+class Hub:
+    def __init__(
+        self, settings: HubSettings, database: Database, journal: Journal, roster: Roster
+    ) -> None:
+        self.errands = Errands(journal.grew)
+        self.are_broker_files_stale = False  # until the caller has rewritten them
+        self._recoveries: list[Change] = []
+        self._settings = settings
+        self._database = database
+        self._journal = journal
+        self._roster = roster
+        self._gates = Gates(database)
+        self._passages = Passages(database)
+        # By the id of a gate's key, since a replaced controller shares its successor's name.
+        self._reports: dict[str, tuple[str, Report]] = {}  # each with the gate's name
+        self._owed: dict[str, None] = {}  # keys to answer, in order
+        self._told = (-1, -1)  # the roster version and passage that every gate has been sent
+
+    def receive(self, name: str, payload: bytes, now_s: float) -> None:
+        """Takes in a report, or raises Refused. `now_s` is on the wall clock.
+
+        The caller's transaction may hold other reports and goes on after a refusal, so nothing
+        that a report says is written until its last check has passed.
+        """
+        with self._database.transaction():
+            if self._is_from_removed(name, payload):
+                return None
+            if gate := self._gates.get(name):
+                report, endorsement = self._opened(gate, payload)
+                return self._take(gate, report, endorsement, now_s)
+            note_stray(self._gates.strays, self._identity, name, payload)
+        raise Refused("unknown_gate")
+
+    def _opened(self, gate: GateRecord, payload: bytes) -> tuple[Report, Endorsement | None]:
+        identity = self._identity
+        route = Route(identity.root, gate.name, "up")
+        envelope = Envelope.parse(payload, route)
+        content = envelope.open(route, gate.keys.signing, identity.sealing_key)
+        return Report.unpacked(content), envelope.endorsement
+
+    def _is_from_removed(self, name: str, payload: bytes) -> bool:
+        """A removed controller may be stolen, so it is believed only about its own roster."""
+        for _, gate, is_wiped in self._gates.removed(name):
+            with suppress(Refused):
+                if gate is None:
+                    continue
+                report, _ = self._opened(gate, payload)
+                if not (report.position.mark == REMOVED and report.state.is_settled):
+                    self._owe(gate, report)
+                elif not is_wiped:
+                    self._gates.mark_wiped(gate.keys.id)
+                    self._journal.event("gate_wiped", at_gate=name)
+                    self._reports.pop(gate.keys.id, None)
+                    self._owed.pop(gate.keys.id, None)
+                    self.are_broker_files_stale = True
+                return True
+        return False
+
+    def _take(
+        self, gate: GateRecord, report: Report, endorsement: Endorsement | None, now_s: float
+    ) -> None:
+        name, identity = gate.name, self._identity
+        is_lost = not is_known(self._roster, identity, report.position)
+        if is_lost and not identity.has_marked(*report.position[:2]):
+            raise Refused("invented_version")
+        self._outrank(endorsement)  # the last check, and the first write
+        if is_lost:
+            gate = self._recover(gate, report)
+            report = report.model_copy(update={"echo_s": 0})
+        collected = collect(name, report, self._gates, self._journal, self._passages)
+        # Only a report that echoes a recent update says anything about the present.
+        if 0 < report.echo_s <= now_s and not report.echo_s < gate.seen_s <= now_s:
+            gate = gate.but(
+                state=report.state,
+                seen_s=report.echo_s,
+                key_serial=endorsement.serial if endorsement else 0,
+                uncollected=max(report.journal_head - collected, 0),
+            )
+            if report.config is not None:
+                self._gates.keep_config(name, report.config)
+        if self._gates.with_key(gate.keys.id):
+            self._gates.put(gate)
+        if report.outcome:
+            self.errands.finish(name, report.outcome)
+        self._owe(gate, report)
+
+    def _owe(self, gate: GateRecord, report: Report) -> None:
+        self._reports[gate.keys.id] = gate.name, report.model_copy(update=_USED)
+        self._owed[gate.keys.id] = None
+
+    def take_recoveries(self) -> list[Change]:
+        """For the caller, who scrubs whoever was erased again."""
+        recoveries, self._recoveries = self._recoveries, []
+        return recoveries
+
+    def next_update(self, now_s: float, is_clock_trusted: bool) -> Outgoing | None:
+        """None once no gate is owed anything."""
+        with self._database.transaction():
+            self._notice_news()
+            while self._owed:
+                key_id = next(iter(self._owed))
+                del self._owed[key_id]
+                name, report = self._reports[key_id]
+                if gate := self._gates.with_key(key_id):
+                    parts = self._answer(gate, report, now_s)
+                    self._reports[key_id] = name, report.model_copy(update={"missing": []})
+                    break
+                del self._reports[key_id]
+                if gate := self._gates.removed_with_key(key_id):
+                    parts = empty_roster(report.position)
+                    break
+            else:
+                return None
+            update = Update(
+                nonce=report.nonce,
+                sent_s=now_s,
+                is_clock_trusted=is_clock_trusted,
+                follows=report.position,
+                **parts,
+            )
+        identity = self._identity
+        route = Route(identity.root, name, "down")
+        key, endorsement = identity.signing_key, identity.endorsement
+        return Outgoing(name, seal(update.packed(), route, key, endorsement, gate.keys.sealing))
+
+    def _notice_news(self) -> None:
+        version, passage = self._roster.version, self._passages.head
+        if version != self._told[0]:
+            # Those who are fetching features go last, so that a revocation waits behind nothing.
+            order = sorted(self._reports, key=lambda key: len(self._reports[key][1].missing))
+            self._owed = dict.fromkeys(order)
+        elif passage != self._told[1]:
+            self._owed |= {key: None for key, kept in self._reports.items() if kept[1].state.zone}
+        if unsent := self.errands.take_unsent():
+            self._owed |= {key: None for key, (name, _) in self._reports.items() if name in unsent}
+        self._told = version, passage
+
+    def _answer(self, gate: GateRecord, report: Report, now_s: float) -> dict[str, Any]:
+        roster, follows, zone = self._roster, report.position, report.state.zone
+        is_recovered = follows.mark == gate.recovered_mark and follows.version < roster.version
+        if not (is_known(roster, self._identity, follows) or is_recovered):
+            return {"reaches": follows, "is_recall": True}
+        view = View(roster, gate, report.state.traits)
+        parts = roster_part(roster, self._gates, self._identity, view, report)
+        parts |= {
+            "lockdown": order_for(report, last_order(self._database)),
+            "collected": (report.epoch, *self._gates.collected(gate.name, report.epoch)),
+            "config_digest": digest_of(self._gates.config(gate.name).encode()),
+            "passages_cursor": report.passages_cursor,
+            "errand": self.errands.open_at(gate.name),
+        }
+        if zone and report.state.is_settled and parts["reaches"] == follows:
+            parts |= passages_part(roster, self._passages, view, zone, report.passages_cursor)
+            neighbours = self._gates.in_zone(zone)
+            parts["are_passages_current"] &= all(each.is_online(now_s) for each in neighbours)
+        return parts
+
+    def _recover(self, gate: GateRecord, report: Report) -> GateRecord:
+        """The gate has seen a history that this hub has lost."""
+        identity, (version, mark, _) = self._identity, report.position
+        state = gate.state.model_copy(update={"applied": 0, "heard": 0, "is_settled": False})
+        is_recovered = mark == gate.recovered_mark and version < self._roster.version
+        if report.withdrawals is None or is_recovered:
+            return gate if is_recovered else gate.but(state=state)
+        withdrawn = {
+            surrogate: standing
+            for surrogate, standing, proof in report.withdrawals
+            if identity.has_said(proof, surrogate, standing)
+        }
+        spent, lost = SpentDeposits(self._database), {}
+        for key, sealed in report.deposits.items():
+            deposit = Deposit.opened(identity, key, sealed)
+            if deposit and spent.spend(key, deposit.version, deposit.mark):
+                lost[key] = deposit
+        with acting_as(RECOVERY):
+            change = withdraw_again(self._roster, self._gates, withdrawn, version)
+            repeat_lost_changes(self._roster, self._gates, self._journal, lost)
+        self._journal.event("gate_recovered", at_gate=gate.name, roster_version=change.version)
+        self._recoveries.append(change)
+        self.are_broker_files_stale = True
+        return gate.but(state=state, recovered_mark=mark)
+
+    def _outrank(self, shown: Endorsement | None) -> None:
+        """The signing key may have been rotated since the backup that this hub came from."""
+        identity = self._identity
+        own = identity.endorsement
+        if shown and shown != own and shown.serial >= own.serial and shown.is_by(identity.root):
+            try:
+                identity = identity.rotated(self._settings.root_key_file, shown.serial)
+            except BadInput:
+                raise Refused("root_key_needed") from None
+            identity.save(self._database)
+            self._journal.event("key_rotated", serial=identity.endorsement.serial)
+
+    @property
+    def _identity(self) -> Identity:
+        """Read each time, because an operator may rotate or restore it."""
+        return Identity.load(self._database)

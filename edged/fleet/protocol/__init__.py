@@ -1,0 +1,1 @@
+"""The messages and keys that both sides of the roster sync use."""

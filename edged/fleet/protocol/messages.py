@@ -1,0 +1,114 @@
+"""What travels inside the envelopes.
+
+A gate says where it stands in a Report, and the hub answers with an Update that takes it further.
+Neither side remembers a conversation, so any message may be lost: the next Report repairs it.
+"""
+
+from datetime import date
+from typing import Annotated, Any, NamedTuple, Self
+
+import msgpack
+from pydantic import BaseModel, Field
+
+from edged.records.group import Group
+from edged.signing.envelope import Refused
+from edged.store.fleet.gates import GateState
+from edged.store.fleet.staging import Entry, Withdrawal
+from edged.store.journal.chain import JournalRow
+from edged.store.passages import SharedPassage
+
+UNREAD = -1
+REMOVED = "removed"  # the mark of the empty roster that a removed gate is given
+Serial = Annotated[int, Field(ge=UNREAD, lt=2**63)]  # as much as SQLite holds
+
+
+class Position(NamedTuple):
+    """How far a gate has read the hub's list of touches, and the hub's version at that time."""
+
+    version: Serial = 0
+    mark: str = ""
+    cursor: Serial = UNREAD
+
+
+class Rules(NamedTuple):
+    groups: tuple[Group, ...]
+    holidays: tuple[date, ...]
+
+
+class Lockdown(NamedTuple):
+    """The hub's latest order to every gate."""
+
+    version: int = 0
+    is_on: bool = False
+
+
+class Errand(NamedTuple):
+    id: str
+    name: str
+    arguments: list[Any]
+    by: str
+
+
+class Outcome(NamedTuple):
+    id: str
+    result: Any
+    error: str
+
+
+class _Message(BaseModel, frozen=True, allow_inf_nan=False):
+    def packed(self) -> bytes:
+        packed: bytes = msgpack.packb(
+            self.model_dump(exclude_defaults=True), default=lambda moment: moment.isoformat()
+        )
+        return packed
+
+    @classmethod
+    def unpacked(cls, content: bytes) -> Self:
+        try:
+            return cls.model_validate(msgpack.unpackb(content))
+        except ValueError:
+            raise Refused("malformed") from None
+
+
+class Report(_Message, frozen=True):
+    nonce: bytes
+    echo_s: float  # `sent_s` of the last update taken, which shows that this report is recent
+    position: Position
+    state: GateState
+    missing: list[bytes] = []  # digests of the features that it wants next
+    epoch: str
+    journal_head: Serial
+    journal: list[JournalRow] = []  # from where the hub last said it had got to
+    # Or from after the last entry that has expired: its position and hash.
+    journal_gap: tuple[Annotated[int, Field(ge=0, lt=2**62)], bytes] = (0, b"")
+    passages_cursor: Serial = 0
+    config: str | None = None  # until the hub has it
+    withdrawals: list[Withdrawal] | None = None  # when recalled
+    deposits: dict[str, bytes] = {}  # likewise
+    outcome: Outcome | None = None  # of the errand in the last update
+
+
+class Update(_Message, frozen=True):
+    nonce: bytes  # of the report that it answers
+    sent_s: float
+    is_clock_trusted: bool = False
+    # The hub has been restored and does not know the gate's version. It sends nothing else until
+    # the gate has handed back its withdrawals and deposits.
+    is_recall: bool = False
+
+    follows: Position
+    reaches: Position
+    is_start: bool = False  # the entries begin a whole roster, which replaces the gate's
+    entries: list[Entry] = []
+    rules: Rules | None = None  # with the last entries
+    withdrawals: list[Withdrawal] = []  # in force at once; they run ahead of the entries
+    features: dict[bytes, bytes] = {}  # packed, by digest
+    deposits: dict[str, bytes] = {}  # see deposit.py
+
+    lockdown: Lockdown = Lockdown()
+    collected: tuple[str, int, bytes] = ("", 0, b"")  # epoch, position and hash in the journal
+    config_digest: bytes = b""
+    passages: list[SharedPassage] = []
+    passages_cursor: int = 0
+    are_passages_current: bool = False
+    errand: Errand | None = None

@@ -1,0 +1,98 @@
+"""Rebuilds features from the kept samples, after an upgrade or a change of method.
+
+A hub also keeps features that it can no longer make, for as long as any gate runs their method.
+"""
+
+import logging
+from collections.abc import Collection, Mapping
+
+from edged.gallery.packing import pack_features, unpack_sample
+from edged.recognition.features import extract_features
+from edged.recognition.gallery import PersonFeatures
+from edged.records.change import ByStamp, Change
+from edged.records.errors import BadInput
+from edged.records.progress import Progress
+from edged.records.stamp import traits_of
+from edged.records.trait import Trait
+from edged.store.database import Database
+from edged.store.fleet.gates import Gates
+from edged.store.roster import Roster, StoredSample
+from edged.traits.catalog import Catalog
+
+BATCH = 200  # people in one change, which holds the store while it is written
+
+log = logging.getLogger(__name__)
+
+
+def rebuild_stale_features(
+    catalog: Catalog,
+    database: Database,
+    roster: Roster,
+    progress: Progress,
+    damaged: Collection[str] = (),
+) -> None:
+    """The features of the `damaged` people are rebuilt even though they are up to date."""
+    held, in_use = roster.all_digests(), Gates(database).stamps_in_use()
+    stale = {}
+    for person, counts in roster.sample_counts().items():
+        own, has = _stamps(catalog, counts), held.get(person, {})
+        if person in damaged or own | (has.keys() & in_use) != has.keys():
+            stale[person] = own
+    people = list(stale)
+    for start in range(0, len(people), BATCH):
+        rebuilt, kept = {}, {}
+        for done, person in enumerate(people[start : start + BATCH], start):
+            progress("Rebuilding templates", done, len(people))
+            has, wanted = held.get(person, {}), stale[person] | in_use
+            kept[person] = {stamp: digest for stamp, digest in has.items() if stamp in wanted}
+            if person in damaged or not stale[person] <= has.keys():
+                if (found := _extracted(catalog, roster.samples(person))) is None:
+                    del kept[person]
+                else:
+                    # A method that could use none of the samples leaves an empty list, not a gap.
+                    rebuilt[person] = packed_by_stamp({**dict.fromkeys(stale[person], ()), **found})
+        with database.transaction():
+            # Whoever was erased or enrolled again meanwhile is left alone.
+            same = [
+                id_
+                for id_ in kept
+                if roster.person(id_) and roster.digests(id_) == held.get(id_, {})
+            ]
+            features = {id_: rebuilt[id_] for id_ in same if id_ in rebuilt}
+            stored = {id_: kept[id_] for id_ in same}
+            if same:
+                roster.apply(Change(roster.version + 1, "rebuilt", (), features, stored))
+
+
+def _extracted(catalog: Catalog, stored: list[StoredSample]) -> PersonFeatures | None:
+    """Returns None if the samples are damaged, which must not hold up anyone else."""
+    try:
+        return extract_features(catalog, [unpack_sample(*each) for each in stored])[0]
+    except (BadInput, OSError):
+        raise
+    except Exception:
+        log.exception("one person's stored samples cannot be used")
+        return None
+
+
+def kept_for_gates(
+    database: Database, roster: Roster, dropped: Mapping[str, Collection[str]]
+) -> dict[str, ByStamp]:
+    """The features to carry over an enrolment, given the traits whose samples it drops."""
+    in_use = Gates(database).stamps_in_use()
+    return {
+        person: {
+            stamp: digest
+            for stamp, digest in roster.digests(person).items()
+            if stamp in in_use and traits_of(stamp).isdisjoint(traits)
+        }
+        for person, traits in dropped.items()
+    }
+
+
+def packed_by_stamp(features: PersonFeatures) -> dict[str, bytes]:
+    return {stamp: pack_features(each) for stamp, each in features.items()}
+
+
+def _stamps(catalog: Catalog, traits: Collection[Trait]) -> set[str]:
+    return {chosen.stamp for chosen in catalog.methods(traits)}

@@ -1,0 +1,270 @@
+"""Brings a generation into step with the stored features, or fits a new one.
+
+It only reads the store, through connections of its own, so any process can do it.
+"""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from edged.config.model import Config
+from edged.gallery.generation import Generation, GenerationRecord
+from edged.gallery.stored_features import NO_FEATURES, Overtaken, feature_reader, verified_features
+from edged.gallery.stored_gallery import MOST_HELD, Learnt, filled, fitted_to, methods_for
+from edged.recognition.calibration.trials import People, shuffled
+from edged.recognition.dependence import PairDeviates, measured_correlations
+from edged.recognition.fitting import basis, damaged_among, fit_index
+from edged.recognition.gallery import Gallery
+from edged.recognition.index import Entries, Index
+from edged.recognition.parallel import side_by_side
+from edged.records.errors import StoreFailed
+from edged.records.packing import pack, unpack
+from edged.site.site import Site, open_database
+from edged.store.roster import Roster
+from edged.traits.catalog import Catalog, Chosen
+from edged.traits.contract import Arrays, Entry
+
+OUTGROWN_AT = 1.25  # times the people that a model was fitted for
+_FITTED_AT_ONCE = 2  # methods; each needs memory of its own
+_WRITTEN_AT_ONCE = 200  # people
+
+Made = TypeVar("Made")
+CalledOff = Callable[[], bool]
+Sources = Mapping[str, bytes]  # by person: the digest of their features under one method
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Refitted:
+    record: GenerationRecord
+    basis: Sequence[str] | None  # None if the models were kept
+    damaged: Sequence[str]  # people whose features under some method were left out
+
+
+@dataclass(frozen=True)
+class Unsaved:
+    gallery: Gallery
+    sizes: Mapping[str, int]  # by stamp
+    unreadable_people: int
+    damaged: Sequence[str]
+
+
+@dataclass(frozen=True)
+class _Plan:
+    revision: int
+    methods: Sequence[Chosen]
+    sources: Mapping[str, Sources]  # by stamp
+    unreadable_people: int
+    damaged: Sequence[str] = ()
+
+    @property
+    def used(self) -> list[Chosen]:
+        return [chosen for chosen in self.methods if self.sources[chosen.stamp]]
+
+
+def refit(
+    config: Config,
+    catalog: Catalog,
+    saved: GenerationRecord | None,
+    is_called_off: CalledOff = lambda: False,
+) -> Refitted:
+    """Raises Overtaken if it is called off, too."""
+
+    def carry_out(plan: _Plan) -> Refitted:
+        version, sources, unreadable = fitted_to(plan.methods), plan.sources, plan.unreadable_people
+        if saved and saved.fitted_to == version and _top_up(config, saved, plan.used, sources):
+            record = replace(saved, revision=plan.revision, unreadable_people=unreadable)
+            return Refitted(record, None, plan.damaged)
+        record = GenerationRecord.new(version, plan.revision, unreadable)
+        _fit(config, record, plan.used, sources, is_called_off)
+        fitted = sorted({person for each in sources.values() for person in basis(each)})
+        return Refitted(record, fitted, plan.damaged)
+
+    with _roster(config) as roster:
+        return _without_damaged(catalog, roster, carry_out)
+
+
+def fit_unsaved(catalog: Catalog, roster: Roster) -> Unsaved:
+    """Fits a gallery without writing anything, for a disk that has no room for a generation."""
+
+    def fit_method(chosen: Chosen, digests: Sources) -> tuple[Index, PairDeviates]:
+        def fill(empty: Index, _: People) -> Index:
+            def fetch(people: Sequence[str]) -> Entries:
+                return (
+                    empty.projected(found)[0] if (found := _read(roster, digests, people)) else {}
+                )
+
+            codes, is_small = empty.codes, len(digests) <= MOST_HELD
+            held: dict[str, Entry] = {}
+            for people in _batches(digests):
+                if found := _read(roster, digests, people):
+                    entries, more = empty.projected(found)
+                    codes = codes.joined(more)
+                    held |= {
+                        p: each for p, each in entries.items() if is_small or p in empty.cohort
+                    }
+            return replace(
+                empty, codes=codes, people=frozenset(codes.people), held=held, fetch=fetch
+            )
+
+        return fit_index(chosen, _stored(roster, digests), fill)
+
+    def carry_out(plan: _Plan) -> Unsaved:
+        fits = {each.stamp: fit_method(each, plan.sources[each.stamp]) for each in plan.used}
+        correlations = measured_correlations({stamp: pairs for stamp, (_, pairs) in fits.items()})
+        gallery = Gallery.of({stamp: index for stamp, (index, _) in fits.items()}, correlations)
+        sizes = {stamp: len(plan.sources[stamp]) for stamp in fits}
+        return Unsaved(gallery, sizes, plan.unreadable_people, plan.damaged)
+
+    return _without_damaged(catalog, roster, carry_out)
+
+
+def _without_damaged(catalog: Catalog, roster: Roster, carry_out: Callable[[_Plan], Made]) -> Made:
+    """Damaged features are looked for only once a fit has failed, since that reads them all."""
+    plan = _plan(catalog, roster)
+    try:
+        return carry_out(plan)
+    except (StoreFailed, OSError, Overtaken):
+        raise
+    except Exception as error:
+        log.error("fitting failed, so the stored templates are checked: %r", error)
+        bad = {
+            chosen.stamp: damaged_among(chosen.method, _stored(roster, plan.sources[chosen.stamp]))
+            for chosen in plan.methods
+        }
+        if not (damaged := sorted(set[str]().union(*bad.values()))):
+            raise
+    sources = {
+        stamp: {person: digest for person, digest in each.items() if person not in bad[stamp]}
+        for stamp, each in plan.sources.items()
+    }
+    unreadable = plan.unreadable_people + len(damaged)
+    return carry_out(replace(plan, sources=sources, unreadable_people=unreadable, damaged=damaged))
+
+
+def _plan(catalog: Catalog, roster: Roster) -> _Plan:
+    revision = roster.features_revision  # first, so that it is never newer than what follows
+    methods, held = methods_for(catalog, roster), roster.all_digests()
+    order, stamps = shuffled(held), {chosen.stamp for chosen in methods}
+    sources = {
+        stamp: {p: each for p in order if (each := held[p].get(stamp, NO_FEATURES)) != NO_FEATURES}
+        for stamp in stamps
+    }
+    return _Plan(revision, methods, sources, sum(stamps.isdisjoint(each) for each in held.values()))
+
+
+def _top_up(
+    config: Config,
+    record: GenerationRecord,
+    methods: Sequence[Chosen],
+    sources: Mapping[str, Sources],
+) -> bool:
+    """Whether the models could be kept."""
+    with (
+        closing(Generation(config.gate.state_dir, record)) as generation,
+        _roster(config) as roster,
+    ):
+        learnt: Learnt = unpack(generation.learnt())
+        if learnt["sizes"].keys() != {chosen.stamp for chosen in methods}:
+            return False
+        work = []
+        for chosen in methods:
+            now, before = sources[chosen.stamp], generation.digests(chosen.stamp)
+            index = Index.restore(chosen, learnt["indexes"][chosen.stamp])
+            if not _still_serves(index, learnt["sizes"][chosen.stamp], before, now):
+                return False
+            work.append((index, before.keys() - now.keys(), dict(now.items() - before.items())))
+        for index, gone, new in work:
+            generation.remove(gone, [index.chosen.stamp])
+            _project(index, new, roster, generation, lambda: False)
+    return True
+
+
+def _still_serves(index: Index, fitted_size: int, before: Sources, now: Sources) -> bool:
+    """A large site's model never saw most residents, so its calibration holds for newcomers."""
+    if min(fitted_size, len(now)) <= MOST_HELD:
+        return before == now and len(now) == fitted_size
+    has_cohort = all(person in now for person in index.cohort)
+    return has_cohort and 1 / OUTGROWN_AT <= len(now) / fitted_size <= OUTGROWN_AT
+
+
+def _fit(
+    config: Config,
+    record: GenerationRecord,
+    methods: Sequence[Chosen],
+    sources: Mapping[str, Sources],
+    is_called_off: CalledOff,
+) -> None:
+    def draft() -> closing[Generation]:
+        return closing(Generation(config.gate.state_dir, record, is_draft=True))
+
+    def fit_method(chosen: Chosen) -> tuple[str, tuple[dict[str, Arrays], PairDeviates]]:
+        digests = sources[chosen.stamp]
+        with _roster(config) as roster, draft() as generation:
+
+            def fill(empty: Index, _: People) -> Index:
+                _project(empty, digests, roster, generation, is_called_off)
+                index = filled(empty, generation)
+                if not index.people.issuperset(index.cohort):
+                    raise Overtaken  # every score is levelled by theirs
+                return replace(index, held=index.fetch(index.cohort))
+
+            index, pairs = fit_index(chosen, _stored(roster, digests), fill)
+        return chosen.stamp, (index.learnt(), pairs)
+
+    Generation.create(config.gate.state_dir, record)
+    fits = dict(side_by_side(fit_method, methods, _FITTED_AT_ONCE))
+    learnt = Learnt(
+        indexes={stamp: index for stamp, (index, _) in fits.items()},
+        sizes={stamp: len(sources[stamp]) for stamp in fits},
+        correlations=measured_correlations({stamp: pairs for stamp, (_, pairs) in fits.items()}),
+    )
+    with draft() as generation:
+        generation.finish(pack(learnt))
+
+
+def _project(
+    index: Index, digests: Sources, roster: Roster, generation: Generation, is_called_off: CalledOff
+) -> None:
+    stamp = index.chosen.stamp
+    for people in _batches(digests):
+        if is_called_off():
+            raise Overtaken
+        # The next refit sees what became of anyone whose features have gone.
+        if features := _read(roster, digests, people):
+            entries, codes = index.projected(features)
+            rows = [
+                (person, digests[person], code, pack(dict(entry)))
+                for (person, entry), code in zip(entries.items(), codes.packed(), strict=True)
+            ]
+            # An erasure leaves the store first and this file second. With the file locked, it
+            # has either done the first, which is seen here, or will remove what is put here.
+            with generation.transaction():
+                present = [row for row in rows if roster.digests(row[0]).get(stamp) == row[1]]
+                generation.put(stamp, present)
+
+
+def _batches(digests: Sources) -> Iterator[list[str]]:
+    order = sorted(digests)
+    return (order[at : at + _WRITTEN_AT_ONCE] for at in range(0, len(order), _WRITTEN_AT_ONCE))
+
+
+def _read(roster: Roster, digests: Sources, people: Sequence[str]) -> People:
+    """Returns the features of those of these people who still have them."""
+    wanted = {person: digests[person] for person in people}
+    found = roster.features_among([*wanted.values()])
+    return {p: verified_features(each, found[each]) for p, each in wanted.items() if each in found}
+
+
+def _stored(roster: Roster, digests: Sources) -> People:
+    stored = feature_reader(roster)
+    return {person: stored(digest) for person, digest in digests.items()}
+
+
+@contextmanager
+def _roster(config: Config) -> Iterator[Roster]:
+    with closing(open_database(config, only_reads=True)) as database:
+        yield Site(config, database).roster

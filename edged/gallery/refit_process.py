@@ -1,0 +1,78 @@
+"""A refit in a process of its own, which holds no lock of the daemon and yields the cores to it."""
+
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import astuple
+
+from edged.config.job import config_of, job_for
+from edged.config.model import Config
+from edged.gallery.generation import GenerationRecord
+from edged.gallery.refit import Refitted, refit
+from edged.gallery.stored_features import Overtaken
+from edged.ipc.link import Link, LinkClosed
+from edged.records.errors import BadInput, StoreFailed
+from edged.traits.catalog import Catalog
+
+_POLL_S = 0.2
+_NICENESS = 10  # a tenth of a busy core; with less, a refit on a busy machine would never end
+
+
+class FitDied(StoreFailed):
+    """The fit ended its process, so it must not be tried in the daemon's."""
+
+
+def refit_apart(
+    config: Config,
+    saved: GenerationRecord | None,
+    is_urgent: bool,
+    is_called_off: Callable[[], bool],
+) -> Refitted:
+    """Raises Overtaken if it is called off, too."""
+    ours, theirs = socket.socketpair()
+    with theirs:
+        command = [sys.executable, "-P", "-m", __name__]
+        process = subprocess.Popen(command, stdin=theirs.fileno(), process_group=0)
+    with process, closing(Link(ours)) as link:
+        try:
+            link.send([job_for(config), saved and astuple(saved), is_urgent])
+            while not link.ready(_POLL_S):
+                if is_called_off():
+                    raise Overtaken
+            reply = link.receive()
+        except LinkClosed:
+            raise FitDied("fitting the gallery failed; see the log") from None
+        finally:
+            process.kill()
+    if "error" in reply:
+        raise StoreFailed(reply["error"]) if reply["error"] else Overtaken
+    return Refitted(GenerationRecord(*reply["record"]), reply["basis"], reply["damaged"])
+
+
+def _serve() -> None:
+    link = Link.to_parent()
+    job, saved, is_urgent = link.receive()
+    os.nice(0 if is_urgent else _NICENESS)
+
+    def end_with_parent() -> None:
+        with suppress(LinkClosed):
+            link.receive()
+        os._exit(1)
+
+    threading.Thread(target=end_with_parent, daemon=True).start()
+    config = config_of(job)
+    catalog = Catalog(config.traits, config.recognition.fusion)
+    try:
+        made = refit(config, catalog, saved and GenerationRecord(*saved))
+    except (BadInput, OSError, Overtaken) as error:
+        link.send({"error": str(error)})
+    else:
+        link.send({"record": astuple(made.record), "basis": made.basis, "damaged": made.damaged})
+
+
+if __name__ == "__main__":
+    _serve()

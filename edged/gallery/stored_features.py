@@ -1,0 +1,66 @@
+"""Features that are read from the store when they are looked at.
+
+A large site's features would not fit in a controller's memory all at once.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from edged.gallery.packing import pack_features, unpack_features
+from edged.recognition.gallery import Enrolled
+from edged.records.change import ByStamp
+from edged.store.roster import Roster, digest_of
+from edged.traits.contract import Features
+
+Digests = Mapping[str, ByStamp]  # by person
+NO_FEATURES = digest_of(pack_features([]))
+_REMEMBERED = 1200  # a fit goes over its thousand people several times
+
+
+class Overtaken(Exception):
+    """The features were replaced or erased before they were read."""
+
+
+class _Stored(Sequence[Features]):
+    __slots__ = ("_digest", "_load")
+
+    def __init__(self, load: Callable[[bytes], list[Features]], digest: bytes) -> None:
+        self._load = load
+        self._digest = digest
+
+    def __bool__(self) -> bool:
+        return self._digest != NO_FEATURES
+
+    def __len__(self) -> int:
+        return len(self._load(self._digest))
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._load(self._digest)[at]
+
+    def __iter__(self) -> Iterator[Features]:
+        return iter(self._load(self._digest))
+
+
+def verified_features(digest: bytes, packed: bytes) -> list[Features]:
+    if digest_of(packed) != digest:
+        raise ValueError("stored features do not match their digest")
+    return unpack_features(packed)
+
+
+def feature_reader(roster: Roster) -> Callable[[bytes], Sequence[Features]]:
+    @lru_cache(_REMEMBERED)
+    def load(digest: bytes) -> list[Features]:
+        if (packed := roster.packed_features(digest)) is None:
+            raise Overtaken
+        return verified_features(digest, packed)
+
+    return lambda digest: _Stored(load, digest)
+
+
+def stored_features(roster: Roster, digests: Digests) -> Enrolled:
+    stored = feature_reader(roster)
+    return {
+        person: {stamp: stored(digest) for stamp, digest in each.items()}
+        for person, each in digests.items()
+    }

@@ -1,0 +1,95 @@
+"""The gallery that a generation holds."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypedDict
+
+from edged.gallery.generation import Generation, GenerationRecord
+from edged.gallery.stored_features import Digests
+from edged.recognition.calibration.shipped import REVISION
+from edged.recognition.codes import Codes
+from edged.recognition.gallery import Gallery
+from edged.recognition.index import Entries, Index
+from edged.records.errors import StoreFailed
+from edged.records.packing import unpack
+from edged.records.stamp import traits_in
+from edged.store.roster import Roster
+from edged.traits.catalog import Catalog, Chosen
+from edged.traits.contract import Entry
+
+LAYOUT = 1  # raised when a fit learns something else, so that saved ones are made again
+MOST_HELD = 2200  # people; a larger site's entries are read as they are shortlisted
+_HELD_AT_ONCE = 32
+
+
+class Learnt(TypedDict):
+    indexes: dict[str, Any]  # `Index.learnt`, by stamp
+    sizes: dict[str, int]  # how many people each had when it was fitted
+    correlations: Mapping[str, float]
+
+
+def methods_for(catalog: Catalog, roster: Roster) -> list[Chosen]:
+    """During an upgrade, a fleet holds features of other versions too."""
+    return catalog.gallery_methods(traits_in(roster.stamps()))
+
+
+def fitted_to(methods: Sequence[Chosen]) -> list[str]:
+    return [f"{LAYOUT}.{REVISION}", *(chosen.stamp for chosen in methods)]
+
+
+def read_gallery(
+    methods: Sequence[Chosen], generation: Generation, give_way: Callable[[], None]
+) -> tuple[Gallery, Mapping[str, int]]:
+    """And the sizes that it was fitted at. `give_way` is called between short steps."""
+    learnt: Learnt = unpack(generation.learnt())
+    indexes = {}
+    for chosen in methods:
+        if chosen.stamp in learnt["indexes"]:
+            give_way()
+            index = filled(Index.restore(chosen, learnt["indexes"][chosen.stamp]), generation)
+            everyone = index.codes.people
+            wanted = everyone if len(everyone) <= MOST_HELD else index.cohort
+            held: dict[str, Entry] = {}
+            for start in range(0, len(wanted), _HELD_AT_ONCE):
+                give_way()
+                held.update(index.fetch(wanted[start : start + _HELD_AT_ONCE]))
+            cohort = [person for person in index.cohort if person in held]
+            has_lost = len(cohort) < len(index.cohort)
+            indexes[chosen.stamp] = replace(
+                index, held=held, cohort=cohort, has_lost_cohort=has_lost
+            )
+    return Gallery.of(indexes, learnt["correlations"]), learnt["sizes"]
+
+
+def superseded(
+    gallery: Gallery, state_dir: Path, record: GenerationRecord, now: Digests
+) -> set[str]:
+    """Those whose entries may come from other features than they have now.
+
+    An upgrade of the hub changes everyone's, but only under methods that do not run here.
+    """
+    known, found = now.keys() & gallery.people, set()
+    try:
+        # A connection of its own, so that no decision waits.
+        with closing(Generation(state_dir, record)) as generation:
+            for stamp, index in gallery.indexes.items():
+                stored = generation.digests(stamp, known - index.newcomers)
+                same = {each for each, digest in stored.items() if digest == now[each].get(stamp)}
+                found |= (known & index.people) - same
+    except StoreFailed:
+        return known
+    return found
+
+
+def filled(empty: Index, generation: Generation) -> Index:
+    stamp = empty.chosen.stamp
+    codes = Codes.unpacked(empty.codes.centre, *generation.codes(stamp))
+    fetch = partial(_entries, generation, stamp)
+    return replace(empty, codes=codes, people=frozenset(codes.people), fetch=fetch)
+
+
+def _entries(generation: Generation, stamp: str, people: Sequence[str]) -> Entries:
+    return {person: unpack(packed) for person, packed in generation.entries(stamp, people)}

@@ -1,0 +1,66 @@
+"""The gate as it is now, and its door, without a broker between."""
+
+from typing import Any
+
+from edged.records.errors import BadInput
+from edged.records.message import Message
+from edged.site.running import Preview, Running
+from edged.site.site import Site
+
+
+def present_state(site: Site) -> Message:
+    return _running(site).state() | {"is_capturing": site.booth.is_held}
+
+
+def sensor_previews(site: Site, known_s: dict[str, float]) -> dict[str, Preview]:
+    """Sensors are previewed only for as long as someone keeps asking."""
+    return _running(site).previews(known_s)
+
+
+def command_own_door(site: Site, action: str, made_s: float) -> str | None:
+    """Returns why it was refused. An unlock expires a second after `made_s`, as any grant does."""
+    return _running(site).obey(action, made_s)
+
+
+def _running(site: Site) -> Running:
+    if site.running is None:
+        raise BadInput("the gate is not running")
+    return site.running
+
+
+def daemon_health(site: Site) -> dict[str, Any] | None:
+    """Returns the `health` message, even while the broker is down, or None outside a daemon."""
+    if site.errands:
+        return {"sensors": {}, "faults": {}}  # a hub has no devices
+    return site.running.state()["health"] if site.running else None
+
+
+def is_clock_trusted(site: Site) -> bool:
+    return site.clock.is_trusted()
+
+
+def forecast_admission(site: Site) -> list[tuple[str, int, int, str]]:
+    """For each subset of the sensors: its name, visits admitted, visits made, or why unknown."""
+    from edged.gallery.stored_features import Overtaken, stored_features
+    from edged.recognition.forecast import forecast
+
+    tables = {name: table.traits for name, table in site.config.sensors.items() if table.traits}
+    if not tables:
+        return []
+    # One sensor's traits are not independent evidence, so the first stands for them all.
+    sensors = {name: traits[0] for name, traits in tables.items()}
+    labels = {n: f"{n} ({traits[0]} only)" if traits[1:] else n for n, traits in tables.items()}
+    methods = site.recogniser.catalog.gallery_methods(set(sensors.values()))
+    if not site.database.only_reads:  # otherwise a daemon keeps the features up to date
+        site.recogniser.rebuild()
+    enrolled = stored_features(site.roster, site.roster.all_digests())
+    try:
+        made = forecast(methods, enrolled, sensors, site.config.recognition)
+    except Overtaken:
+        return [(" + ".join(tables), 0, 0, "the roster changed meanwhile; ask again")]
+    if all(each.unknown_because for each in made):
+        made = made[-1:]  # once is enough
+    return [
+        (" + ".join(map(labels.__getitem__, f.sensors)), f.admitted, f.visits, f.unknown_because)
+        for f in made
+    ]

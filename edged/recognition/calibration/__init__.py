@@ -1,0 +1,1 @@
+"""Calibration turns a method's raw scores into z-scores."""

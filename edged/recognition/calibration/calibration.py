@@ -1,0 +1,127 @@
+"""Turns one method's raw scores into deviates: standard normal, or lower, for a stranger.
+
+A small site starts from the shipped norms, and its own people can only tighten them. A large site,
+or one whose method has no shipped norms, relies on its own people with a margin for their number.
+"""
+
+from collections.abc import Sequence
+from dataclasses import asdict, astuple, dataclass, replace
+from typing import Self
+
+import numpy as np
+from scipy import special
+
+from edged.recognition.calibration.cohort import COHORT
+from edged.recognition.calibration.norms import WEAK_SHARE, Norms
+from edged.recognition.calibration.tail import Tail
+from edged.recognition.calibration.trials import Trial
+from edged.traits.catalog import Chosen
+from edged.traits.contract import Arrays
+from edged.vision.arrays import Array
+
+LEAST_PEOPLE = 8  # for a method without shipped norms
+_LARGE_SITE = 100  # people
+_OWN_DOUBT = 1.5  # a site's own tail is widened by this over the root of its people
+UNSEEN_BEND = 0.025  # of its slope, added for what lies beyond the rarest score seen
+_SHIPPED_PEOPLE = 10  # what the shipped bulk weighs against a small site's
+_SHIPPED_PAIRS = 600  # and the shipped tail
+_BEYOND_ANCHOR = 3  # pairs of people above the highest quantile that a small site is believed on
+_TWIN_DEVIATE = 5.0  # chance puts a pair here once in three million
+_TYPICAL_RANGE = (0.5, 10.0)  # so that no trait loses its say in fusion, or takes all of it
+
+_AS_IT_IS = Tail(0, 1, 1, 0)
+
+
+@dataclass(frozen=True)
+class Calibration:
+    norms: Norms
+    correction: Tail = _AS_IT_IS  # of the deviates that `norms` gives the site's own strangers
+    is_trusted: bool = True  # if not, deviates rank people but are no evidence
+    lowest: float = 0.0  # the raw scores that min-max fusion maps to 0 and 1
+    highest: float = 1.0
+
+    @classmethod
+    def learn(
+        cls, chosen: Chosen, people: int, strangers: Sequence[Trial], own: Trial | None
+    ) -> Self:
+        shipped = Norms.shipped(chosen, people)
+        if shipped and people < _LARGE_SITE:
+            made = cls(shipped, _correction(chosen, people, strangers))
+        elif people >= LEAST_PEOPLE:
+            made = cls(_own_norms(people, strangers))
+        else:
+            made = cls(Norms(usual=0, unsettled=0, **asdict(_AS_IT_IS)), is_trusted=False)
+        seen = [trial.scores for trial in (*strangers, own) if trial]
+        if seen and np.ptp(raw := np.concatenate(seen, axis=None)):
+            made = replace(made, lowest=float(raw.min()), highest=float(raw.max()))
+        return made._with_residents(shipped, own)
+
+    def deviates(self, scores: Array, cohort: Array, is_unsettled: Array | bool = False) -> Array:
+        deviates = self.norms.deviates(scores, cohort, is_unsettled)
+        return np.minimum(deviates, self.correction.deviates(deviates))
+
+    def trial_deviates(self, trial: Trial) -> Array:
+        return self.deviates(trial.scores, trial.scores[:, :COHORT])
+
+    def reaching(self, deviate: float, reached: float) -> Self:
+        """Tightened, if strangers `reached` more than the deviate that their number explains."""
+        return replace(self, correction=self.correction.reaching(deviate, reached))
+
+    def arrays(self) -> Arrays:
+        return {
+            "norms": np.array(astuple(self.norms)),
+            "correction": np.array(astuple(self.correction)),
+            "rest": np.array([self.is_trusted, self.lowest, self.highest]),
+        }
+
+    @classmethod
+    def restore(cls, arrays: Arrays) -> Self:
+        norms, correction = Norms(*arrays["norms"].tolist()), Tail(*arrays["correction"].tolist())
+        is_trusted, lowest, highest = arrays["rest"].tolist()
+        return cls(norms, correction, bool(is_trusted), lowest, highest)
+
+    def _with_residents(self, shipped: Norms | None, own: Trial | None) -> Self:
+        """Enrolment samples are more alike than later visits, so they never raise `weak`."""
+        typical, weak = (shipped.typical, shipped.weak) if shipped else (3.0, -np.inf)
+        if own:
+            deviates = self.trial_deviates(own)[own.is_own]
+            share = len(deviates) / (len(deviates) + _SHIPPED_PEOPLE)
+            typical += share * (float(np.median(deviates)) - typical)
+            weak = min(weak, float(np.quantile(deviates, WEAK_SHARE)))
+        norms = replace(self.norms, typical=float(np.clip(typical, *_TYPICAL_RANGE)), weak=weak)
+        return replace(self, norms=norms)
+
+
+def _own_norms(people: int, strangers: Sequence[Trial]) -> Norms:
+    norms = Norms.of_strangers(strangers)
+    tail = norms.tail.widened(1 + _OWN_DOUBT / np.sqrt(people))
+    bend = tail.bend + UNSEEN_BEND * tail.slope
+    return replace(norms, spread=tail.spread, slope=tail.slope, bend=bend)
+
+
+def _correction(chosen: Chosen, people: int, strangers: Sequence[Trial]) -> Tail:
+    """Each trial is judged by the norms for its own size, which is under the gallery's."""
+    pairs: dict[frozenset[str], list[float]] = {}
+    for trial in strangers:
+        if norms := Norms.shipped(chosen, trial.size):
+            for visitor, row in zip(trial.visitors, norms.trial_deviates(trial), strict=True):
+                for resident, deviate in zip(trial.residents, row.tolist(), strict=True):
+                    pairs.setdefault(frozenset((visitor, resident)), []).append(deviate)
+    # One person under two ids says nothing about strangers. Many such pairs do.
+    twins = [pair for pair, deviates in pairs.items() if np.mean(deviates) > _TWIN_DEVIATE]
+    if len(twins) <= 1 + people // 20:
+        pairs = {pair: deviates for pair, deviates in pairs.items() if pair not in twins}
+    if not pairs:
+        return _AS_IT_IS
+    return _believed(Tail.fit(np.concatenate(list(pairs.values()))), people, len(pairs))
+
+
+def _believed(seen: Tail, people: int, pairs: int) -> Tail:
+    """A few pairs show how high strangers score. It takes many to show the shape of their tail."""
+    spread = 1 + (seen.spread - 1) * people / (people + _SHIPPED_PEOPLE)
+    share = pairs / (pairs + _SHIPPED_PAIRS)
+    shape = Tail(0, spread, max(1 + share * (seen.slope - 1), spread), share * seen.bend)
+    chance = min(_BEYOND_ANCHOR / pairs, 0.5)
+    anchor = -special.ndtri(chance)
+    standard_error = np.sqrt(2 * np.pi * chance * (1 - chance) / pairs) * np.exp(anchor**2 / 2)
+    return replace(shape, median=float(seen.scores(anchor) - shape.scores(anchor) - standard_error))

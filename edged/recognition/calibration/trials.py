@@ -1,0 +1,134 @@
+"""Rehearsals: a model is fitted to some people, and others play the strangers."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from edged.recognition.calibration.cohort import COHORT, levelled
+from edged.traits.contract import Entry, Features, Handicap, Method, Model
+from edged.vision.arrays import Array
+
+People = Mapping[str, Sequence[Features]]  # under one method, one a sample
+
+_FOLDS = 5
+_ONE_BY_ONE = 10  # people; up to here each is held out alone, so the model is nearly the real one
+_MOST_STRANGERS = 150
+_MOST_PROBES = 200  # unless there are more strangers
+MOST_RESIDENTS = 64
+_MOST_NEWCOMERS = 8
+_HANDICAP = "detail_handicap"  # the array that is added to an entry
+
+
+def shuffled(people: Iterable[str]) -> list[str]:
+    """An order that owes nothing to who enrolled first, or to how staff numbers are dealt."""
+    return sorted(people, key=lambda person: hashlib.sha256(person.encode()).digest())
+
+
+def entry_of(method: Method, model: Model, features: Sequence[Features]) -> Entry:
+    entry = model.project(method.combine(features))
+    handicap = np.array([*map(method.handicap, features)], np.float32).mean(axis=0)
+    return {**entry, _HANDICAP: handicap} if handicap.any() else entry
+
+
+def handicap_of(entry: Entry) -> Handicap:
+    return Handicap(*entry[_HANDICAP].tolist()) if _HANDICAP in entry else Handicap()
+
+
+def compared(model: Model, probe: Entry, entries: Sequence[Entry]) -> Array:
+    """Returns the raw scores, less the handicaps of both sides for the detail they have lost."""
+    handicaps = np.array([handicap_of(each).whole for each in (probe, *entries)])
+    scores = np.asarray(model.compare(probe, entries), np.float64) - handicaps[0] - handicaps[1:]
+    if not np.isfinite(scores).all():
+        raise ArithmeticError("a method gave a score that is not finite")
+    return scores
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Raw scores, a row for each probe. The first residents are the cohort."""
+
+    size: int  # how many people the model was fitted to
+    visitors: Sequence[str]
+    residents: Sequence[str]
+    scores: Array
+    newcomers: Array  # against entries that the model never saw; NaN for the visitor's own
+
+    @classmethod
+    def run(
+        cls, method: Method, fitted: People, probes: People, newcomers: People | None = None
+    ) -> Self:
+        model = method.fit([method.combine(each) for each in fitted.values()])
+        residents = dict(list(fitted.items())[:MOST_RESIDENTS])
+        return cls.of(method, model, len(fitted), residents, probes, newcomers or {})
+
+    @classmethod
+    def of(
+        cls,
+        method: Method,
+        model: Model,
+        size: int,
+        residents: People,
+        probes: People,
+        newcomers: People,
+    ) -> Self:
+        entries = [entry_of(method, model, f) for f in (*residents.values(), *newcomers.values())]
+        visitors = [person for person, samples in probes.items() for _ in samples]
+        rows = [
+            compared(model, entry_of(method, model, [sample]), entries)
+            for samples in probes.values()
+            for sample in samples
+        ]
+        scores, later = np.split(np.array(rows), [len(residents)], axis=1)
+        later[_same(visitors, list(newcomers))] = np.nan
+        return cls(size, visitors, list(residents), scores, later)
+
+    @property
+    def is_own(self) -> Array:
+        return _same(self.visitors, self.residents)
+
+    def levelled(self, usual: float, spread: float) -> tuple[Array, Array]:
+        """The scores against residents, and against newcomers."""
+        cohort = self.scores[:, :COHORT]
+        return (
+            levelled(self.scores, cohort, usual, spread),
+            levelled(self.newcomers, cohort, usual, spread),
+        )
+
+
+def stranger_trials(method: Method, people: People) -> list[Trial]:
+    """Cross-fitting: each person in turn visits a gallery that was fitted without them."""
+    names = list(people)
+    if len(names) < 2:
+        return []
+    folds = len(names) if len(names) <= _ONE_BY_ONE else _FOLDS
+    samples = max(_MOST_PROBES // len(names), 1)
+    trials = []
+    for fold in range(folds):
+        kept = {name: people[name] for at, name in enumerate(names) if at % folds != fold}
+        strangers = names[:_MOST_STRANGERS][fold::folds]
+        probes = {name: people[name][:samples] for name in strangers}
+        newcomers = {name: people[name] for name in strangers[:_MOST_NEWCOMERS]}
+        trials.append(Trial.run(method, kept, probes, newcomers))
+    return trials
+
+
+def own_trial(method: Method, people: People, turn: int = 0, turns: int = 0) -> Trial | None:
+    """The first people visit with a sample that was left out of their enrolment.
+
+    That is sample number `turn`, or with `turns` every such sample from there on. Nobody visits
+    who would have no sample left.
+    """
+    kept, probes = dict(people), {}
+    for name, samples in list(people.items())[:MOST_RESIDENTS]:
+        left_out = range(turn, len(samples), turns or len(samples))
+        if 0 < len(left_out) < len(samples):
+            probes[name] = [samples[at] for at in left_out]
+            kept[name] = [each for at, each in enumerate(samples) if at not in left_out]
+    return Trial.run(method, kept, probes) if probes else None
+
+
+def _same(visitors: Sequence[str], people: Sequence[str]) -> Array:
+    return np.asarray(np.equal.outer(np.array(visitors, object), np.array(people, object)))

@@ -1,0 +1,1 @@
+"""A site is one state folder, with everything that an operation works on."""

@@ -1,0 +1,149 @@
+"""What an operation works on."""
+
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from filelock import Timeout
+
+from edged.config.keys import key_file
+from edged.config.model import Config
+from edged.fleet.settings import HubSettings
+from edged.gallery.generation import finish_erasures
+from edged.records.errors import BadInput
+from edged.records.group import EVERYWHERE
+from edged.records.person import Person, parse_id
+from edged.records.spelling import suggestion
+from edged.site.access_state import GateFacts
+from edged.site.capture_lease import Booth
+from edged.site.clock import Clock
+from edged.site.running import Running
+from edged.site.state_folder import OWNER_WAIT_S, connect_to_daemon, state_lock
+from edged.store.database import DATABASE_FILE, Database
+from edged.store.fleet.gates import Gates
+from edged.store.journal.chain import Journal
+from edged.store.key import KEY_FILE, is_new_store
+from edged.store.roster import Roster
+
+if TYPE_CHECKING:
+    from edged.fleet.hub.remote_calls import Errands
+    from edged.gallery.cache import Recogniser
+    from edged.store.seen_samples import SeenSamples
+
+LONE_GATE = "a lone gate"
+
+
+class DaemonRunning(BadInput):
+    """The state folder belongs to a daemon, which can be asked instead."""
+
+
+class Site:
+    def __init__(self, config: Config, database: Database) -> None:
+        self.config = config
+        self.database = database
+        self.journal = Journal(database, config.gate.id, config.journal)
+        self.roster = Roster(database, self.journal, follows_hub=config.fleet is not None)
+        self.gates = Gates(database)
+        self.clock = Clock(config.access, database)
+        self.facts = GateFacts(config, database, self.roster, self.clock)
+        # Held by whatever changes features. Revoking does not take it, so it never has to wait.
+        self.enrolling = threading.Lock()
+        self.booth = Booth()
+        self.running: Running | None = None
+        self.errands: Errands | None = None  # in a running hub
+        if role := unclaimed_role(config, database):
+            database.put("role", role)
+
+    @cached_property
+    def recogniser(self) -> "Recogniser":
+        # Commands that recognise nobody should not pay for importing the methods.
+        from edged.gallery.cache import Recogniser
+
+        return Recogniser(self.config, self.database, self.roster)
+
+    @cached_property
+    def seen_samples(self) -> "SeenSamples":
+        from edged.store.seen_samples import SeenSamples
+
+        return SeenSamples(self.database)
+
+    def reload_gallery(self, before: Mapping[str, Mapping[str, bytes]]) -> None:
+        """Follows a restore, given the digests of everyone's features before it."""
+        vars(self).pop("seen_samples", None)  # Another store's backup brings its own.
+        if self.running:
+            self.recogniser.follow_restore(before)
+        elif "recogniser" in vars(self):
+            self.recogniser.unload()
+
+    def require_hub(self) -> HubSettings:
+        if self.config.hub is None:
+            raise BadInput("this is not a hub's config; `edged hub init DIR` writes one")
+        return self.config.hub
+
+    def known_person(self, typed: str) -> Person:
+        person = self.roster.person(parse_id(typed))
+        if person is None:
+            raise BadInput(f"unknown person {typed!r}; `edged people` lists who is enrolled")
+        return person
+
+    def known_group(self, typed: str) -> str:
+        """Until a lone gate defines a group, any name will do as a label."""
+        name, defined = parse_id(typed, "group"), self.roster.groups()
+        if name != EVERYWHERE and name not in defined and (defined or self.facts.in_fleet):
+            raise BadInput(f"unknown group {name!r}; {suggestion(name, [*defined, EVERYWHERE])}")
+        return name
+
+
+def unclaimed_role(config: Config, database: Database) -> str | None:
+    """Returns the config's role if the store is still to be given it, and refuses another role's.
+
+    A store that was filled for one role would admit the wrong people in another.
+    """
+    fleet = config.fleet
+    role = "a hub" if config.hub else LONE_GATE
+    role = f"gate {config.gate.id} of the fleet {fleet.root_key[:8]}" if fleet else role
+    if role == (stored := database.get("role", LONE_GATE)):
+        return None
+    if database.get("roster_version") or stored != LONE_GATE:
+        raise BadInput(
+            f"{config.gate.state_dir} belongs to {stored}, not to {role};"
+            " move it away, or name another state_dir"
+        )
+    return role
+
+
+def check_store(config: Config) -> None:
+    """Raises what opening the state folder would. It changes nothing, so a daemon may own it."""
+    state_dir = config.gate.state_dir
+    if not is_new_store(state_dir / DATABASE_FILE, key_file(config, state_dir / KEY_FILE)):
+        with closing(open_database(config, only_reads=True)) as database:
+            unclaimed_role(config, database)
+
+
+@contextmanager
+def own_site(config: Config) -> Iterator[Site]:
+    """Waits for any other command to finish with the state folder."""
+    state_dir = config.gate.state_dir
+    lock = state_lock(state_dir)
+    deadline_s = time.monotonic() + OWNER_WAIT_S
+    with ExitStack() as stack:
+        while not lock.is_locked:
+            if connection := connect_to_daemon(state_dir):
+                connection.close()
+                raise DaemonRunning(f"a daemon is already running on {state_dir}")
+            try:
+                stack.enter_context(lock.acquire(timeout=0.1))
+            except Timeout:
+                if time.monotonic() > deadline_s:
+                    raise BadInput(f"another edged is still busy with {state_dir}") from None
+        site = Site(config, stack.enter_context(closing(open_database(config))))
+        finish_erasures(state_dir, site.database)
+        yield site
+
+
+def open_database(config: Config, only_reads: bool = False) -> Database:
+    state_dir = config.gate.state_dir
+    return Database(state_dir, key_file(config, state_dir / KEY_FILE), only_reads)

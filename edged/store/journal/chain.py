@@ -1,0 +1,258 @@
+"""Everything the gate decided or noticed, in a hash chain that is also the MQTT outbox.
+
+Each row's hash covers the row before, and the newest hash is kept apart, so an edited, removed
+or cut-off row shows. Rows name people by surrogate; readers get the id while the person exists.
+Once old rows have expired, the chain starts from the hash that the newest record of a gap names.
+"""
+
+import hashlib
+import json
+import secrets
+import threading
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Literal, NamedTuple
+
+from edged.records.actor import actor
+from edged.records.message import Message, message
+from edged.store.database import Database
+from edged.store.journal.age_clock import AgeClock, Reading
+from edged.store.journal.settings import JournalSettings
+
+Topic = Literal["decision", "event"]
+_ROW_OVERHEAD_BYTES = 100  # its other columns, and its share of a page's unused end
+_PAGE_ROWS = 1000
+_NAMING = ("person", "card_holder")
+_WITH_PEOPLE = """
+    SELECT position, topic, message,
+        (SELECT id FROM people WHERE surrogate = json_extract(message, '$.person')),
+        (SELECT id FROM people WHERE surrogate = json_extract(message, '$.card_holder'))
+    FROM journal
+"""
+
+
+@dataclass(frozen=True)
+class JournalEntry:
+    position: int
+    topic: Topic
+    message: Message
+
+
+class JournalRow(NamedTuple):
+    """An entry as it is stored, with surrogates."""
+
+    position: int
+    topic: Topic
+    text: str
+    hash: bytes
+
+
+class Gap(NamedTuple):
+    """The last entry that has expired; position 0 if none has."""
+
+    position: int
+    hash: bytes
+
+
+class Head(NamedTuple):
+    position: int
+    hash: bytes
+    end_byte: int
+    clock_s: float  # this and the next are an AgeClock's reading
+    wall_s: float
+    decision_seq: int
+    event_seq: int
+    published: int
+    gap_record: int  # the position of the newest `journal_expired`
+
+
+_PUT_HEAD = f"UPDATE journal_head SET {', '.join(f'{name} = ?' for name in Head._fields)}"
+
+
+class Journal:
+    def __init__(
+        self, database: Database, gate: str, settings: JournalSettings | None = None
+    ) -> None:
+        self.settings = settings or JournalSettings()
+        self.epoch: str = database.get("epoch")
+        self.grew = threading.Event()
+        self._database = database
+        self._gate = gate
+        self._acknowledged = (self.epoch, 0)
+        self._clock = AgeClock(self.settings.max_age_s)
+
+    def append(self, topic: Topic, body: Mapping[str, Any]) -> Message:
+        """Each topic counts its own `seq`, so a subscriber to one of them can see gaps."""
+        database, counter = self._database, f"{topic}_seq"
+        with database.transaction():
+            # From the store, since a new epoch may have been rolled back.
+            self.epoch, head = database.get("epoch"), self._head()
+            seq = getattr(head, counter) + 1
+            written = message(self._gate, self.epoch, seq, datetime.now(UTC), body)
+            stored = dict(written)
+            for key in filter(written.get, _NAMING):
+                rows = database.run("SELECT surrogate FROM people WHERE id = ?", [written[key]])
+                stored[key] = rows[0][0] if rows else "erased"
+            text = json.dumps(stored, separators=(",", ":"), allow_nan=False)
+            self._add(head._replace(**{counter: seq}), topic, text)
+        return written
+
+    def adopt(self, topic: Topic, text: str) -> None:
+        """At a hub, chains a finished message of one of its gates."""
+        with self._database.transaction():
+            self._add(self._head(), topic, text)
+
+    def begin_epoch(self, because: str) -> None:
+        """After going back in time, so that no `epoch` and `seq` ever name two messages."""
+        with self._database.transaction():
+            self._database.put("epoch", secrets.token_hex(4))
+            self._database.run("UPDATE journal_head SET decision_seq = 0, event_seq = 0")
+            self.event(because)
+
+    def record_gap(self, through: int, limit: str) -> None:
+        """The entries up to `through` may then be deleted."""
+        with self._database.transaction():
+            [last] = self.rows(through - 1, 1)
+            self.event(
+                "journal_expired",
+                limit=limit,
+                entries=last.position - self.gap.position,
+                unpublished=max(last.position - self.published, 0),
+                through=last.position,
+                through_time=json.loads(last.text).get("time"),
+                through_hash=last.hash.hex(),
+            )
+            self._database.run("UPDATE journal_head SET gap_record = position")
+
+    def event(self, name: str, **details: Any) -> Message:
+        by = {"by": who} if (who := actor()) else {}
+        return self.append("event", {"event": name, **details, **by})
+
+    def unwritten(self, body: Mapping[str, Any]) -> Message:
+        """A message like the journal's own, for what is not in it."""
+        return message(self._gate, self.epoch, None, datetime.now(UTC), body)
+
+    @property
+    def head(self) -> int:
+        return self._head().position
+
+    @property
+    def gap(self) -> Gap:
+        query = """
+            SELECT message ->> 'through', unhex(message ->> 'through_hash') FROM journal
+            WHERE position = (SELECT gap_record FROM journal_head) AND json_valid(message)
+        """
+        rows = [row for row in self._database.run(query) if all(row)]
+        return Gap(*rows[0]) if rows else Gap(0, b"")
+
+    @property
+    def end_byte(self) -> int:
+        """The size of all that was ever written."""
+        return self._head().end_byte
+
+    @property
+    def clock_s(self) -> float:
+        """What the entries' ages are measured by."""
+        with self._database.transaction():
+            head = self._head()
+            return self._clock.read(Reading(head.clock_s, head.wall_s)).clock_s
+
+    @property
+    def published(self) -> int:
+        """The position up to which every entry was acknowledged by the broker, or has expired."""
+        return max(self._published(self._head()), self.gap.position)
+
+    def mark_published(self, epoch: str, position: int) -> None:
+        """It is stored along with the next entry, which costs no write of its own."""
+        self._acknowledged = epoch, position
+
+    def store_published(self, at_least: int) -> None:
+        with self._database.transaction():
+            if (head := self._head()).published < at_least:
+                self._database.run(_PUT_HEAD, head._replace(published=self._published(head)))
+
+    def after(self, position: int, most: int) -> list[JournalEntry]:
+        query = f"{_WITH_PEOPLE} WHERE position > ? ORDER BY position LIMIT ?"
+        return [_entry(*row) for row in self._database.run(query, [position, most])]
+
+    def rows(self, after: int, most: int) -> list[JournalRow]:
+        query = """
+            SELECT position, topic, message, hash FROM journal
+            WHERE position > ? ORDER BY position LIMIT ?
+        """
+        return [JournalRow(*row) for row in self._database.run(query, [after, most])]
+
+    def decision_counts(self, since: str) -> list[tuple[str, str, bool | None, int]]:
+        """By decision, reason, and whether the biometrics agreed with a card."""
+        query = """
+            SELECT json_extract(message, '$.decision'), json_extract(message, '$.reason'),
+                json_extract(message, '$.biometrics_agreed'), count(*)
+            FROM journal WHERE position > ? AND position <= ? AND topic = 'decision'
+                AND json_extract(message, '$.time') >= ?
+            GROUP BY 1, 2, 3
+        """
+        pages = range(self.gap.position, self.head, _PAGE_ROWS)
+        return [
+            row for at in pages for row in self._database.run(query, [at, at + _PAGE_ROWS, since])
+        ]
+
+    def first_fault(self) -> str | None:
+        """None if the chain is whole."""
+        with self._database.transaction():
+            head, (reached, chained) = self._head(), self.gap
+            if self.rows(head.position, 1):
+                return f"entries were added after entry {head.position}"
+        while reached < head.position:
+            with self._database.transaction():
+                # Entries may expire while they are being checked.
+                reached, chained = max((reached, chained), self.gap, key=lambda at: at[0])
+                if reached >= head.position:
+                    return None
+                rows = self.rows(reached, min(_PAGE_ROWS, head.position - reached))
+            if not rows:
+                return f"entry {reached + 1} was removed"
+            for position, topic, text, stored_hash in rows:
+                if position != reached + 1:
+                    return f"entry {reached + 1} was removed"
+                reached, chained = position, chain(chained, position, topic, text)
+                if chained != stored_hash:
+                    return f"entry {position} was altered"
+        return None if chained == head.hash else "the chain was rewritten"
+
+    def _head(self) -> Head:
+        return Head(*self._database.run("SELECT * FROM journal_head")[0])
+
+    def _add(self, head: Head, topic: Topic, text: str) -> None:
+        position, now = head.position + 1, self._clock.read(Reading(head.clock_s, head.wall_s))
+        chained = chain(head.hash, position, topic, text)
+        row = [position, topic, text, chained, head.end_byte, int(now.clock_s)]
+        self._database.run("INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?)", row)
+        moved = head._replace(
+            position=position,
+            hash=chained,
+            end_byte=head.end_byte + len(text.encode()) + _ROW_OVERHEAD_BYTES,
+            clock_s=now.clock_s,
+            wall_s=now.wall_s,
+            published=self._published(head),
+        )
+        self._database.run(_PUT_HEAD, moved)
+        self._clock.on_stored()
+        self.grew.set()
+
+    def _published(self, head: Head) -> int:
+        """A restore may have replaced the journal since the broker acknowledged."""
+        epoch, position = self._acknowledged
+        return max(head.published, position if epoch == self.epoch else 0)
+
+
+def chain(previous: bytes, position: int, topic: str, text: str) -> bytes:
+    return hashlib.sha256(previous + f"{position} {topic} {text}".encode()).digest()
+
+
+def _entry(position: int, topic: Topic, text: str, *people: str | None) -> JournalEntry:
+    read = json.loads(text)
+    for key, person in zip(_NAMING, people, strict=True):
+        if read.get(key):
+            read |= {key: person} if person else {key: None, "erased": True}
+    return JournalEntry(position, topic, read)
