@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 MAX_ANSWER_BYTES = 65_536
 
 
-class Heard(NamedTuple):
+class BrokerMessage(NamedTuple):
     topic: str
     payload: bytes
     retained: bool
@@ -22,14 +22,14 @@ class Broker(Protocol):
     def publish(self, topic: str, payload: bytes | str) -> None:
         """At most once, now."""
 
-    def receive(self, timeout_s: float) -> Heard | None:
+    def receive(self, timeout_s: float) -> BrokerMessage | None:
         """The oldest of the few newest messages."""
 
 
 Connect = Callable[[], Broker]  # raises OSError
 
 
-def json_object(heard: Heard) -> dict[str, Any]:
+def json_object(heard: BrokerMessage) -> dict[str, Any]:
     """Empty for anything else."""
     try:
         parsed = json.loads(heard.payload[:MAX_ANSWER_BYTES])

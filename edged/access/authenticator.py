@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from edged.access.passback import Passback
-from edged.access.rules import Situation, refusal
+from edged.access.rules import AccessContext, refusal
 from edged.access.settings import AccessSettings
 from edged.access.throttle import Throttle
 from edged.records.decision import Decision
@@ -26,12 +26,12 @@ _TRIES = {Reason.NO_MATCH, Reason.NOT_LIVE}  # with or without scores
 _BIOMETRIC = {Factors.BIOMETRIC, Factors.CARD_AND_BIOMETRIC}
 
 
-class Facts(Protocol):
+class AccessState(Protocol):
     """The roster and the gate's state, as they are at this moment."""
 
     def person(self, id_: str) -> Person | None: ...
     def holder(self, credential: str) -> Person | None: ...
-    def situation(self) -> Situation: ...
+    def access_context(self) -> AccessContext: ...
     def passback(self, id_: str) -> Passback: ...
 
 
@@ -45,15 +45,15 @@ class Claim:
     is_answered: bool = False  # it has had its reject, so running out needs no second one
 
 
-def admit(decision: Decision, facts: Facts) -> Decision:
+def admit(decision: Decision, access_state: AccessState) -> Decision:
     """Applies the rules to someone whose identity is settled."""
     if decision.reason is not Reason.MATCH:
         return decision
-    if not (person := facts.person(decision.person) if decision.person else None):
+    if not (person := access_state.person(decision.person) if decision.person else None):
         return replace(decision, reason=Reason.NO_MATCH, person=None)
-    if refused := refusal(person, facts.situation()):
+    if refused := refusal(person, access_state.access_context()):
         return replace(decision, reason=refused)
-    passback = facts.passback(person.id)
+    passback = access_state.passback(person.id)
     if passback is Passback.VIOLATED:
         return replace(decision, reason=Reason.PASSBACK)
     if decision.verdict.is_replay:
@@ -61,11 +61,15 @@ def admit(decision: Decision, facts: Facts) -> Decision:
     return replace(decision, passback_suspected=passback is Passback.SUSPECTED)
 
 
-def without_card(decision: Decision, settings: AccessSettings, facts: Facts) -> Decision:
+def without_card(
+    decision: Decision, settings: AccessSettings, access_state: AccessState
+) -> Decision:
     """Refuses someone who was recognised but must show more than biometrics."""
-    person = facts.person(decision.person) if decision.accepted and decision.person else None
+    person = access_state.person(decision.person) if decision.accepted and decision.person else None
     if person and (person.factors or settings.factors) is not Factors.BIOMETRIC:
-        return replace(decision, reason=refusal(person, facts.situation()) or Reason.CARD_REQUIRED)
+        return replace(
+            decision, reason=refusal(person, access_state.access_context()) or Reason.CARD_REQUIRED
+        )
     return decision
 
 
@@ -74,11 +78,13 @@ def _was_a_try(verdict: Verdict) -> bool:
     return bool(verdict.scores) or verdict.follows_failed_look or verdict.reason in _TRIES
 
 
-class Keeper:
-    def __init__(self, settings: AccessSettings, threshold: float, facts: Facts) -> None:
+class Authenticator:
+    def __init__(
+        self, settings: AccessSettings, threshold: float, access_state: AccessState
+    ) -> None:
         self.claim: Claim | None = None
         self._settings = settings
-        self._facts = facts
+        self._access_state = access_state
         self._no_verdict = Verdict(Reason.INSUFFICIENT_EVIDENCE, threshold)
         self._lane = Throttle(LANE_BURST, LANE_EVERY_S)
         self._lone_pins = Throttle(PIN_BURST, PIN_EVERY_S)
@@ -100,10 +106,10 @@ class Keeper:
             card = parse_card(read)
         except BadInput:
             card = ""
-        if (person := self._facts.holder(card)) is None:
+        if (person := self._access_state.holder(card)) is None:
             return self._plain(Reason.UNKNOWN_CARD, Factors.CARD)
         needed = person.factors or self._settings.factors
-        by_card = admit(self._plain(Reason.MATCH, Factors.CARD, person.id), self._facts)
+        by_card = admit(self._plain(Reason.MATCH, Factors.CARD, person.id), self._access_state)
         if self._asked_for_card == person.id:
             # That try did not fail after all, or a queue of card holders would slow the lane.
             self._asked_for_card = None
@@ -129,11 +135,11 @@ class Keeper:
             return self._counted(decision, self._cards[claim.card], not is_right, now_s)
         if not self._lone_pins.allows(now_s):
             return self._plain(Reason.SLOW_DOWN, Factors.PIN)
-        if (person := self._facts.holder(digest)) is None:
+        if (person := self._access_state.holder(digest)) is None:
             self._lone_pins.rejected(now_s)
             return self._plain(Reason.WRONG_PIN, Factors.PIN)
         decision = Decision(self._no_verdict, Reason.MATCH, person.id, presented=Factors.PIN)
-        return admit(decision, self._facts)
+        return admit(decision, self._access_state)
 
     def on_verdict(self, verdict: Verdict, claimed: str | None, now_s: float) -> Decision:
         """`claimed` is what `claimed()` gave when the samples were compared."""
@@ -144,7 +150,7 @@ class Keeper:
             return self._settle(decision, claimed, now_s)
         if not self._lane.allows(now_s):
             return self._plain(Reason.SLOW_DOWN, Factors.BIOMETRIC)
-        decision = without_card(decision, self._settings, self._facts)
+        decision = without_card(decision, self._settings, self._access_state)
         if decision.reason is Reason.CARD_REQUIRED and not verdict.is_replay:
             self._asked_for_card = decision.person
         return self._counted(decision, self._lane, _was_a_try(verdict), now_s)
@@ -175,7 +181,7 @@ class Keeper:
     def _counted(
         self, decision: Decision, throttle: Throttle, was_a_try: bool, now_s: float
     ) -> Decision:
-        decision = admit(decision, self._facts)
+        decision = admit(decision, self._access_state)
         if decision.accepted:
             throttle.accepted()
             self._rejected_s = float("-inf")
@@ -184,7 +190,7 @@ class Keeper:
         return decision
 
     def _holder_still(self, claim: Claim) -> Person | None:
-        person = self._facts.holder(claim.card)
+        person = self._access_state.holder(claim.card)
         return person if person and person.id == claim.person else None
 
     def _has_fallback(self, person: Person) -> bool:

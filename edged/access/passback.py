@@ -8,7 +8,7 @@ from edged.access.settings import Direction, PassbackSettings
 
 
 @dataclass(frozen=True)
-class Passage:
+class ZoneCrossing:
     """Someone's last pass through a zone's edge, confirmed by the door's contact."""
 
     direction: Direction
@@ -22,7 +22,7 @@ class Passback(Enum):
 
 
 def passback(
-    settings: PassbackSettings, last: Passage | None, now: datetime | None, is_current: bool
+    settings: PassbackSettings, last: ZoneCrossing | None, now: datetime | None, is_current: bool
 ) -> Passback:
     """`now` is None while the clock is untrusted; `is_current` is false while the hub is away."""
     if last is None or last.direction != settings.direction:

@@ -53,7 +53,7 @@ def bench(
     ):
         with own_site(gate.config) as site:
             fill(site, SENSORS.values(), people, drawn, samples, progress)
-            site.recogniser.gallery(progress)
+            site.gallery_cache.gallery(progress)
         figures = measure(gate, people, drawn, visits, progress)
     report = {"simulated": True, "people": people, "drawn": drawn, "samples": samples}
     report |= asdict(figures)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from edged.enrollment.prepare import Offered
+from edged.enrollment.prepare import OfferedSample
 from edged.evaluation.samples import read_sample
 from edged.records.errors import BadInput
 from edged.records.packing import pack_recording
@@ -14,10 +14,10 @@ from sensors.formats.listing import entries_of
 Files = list[tuple[Trait, Path]]
 
 
-def offer(trait: Trait, path: Path) -> Offered:
+def offer(trait: Trait, path: Path) -> OfferedSample:
     recording = pack_recording(read_sample(trait, path).recording)
     shown = str(path).encode(errors="replace").decode()
-    return Offered(trait=str(trait), source=shown, recording=recording)
+    return OfferedSample(trait=str(trait), source=shown, recording=recording)
 
 
 def people_in(folder: Path) -> dict[str, Files]:

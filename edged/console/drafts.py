@@ -11,7 +11,7 @@ from edged.console.pictures import picture
 from edged.enrollment.capture import CapturedSample
 from edged.enrollment.enroll import Applicant
 from edged.enrollment.guide import Guide
-from edged.enrollment.prepare import Offered
+from edged.enrollment.prepare import OfferedSample
 from edged.lane.pictures import planes_of
 from edged.records.errors import BadInput
 from edged.records.packing import unpack_recording
@@ -61,7 +61,7 @@ class Draft:
 
     def applicant(self) -> Applicant:
         offered = [
-            Offered(trait=s.sample["trait"], source=s.source, recording=s.sample["recording"])
+            OfferedSample(trait=s.sample["trait"], source=s.source, recording=s.sample["recording"])
             for s in self.samples.values()
             if s.is_good
         ]

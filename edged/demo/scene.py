@@ -18,7 +18,7 @@ from edged.demo.lane import SENSORS, SimulatedLane
 from edged.demo.people import ENROLMENT_VISITS, RESIDENTS, resident_id
 from edged.demo.relay import SimulatedRelay
 from edged.enrollment.enroll import Applicant, enroll
-from edged.enrollment.prepare import Offered
+from edged.enrollment.prepare import OfferedSample
 from edged.mqtt.line import BrokerLine
 from edged.operations.accounts import OPERATOR, add_account
 from edged.operations.groups import set_group
@@ -88,7 +88,7 @@ def _residents(progress: Progress) -> Iterator[Applicant]:
         progress("Enrolling simulated people", seed, RESIDENTS)
         person = SimulatedPerson.from_seed(seed)
         samples = [
-            Offered(
+            OfferedSample(
                 trait=str(trait),
                 source=f"{resident_id(seed)} {trait} {visit}",
                 recording=pack_recording(capture(trait, person, visit)),

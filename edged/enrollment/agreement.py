@@ -6,19 +6,19 @@ from dataclasses import replace
 import numpy as np
 from scipy import special
 
-from edged.recognition.calibration.norms import LIKE_A_STRANGER, WEAK_SHARE, Norms
+from edged.recognition.calibration.norms import LIKE_A_STRANGER, LOW_QUANTILE, Norms
 from edged.recognition.calibration.trials import (
     MOST_RESIDENTS,
-    People,
+    FeaturesByPerson,
     Trial,
-    compared,
     entry_of,
-    own_trial,
+    genuine_trial,
+    raw_scores,
     shuffled,
 )
 from edged.recognition.gallery import Enrolled, people_under
 from edged.records.trait import Trait
-from edged.traits.catalog import Chosen
+from edged.traits.catalog import ConfiguredMethod
 
 _FALSE_ALARMS = 0.001  # for an honest batch of any size
 _STRAY_SHARE = 1 / 3  # of a weak sample's deviate, at most: that quantile rests on few samples
@@ -29,71 +29,75 @@ _PAIRED = {Trait.RETINA, Trait.FOOTPRINT}  # someone may enrol both the left and
 _LEAST_GROUP = 2  # samples; one alone is found as a stray
 
 
-def first_disagreement(methods: Sequence[Chosen], batch: Enrolled) -> str | None:
+def first_disagreement(methods: Sequence[ConfiguredMethod], batch: Enrolled) -> str | None:
     """A method without shipped norms cannot tell: nothing says how alike its samples should be."""
     samples = sum(len(each) for features in batch.values() for each in features.values())
     order = shuffled(batch)
-    for chosen in methods:
-        people = people_under(chosen, batch, order)
+    for configured in methods:
+        people = people_under(configured, batch, order)
         for group in np.array_split(list(people), len(people) // MOST_RESIDENTS + 1):
             part = {person: people[person] for person in group.tolist()}
-            for person, position in _strays(chosen, part, samples):
-                traits = " and ".join(chosen.method.traits)
+            for person, position in _strays(configured, part, samples):
+                traits = " and ".join(configured.method.traits)
                 return (
                     f"the {traits} samples of {person} do not look like one person:"
                     f" number {position + 1} of {len(people[person])} is unlike the rest"
                 )
-            for person in _split_in_two(chosen, part, samples):
+            for person in _split_in_two(configured, part, samples):
                 return (
-                    f"the {' and '.join(chosen.method.traits)} samples of {person}"
+                    f"the {' and '.join(configured.method.traits)} samples of {person}"
                     " look like those of two people"
                 )
     return None
 
 
-def nearest_norms(chosen: Chosen, people: int) -> Norms | None:
+def nearest_norms(configured: ConfiguredMethod, people: int) -> Norms | None:
     """Returns the method's shipped norms, though they were measured at its default settings."""
-    return Norms.shipped(replace(chosen, tuning=""), people)
+    return Norms.shipped(replace(configured, tuning=""), people)
 
 
-def _strays(chosen: Chosen, people: People, samples: int) -> Iterator[tuple[str, int]]:
+def _strays(
+    configured: ConfiguredMethod, people: FeaturesByPerson, samples: int
+) -> Iterator[tuple[str, int]]:
     """Worst first. A weak sample is a stray if it is very weak, or clearly someone else's."""
-    norms = nearest_norms(chosen, len(people)) if people else None
+    norms = nearest_norms(configured, len(people)) if people else None
     if not norms:
         return
-    limit = _limit(norms, samples) if _VARIABLE.isdisjoint(chosen.method.traits) else -np.inf
+    limit = _limit(norms, samples) if _VARIABLE.isdisjoint(configured.method.traits) else -np.inf
     clearly = -special.ndtri(_FALSE_ALARMS / (samples * len(people)))
     found = []
     for turn in range(_TURNS):
-        if trial := own_trial(chosen.method, people, turn, _TURNS):
-            deviates = norms.trial_deviates(trial)
-            own = deviates[trial.is_own]
-            is_misfiled = (own < LIKE_A_STRANGER) & (deviates.max(axis=1) > clearly)
+        if trial := genuine_trial(configured.method, people, turn, _TURNS):
+            z_scores = norms.trial_z_scores(trial)
+            own = z_scores[trial.is_genuine]
+            is_misfiled = (own < LIKE_A_STRANGER) & (z_scores.max(axis=1) > clearly)
             for at in np.flatnonzero((own < limit) | is_misfiled).tolist():
                 person = trial.visitors[at]
                 found.append((own[at], person, turn + _TURNS * trial.visitors[:at].count(person)))
     yield from ((person, position) for _, person, position in sorted(found))
 
 
-def _split_in_two(chosen: Chosen, people: People, samples: int) -> Iterator[str]:
+def _split_in_two(
+    configured: ConfiguredMethod, people: FeaturesByPerson, samples: int
+) -> Iterator[str]:
     """Yields those with two groups of samples, where each sample agrees only with its own group."""
-    method = chosen.method
+    method = configured.method
     many = {person: each for person, each in people.items() if len(each) >= 2 * _LEAST_GROUP}
-    norms = nearest_norms(chosen, len(people)) if many else None
+    norms = nearest_norms(configured, len(people)) if many else None
     if not norms or (_VARIABLE | _PAIRED).intersection(method.traits):
         return
     model = method.fit([method.combine(each) for each in people.values()])
     near, far = dict(people), {}
     for person, (first, *rest) in many.items():
         probe, *entries = (entry_of(method, model, [each]) for each in (first, *rest))
-        scores = compared(model, probe, entries)
+        scores = raw_scores(model, probe, entries)
         order = np.argsort(scores)
         # The groups part at the widest gap in likeness to the first sample.
         cut = _LEAST_GROUP + int(np.diff(scores[order])[_LEAST_GROUP - 1 :].argmax())
         far[person] = [rest[at] for at in order[:cut]]
         near[person] = [first, *(rest[at] for at in order[cut:])]
     trial = Trial.run(method, near, far)
-    own = norms.trial_deviates(trial)[trial.is_own]
+    own = norms.trial_z_scores(trial)[trial.is_genuine]
     for person in far:
         if own[np.equal(trial.visitors, person)].max() < _limit(norms, samples):
             yield person
@@ -101,8 +105,10 @@ def _split_in_two(chosen: Chosen, people: People, samples: int) -> Iterator[str]
 
 def _limit(norms: Norms, samples: int) -> float:
     """Among many samples some are weak by chance, so a larger batch needs a clearer stray."""
-    further = special.ndtri(_FALSE_ALARMS / samples) / special.ndtri(WEAK_SHARE)
+    further = special.ndtri(_FALSE_ALARMS / samples) / special.ndtri(LOW_QUANTILE)
     # The strong traits have a long upper half, which says nothing about their lower one.
-    spread = np.clip(norms.typical - norms.agreeing, 0, max(norms.agreeing, LIKE_A_STRANGER))
-    ceiling = min(_STRAY_SHARE * max(norms.weak, norms.agreeing), LIKE_A_STRANGER)
-    return float(min(norms.agreeing - (further - 1) * spread, ceiling))
+    spread = np.clip(
+        norms.genuine_median - norms.enrolment_p02, 0, max(norms.enrolment_p02, LIKE_A_STRANGER)
+    )
+    ceiling = min(_STRAY_SHARE * max(norms.genuine_p02, norms.enrolment_p02), LIKE_A_STRANGER)
+    return float(min(norms.enrolment_p02 - (further - 1) * spread, ceiling))

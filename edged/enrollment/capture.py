@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from edged.access.authenticator import admit, without_card
 from edged.lane.lane import Captured
-from edged.lane.quality import appraise
+from edged.lane.quality import assess_quality
 from edged.lane.sighting import Offer
 from edged.recognition.recognise import recognise
 from edged.records.decision import Decision
@@ -34,16 +34,16 @@ def begin_capture(site: Site, holder: str, groups: list[str]) -> None:
     """`holder` is the caller's own random name. Groups are checked before anyone has to walk."""
     for group in groups:
         site.known_group(group)
-    site.booth.hold(holder)
+    site.capture_lease.hold(holder)
 
 
 def end_capture(site: Site, holder: str) -> None:
-    site.booth.release(holder)
+    site.capture_lease.release(holder)
 
 
 def working_sensors(site: Site) -> dict[str, list[str]]:
     """The traits that each sensor can capture now: none, if it is down."""
-    working = site.booth.working
+    working = site.capture_lease.working
     return {
         name: [str(trait) for trait in table.traits if name in working]
         for name, table in site.config.sensors.items()
@@ -53,9 +53,9 @@ def working_sensors(site: Site) -> dict[str, list[str]]:
 
 def next_capture(site: Site, holder: str, test: bool) -> Capture | None:
     """None if nobody came for a moment. Asking keeps the lane held."""
-    booth = site.booth
-    booth.hold(holder)
-    if (captured := booth.take(_WAIT_S)) is None:
+    capture_lease = site.capture_lease
+    capture_lease.hold(holder)
+    if (captured := capture_lease.take(_WAIT_S)) is None:
         return None
     problems = [f"{trait}: {why}" for trait, why in captured.problems.items()]
     if captured.refusal is Reason.MULTIPLE_PEOPLE:
@@ -78,16 +78,16 @@ def next_capture(site: Site, holder: str, test: bool) -> Capture | None:
 
 def _tested(site: Site, captured: Captured) -> Message:
     config, samples = site.config, [each.sample for each in captured.samples]
-    gallery = site.recogniser.gallery()
+    gallery = site.gallery_cache.gallery()
     verdict = recognise(gallery, samples, config.recognition, looks=captured.looks)
     decision = Decision(verdict, verdict.reason, verdict.person)
-    decision = admit(without_card(decision, config.access, site.facts), site.facts)
+    decision = admit(without_card(decision, config.access, site.access_state), site.access_state)
     return site.journal.unwritten(decision.body())
 
 
-def appraise_sample(site: Site, trait: str, recording: bytes) -> CapturedSample:
+def assess_sample(site: Site, trait: str, recording: bytes) -> CapturedSample:
     offer = Offer(parse_trait(trait), 0, unpack_recording(recording))
-    worth = appraise(site.recogniser.catalog, site.config.lane, "", offer)
+    worth = assess_quality(site.gallery_cache.catalog, site.config.lane, "", offer)
     return CapturedSample(
         trait=trait, quality=float(worth.quality), advice=worth.advice, recording=recording
     )

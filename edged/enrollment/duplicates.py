@@ -11,15 +11,17 @@ from edged.recognition.fusion import Fusion, score_of
 from edged.recognition.gallery import Enrolled, Gallery, PersonFeatures
 from edged.recognition.probe import Probe
 from edged.recognition.search import finalists, reachable
-from edged.traits.catalog import Chosen
+from edged.traits.catalog import ConfiguredMethod
 from edged.traits.contract import Features
 
-_DOUBLE_SCORE = 3.0  # an honest batch of any size is stopped once in 10 to this power, at most
+_DUPLICATE_SCORE = 3.0  # an honest batch of any size is stopped once in 10 to this power, at most
 _MOST_SAMPLES = 3  # the newest, under each method
 _SHORTLIST = 16
 
 
-def first_double(methods: Sequence[Chosen], gallery: Gallery, batch: Enrolled) -> str | None:
+def first_duplicate(
+    methods: Sequence[ConfiguredMethod], gallery: Gallery, batch: Enrolled
+) -> str | None:
     if pair := _first_alike(gallery, batch, len(batch)):
         return f"{pair[0]} looks like {pair[1]}, who is already enrolled"
     if len(batch) > 1:
@@ -59,7 +61,7 @@ def with_norms(gallery: Gallery) -> Gallery:
     """
     indexes = dict(gallery.indexes)
     for stamp, index in gallery.indexes.items():
-        norms = nearest_norms(index.chosen, len(index.people))
+        norms = nearest_norms(index.configured, len(index.people))
         if norms and not index.calibration.is_trusted:
             calibration = replace(index.calibration, norms=norms, is_trusted=True)
             indexes[stamp] = replace(index, calibration=calibration)
@@ -89,10 +91,10 @@ def _scores_as(
                 yield np.inf, other
     probes = [probe for probe in probes if probe.index.calibration.is_trusted]
     if others and probes:
-        deviates = np.column_stack([probe.deviates(others) for probe in probes])
+        z_scores = np.column_stack([probe.z_scores(others) for probe in probes])
         chances = tries * reachable(gallery, probes)
-        together = Fusion.of(probes, gallery.correlations).fused(deviates)
-        alone = np.nan_to_num(deviates).max(axis=1)
+        together = Fusion.of(probes, gallery.correlations).fused(z_scores)
+        alone = np.nan_to_num(z_scores).max(axis=1)
         yield score_of(together.max(), chances), others[together.argmax()]
         yield score_of(alone.max(), chances * len(probes)), others[alone.argmax()]
 
@@ -125,7 +127,7 @@ def _taken_for(gallery: Gallery, person: str, features: PersonFeatures, tries: f
     others = [each for each in finalists(probes, _SHORTLIST) if each != person]
     if not others:
         return None
-    deviates = np.column_stack([probe.deviates(others) for probe in probes])
-    fused = Fusion.of(probes, gallery.correlations).fused(deviates)
-    is_double = score_of(fused.max(), tries * reachable(gallery, probes)) >= _DOUBLE_SCORE
+    z_scores = np.column_stack([probe.z_scores(others) for probe in probes])
+    fused = Fusion.of(probes, gallery.correlations).fused(z_scores)
+    is_double = score_of(fused.max(), tries * reachable(gallery, probes)) >= _DUPLICATE_SCORE
     return others[fused.argmax()] if is_double else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NotRequired, TypedDict
 
 from edged.enrollment.objections import Candidate, Objection, first_objection, revoked_objection
-from edged.enrollment.prepare import Offered, Prepared, candidate_of, prepare
+from edged.enrollment.prepare import OfferedSample, Prepared, candidate_of, prepare
 from edged.gallery.rebuild import kept_for_gates, packed_by_stamp
 from edged.gallery.stored_features import stored_features
 from edged.operations.rights import recorded_consent
@@ -23,7 +23,7 @@ class Applicant(TypedDict):
     person: str
     name: str | None  # None keeps the present one
     groups: list[str]  # joined, in addition to the present ones
-    samples: list[Offered]
+    samples: list[OfferedSample]
     consent: NotRequired[str | None]  # how it was given; None keeps what is recorded
     prepared: NotRequired[Prepared]  # from these samples, by a caller that spares the daemon
 
@@ -83,7 +83,7 @@ def enroll(
             site.roster.apply(change, kept)
             if uncropped:  # The features of a crop do not always give the whole sample away.
                 site.seen_samples.note_enrolled(uncropped)
-        site.recogniser.catch_up(features)
+        site.gallery_cache.catch_up(features)
     return gained
 
 
@@ -98,7 +98,7 @@ def _objection(
     roster, revoked_ids = site.roster, site.roster.revoked()
     if force and not revoked_ids:
         return None
-    catalog, gallery = site.recogniser.catalog, site.recogniser.gallery()
+    catalog, gallery = site.gallery_cache.catalog, site.gallery_cache.gallery()
     # They are read after the gallery, whose loading rebuilds any that are outdated.
     stored = stored_features(
         roster, {id_: roster.digests(id_) for id_ in {*prepared, *revoked_ids}}

@@ -10,7 +10,7 @@ from typing import Any, Self
 from edged.config.model import Config
 from edged.control.client import call
 from edged.enrollment import capture
-from edged.enrollment.prepare import Offered
+from edged.enrollment.prepare import OfferedSample
 from edged.operations.fleet import run_at_gate
 from edged.records.errors import BadInput
 from edged.records.message import Message
@@ -76,9 +76,9 @@ class Guide:
         while time.monotonic() < deadline_s:
             self._ask(capture.next_capture, self._holder, False)
 
-    def collect(self, on_sample: OnSample = lambda sample, source: None) -> list[Offered]:
+    def collect(self, on_sample: OnSample = lambda sample, source: None) -> list[OfferedSample]:
         """The samples to enrol. `on_sample` sees each one as it comes, good or poor."""
-        kept: list[Offered] = []
+        kept: list[OfferedSample] = []
         counts: Counter[str] = Counter()
         advice = ""
         for visit in range(1, _MOST_VISITS + 1):
@@ -94,7 +94,9 @@ class Guide:
                 on_sample(sample, source := f"{trait} of capture {visit}")
                 if is_good:
                     counts[trait] += 1
-                    kept.append(Offered(trait=trait, source=source, recording=sample["recording"]))
+                    kept.append(
+                        OfferedSample(trait=trait, source=source, recording=sample["recording"])
+                    )
                 else:
                     advice = f"{trait}: too poor{hint}"
             if all(counts[trait] >= SAMPLES_WANTED for trait in self._traits):

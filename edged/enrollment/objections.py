@@ -5,12 +5,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from edged.enrollment.agreement import first_disagreement
-from edged.enrollment.duplicates import features_digest, first_double, likeliest_revoked, with_norms
+from edged.enrollment.duplicates import (
+    features_digest,
+    first_duplicate,
+    likeliest_revoked,
+    with_norms,
+)
 from edged.enrollment.verification import unverified
 from edged.recognition.gallery import Enrolled, Gallery, PersonFeatures
 from edged.records.stamp import traits_in, traits_of
 from edged.records.trait import Trait
-from edged.traits.catalog import Catalog, Chosen
+from edged.traits.catalog import Catalog, ConfiguredMethod
 
 _SURELY_REVOKED = 3.0  # an honest batch of any size scores this once in 10 to this power, at most
 _PERHAPS_REVOKED = 2.0
@@ -67,7 +72,7 @@ def revoked_objection(
                 continue
             for index in indexes:
                 if unknown := index.people.intersection(others) - {person}:
-                    why = f"{index.chosen.label} is not calibrated yet, and cannot tell"
+                    why = f"{index.configured.label} is not calibrated yet, and cannot tell"
                     return Objection(f"{why} {person} from {min(unknown)}, who is revoked")
     return None
 
@@ -87,7 +92,7 @@ def first_objection(
     gallery = with_norms(gallery)
     misfits = (_misfit(methods, gallery, *each) for each in candidates.items())
     return (
-        first_double(methods, gallery, batch)
+        first_duplicate(methods, gallery, batch)
         or next(filter(None, misfits), None)
         or next(filter(None, judged.values()), None)
         or disagreement(catalog, others)
@@ -104,7 +109,7 @@ def disagreement(catalog: Catalog, candidates: Mapping[str, Candidate]) -> str |
 
 
 def _misfit(
-    methods: Sequence[Chosen], gallery: Gallery, person: str, candidate: Candidate
+    methods: Sequence[ConfiguredMethod], gallery: Gallery, person: str, candidate: Candidate
 ) -> str | None:
     """Returns why the new samples may be someone else's. Each trait must fit by itself."""
     for trait in sorted(candidate.added_to):
@@ -120,22 +125,24 @@ def _misfit(
         if stamps and not indexes:
             return f"{which} cannot be compared with theirs, as the method is not calibrated yet"
         if indexes:
-            index = max(indexes, key=lambda each: each.calibration.norms.typical)
-            new = candidate.new[index.chosen.stamp]
-            if odd := unverified(index, person, candidate.stored[index.chosen.stamp], new):
+            index = max(indexes, key=lambda each: each.calibration.norms.genuine_median)
+            new = candidate.new[index.configured.stamp]
+            if odd := unverified(index, person, candidate.stored[index.configured.stamp], new):
                 some = f" (number {odd[0] + 1} of {len(new)})" * (len(odd) < len(new))
                 return f"{which} do not look like theirs{some}; check the id"
     return None
 
 
-def _batch(catalog: Catalog, candidates: Mapping[str, Candidate]) -> tuple[list[Chosen], Enrolled]:
+def _batch(
+    catalog: Catalog, candidates: Mapping[str, Candidate]
+) -> tuple[list[ConfiguredMethod], Enrolled]:
     methods = catalog.gallery_methods({t for each in candidates.values() for t in each.new_traits})
     batch = {
         person: {
-            chosen.stamp: candidate.features[chosen.stamp]
-            for chosen in methods
-            if candidate.features.get(chosen.stamp)
-            and any(trait in candidate.new_traits for trait in chosen.method.traits)
+            configured.stamp: candidate.features[configured.stamp]
+            for configured in methods
+            if candidate.features.get(configured.stamp)
+            and any(trait in candidate.new_traits for trait in configured.method.traits)
         }
         for person, candidate in candidates.items()
     }

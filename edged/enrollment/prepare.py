@@ -18,7 +18,7 @@ from edged.store.roster import StoredSample
 from edged.store.seen_samples import content_of
 
 
-class Offered(TypedDict):
+class OfferedSample(TypedDict):
     trait: str
     source: str  # what to call it in a message
     recording: bytes
@@ -33,18 +33,18 @@ class Prepared(TypedDict):
     disagreement: NotRequired[str | None]  # between their own samples, if that has been judged
 
 
-def prepare_ahead(site: Site, id_: str, samples: list[Offered], replace: bool) -> Prepared:
+def prepare_ahead(site: Site, id_: str, samples: list[OfferedSample], replace: bool) -> Prepared:
     """All that can be done for one person without the gallery. Raises Unusable."""
     made = prepare(site, id_, samples, replace)
     stored = stored_features(site.roster, {id_: made["basis"]})[id_]
     candidate = dataclasses.replace(candidate_of(made), stored=stored, starts_anew=replace)
-    made["disagreement"] = disagreement(site.recogniser.catalog, {id_: candidate})
+    made["disagreement"] = disagreement(site.gallery_cache.catalog, {id_: candidate})
     return made
 
 
-def prepare(site: Site, id_: str, samples: list[Offered], replace: bool) -> Prepared:
+def prepare(site: Site, id_: str, samples: list[OfferedSample], replace: bool) -> Prepared:
     """Raises Unusable."""
-    catalog, basis = site.recogniser.catalog, site.roster.digests(id_)
+    catalog, basis = site.gallery_cache.catalog, site.roster.digests(id_)
     offered_traits = {offered["trait"] for offered in samples}
     earlier = [
         stored

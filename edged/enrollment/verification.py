@@ -27,19 +27,19 @@ def unverified(
 ) -> list[int]:
     """Returns the positions of the new samples that are not shown to be this person's."""
     least = _LEAST_BAR if len(stored) > 1 else _LEAST_BAR_OF_ONE
-    bar = np.clip(index.calibration.norms.weak, least, _MOST_BAR)
-    deviates = _deviates(index, person, new)
-    weak = np.flatnonzero(deviates < bar).tolist()
-    if not weak or deviates.mean() < bar:
+    bar = np.clip(index.calibration.norms.genuine_p02, least, _MOST_BAR)
+    z_scores = _z_scores(index, person, new)
+    weak = np.flatnonzero(z_scores < bar).tolist()
+    if not weak or z_scores.mean() < bar:
         return weak
     # The verified samples may be of the same day as the weak ones, and so nearer to them.
     verified = [each for at, each in enumerate(new) if at not in weak]
-    entry = entry_of(index.chosen.method, index.model, [*stored, *verified])
+    entry = entry_of(index.configured.method, index.model, [*stored, *verified])
     widened = replace(index, held={**index.held, person: entry})
-    again = _deviates(widened, person, [new[at] for at in weak])
-    return [at for at, deviate in zip(weak, again, strict=True) if deviate < bar - _VOUCHED_FOR]
+    again = _z_scores(widened, person, [new[at] for at in weak])
+    return [at for at, z_score in zip(weak, again, strict=True) if z_score < bar - _VOUCHED_FOR]
 
 
-def _deviates(index: Index, person: str, samples: Sequence[Features]) -> Array:
-    deviates = np.concatenate([Probe(index, each).deviates([person]) for each in samples])
-    return np.asarray(np.nan_to_num(deviates))  # no entry is no evidence
+def _z_scores(index: Index, person: str, samples: Sequence[Features]) -> Array:
+    z_scores = np.concatenate([Probe(index, each).z_scores([person]) for each in samples])
+    return np.asarray(np.nan_to_num(z_scores))  # no entry is no evidence

@@ -91,15 +91,15 @@ def _against_setting(results: Results, axes: Axes) -> None:
 
 
 def _det(curve: ErrorCurve, eer: float, axes: Axes) -> None:
-    def deviates(rates: Array) -> Array:
+    def z_scores(rates: Array) -> Array:
         scaled: Array = special.ndtri(np.clip(rates, _DET_TICKS[0], 1 - _DET_TICKS[0]))
         return scaled
 
-    ticks, labels = deviates(_DET_TICKS), [f"{tick * 100:g}%" for tick in _DET_TICKS]
+    ticks, labels = z_scores(_DET_TICKS), [f"{tick * 100:g}%" for tick in _DET_TICKS]
     limits = (ticks[0] - 0.1, 0.8)
-    axes.plot(deviates(curve.false_match), deviates(curve.false_non_match), color=_GENUINE)
+    axes.plot(z_scores(curve.false_match), z_scores(curve.false_non_match), color=_GENUINE)
     axes.plot(limits, limits, ":", color=_GUIDE)
-    equal = deviates(np.array([eer]))
+    equal = z_scores(np.array([eer]))
     axes.plot(equal, equal, "o", color=_IMPOSTOR, label=f"equal error rate {eer:.2%}")
     axes.set_xticks(ticks, labels)
     axes.set_yticks(ticks, labels)

@@ -15,7 +15,7 @@ COLUMNS = ("trait", "person", "role", "attempt", "path")
 
 
 @dataclass(frozen=True)
-class Source:
+class SampleFile:
     """A sample that has not been read yet."""
 
     trait: Trait
@@ -27,13 +27,13 @@ class Source:
 class Attempt:
     name: str
     person: str  # empty when the protocol does not say
-    sources: list[Source] = field(default_factory=list)
+    sources: list[SampleFile] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
 class Protocol:
     path: Path
-    enrolments: Mapping[str, Sequence[Source]]  # by person
+    enrolments: Mapping[str, Sequence[SampleFile]]  # by person
     attempts: Sequence[Attempt]
 
     @property
@@ -48,7 +48,7 @@ class Protocol:
 
 def read_protocol(path: Path) -> Protocol:
     """Every row is checked, and every file looked for, before any work starts."""
-    enrolments: dict[str, list[Source]] = {}
+    enrolments: dict[str, list[SampleFile]] = {}
     attempts: dict[str, Attempt] = {}
     for row in Table(path, COLUMNS).rows(COLUMNS):
         try:
@@ -64,13 +64,15 @@ def read_protocol(path: Path) -> Protocol:
 
 
 def _add(
-    row: Row, folder: Path, enrolments: dict[str, list[Source]], attempts: dict[str, Attempt]
+    row: Row, folder: Path, enrolments: dict[str, list[SampleFile]], attempts: dict[str, Attempt]
 ) -> None:
     person, name = row.cells["person"], row.cells["attempt"]
     for text in (person, name):
         if any(unicodedata.category(character) == "Cc" for character in text):
             raise BadInput(f"{text!r} holds a control character")
-    source = Source(parse_trait(row.cells["trait"]), _locate(row.cells["path"], folder), row.line)
+    source = SampleFile(
+        parse_trait(row.cells["trait"]), _locate(row.cells["path"], folder), row.line
+    )
     match row.cells["role"].lower():
         case "enroll" | "enrol":
             if not person:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from edged.evaluation.protocol import Attempt, Protocol, Source
+from edged.evaluation.protocol import Attempt, Protocol, SampleFile
 from edged.records.verdict import Verdict
 from edged.vision.arrays import Array
 
@@ -15,12 +15,12 @@ FLOOR_SCORE = -1e30
 class Failure:
     """A sample that could not be read, or that a method could not use."""
 
-    source: Source
+    source: SampleFile
     reason: str
 
 
 @dataclass(frozen=True)
-class Outcome:
+class AttemptResult:
     attempt: Attempt
     verdict: Verdict  # without its ranking, which the next two hold compactly
     candidates: Array  # positions in Results.people
@@ -37,7 +37,7 @@ class Results:
     fusion: str
     threshold: float
     enrolment_failures: Sequence[Failure]
-    outcomes: Sequence[Outcome]
+    outcomes: Sequence[AttemptResult]
 
     @property
     def people(self) -> list[str]:

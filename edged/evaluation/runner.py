@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from edged.evaluation.protocol import Attempt, Protocol, Source
-from edged.evaluation.results import Failure, Outcome, Results
+from edged.evaluation.protocol import Attempt, Protocol, SampleFile
+from edged.evaluation.results import AttemptResult, Failure, Results
 from edged.evaluation.samples import read_sample
 from edged.recognition.features import extract_features
 from edged.recognition.gallery import Enrolled, Gallery
@@ -51,7 +51,7 @@ def run_protocol(
         outcomes.append(_try(attempt, gallery, settings, positions))
     progress("Probing", len(outcomes), len(outcomes))
     used = {stamp for features in enrolment.enrolled.values() for stamp in features}
-    labels = [chosen.label for chosen in methods if chosen.stamp in used]
+    labels = [configured.label for configured in methods if configured.stamp in used]
     return Results(
         protocol, labels, settings.fusion, settings.threshold, enrolment.failures, outcomes
     )
@@ -95,7 +95,7 @@ def _warm_kernels(
 
 def _try(
     attempt: Attempt, gallery: Gallery, settings: RecognitionSettings, positions: Mapping[str, int]
-) -> Outcome:
+) -> AttemptResult:
     opened = time.perf_counter()
     samples, failures = _read(attempt.sources)
     read = time.perf_counter()
@@ -113,7 +113,7 @@ def _try(
     if 0 < len(ranked) < len(gallery.people) <= EXHAUSTIVE_PEOPLE:
         ranked = recognise(gallery, samples, settings, ranks_everyone=True).ranking
     ranking = {person: score for person, score in ranked.items() if math.isfinite(score)}
-    return Outcome(
+    return AttemptResult(
         attempt,
         replace(verdict, ranking={}),
         np.array([positions[person] for person in ranking], np.int32),
@@ -124,7 +124,7 @@ def _try(
     )
 
 
-def _read(sources: Sequence[Source]) -> tuple[list[Sample], list[Failure]]:
+def _read(sources: Sequence[SampleFile]) -> tuple[list[Sample], list[Failure]]:
     samples, failures = [], []
     for source in sources:
         try:
@@ -134,5 +134,5 @@ def _read(sources: Sequence[Source]) -> tuple[list[Sample], list[Failure]]:
     return samples, failures
 
 
-def _failure(source: Source, problem: Unusable) -> Failure:
+def _failure(source: SampleFile, problem: Unusable) -> Failure:
     return Failure(source, str(problem).removeprefix(f"{source.path}: "))

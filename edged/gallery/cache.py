@@ -11,11 +11,10 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 
 from edged.config.model import Config
-from edged.gallery.generation import Generation, GenerationRecord, delete_generations
 from edged.gallery.rebuild import rebuild_stale_features
 from edged.gallery.refit import OUTGROWN_AT, Refitted, fit_unsaved, refit
 from edged.gallery.refit_process import FitDied, refit_apart
-from edged.gallery.stored_features import Digests, Overtaken, stored_features
+from edged.gallery.stored_features import Digests, FeaturesChanged, stored_features
 from edged.gallery.stored_gallery import fitted_to, methods_for, read_gallery, superseded
 from edged.recognition.gallery import Enrolled, Gallery
 from edged.records.errors import StoreFailed
@@ -24,6 +23,7 @@ from edged.records.progress import Progress, silently
 from edged.records.stamp import traits_in
 from edged.store.database import Database
 from edged.store.files import delete_snapshots
+from edged.store.generation import Generation, GenerationRecord, delete_generations
 from edged.store.roster import Roster
 from edged.traits.catalog import Catalog
 
@@ -57,7 +57,7 @@ class _Snapshot:
         )
 
 
-class Recogniser:
+class GalleryCache:
     def __init__(self, config: Config, database: Database, roster: Roster) -> None:
         self.catalog = Catalog(config.traits, config.recognition.fusion)
         self.refit_wanted = threading.Event()
@@ -208,7 +208,7 @@ class Recogniser:
         except FitDied:
             raise
         except (StoreFailed, OSError) as error:
-            with self._swapping, suppress(Overtaken):
+            with self._swapping, suppress(FeaturesChanged):
                 made = fit_unsaved(self.catalog, self._roster)
                 log.warning("the gallery is only in memory until it can be saved: %s", error)
                 self._snapshot = _Snapshot(made.gallery, made.sizes, made.unreadable_people)
@@ -241,7 +241,7 @@ class Recogniser:
                 except StoreFailed as error:
                     log.warning("fitting anew, as the saved gallery cannot be used: %s", error)
             renew(None)
-        except Overtaken:
+        except FeaturesChanged:
             self.refit_wanted.set()
         finally:
             self._delete_unused()
@@ -341,7 +341,7 @@ class Recogniser:
     def _usable(self, digests: Digests) -> Digests:
         """Those for the methods that run here."""
         traits = traits_in(stamp for each in digests.values() for stamp in each)
-        stamps = {chosen.stamp for chosen in self.catalog.gallery_methods(traits)}
+        stamps = {configured.stamp for configured in self.catalog.gallery_methods(traits)}
         return {p: {s: each[s] for s in stamps & each.keys()} for p, each in digests.items()}
 
     def _saved(self) -> GenerationRecord | None:

@@ -95,4 +95,4 @@ def packed_by_stamp(features: PersonFeatures) -> dict[str, bytes]:
 
 
 def _stamps(catalog: Catalog, traits: Collection[Trait]) -> set[str]:
-    return {chosen.stamp for chosen in catalog.methods(traits)}
+    return {configured.stamp for configured in catalog.methods(traits)}

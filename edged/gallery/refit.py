@@ -10,20 +10,25 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from edged.config.model import Config
-from edged.gallery.generation import Generation, GenerationRecord
-from edged.gallery.stored_features import NO_FEATURES, Overtaken, feature_reader, verified_features
+from edged.gallery.stored_features import (
+    NO_FEATURES,
+    FeaturesChanged,
+    feature_reader,
+    verified_features,
+)
 from edged.gallery.stored_gallery import MOST_HELD, Learnt, filled, fitted_to, methods_for
-from edged.recognition.calibration.trials import People, shuffled
-from edged.recognition.dependence import PairDeviates, measured_correlations
+from edged.recognition.calibration.trials import FeaturesByPerson, shuffled
+from edged.recognition.dependence import PairZScores, measured_correlations
 from edged.recognition.fitting import basis, damaged_among, fit_index
 from edged.recognition.gallery import Gallery
 from edged.recognition.index import Entries, Index
-from edged.recognition.parallel import side_by_side
+from edged.recognition.parallel import map_in_parallel
 from edged.records.errors import StoreFailed
 from edged.records.packing import pack, unpack
 from edged.site.site import Site, open_database
+from edged.store.generation import Generation, GenerationRecord
 from edged.store.roster import Roster
-from edged.traits.catalog import Catalog, Chosen
+from edged.traits.catalog import Catalog, ConfiguredMethod
 from edged.traits.contract import Arrays, Entry
 
 OUTGROWN_AT = 1.25  # times the people that a model was fitted for
@@ -32,7 +37,7 @@ _WRITTEN_AT_ONCE = 200  # people
 
 Made = TypeVar("Made")
 CalledOff = Callable[[], bool]
-Sources = Mapping[str, bytes]  # by person: the digest of their features under one method
+DigestsByPerson = Mapping[str, bytes]  # by person: the digest of their features under one method
 
 log = logging.getLogger(__name__)
 
@@ -55,14 +60,14 @@ class Unsaved:
 @dataclass(frozen=True)
 class _Plan:
     revision: int
-    methods: Sequence[Chosen]
-    sources: Mapping[str, Sources]  # by stamp
+    methods: Sequence[ConfiguredMethod]
+    sources: Mapping[str, DigestsByPerson]  # by stamp
     unreadable_people: int
     damaged: Sequence[str] = ()
 
     @property
-    def used(self) -> list[Chosen]:
-        return [chosen for chosen in self.methods if self.sources[chosen.stamp]]
+    def used(self) -> list[ConfiguredMethod]:
+        return [configured for configured in self.methods if self.sources[configured.stamp]]
 
 
 def refit(
@@ -90,8 +95,10 @@ def refit(
 def fit_unsaved(catalog: Catalog, roster: Roster) -> Unsaved:
     """Fits a gallery without writing anything, for a disk that has no room for a generation."""
 
-    def fit_method(chosen: Chosen, digests: Sources) -> tuple[Index, PairDeviates]:
-        def fill(empty: Index, _: People) -> Index:
+    def fit_method(
+        configured: ConfiguredMethod, digests: DigestsByPerson
+    ) -> tuple[Index, PairZScores]:
+        def fill(empty: Index, _: FeaturesByPerson) -> Index:
             def fetch(people: Sequence[str]) -> Entries:
                 return (
                     empty.projected(found)[0] if (found := _read(roster, digests, people)) else {}
@@ -110,7 +117,7 @@ def fit_unsaved(catalog: Catalog, roster: Roster) -> Unsaved:
                 empty, codes=codes, people=frozenset(codes.people), held=held, fetch=fetch
             )
 
-        return fit_index(chosen, _stored(roster, digests), fill)
+        return fit_index(configured, _stored(roster, digests), fill)
 
     def carry_out(plan: _Plan) -> Unsaved:
         fits = {each.stamp: fit_method(each, plan.sources[each.stamp]) for each in plan.used}
@@ -127,13 +134,15 @@ def _without_damaged(catalog: Catalog, roster: Roster, carry_out: Callable[[_Pla
     plan = _plan(catalog, roster)
     try:
         return carry_out(plan)
-    except (StoreFailed, OSError, Overtaken):
+    except (StoreFailed, OSError, FeaturesChanged):
         raise
     except Exception as error:
         log.error("fitting failed, so the stored templates are checked: %r", error)
         bad = {
-            chosen.stamp: damaged_among(chosen.method, _stored(roster, plan.sources[chosen.stamp]))
-            for chosen in plan.methods
+            configured.stamp: damaged_among(
+                configured.method, _stored(roster, plan.sources[configured.stamp])
+            )
+            for configured in plan.methods
         }
         if not (damaged := sorted(set[str]().union(*bad.values()))):
             raise
@@ -148,7 +157,7 @@ def _without_damaged(catalog: Catalog, roster: Roster, carry_out: Callable[[_Pla
 def _plan(catalog: Catalog, roster: Roster) -> _Plan:
     revision = roster.features_revision  # first, so that it is never newer than what follows
     methods, held = methods_for(catalog, roster), roster.all_digests()
-    order, stamps = shuffled(held), {chosen.stamp for chosen in methods}
+    order, stamps = shuffled(held), {configured.stamp for configured in methods}
     sources = {
         stamp: {p: each for p in order if (each := held[p].get(stamp, NO_FEATURES)) != NO_FEATURES}
         for stamp in stamps
@@ -159,8 +168,8 @@ def _plan(catalog: Catalog, roster: Roster) -> _Plan:
 def _top_up(
     config: Config,
     record: GenerationRecord,
-    methods: Sequence[Chosen],
-    sources: Mapping[str, Sources],
+    methods: Sequence[ConfiguredMethod],
+    sources: Mapping[str, DigestsByPerson],
 ) -> bool:
     """Whether the models could be kept."""
     with (
@@ -168,22 +177,24 @@ def _top_up(
         _roster(config) as roster,
     ):
         learnt: Learnt = unpack(generation.learnt())
-        if learnt["sizes"].keys() != {chosen.stamp for chosen in methods}:
+        if learnt["sizes"].keys() != {configured.stamp for configured in methods}:
             return False
         work = []
-        for chosen in methods:
-            now, before = sources[chosen.stamp], generation.digests(chosen.stamp)
-            index = Index.restore(chosen, learnt["indexes"][chosen.stamp])
-            if not _still_serves(index, learnt["sizes"][chosen.stamp], before, now):
+        for configured in methods:
+            now, before = sources[configured.stamp], generation.digests(configured.stamp)
+            index = Index.restore(configured, learnt["indexes"][configured.stamp])
+            if not _still_serves(index, learnt["sizes"][configured.stamp], before, now):
                 return False
             work.append((index, before.keys() - now.keys(), dict(now.items() - before.items())))
         for index, gone, new in work:
-            generation.remove(gone, [index.chosen.stamp])
+            generation.remove(gone, [index.configured.stamp])
             _project(index, new, roster, generation, lambda: False)
     return True
 
 
-def _still_serves(index: Index, fitted_size: int, before: Sources, now: Sources) -> bool:
+def _still_serves(
+    index: Index, fitted_size: int, before: DigestsByPerson, now: DigestsByPerson
+) -> bool:
     """A large site's model never saw most residents, so its calibration holds for newcomers."""
     if min(fitted_size, len(now)) <= MOST_HELD:
         return before == now and len(now) == fitted_size
@@ -194,29 +205,31 @@ def _still_serves(index: Index, fitted_size: int, before: Sources, now: Sources)
 def _fit(
     config: Config,
     record: GenerationRecord,
-    methods: Sequence[Chosen],
-    sources: Mapping[str, Sources],
+    methods: Sequence[ConfiguredMethod],
+    sources: Mapping[str, DigestsByPerson],
     is_called_off: CalledOff,
 ) -> None:
     def draft() -> closing[Generation]:
         return closing(Generation(config.gate.state_dir, record, is_draft=True))
 
-    def fit_method(chosen: Chosen) -> tuple[str, tuple[dict[str, Arrays], PairDeviates]]:
-        digests = sources[chosen.stamp]
+    def fit_method(
+        configured: ConfiguredMethod,
+    ) -> tuple[str, tuple[dict[str, Arrays], PairZScores]]:
+        digests = sources[configured.stamp]
         with _roster(config) as roster, draft() as generation:
 
-            def fill(empty: Index, _: People) -> Index:
+            def fill(empty: Index, _: FeaturesByPerson) -> Index:
                 _project(empty, digests, roster, generation, is_called_off)
                 index = filled(empty, generation)
                 if not index.people.issuperset(index.cohort):
-                    raise Overtaken  # every score is levelled by theirs
+                    raise FeaturesChanged  # every score is levelled by theirs
                 return replace(index, held=index.fetch(index.cohort))
 
-            index, pairs = fit_index(chosen, _stored(roster, digests), fill)
-        return chosen.stamp, (index.learnt(), pairs)
+            index, pairs = fit_index(configured, _stored(roster, digests), fill)
+        return configured.stamp, (index.learnt(), pairs)
 
     Generation.create(config.gate.state_dir, record)
-    fits = dict(side_by_side(fit_method, methods, _FITTED_AT_ONCE))
+    fits = dict(map_in_parallel(fit_method, methods, _FITTED_AT_ONCE))
     learnt = Learnt(
         indexes={stamp: index for stamp, (index, _) in fits.items()},
         sizes={stamp: len(sources[stamp]) for stamp in fits},
@@ -227,12 +240,16 @@ def _fit(
 
 
 def _project(
-    index: Index, digests: Sources, roster: Roster, generation: Generation, is_called_off: CalledOff
+    index: Index,
+    digests: DigestsByPerson,
+    roster: Roster,
+    generation: Generation,
+    is_called_off: CalledOff,
 ) -> None:
-    stamp = index.chosen.stamp
+    stamp = index.configured.stamp
     for people in _batches(digests):
         if is_called_off():
-            raise Overtaken
+            raise FeaturesChanged
         # The next refit sees what became of anyone whose features have gone.
         if features := _read(roster, digests, people):
             entries, codes = index.projected(features)
@@ -247,19 +264,19 @@ def _project(
                 generation.put(stamp, present)
 
 
-def _batches(digests: Sources) -> Iterator[list[str]]:
+def _batches(digests: DigestsByPerson) -> Iterator[list[str]]:
     order = sorted(digests)
     return (order[at : at + _WRITTEN_AT_ONCE] for at in range(0, len(order), _WRITTEN_AT_ONCE))
 
 
-def _read(roster: Roster, digests: Sources, people: Sequence[str]) -> People:
+def _read(roster: Roster, digests: DigestsByPerson, people: Sequence[str]) -> FeaturesByPerson:
     """Returns the features of those of these people who still have them."""
     wanted = {person: digests[person] for person in people}
     found = roster.features_among([*wanted.values()])
     return {p: verified_features(each, found[each]) for p, each in wanted.items() if each in found}
 
 
-def _stored(roster: Roster, digests: Sources) -> People:
+def _stored(roster: Roster, digests: DigestsByPerson) -> FeaturesByPerson:
     stored = feature_reader(roster)
     return {person: stored(digest) for person, digest in digests.items()}
 

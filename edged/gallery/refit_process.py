@@ -11,11 +11,11 @@ from dataclasses import astuple
 
 from edged.config.job import config_of, job_for
 from edged.config.model import Config
-from edged.gallery.generation import GenerationRecord
 from edged.gallery.refit import Refitted, refit
-from edged.gallery.stored_features import Overtaken
+from edged.gallery.stored_features import FeaturesChanged
 from edged.ipc.link import Link, LinkClosed
 from edged.records.errors import BadInput, StoreFailed
+from edged.store.generation import GenerationRecord
 from edged.traits.catalog import Catalog
 
 _POLL_S = 0.2
@@ -42,14 +42,14 @@ def refit_apart(
             link.send([job_for(config), saved and astuple(saved), is_urgent])
             while not link.ready(_POLL_S):
                 if is_called_off():
-                    raise Overtaken
+                    raise FeaturesChanged
             reply = link.receive()
         except LinkClosed:
             raise FitDied("fitting the gallery failed; see the log") from None
         finally:
             process.kill()
     if "error" in reply:
-        raise StoreFailed(reply["error"]) if reply["error"] else Overtaken
+        raise StoreFailed(reply["error"]) if reply["error"] else FeaturesChanged
     return Refitted(GenerationRecord(*reply["record"]), reply["basis"], reply["damaged"])
 
 
@@ -68,7 +68,7 @@ def _serve() -> None:
     catalog = Catalog(config.traits, config.recognition.fusion)
     try:
         made = refit(config, catalog, saved and GenerationRecord(*saved))
-    except (BadInput, OSError, Overtaken) as error:
+    except (BadInput, OSError, FeaturesChanged) as error:
         link.send({"error": str(error)})
     else:
         link.send({"record": astuple(made.record), "basis": made.basis, "damaged": made.damaged})

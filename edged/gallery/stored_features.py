@@ -18,7 +18,7 @@ NO_FEATURES = digest_of(pack_features([]))
 _REMEMBERED = 1200  # a fit goes over its thousand people several times
 
 
-class Overtaken(Exception):
+class FeaturesChanged(Exception):
     """The features were replaced or erased before they were read."""
 
 
@@ -52,7 +52,7 @@ def feature_reader(roster: Roster) -> Callable[[bytes], Sequence[Features]]:
     @lru_cache(_REMEMBERED)
     def load(digest: bytes) -> list[Features]:
         if (packed := roster.packed_features(digest)) is None:
-            raise Overtaken
+            raise FeaturesChanged
         return verified_features(digest, packed)
 
     return lambda digest: _Stored(load, digest)

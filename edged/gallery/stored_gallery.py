@@ -7,7 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict
 
-from edged.gallery.generation import Generation, GenerationRecord
 from edged.gallery.stored_features import Digests
 from edged.recognition.calibration.shipped import REVISION
 from edged.recognition.codes import Codes
@@ -16,8 +15,9 @@ from edged.recognition.index import Entries, Index
 from edged.records.errors import StoreFailed
 from edged.records.packing import unpack
 from edged.records.stamp import traits_in
+from edged.store.generation import Generation, GenerationRecord
 from edged.store.roster import Roster
-from edged.traits.catalog import Catalog, Chosen
+from edged.traits.catalog import Catalog, ConfiguredMethod
 from edged.traits.contract import Entry
 
 LAYOUT = 1  # raised when a fit learns something else, so that saved ones are made again
@@ -31,25 +31,27 @@ class Learnt(TypedDict):
     correlations: Mapping[str, float]
 
 
-def methods_for(catalog: Catalog, roster: Roster) -> list[Chosen]:
+def methods_for(catalog: Catalog, roster: Roster) -> list[ConfiguredMethod]:
     """During an upgrade, a fleet holds features of other versions too."""
     return catalog.gallery_methods(traits_in(roster.stamps()))
 
 
-def fitted_to(methods: Sequence[Chosen]) -> list[str]:
-    return [f"{LAYOUT}.{REVISION}", *(chosen.stamp for chosen in methods)]
+def fitted_to(methods: Sequence[ConfiguredMethod]) -> list[str]:
+    return [f"{LAYOUT}.{REVISION}", *(configured.stamp for configured in methods)]
 
 
 def read_gallery(
-    methods: Sequence[Chosen], generation: Generation, give_way: Callable[[], None]
+    methods: Sequence[ConfiguredMethod], generation: Generation, give_way: Callable[[], None]
 ) -> tuple[Gallery, Mapping[str, int]]:
     """And the sizes that it was fitted at. `give_way` is called between short steps."""
     learnt: Learnt = unpack(generation.learnt())
     indexes = {}
-    for chosen in methods:
-        if chosen.stamp in learnt["indexes"]:
+    for configured in methods:
+        if configured.stamp in learnt["indexes"]:
             give_way()
-            index = filled(Index.restore(chosen, learnt["indexes"][chosen.stamp]), generation)
+            index = filled(
+                Index.restore(configured, learnt["indexes"][configured.stamp]), generation
+            )
             everyone = index.codes.people
             wanted = everyone if len(everyone) <= MOST_HELD else index.cohort
             held: dict[str, Entry] = {}
@@ -58,7 +60,7 @@ def read_gallery(
                 held.update(index.fetch(wanted[start : start + _HELD_AT_ONCE]))
             cohort = [person for person in index.cohort if person in held]
             has_lost = len(cohort) < len(index.cohort)
-            indexes[chosen.stamp] = replace(
+            indexes[configured.stamp] = replace(
                 index, held=held, cohort=cohort, has_lost_cohort=has_lost
             )
     return Gallery.of(indexes, learnt["correlations"]), learnt["sizes"]
@@ -85,7 +87,7 @@ def superseded(
 
 
 def filled(empty: Index, generation: Generation) -> Index:
-    stamp = empty.chosen.stamp
+    stamp = empty.configured.stamp
     codes = Codes.unpacked(empty.codes.centre, *generation.codes(stamp))
     fetch = partial(_entries, generation, stamp)
     return replace(empty, codes=codes, people=frozenset(codes.people), fetch=fetch)

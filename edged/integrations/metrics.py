@@ -122,7 +122,7 @@ class FleetState(Collector):
         for name, meaning, value in (
             ("broker_connected", "Whether the broker is connected.", self._has_broker()),
             ("roster_version", "The roster in force.", self._roster.version),
-            ("unknown_gates", "Gates that no change reaches.", len(self._gates.strays.names())),
+            ("unknown_gates", "Gates that no change reaches.", len(self._gates.unknown.names())),
             ("unwiped_gates", "Removed gates that may hold a roster.", len(self._gates.unwiped())),
         ):
             yield GaugeMetricFamily(f"edged_{name}", meaning, float(value))

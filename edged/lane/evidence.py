@@ -4,14 +4,14 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from edged.lane.quality import Appraised
+from edged.lane.quality import AssessedSample
 from edged.lane.sighting import Offer
 from edged.records.errors import NotLive, Unusable
 from edged.records.reason import Reason
 from edged.records.trait import Trait
 
-Appraise = Callable[[str, Offer], Appraised]
-Source = tuple[str, Trait]  # a sensor, and one of its traits
+AssessQuality = Callable[[str, Offer], AssessedSample]
+SensorTrait = tuple[str, Trait]  # a sensor, and one of its traits
 
 # A sample that has been compared in vain gives way to a new one of this share of its quality.
 _WORTH_A_TRY = 0.7
@@ -19,12 +19,12 @@ _WORTH_A_TRY = 0.7
 
 class Evidence:
     def __init__(self) -> None:
-        self.best: dict[Source, Appraised] = {}
-        self.unseen: set[Source] = set()  # better since the last look
+        self.best: dict[SensorTrait, AssessedSample] = {}
+        self.unseen: set[SensorTrait] = set()  # better since the last look
         self.problems: dict[Trait, str] = {}
         self.refusal: Reason | None = None  # settles the passage whatever the samples show
-        self._waiting: dict[Source, Offer] = {}
-        self._best_until_s: dict[Source, float] = {}
+        self._waiting: dict[SensorTrait, Offer] = {}
+        self._best_until_s: dict[SensorTrait, float] = {}
 
     def offer(self, sensor: str, offer: Offer) -> None:
         """Only the newest waits, and it costs nothing unless a decision is still wanted."""
@@ -44,17 +44,17 @@ class Evidence:
         self._waiting = {s: offer for s, offer in self._waiting.items() if offer.until_s >= time_s}
         self.unseen &= self.best.keys()
 
-    def of(self, sensors: Collection[str]) -> dict[Source, Appraised]:
+    def of(self, sensors: Collection[str]) -> dict[SensorTrait, AssessedSample]:
         return {source: each for source, each in self.best.items() if source[0] in sensors}
 
-    def weigh(self, appraise: Appraise) -> None:
+    def weigh(self, assess_quality: AssessQuality) -> None:
         while self._waiting and not self.refusal:
             source, offer = self._waiting.popitem()
             held = self.best.get(source)
             if held and _is_same(offer, held):
                 continue
             try:
-                appraised = appraise(source[0], offer)
+                assessed = assess_quality(source[0], offer)
             except NotLive as problem:
                 self.refuse(Reason.NOT_LIVE, {offer.trait: str(problem)})
             except Unusable as problem:
@@ -62,12 +62,12 @@ class Evidence:
                     self.problems[offer.trait] = str(problem)
             else:
                 share = 1 if source in self.unseen else _WORTH_A_TRY
-                if held is None or appraised.quality >= share * held.quality:
-                    self.best[source], self._best_until_s[source] = appraised, offer.until_s
+                if held is None or assessed.quality >= share * held.quality:
+                    self.best[source], self._best_until_s[source] = assessed, offer.until_s
                     self.unseen.add(source)
                     self.problems.pop(offer.trait, None)
 
 
-def _is_same(offer: Offer, held: Appraised) -> bool:
+def _is_same(offer: Offer, held: AssessedSample) -> bool:
     frames = held.sample.recording.frames
     return offer.recording is not None and np.array_equal(offer.recording.frames, frames)

@@ -9,12 +9,12 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from edged.lane.attempt import Attempt
-from edged.lane.evidence import Appraise, Evidence, Source
+from edged.lane.evidence import AssessQuality, Evidence, SensorTrait
 from edged.lane.feed import Feed
+from edged.lane.look_schedule import LookSchedule
 from edged.lane.occupancy import Occupancy
 from edged.lane.passage import Ending, Passage
-from edged.lane.quality import Appraised
+from edged.lane.quality import AssessedSample
 from edged.lane.settings import LaneSettings
 from edged.lane.sighting import Offer, Sighting
 from edged.lane.visits import Visit, Visits
@@ -35,7 +35,7 @@ _UNSETTLED = {Reason.NO_MATCH, Reason.AMBIGUOUS, Reason.INSUFFICIENT_EVIDENCE}
 class Recognition:
     """What the lane asks of the gallery and its methods."""
 
-    appraise: Appraise
+    assess_quality: AssessQuality
     recognise: Callable[[Sequence[Sample], str | None, int], Verdict]  # claim; looks
     threshold: float
 
@@ -45,21 +45,21 @@ class Decided:
     verdict: Verdict
     claimed: str | None
     seen_s: float  # when the person was last seen
-    sources: Collection[Source]  # that gave a usable sample
+    sources: Collection[SensorTrait]  # that gave a usable sample
 
 
 @dataclass(frozen=True)
 class Captured:
     """For an enrolment, instead of a verdict."""
 
-    samples: Sequence[Appraised]
+    samples: Sequence[AssessedSample]
     problems: Mapping[Trait, str]
     refusal: Reason | None
     looks: int = 1  # that a decision would have been allowed
 
 
 # A Visit is whole samples that came while no stream showed anyone; it has yet to be recognised.
-Outcome = Decided | Captured | Visit
+LaneResult = Decided | Captured | Visit
 
 
 class Lane:
@@ -124,14 +124,16 @@ class Lane:
         working: Collection[str],
         claimed: str | None = None,
         is_capturing: bool = False,
-    ) -> list[Outcome]:
+    ) -> list[LaneResult]:
         """`working` names the sensors whose processes are up."""
         occupancy = self._occupancy
         whole = {name for name in working if name in self._traits and name not in self.feeds}
         occupancy.poll(now_s, whole)
         sensors = whole | occupancy.streams(now_s)
         visits, self._closed = self._closed + self.visits.poll(now_s, sensors), []
-        outcomes: list[Outcome | None] = [self._captured(v) if is_capturing else v for v in visits]
+        outcomes: list[LaneResult | None] = [
+            self._captured(v) if is_capturing else v for v in visits
+        ]
         passages, occupancy.ended = [*occupancy.ended, occupancy.passage], []
         for passage in filter(None, passages):
             passage.is_capture |= is_capturing
@@ -142,18 +144,18 @@ class Lane:
     def _advance(
         self,
         passage: Passage,
-        attempt: Attempt,
+        attempt: LookSchedule,
         now_s: float,
         sensors: set[str],
         claimed: str | None,
-    ) -> Outcome | None:
+    ) -> LaneResult | None:
         evidence = passage.evidence
         is_present = not passage.ending and self._occupancy.is_occupied(now_s)
         # A card shown after they have gone is the next person's.
         claim = claimed if is_present or claimed == attempt.claim else None
         if claim != attempt.claim:
             attempt.change_claim(claim, now_s)
-        evidence.weigh(self._recognition.appraise)
+        evidence.weigh(self._recognition.assess_quality)
         # What a stream showed before it fell silent counts again only if it resumes in time.
         silent = set() if passage.ending else self.feeds.keys() - sensors
         held = evidence.of(self._traits.keys() - silent)
@@ -182,14 +184,18 @@ class Lane:
         return self._decided(passage, attempt, now_s)
 
     def _look(
-        self, evidence: Evidence, attempt: Attempt, held: Mapping[Source, Appraised], now_s: float
+        self,
+        evidence: Evidence,
+        attempt: LookSchedule,
+        held: Mapping[SensorTrait, AssessedSample],
+        now_s: float,
     ) -> None:
         samples = [each.sample for each in held.values()]
         verdict = self._recognition.recognise(samples, attempt.claim, self._settings.looks)
         evidence.unseen -= held.keys()
         attempt.note_look(now_s, held.keys(), verdict)
 
-    def _decided(self, passage: Passage, attempt: Attempt, now_s: float) -> Decided | None:
+    def _decided(self, passage: Passage, attempt: LookSchedule, now_s: float) -> Decided | None:
         evidence, threshold = passage.evidence, self._recognition.threshold
         lacking = Reason.UNUSABLE_SAMPLE if evidence.problems else Reason.INSUFFICIENT_EVIDENCE
         verdict = attempt.verdict or Verdict(lacking, threshold)
@@ -231,12 +237,12 @@ class Lane:
         for name, frame in visit.frames.items():
             trait = self._traits[name][0]
             evidence.offer(name, Offer.of(trait, frame))
-        evidence.weigh(self._recognition.appraise)
+        evidence.weigh(self._recognition.assess_quality)
         return Captured(list(evidence.best.values()), evidence.problems, evidence.refusal)
 
     def _shows_trait(self, sensor: str, offer: Offer) -> bool:
         try:
-            self._recognition.appraise(sensor, offer)
+            self._recognition.assess_quality(sensor, offer)
         except Unusable:
             return False
         return True

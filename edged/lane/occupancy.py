@@ -8,8 +8,8 @@ previous person's is used for nobody.
 import math
 from collections.abc import Collection, Mapping, Sequence
 
-from edged.lane.attempt import Attempt
 from edged.lane.feed import Feed
+from edged.lane.look_schedule import LookSchedule
 from edged.lane.passage import Ending, Passage
 from edged.lane.settings import LaneSettings
 from edged.lane.sighting import Offer, Sighting
@@ -149,7 +149,7 @@ class Occupancy:
         previous_s = self._previous.seen_s if self._previous else -math.inf
         earliest_s = max(previous_s, now_s - self._settings.visit_seconds)
         follows, self._has_emptied = not self._has_emptied, False
-        return Passage(now_s, earliest_s, follows, now_s, Attempt(self._settings, now_s))
+        return Passage(now_s, earliest_s, follows, now_s, LookSchedule(self._settings, now_s))
 
     def _drop_lost(self, now_s: float) -> None:
         if (passage := self.passage) is None:

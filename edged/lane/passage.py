@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from enum import Enum, auto
 
-from edged.lane.attempt import Attempt
 from edged.lane.evidence import Evidence
+from edged.lane.look_schedule import LookSchedule
 from edged.lane.settings import LaneSettings
 
 
@@ -20,7 +20,7 @@ class Passage:
     earliest_s: float  # what was captured before this is not theirs
     follows_another: bool  # with no empty lane between, so it may be the same person
     seen_s: float
-    attempt: Attempt | None  # None once it has been decided
+    attempt: LookSchedule | None  # None once it has been decided
     evidence: Evidence = field(default_factory=Evidence)
     tracks: dict[str, float] = field(default_factory=dict)  # by stream
     heard: set[str] = field(default_factory=set)  # sensors that have had their turn
@@ -32,5 +32,5 @@ class Passage:
 
     def try_again(self, settings: LaneSettings, now_s: float) -> None:
         """A camera cannot always tell that another person has stepped in, so old samples go."""
-        self.attempt = Attempt(settings, now_s)
+        self.attempt = LookSchedule(settings, now_s)
         self.evidence.drop_before(now_s - settings.decide_seconds)

@@ -18,13 +18,15 @@ _ZERO_CELSIUS_CENTIKELVIN = 27315
 
 
 @dataclass(frozen=True)
-class Appraised:
+class AssessedSample:
     sample: Sample
     quality: float
     advice: str
 
 
-def appraise(catalog: Catalog, settings: LaneSettings, sensor: str, offer: Offer) -> Appraised:
+def assess_quality(
+    catalog: Catalog, settings: LaneSettings, sensor: str, offer: Offer
+) -> AssessedSample:
     """Raises Unusable, or NotLive."""
     if offer.recording is None:
         raise Unusable(offer.problem)
@@ -34,7 +36,7 @@ def appraise(catalog: Catalog, settings: LaneSettings, sensor: str, offer: Offer
         (coldest, warmest), celsius = settings.view(sensor).skin_celsius, _face_celsius(sample)
         if not coldest <= celsius <= warmest:
             raise NotLive(f"the face is {'colder' if celsius < coldest else 'warmer'} than skin")
-    return Appraised(sample, features.quality, features.advice)
+    return AssessedSample(sample, features.quality, features.advice)
 
 
 def _face_celsius(sample: Sample) -> float:

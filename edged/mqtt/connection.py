@@ -15,7 +15,7 @@ from edged.mqtt.client import make_client
 from edged.mqtt.line import heard
 from edged.mqtt.settings import MqttSettings
 from edged.records.topics import gate_topic
-from sensors.broker import Heard
+from sensors.broker import BrokerMessage
 
 _GOODBYE_WAIT_S = 1
 
@@ -45,7 +45,7 @@ class Connection:
     def is_up(self) -> bool:
         return self._client.is_connected()
 
-    def listen(self, topic: str, enqueue: Callable[[Heard], None], gate: str = "") -> None:
+    def listen(self, topic: str, enqueue: Callable[[BrokerMessage], None], gate: str = "") -> None:
         """Call it before connecting. What was sent while the gate was away is never delivered."""
         whole = gate_topic(gate or self._gate, topic)
         self._listened.append(whole)

@@ -10,7 +10,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from edged.mqtt.client import make_client
 from edged.mqtt.settings import MqttSettings
-from sensors.broker import Heard
+from sensors.broker import BrokerMessage
 
 ANSWER_WAIT_S = 5
 MAX_WAITING = 64
@@ -19,7 +19,7 @@ MAX_WAITING = 64
 class BrokerLine:
     def __init__(self, settings: MqttSettings) -> None:
         self._broker = f"the broker at {settings.host}:{settings.port}"
-        self._heard: deque[Heard] = deque(maxlen=MAX_WAITING)
+        self._heard: deque[BrokerMessage] = deque(maxlen=MAX_WAITING)
         self._news = threading.Condition()
         self._answers = 0
         self._trouble = ""
@@ -45,7 +45,7 @@ class BrokerLine:
         if self._client.publish(topic, payload).rc:
             raise ConnectionError(f"{self._broker} was lost")
 
-    def receive(self, timeout_s: float) -> Heard | None:
+    def receive(self, timeout_s: float) -> BrokerMessage | None:
         with self._news:
             self._news.wait_for(lambda: self._heard or self._trouble, timeout_s)
             self._check()
@@ -80,5 +80,7 @@ class BrokerLine:
             self._news.notify_all()
 
 
-def heard(message: MQTTMessage) -> Heard:
-    return Heard(message.topic, bytes(message.payload), bool(message.retain), time.monotonic())
+def heard(message: MQTTMessage) -> BrokerMessage:
+    return BrokerMessage(
+        message.topic, bytes(message.payload), bool(message.retain), time.monotonic()
+    )

@@ -21,7 +21,7 @@ _POLL_S = 0.2
 log = logging.getLogger(__name__)
 
 
-class Entry(Protocol):
+class Publishable(Protocol):
     @property
     def position(self) -> int: ...
     @property
@@ -30,7 +30,7 @@ class Entry(Protocol):
     def message(self) -> Mapping[str, Any]: ...
 
 
-class Source(Protocol):
+class PublishableJournal(Protocol):
     epoch: str
     grew: threading.Event
 
@@ -38,11 +38,11 @@ class Source(Protocol):
     def published(self) -> int: ...
     def mark_published(self, epoch: str, position: int) -> None: ...
     def store_published(self, at_least: int) -> None: ...
-    def after(self, position: int, most: int) -> Sequence[Entry]: ...
+    def after(self, position: int, most: int) -> Sequence[Publishable]: ...
 
 
 class Outbox:
-    def __init__(self, journal: Source, connection: Connection) -> None:
+    def __init__(self, journal: PublishableJournal, connection: Connection) -> None:
         self._journal = journal
         self._connection = connection
         self._acknowledged: queue.SimpleQueue[tuple[int, bool]] = queue.SimpleQueue()
@@ -93,7 +93,7 @@ class Outbox:
         if self._sending:
             self._acknowledged.put((mid, taken))
 
-    def _send(self, entries: Sequence[Entry], stopping: threading.Event) -> bool:
+    def _send(self, entries: Sequence[Publishable], stopping: threading.Event) -> bool:
         self._acknowledged = queue.SimpleQueue()
         self._sending = True
         waiting = {self._connection.deliver(entry.topic, entry.message) for entry in entries}

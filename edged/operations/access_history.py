@@ -28,7 +28,7 @@ def rights_on(site: Site, typed_day: str, gate: str | None, person: str | None) 
     """Every right that covered the day and was in the hub's roster at any moment of it."""
     site.require_hub()
     # A misspelt gate would be shown everyone whose group opens all of them.
-    if gate is not None and not site.gates.strays.has_heard_of(gate):
+    if gate is not None and not site.gates.unknown.has_heard_of(gate):
         known_gate(site, gate)
     person = None if person is None else site.known_person(person).id
     day, zone = parse_date(typed_day), site.config.access.time_zone

@@ -66,7 +66,7 @@ def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) 
                 version = roster.version
                 if not (is_new or is_confirmed):
                     refuse_unless_harmless(site, backup)
-                return version, roster.by_surrogate()
+                return version, roster.by_pseudonym()
 
             # Ahead of the transaction, for which decisions wait.
             (reviewed_version, before), digests = reviewed(), roster.all_digests()
@@ -74,15 +74,15 @@ def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) 
                 if roster.version != reviewed_version:
                     _, before = reviewed()
                 withdrawn, version = roster.ledger.withdrawals(), roster.version
-                was_locked_down, revision = site.facts.lockdown, roster.features_revision
+                was_locked_down, revision = site.access_state.lockdown, roster.features_revision
                 backup.copy_back()
                 database.put("features_revision", revision)
                 roster.forget_learnt()
-                site.facts.set_lockdown(was_locked_down or site.facts.lockdown)
-                site.facts.set_awaits_confirmation(not site.config.hub)
+                site.access_state.set_lockdown(was_locked_down or site.access_state.lockdown)
+                site.access_state.set_awaits_confirmation(not site.config.hub)
                 site.journal.begin_epoch("restored")
                 for gate in site.gates.all():
-                    roster.ledger.touch(gate.keys.id, "active")
+                    roster.ledger.mark_changed(gate.keys.id, "active")
                 withdraw_again(roster, site.gates, withdrawn, version)
                 _keep_revoked(roster, before)
         try:
@@ -103,9 +103,9 @@ def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) 
 
 def confirm_roster(site: Site) -> None:
     with site.database.transaction():
-        if not site.facts.awaits_confirmation:
+        if not site.access_state.awaits_confirmation:
             raise BadInput("no restored roster is waiting to be confirmed")
-        site.facts.set_awaits_confirmation(False)
+        site.access_state.set_awaits_confirmation(False)
         site.journal.event("roster_confirmed", roster_version=site.roster.version)
 
 
@@ -115,8 +115,8 @@ def _keep_revoked(roster: Roster, before: dict[str, Person]) -> None:
     if lost:
         # In the backup, their cards and PINs may be someone else's.
         people = tuple(replace(each, cards=(), pin=None) for each in lost.values())
-        surrogates = {each.id: key for key, each in lost.items()}
-        roster.apply(Change(roster.version + 1, "revoked", people, hub_surrogates=surrogates))
+        pseudonyms = {each.id: key for key, each in lost.items()}
+        roster.apply(Change(roster.version + 1, "revoked", people, hub_pseudonyms=pseudonyms))
 
 
 def _key_files(site: Site) -> dict[str, Path]:
@@ -144,10 +144,10 @@ def refuse_unless_harmless(site: Site, backup: Backup) -> None:
         if group != groups.get(name) or (group.hours and have_holidays_changed)
     }
     dropped, regaining = [], []
-    for surrogate, now in roster.by_surrogate().items():
+    for pseudonym, now in roster.by_pseudonym().items():
         if now.revoked:
             continue
-        if (then := saved.get(surrogate)) is None:
+        if (then := saved.get(pseudonym)) is None:
             dropped.append(now.id)
         elif not then.revoked:
             # On a lone gate, someone whom no defined group confines may enter at any time.

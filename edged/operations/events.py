@@ -20,18 +20,18 @@ class Verified(TypedDict):
     fault: str | None
 
 
-class Summary(TypedDict):
+class JournalSummary(TypedDict):
     accepted: int
     rejected: dict[str, int]  # by reason, commonest first
     cards_checked: int  # visits with both a card and biometrics
     biometrics_agreed: int
 
 
-def summarise_journal(site: Site, since: str | None) -> Summary:
+def summarise_journal(site: Site, since: str | None) -> JournalSummary:
     zone = site.config.access.time_zone
     start = timestamp(parse_moment(since).replace(tzinfo=zone)) if since else ""
     rejected: Counter[str] = Counter()
-    summary = Summary(accepted=0, rejected={}, cards_checked=0, biometrics_agreed=0)
+    summary = JournalSummary(accepted=0, rejected={}, cards_checked=0, biometrics_agreed=0)
     for decision, reason, agreed, count in site.journal.decision_counts(start):
         if decision == "accept":
             summary["accepted"] += count

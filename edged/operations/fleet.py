@@ -8,7 +8,7 @@ from typing import Any, Literal, TypedDict
 from edged.fleet.protocol.lockdown import keep_order, last_order
 from edged.fleet.protocol.messages import Lockdown
 from edged.operations.gate_templates import Lacking, lacking_templates
-from edged.operations.gates import known_gate, running_errands
+from edged.operations.gates import known_gate, running_remote_calls
 from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.message import timestamp
@@ -50,9 +50,9 @@ def fleet_status(site: Site) -> FleetStatus:
     with site.database.transaction():
         version, gates = site.roster.version, site.gates.all()
     lacking = lacking_templates(site, gates)
-    is_running = site.errands is not None
+    is_running = site.remote_calls is not None
     statuses = [_status(gate, version, lacking[gate.name], is_running) for gate in gates]
-    unwiped, unknown = _unwiped_names(site), site.gates.strays.names()
+    unwiped, unknown = _unwiped_names(site), site.gates.unknown.names()
     is_ordered = last_order(site.database).is_on
     # A gate that cannot hear the hub may have been taken out of lockdown on its controller.
     outside = [each["gate"] for each in statuses if not (each["lockdown"] and each["online"])]
@@ -88,7 +88,7 @@ def unconfirmed_gates(site: Site, of: Confirmation) -> list[str]:
             break
         time.sleep(_POLL_S)
         waiting = [site.gates.get(gate.name) or gate for gate in waiting]
-    names = [gate.name for gate in waiting] + _unwiped_names(site) + site.gates.strays.names()
+    names = [gate.name for gate in waiting] + _unwiped_names(site) + site.gates.unknown.names()
     return [*dict.fromkeys(names)]
 
 
@@ -118,7 +118,7 @@ def leave_hubs_lockdown(site: Site) -> None:
         raise BadInput("the gate is not running")
     with site.database.transaction():
         if (order := last_order(site.database)).is_on:
-            if site.facts.hears_hub():
+            if site.access_state.hears_hub():
                 raise BadInput(
                     f"the hub has answered within the last {MISSED_HEARTBEATS} heartbeats;"
                     " run `edged normal` there, or wait if it has just gone"
@@ -134,11 +134,11 @@ def run_at_gate(
     known_gate(site, gate)
     for group in groups:
         site.known_group(group)
-    return running_errands(site).ask(gate, operation, arguments)
+    return running_remote_calls(site).ask(gate, operation, arguments)
 
 
 def _deadline_s(site: Site) -> float:
-    return time.monotonic() + CONFIRMATION_WAIT_S * (site.errands is not None)
+    return time.monotonic() + CONFIRMATION_WAIT_S * (site.remote_calls is not None)
 
 
 def _is_worth_waiting(gates: list[GateRecord], deadline_s: float) -> bool:

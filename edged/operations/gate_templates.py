@@ -10,8 +10,8 @@ from itertools import islice
 
 from pydantic import TypeAdapter, ValidationError
 
-from edged.fleet.hub.gate_view import View
-from edged.operations.gates import known_gate, running_errands
+from edged.fleet.hub.gate_view import GateView
+from edged.operations.gates import known_gate, running_remote_calls
 from edged.records.change import ByStamp, Change
 from edged.records.errors import BadInput
 from edged.records.stamp import made_at, traits_of
@@ -42,7 +42,7 @@ def lacking_templates(site: Site, gates: Collection[GateRecord]) -> dict[str, La
     ]
     lacking: dict[str, Lacking] = {gate.name: {} for gate in gates}
     for gate in gates if gaps else ():
-        view = View(roster, gate, gate.state.traits)
+        view = GateView(roster, gate, gate.state.traits)
         for person, held, absent in gaps:
             own = absent.intersection(gate.state.stamps)
             own = {stamp for stamp in own if made_at(stamp, gate.keys.id) not in held}
@@ -80,16 +80,16 @@ def extract_lent(site: Site, samples: Iterable[tuple[str, bytes]]) -> ByStamp:
         lent = [unpack_sample(Trait(trait), packed) for trait, packed in samples]
     except (TypeError, ValueError, zlib.error):
         raise BadInput("its edged cannot read the hub's samples; upgrade it") from None
-    return packed_by_stamp(extract_features(site.recogniser.catalog, lent)[0])
+    return packed_by_stamp(extract_features(site.gallery_cache.catalog, lent)[0])
 
 
 def _made_by(site: Site, gate: GateRecord, id_: str, stamps: set[str]) -> ByStamp:
     traits = {trait for stamp in stamps for trait in traits_of(stamp)}
     if not (samples := _newest([each for each in site.roster.samples(id_) if each[0] in traits])):
         return {}
-    errands = running_errands(site)
+    remote_calls = running_remote_calls(site)
     site.journal.event("samples_lent", person=id_, at_gate=gate.name)
-    answer = errands.ask(gate.name, extract_lent.__name__, [samples])
+    answer = remote_calls.ask(gate.name, extract_lent.__name__, [samples])
     try:
         made = _PACKED.validate_python(answer)
     except ValidationError:

@@ -10,7 +10,7 @@ from edged.config.keys import key_file
 from edged.config.load import CONFIG_FILE, load_config
 from edged.fleet.hub.broker_files import client_files, write_broker_files
 from edged.fleet.hub.configs import gate_config, hub_config
-from edged.fleet.hub.remote_calls import Errands
+from edged.fleet.hub.remote_calls import RemoteCalls
 from edged.fleet.protocol.identity import Identity
 from edged.fleet.recovery.lost_changes import announce_gate
 from edged.fleet.settings import HUB_ID
@@ -94,13 +94,13 @@ def replace_gate(site: Site, name: str) -> GateFiles:
 
 def remove_gate(site: Site, name: str) -> None:
     with site.database.transaction():
-        if name in site.gates.strays.names():
-            site.gates.strays.dismiss(name, ANY_KEY)
+        if name in site.gates.unknown.names():
+            site.gates.unknown.dismiss(name, ANY_KEY)
             site.gates.note_removed(name, None)
             site.journal.event("gate_removed", at_gate=name)
             return
         _retire(site, gate := known_gate(site, name), "gate_removed")
-        site.gates.strays.dismiss(name, gate.keys.signing)
+        site.gates.unknown.dismiss(name, gate.keys.signing)
         write_broker_files_of(site)
 
 
@@ -109,8 +109,8 @@ def forget_gate(site: Site, name: str) -> None:
     site.require_hub()
     gates = site.gates
     with site.database.transaction():
-        if name in gates.strays.names():
-            gates.strays.dismiss(name, ANY_KEY)
+        if name in gates.unknown.names():
+            gates.unknown.dismiss(name, ANY_KEY)
         elif all(each.is_wiped for each in gates.removed(name)):
             hint = "`edged hub remove-gate` comes first" if gates.get(name) else None
             raise BadInput(
@@ -142,10 +142,10 @@ def known_gate(site: Site, name: str) -> GateRecord:
     return gate
 
 
-def running_errands(site: Site) -> Errands:
-    if site.errands is None:
+def running_remote_calls(site: Site) -> RemoteCalls:
+    if site.remote_calls is None:
         raise BadInput("the hub is not running; start it with `edged hub run`")
-    return site.errands
+    return site.remote_calls
 
 
 def _admit(site: Site, name: str, state: GateState, own_config: str) -> GateFiles:
@@ -154,7 +154,7 @@ def _admit(site: Site, name: str, state: GateState, own_config: str) -> GateFile
     signing, sealing = new_key_pem(), new_sealing_key_pem()
     keys = PublicKeys(signing=SigningKey(signing).public, sealing=SealingKey(sealing).public)
     site.gates.put(GateRecord(name=name, keys=keys, state=state))
-    site.gates.strays.forget(name)
+    site.gates.unknown.forget(name)
     announce_gate(site.roster, keys)
     is_own = _is_of_this_fleet(own_config, identity)
     site.gates.keep_config(name, own_config * is_own)
@@ -178,7 +178,7 @@ def _is_of_this_fleet(config: str, identity: Identity) -> bool:
 def _retire(site: Site, gate: GateRecord, event: str) -> None:
     site.gates.remove(gate)
     # The other gates remember it as they do a revocation, in case the hub is ever restored.
-    site.roster.ledger.touch(gate.keys.id, "erased")
+    site.roster.ledger.mark_changed(gate.keys.id, "erased")
     site.roster.apply(Change(site.roster.version + 1, event))
     site.journal.event(event, at_gate=gate.name)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import TypedDict
 
 from edged.access.authenticator import admit, without_card
-from edged.enrollment.prepare import Offered
+from edged.enrollment.prepare import OfferedSample
 from edged.evaluation.explain import explanation_png
 from edged.recognition.recognise import recognise
 from edged.records.decision import Decision
@@ -27,13 +27,15 @@ class Identified(TypedDict):
     explanation: bytes | None  # a PNG
 
 
-def identify(site: Site, offered: list[Offered], claim: str | None, explain: bool) -> Identified:
+def identify(
+    site: Site, offered: list[OfferedSample], claim: str | None, explain: bool
+) -> Identified:
     sources = {Trait(each["trait"]): each["source"] for each in offered}
     if len(sources) < len(offered):
         raise BadInput("a visit has one sample of each trait")
     holder = site.known_person(claim) if claim is not None else None
     claimed = holder.id if holder else None
-    gallery = site.recogniser.gallery()
+    gallery = site.gallery_cache.gallery()
     started_s = time.monotonic()
     samples = [
         Sample(Trait(each["trait"]), unpack_recording(each["recording"])) for each in offered
@@ -45,8 +47,8 @@ def identify(site: Site, offered: list[Offered], claim: str | None, explain: boo
     verdict = replace(verdict, problems=problems)
     decision = Decision(verdict, verdict.reason, verdict.person, latency_ms)
     if holder is None:
-        decision = without_card(decision, site.config.access, site.facts)
-    decision = admit(decision, site.facts)
+        decision = without_card(decision, site.config.access, site.access_state)
+    decision = admit(decision, site.access_state)
     if holder and decision.accepted and (holder.factors or site.config.access.factors) in _WITH_PIN:
         decision = replace(decision, reason=Reason.INCOMPLETE)
     return Identified(

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NotRequired, TypedDict
 
-from edged.access.rules import Situation, groups_at_gate
+from edged.access.rules import AccessContext, groups_at_gate
 from edged.records.change import Change
 from edged.records.person import Person
 from edged.records.trait import Trait
@@ -42,9 +42,9 @@ def _sensed_traits(site: Site, kinds: set[tuple[str, ...]]) -> dict[tuple[str, .
     sensed: dict[tuple[str, ...], set[Trait]] = {groups: set() for groups in kinds}
     defined = site.roster.groups()
     for gate in site.gates.all():
-        situation = Situation(gate.name, None, defined, in_fleet=True)
+        access_context = AccessContext(gate.name, None, defined, in_fleet=True)
         for groups, traits in sensed.items():
-            if groups_at_gate(Person("", groups=groups), situation):
+            if groups_at_gate(Person("", groups=groups), access_context):
                 traits.update(gate.state.traits)
     return sensed
 
@@ -81,6 +81,6 @@ def erase_person(site: Site, typed: str) -> str:
         with site.database.transaction():
             id_ = site.known_person(typed).id
             site.roster.apply(Change(site.roster.version + 1, "erased", erased=(id_,)))
-        site.recogniser.catch_up({id_: {}})
+        site.gallery_cache.catch_up({id_: {}})
         site.database.scrub_after_readers()
     return id_

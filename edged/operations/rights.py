@@ -73,7 +73,7 @@ def with_rights(site: Site, before: Person, rights: Rights) -> Person:
     if is_new_lone_pin and person.pin and len(rights.get("pin", "")) < LONE_PIN_DIGITS:
         raise BadInput(f"a PIN that is used without a card needs {LONE_PIN_DIGITS} digits or more")
     defined = site.roster.groups().keys()
-    if defined & {*before.groups} and not person.groups and not site.facts.in_fleet:
+    if defined & {*before.groups} and not person.groups and not site.access_state.in_fleet:
         raise BadInput(
             f"in no group, {person.id} could enter at any time; revoke them, or join 'everywhere'"
         )
@@ -84,7 +84,7 @@ def reset_passback(site: Site, typed: str | None) -> None:
     """Their next passage is allowed in either direction. None means everyone."""
     with site.database.transaction():
         person = site.known_person(typed).id if typed is not None else None
-        site.facts.passages.forget(person)
+        site.access_state.passages.forget(person)
         site.journal.event("passback_reset", person=person)
 
 

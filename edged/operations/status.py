@@ -4,12 +4,12 @@ from typing import Any
 
 from edged.records.errors import BadInput
 from edged.records.message import Message
-from edged.site.running import Preview, Running
+from edged.site.running import Preview, RunningDaemon
 from edged.site.site import Site
 
 
 def present_state(site: Site) -> Message:
-    return _running(site).state() | {"is_capturing": site.booth.is_held}
+    return _running(site).state() | {"is_capturing": site.capture_lease.is_held}
 
 
 def sensor_previews(site: Site, known_s: dict[str, float]) -> dict[str, Preview]:
@@ -22,7 +22,7 @@ def command_own_door(site: Site, action: str, made_s: float) -> str | None:
     return _running(site).obey(action, made_s)
 
 
-def _running(site: Site) -> Running:
+def _running(site: Site) -> RunningDaemon:
     if site.running is None:
         raise BadInput("the gate is not running")
     return site.running
@@ -30,7 +30,7 @@ def _running(site: Site) -> Running:
 
 def daemon_health(site: Site) -> dict[str, Any] | None:
     """Returns the `health` message, even while the broker is down, or None outside a daemon."""
-    if site.errands:
+    if site.remote_calls:
         return {"sensors": {}, "faults": {}}  # a hub has no devices
     return site.running.state()["health"] if site.running else None
 
@@ -41,7 +41,7 @@ def is_clock_trusted(site: Site) -> bool:
 
 def forecast_admission(site: Site) -> list[tuple[str, int, int, str]]:
     """For each subset of the sensors: its name, visits admitted, visits made, or why unknown."""
-    from edged.gallery.stored_features import Overtaken, stored_features
+    from edged.gallery.stored_features import FeaturesChanged, stored_features
     from edged.recognition.forecast import forecast
 
     tables = {name: table.traits for name, table in site.config.sensors.items() if table.traits}
@@ -50,13 +50,13 @@ def forecast_admission(site: Site) -> list[tuple[str, int, int, str]]:
     # One sensor's traits are not independent evidence, so the first stands for them all.
     sensors = {name: traits[0] for name, traits in tables.items()}
     labels = {n: f"{n} ({traits[0]} only)" if traits[1:] else n for n, traits in tables.items()}
-    methods = site.recogniser.catalog.gallery_methods(set(sensors.values()))
+    methods = site.gallery_cache.catalog.gallery_methods(set(sensors.values()))
     if not site.database.only_reads:  # otherwise a daemon keeps the features up to date
-        site.recogniser.rebuild()
+        site.gallery_cache.rebuild()
     enrolled = stored_features(site.roster, site.roster.all_digests())
     try:
         made = forecast(methods, enrolled, sensors, site.config.recognition)
-    except Overtaken:
+    except FeaturesChanged:
         return [(" + ".join(tables), 0, 0, "the roster changed meanwhile; ask again")]
     if all(each.unknown_because for each in made):
         made = made[-1:]  # once is enough

@@ -11,7 +11,7 @@ from edged.recognition.probe import Probe
 from edged.records.trait import Trait
 from edged.vision.arrays import Array
 
-PairDeviates = Mapping[tuple[str, str], float]  # by stranger and resident
+PairZScores = Mapping[tuple[str, str], float]  # by stranger and resident
 Correlations = Mapping[str, float]  # by `_key`
 
 # The least correlation assumed; a site's own people may show more. None of these is measured on
@@ -30,20 +30,20 @@ _FROM_A_DEPTH_CAMERA = {Trait.SKELETON, Trait.DEPTH_FACE, Trait.GAIT}
 _LEAST_PAIRS = 20
 
 
-def pair_deviates(calibration: Calibration, strangers: Sequence[Trial]) -> PairDeviates:
+def pair_z_scores(calibration: Calibration, strangers: Sequence[Trial]) -> PairZScores:
     return {
-        (visitor, resident): deviate
+        (visitor, resident): z_score
         for trial in strangers
-        for visitor, row in zip(trial.visitors, calibration.trial_deviates(trial), strict=True)
-        for resident, deviate in zip(trial.residents, row.tolist(), strict=True)
+        for visitor, row in zip(trial.visitors, calibration.trial_z_scores(trial), strict=True)
+        for resident, z_score in zip(trial.residents, row.tolist(), strict=True)
     }
 
 
-def measured_correlations(by_stamp: Mapping[str, PairDeviates]) -> Correlations:
+def measured_correlations(by_stamp: Mapping[str, PairZScores]) -> Correlations:
     """Over the pairs of people that both methods rehearsed."""
     measured = {}
     for (first, ours), (second, theirs) in combinations(by_stamp.items(), 2):
-        both = np.array([(deviate, theirs[p]) for p, deviate in ours.items() if p in theirs])
+        both = np.array([(z_score, theirs[p]) for p, z_score in ours.items() if p in theirs])
         if len(both) >= _LEAST_PAIRS and np.ptp(both, axis=0).all():
             measured[_key(first, second)] = float(np.corrcoef(both.T)[0, 1])
     return measured
@@ -66,7 +66,7 @@ def _correlation(first: Probe, second: Probe, measured: Correlations) -> float:
         _ANY_TWO,
         _BY_BODY_SIZE * both_among(_SHOW_BODY_SIZE),
         _PERHAPS_ONE_CAMERA * (both_among(_FROM_A_DEPTH_CAMERA) and not are_named),
-        measured.get(_key(first.index.chosen.stamp, second.index.chosen.stamp), 0),
+        measured.get(_key(first.index.configured.stamp, second.index.configured.stamp), 0),
     )
 
 

@@ -21,21 +21,21 @@ def extract_features(
     """
     features: dict[str, list[Features]] = {}
     refusals: Refusals = {}
-    for chosen in catalog.methods({sample.trait for sample in samples}):
+    for configured in catalog.methods({sample.trait for sample in samples}):
         positions = [
             [at for at, sample in enumerate(samples) if sample.trait is trait]
-            for trait in chosen.method.traits
+            for trait in configured.method.traits
         ]
         for turn in range(max(map(len, positions))):
             taken = [each[turn % len(each)] for each in positions]
             by_trait = {samples[at].trait: samples[at] for at in taken}
             try:
-                extracted = chosen.method.extract(by_trait, NO_TRACE)
+                extracted = configured.method.extract(by_trait, NO_TRACE)
                 is_strict = strict_from is not None and max(taken) >= strict_from
                 if is_strict and extracted.quality < POOR_QUALITY:
                     raise Unusable(f"too poor to enrol; {extracted.advice or 'capture it again'}")
             except Unusable as problem:
                 refusals |= dict.fromkeys(taken, str(problem))
             else:
-                features.setdefault(chosen.stamp, []).append(extracted)
+                features.setdefault(configured.stamp, []).append(extracted)
     return features, refusals

@@ -11,7 +11,7 @@ from edged.recognition.probe import Probe
 from edged.recognition.recognise import decide
 from edged.recognition.settings import RecognitionSettings
 from edged.records.trait import Trait
-from edged.traits.catalog import Chosen
+from edged.traits.catalog import ConfiguredMethod
 
 _MOST_VISITS = 100
 _MOST_TURNS = 3  # each needs a fit of its own
@@ -33,7 +33,7 @@ class Forecast:
 
 
 def forecast(
-    methods: Sequence[Chosen],
+    methods: Sequence[ConfiguredMethod],
     enrolled: Enrolled,
     sensors: Mapping[str, Trait],
     settings: RecognitionSettings,
@@ -65,7 +65,7 @@ def forecast(
                 traits = {sensors[name] for name in subset}
                 stamps = [each.stamp for each in methods if set(each.method.traits) <= traits]
                 if all(stamp in features for stamp in stamps if enrolled[person].get(stamp)):
-                    shown = [probe for probe in probes if probe.index.chosen.stamp in stamps]
+                    shown = [probe for probe in probes if probe.index.configured.stamp in stamps]
                     verdict = shown and decide(gallery, shown, settings, looks=looks)
                     outcomes[subset].append(bool(verdict and verdict.person == person))
     return [_summed(subset, each) for subset, each in outcomes.items()]
@@ -88,7 +88,7 @@ def _split(enrolled: Enrolled, turn: int) -> tuple[Enrolled, Enrolled]:
 
 
 def _showing(sensors: Mapping[str, Trait], gallery: Gallery, stamp: str) -> frozenset[str]:
-    traits: Collection[Trait] = gallery.indexes[stamp].chosen.method.traits
+    traits: Collection[Trait] = gallery.indexes[stamp].configured.method.traits
     return frozenset(name for name, trait in sensors.items() if trait in traits)
 
 

@@ -25,25 +25,27 @@ class Fusion:
 
     @classmethod
     def of(cls, probes: Sequence[Probe], measured: Correlations) -> Self:
-        typical = np.array([probe.index.calibration.norms.typical for probe in probes])
+        genuine_median = np.array(
+            [probe.index.calibration.norms.genuine_median for probe in probes]
+        )
         quality = np.nan_to_num([probe.quality for probe in probes])
         worth = np.clip(quality / FULL_QUALITY, _LEAST_WORTH, 1)
-        return cls(typical * worth, correlation_matrix(probes, measured))
+        return cls(genuine_median * worth, correlation_matrix(probes, measured))
 
-    def fused(self, deviates: Array, among: Array | bool = True) -> Array:
+    def fused(self, z_scores: Array, among: Array | bool = True) -> Array:
         """A row a person and a column a probe, of which those `among` count. NaN is no evidence."""
-        strengths = self.strengths * (~np.isnan(deviates) & among)
+        strengths = self.strengths * (~np.isnan(z_scores) & among)
         # Probes that repeat each other share one weight, most of it going to the strongest.
         shared = strengths**2 @ (self.correlations == 1)
         weights = strengths**3 / np.where(shared > 0, shared, 1)
         variance = ((weights @ self.correlations) * weights).sum(axis=1)
-        total = (weights * np.nan_to_num(deviates)).sum(axis=1)
+        total = (weights * np.nan_to_num(z_scores)).sum(axis=1)
         return np.asarray(total / np.sqrt(np.where(variance > 0, variance, 1)))
 
 
-def score_of(deviate: float, chances: float) -> float:
+def score_of(z_score: float, chances: float) -> float:
     """A stranger with so many chances (people × looks) gets this far once in 10^score visits."""
-    return max(0.0, float(-special.log_ndtr(-deviate) / np.log(10) - np.log10(chances)))
+    return max(0.0, float(-special.log_ndtr(-z_score) / np.log(10) - np.log10(chances)))
 
 
 _RIVAL_FROM = 2.0  # the deviate from which one candidate starts to count against the others

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from edged.recognition.calibration.trials import People, shuffled
+from edged.recognition.calibration.trials import FeaturesByPerson, shuffled
 from edged.recognition.dependence import Correlations, measured_correlations
 from edged.recognition.fitting import fit_index
 from edged.recognition.index import Index
 from edged.records.progress import Progress, silently
-from edged.traits.catalog import Chosen
+from edged.traits.catalog import ConfiguredMethod
 from edged.traits.contract import Features
 
 PersonFeatures = Mapping[str, Sequence[Features]]  # by method stamp, one a sample
@@ -29,14 +29,16 @@ class Gallery:
 
     @classmethod
     def fit(
-        cls, methods: Sequence[Chosen], enrolled: Enrolled, progress: Progress = silently
+        cls, methods: Sequence[ConfiguredMethod], enrolled: Enrolled, progress: Progress = silently
     ) -> Self:
         """Learns and calibrates each method that somebody is enrolled for."""
         indexes, rehearsed, order = {}, {}, shuffled(enrolled)
-        for done, chosen in enumerate(methods):
+        for done, configured in enumerate(methods):
             progress("Fitting", done, len(methods))
-            if people := people_under(chosen, enrolled, order):
-                indexes[chosen.stamp], rehearsed[chosen.stamp] = fit_index(chosen, people)
+            if people := people_under(configured, enrolled, order):
+                indexes[configured.stamp], rehearsed[configured.stamp] = fit_index(
+                    configured, people
+                )
         progress("Fitting", len(methods), len(methods))
         return cls.of(indexes, measured_correlations(rehearsed))
 
@@ -54,6 +56,8 @@ class Gallery:
         )
 
 
-def people_under(chosen: Chosen, enrolled: Enrolled, order: Sequence[str]) -> People:
-    stamp = chosen.stamp
+def people_under(
+    configured: ConfiguredMethod, enrolled: Enrolled, order: Sequence[str]
+) -> FeaturesByPerson:
+    stamp = configured.stamp
     return {person: features for person in order if (features := enrolled[person].get(stamp))}

@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 
 from edged.recognition.calibration.calibration import Calibration
-from edged.recognition.calibration.trials import People, entry_of
+from edged.recognition.calibration.trials import FeaturesByPerson, entry_of
 from edged.recognition.codes import Codes
-from edged.traits.catalog import Chosen
+from edged.traits.catalog import ConfiguredMethod
 from edged.traits.contract import Arrays, Entry, Model
 from edged.vision.arrays import Array
 
@@ -20,7 +20,7 @@ Entries = Mapping[str, Entry]  # by person
 
 @dataclass(frozen=True)
 class Index:
-    chosen: Chosen
+    configured: ConfiguredMethod
     model: Model
     calibration: Calibration
     cohort: Sequence[str]  # their entries are always held
@@ -38,15 +38,15 @@ class Index:
         rest = [person for person in people if person in self.people and person not in found]
         return {**found, **self.fetch(rest)} if rest else found
 
-    def projected(self, people: People) -> tuple[Entries, Codes]:
-        method, model = self.chosen.method, self.model
+    def projected(self, people: FeaturesByPerson) -> tuple[Entries, Codes]:
+        method, model = self.configured.method, self.model
         entries = {person: entry_of(method, model, features) for person, features in people.items()}
         codes = [*map(model.code, entries.values())]
         if not np.isfinite(codes).all():
             raise ArithmeticError("a method gave a code that is not finite")
         return entries, self.codes.of(list(entries), codes)
 
-    def changed(self, people: People) -> Self:
+    def changed(self, people: FeaturesByPerson) -> Self:
         """With these people added or replaced; one without features is removed."""
         changed = self
         if gone := self.people.intersection(people):
@@ -74,7 +74,7 @@ class Index:
     def shortlist(self, probe: Entry, count: int = SHORTLIST) -> Sequence[str]:
         return self.codes.nearest(self.model.code(probe), count)
 
-    def is_unsettled(self, people: Sequence[str]) -> Array:
+    def is_newcomer(self, people: Sequence[str]) -> Array:
         """Whose scores the calibration did not rehearse."""
         return np.array([self.has_lost_cohort or each in self.newcomers for each in people], bool)
 
@@ -87,11 +87,11 @@ class Index:
         }
 
     @classmethod
-    def restore(cls, chosen: Chosen, learnt: Mapping[str, Arrays]) -> Self:
+    def restore(cls, configured: ConfiguredMethod, learnt: Mapping[str, Arrays]) -> Self:
         """With nobody in it yet."""
         return cls(
-            chosen,
-            chosen.method.restore(learnt["model"]),
+            configured,
+            configured.method.restore(learnt["model"]),
             Calibration.restore(learnt["calibration"]),
             learnt["rest"]["cohort"].tolist(),
             Codes.empty(learnt["rest"]["centre"]),

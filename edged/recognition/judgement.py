@@ -22,18 +22,18 @@ _CLEAR_LEAD = 2.0  # by which a trait must prefer someone else to be said to nam
 class Judgement:
     probes: Sequence[Probe]
     fusion: Fusion
-    deviates: Array  # a row a candidate, a column a probe
+    z_scores: Array  # a row a candidate, a column a probe
     chances: float
     threshold: float
 
     @cached_property
     def fused(self) -> Array:
-        return self.fusion.fused(self.deviates)
+        return self.fusion.fused(self.z_scores)
 
     @cached_property
     def by_trait(self) -> dict[Trait, Array]:
         traits = dict.fromkeys(trait for probe in self.probes for trait in probe.traits)
-        return {trait: self.fusion.fused(self.deviates, self._showing(trait)) for trait in traits}
+        return {trait: self.fusion.fused(self.z_scores, self._showing(trait)) for trait in traits}
 
     def score(self, candidate: int) -> float:
         return score_of(self.fused[candidate], self.chances)
@@ -55,8 +55,8 @@ class Judgement:
         is_near = next_best > ours - _LEAST_LEAD
         return bool(is_near or (self._passes(next_best) and next_best > _RIVAL_SHARE * ours))
 
-    def _passes(self, deviate: float) -> bool:
-        return score_of(deviate, self.chances) >= self.threshold
+    def _passes(self, z_score: float) -> bool:
+        return score_of(z_score, self.chances) >= self.threshold
 
     def _showing(self, trait: Trait) -> Array:
         return np.array([trait in probe.traits for probe in self.probes])
@@ -71,6 +71,6 @@ class Judgement:
         """A good sample scores as a stranger's would, and as a resident's hardly ever does."""
         return any(
             probe.quality >= FULL_QUALITY
-            and deviate < min(probe.index.calibration.norms.weak, LIKE_A_STRANGER)
-            for probe, deviate in zip(self.probes, self.deviates[best], strict=True)
+            and z_score < min(probe.index.calibration.norms.genuine_p02, LIKE_A_STRANGER)
+            for probe, z_score in zip(self.probes, self.z_scores[best], strict=True)
         )

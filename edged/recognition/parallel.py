@@ -15,7 +15,7 @@ _pools = threading.local()
 os.register_at_fork(after_in_child=lambda: vars(_pools).clear())
 
 
-def side_by_side(
+def map_in_parallel(
     work: Callable[[Item], Result], items: Sequence[Item], most: int = 8
 ) -> list[Result]:
     """The results in order, or the first item's error."""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from edged.recognition.calibration.trials import compared, entry_of, handicap_of
+from edged.recognition.calibration.trials import entry_of, handicap_of, raw_scores
 from edged.recognition.index import Index
 from edged.records.sample import Sample
 from edged.traits.contract import Features
@@ -26,22 +26,22 @@ class Probe:
         self.samples = samples
         self.quality = features.quality
         self.sensors = sensors  # the named ones that the sample came from
-        self.traits = index.chosen.method.traits
-        self.entry = entry_of(index.chosen.method, index.model, [features])
+        self.traits = index.configured.method.traits
+        self.entry = entry_of(index.configured.method, index.model, [features])
         self._scores: dict[str, float] = {}
 
     def scores(self, people: Sequence[str]) -> Array:
         """Raw; NaN for someone who is not enrolled under this method."""
         if new := self.index.entries([each for each in people if each not in self._scores]):
-            scores = compared(self.index.model, self.entry, list(new.values()))
+            scores = raw_scores(self.index.model, self.entry, list(new.values()))
             self._scores.update(zip(new, scores.tolist(), strict=True))
         return np.array([self._scores.get(each, np.nan) for each in people])
 
-    def deviates(self, people: Sequence[str]) -> Array:
+    def z_scores(self, people: Sequence[str]) -> Array:
         index = self.index
         scores, cohort = np.split(self.scores([*people, *index.cohort]), [len(people)])
         # Levelling would give the handicaps back. At a poor sensor strangers' scores also spread
         # wider, so what was taken off for an unusual loss of detail stays off.
         unusual = [handicap_of(each).unusual for each in index.entries(index.cohort).values()]
         cohort = cohort + handicap_of(self.entry).unusual + sum(unusual) / max(len(unusual), 1)
-        return index.calibration.deviates(scores, cohort, index.is_unsettled(people))
+        return index.calibration.z_scores(scores, cohort, index.is_newcomer(people))

@@ -10,7 +10,7 @@ from edged.recognition.fusion import Fusion, by_lead, by_min_max
 from edged.recognition.gallery import Gallery
 from edged.recognition.index import Index
 from edged.recognition.judgement import Judgement
-from edged.recognition.parallel import side_by_side
+from edged.recognition.parallel import map_in_parallel
 from edged.recognition.probe import Probe
 from edged.recognition.search import candidates, reachable
 from edged.recognition.settings import RecognitionSettings
@@ -78,9 +78,9 @@ def decide(
     chances = looks * (reachable(gallery, probes) if claim is None else 1)
     trusted = [probe for probe in probes if probe.index.calibration.is_trusted]
     heard = trusted or probes
-    deviates = np.column_stack(side_by_side(lambda probe: probe.deviates(people), heard))
+    z_scores = np.column_stack(map_in_parallel(lambda probe: probe.z_scores(people), heard))
     fusion = Fusion.of(heard, gallery.correlations)
-    judgement = Judgement(heard, fusion, deviates, chances, settings.threshold)
+    judgement = Judgement(heard, fusion, z_scores, chances, settings.threshold)
     if settings.fusion.startswith("min-max"):
         ranking = by_min_max(probes, people, settings.fusion)
     else:
@@ -116,25 +116,25 @@ def extract_probes(
     def extracted(job: tuple[Index, Sequence[Sample]]) -> Probe | str:
         index, taken = job
         try:
-            features = index.chosen.method.extract({each.trait: each for each in taken}, trace)
+            features = index.configured.method.extract({each.trait: each for each in taken}, trace)
         except Unusable as problem:
             return str(problem)
         sensors = frozenset(each.sensor for each in taken if each.sensor)
         return Probe(index, features, sensors, taken)
 
     # Pictures must come in order, and the methods of one trait may share their first steps.
-    is_serial = trace.wanted or len({index.chosen.method.traits for index, _ in visit}) < 2
-    results = [*map(extracted, visit)] if is_serial else side_by_side(extracted, visit)
+    is_serial = trace.wanted or len({index.configured.method.traits for index, _ in visit}) < 2
+    results = [*map(extracted, visit)] if is_serial else map_in_parallel(extracted, visit)
     problems = {
         trait: result
         for (index, _), result in zip(visit, results, strict=True)
         if isinstance(result, str)
-        for trait in index.chosen.method.traits
+        for trait in index.configured.method.traits
     }
     return [each for each in results if isinstance(each, Probe)], problems
 
 
 def _offered(index: Index, samples: Sequence[Sample]) -> Iterator[Sequence[Sample]]:
     """A sample of each of the method's traits, as often as there is one."""
-    traits = index.chosen.method.traits
+    traits = index.configured.method.traits
     return zip(*([each for each in samples if each.trait is t] for t in traits), strict=False)

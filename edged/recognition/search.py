@@ -6,7 +6,7 @@ import numpy as np
 
 from edged.recognition.gallery import Gallery
 from edged.recognition.index import SHORTLIST
-from edged.recognition.parallel import side_by_side
+from edged.recognition.parallel import map_in_parallel
 from edged.recognition.probe import Probe
 
 EXHAUSTIVE_PEOPLE = 500  # with one trait; several make up for each other's shortlists
@@ -26,10 +26,10 @@ def finalists(probes: Sequence[Probe], shortlisted: int = SHORTLIST) -> list[str
         order = np.argsort(-probe.scores(shortlist), kind="stable")
         return [shortlist[at] for at in order[:_FINALISTS]]
 
-    return sorted({person for each in side_by_side(best, probes) for person in each})
+    return sorted({person for each in map_in_parallel(best, probes) for person in each})
 
 
 def reachable(gallery: Gallery, probes: Sequence[Probe]) -> int:
     """At least the number of people whom a stranger could be taken for, shortlisted or not."""
-    sizes = {probe.index.chosen.stamp: len(probe.index.people) for probe in probes}
+    sizes = {probe.index.configured.stamp: len(probe.index.people) for probe in probes}
     return min(sum(sizes.values()), len(gallery.people))

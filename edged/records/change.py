@@ -28,4 +28,4 @@ class Change:
     holidays: tuple[date, ...] | None = None  # likewise
     follows: int | None = None  # if not the version before its own
     # By person, in a change that comes from the hub: a fleet uses the same ones everywhere.
-    hub_surrogates: Mapping[str, str] | None = None
+    hub_pseudonyms: Mapping[str, str] | None = None

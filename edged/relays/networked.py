@@ -8,7 +8,7 @@ from pydantic import AfterValidator
 
 from edged.relays.contract import Polled, Relay, Surroundings
 from edged.settings import Settings
-from sensors.broker import Heard
+from sensors.broker import BrokerMessage
 
 PROBE_S = 0.5
 ANSWER_S = 0.95  # for a whole command, with its probe
@@ -49,7 +49,7 @@ class NetworkedRelay(Relay):
     def _off(self) -> Message: ...
 
     @abstractmethod
-    def _is_on(self, heard: Heard) -> bool | None:
+    def _is_on(self, heard: BrokerMessage) -> bool | None:
         """None if the message does not say."""
 
     def unlock(self, seconds: float, card: str | None) -> None:
@@ -87,7 +87,7 @@ class NetworkedRelay(Relay):
         states = [self._note(heard) for heard in iter(lambda: self._broker.receive(0), None)]
         return next((state for state in reversed(states) if state is not None), None)
 
-    def _note(self, heard: Heard) -> bool | None:
+    def _note(self, heard: BrokerMessage) -> bool | None:
         # What the broker has stored says nothing about the relay now.
         is_on = None if heard.retained else self._is_on(heard)
         if is_on is not None:

@@ -8,7 +8,7 @@ from pydantic import NonNegativeInt
 
 from edged.relays.contract import Surroundings, tenths
 from edged.relays.networked import Message, NetworkedRelay, NetworkedSettings
-from sensors.broker import Heard, json_object
+from sensors.broker import BrokerMessage, json_object
 
 
 class ShellySettings(NetworkedSettings):
@@ -35,7 +35,7 @@ class ShellyRelay(NetworkedRelay):
     def _off(self) -> Message:
         return self._call("Switch.Set", on=False)
 
-    def _is_on(self, heard: Heard) -> bool | None:
+    def _is_on(self, heard: BrokerMessage) -> bool | None:
         answer = json_object(heard)
         if answer.get("id") != self._call_id:
             return None

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from edged.relays.contract import Surroundings, tenths
 from edged.relays.networked import Message, NetworkedRelay, NetworkedSettings
-from sensors.broker import Heard
+from sensors.broker import BrokerMessage
 
 
 class TasmotaSettings(NetworkedSettings):
@@ -34,5 +34,5 @@ class TasmotaRelay(NetworkedRelay):
     def _off(self) -> Message:
         return self._power, "OFF"
 
-    def _is_on(self, heard: Heard) -> bool | None:
+    def _is_on(self, heard: BrokerMessage) -> bool | None:
         return {b"ON": True, b"OFF": False}.get(heard.payload)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from edged.relays.contract import Surroundings
 from edged.relays.networked import Message, NetworkedRelay, NetworkedSettings
-from sensors.broker import Heard, json_object
+from sensors.broker import BrokerMessage, json_object
 
 
 class ZigbeeSettings(NetworkedSettings):
@@ -33,5 +33,5 @@ class ZigbeeRelay(NetworkedRelay):
     def _off(self) -> Message:
         return f"{self._topic}/set", json.dumps({self._key: "OFF"})
 
-    def _is_on(self, heard: Heard) -> bool | None:
+    def _is_on(self, heard: BrokerMessage) -> bool | None:
         return {"ON": True, "OFF": False}.get(str(json_object(heard).get(self._key)))

@@ -3,20 +3,20 @@
 from collections.abc import Callable
 from datetime import datetime
 
-from edged.access.passback import Passage, Passback, passback
-from edged.access.rules import Situation
+from edged.access.passback import Passback, ZoneCrossing, passback
+from edged.access.rules import AccessContext
 from edged.config.model import Config
 from edged.records.message import Message
 from edged.records.person import Person
 from edged.site.clock import Clock
 from edged.store.database import Database
-from edged.store.passages import Passages
 from edged.store.roster import Roster
+from edged.store.zone_crossings import ZoneCrossings
 
 
-class GateFacts:
+class StoredAccessState:
     def __init__(self, config: Config, database: Database, roster: Roster, clock: Clock) -> None:
-        self.passages = Passages(database)
+        self.passages = ZoneCrossings(database)
         self.in_fleet = bool(config.fleet or config.hub)
         # Whether passages through other gates have been heard of. A lone gate has no others.
         self.passages_are_current: Callable[[], bool] = lambda: True
@@ -48,9 +48,9 @@ class GateFacts:
     def holder(self, credential: str) -> Person | None:
         return self._roster.holder(credential)
 
-    def situation(self) -> Situation:
+    def access_context(self) -> AccessContext:
         now = self._clock.now()
-        return Situation(
+        return AccessContext(
             self._config.gate.id,
             now.replace(tzinfo=None) if now else None,
             self._roster.groups(),
@@ -66,8 +66,8 @@ class GateFacts:
         last = self.passages.last(id_, settings.zone)
         return passback(settings, last, self._clock.now(), self.passages_are_current())
 
-    def note_passage(self, event: Message) -> None:
+    def note_crossing(self, event: Message) -> None:
         """From a `passed` event that names a zone; any other event is passed over."""
         if event.get("event") == "passed" and event.get("zone") and event.get("person"):
-            passage = Passage(event["direction"], datetime.fromisoformat(event["time"]))
+            passage = ZoneCrossing(event["direction"], datetime.fromisoformat(event["time"]))
             self.passages.note(event["person"], event["zone"], passage)

@@ -16,7 +16,7 @@ LEASE_S = 30  # if the enrolling command dies, the gate decides again after this
 _MOST_WAITING = 4
 
 
-class Booth:
+class CaptureLease:
     def __init__(self) -> None:
         self.working: Collection[str] = ()  # sensors
         self.is_desk = False  # it has no door, and never decides

@@ -11,7 +11,7 @@ class Preview(TypedDict):
     planes: bytes | None  # packed arrays by Plane; None if the caller has them already
 
 
-class Running(Protocol):
+class RunningDaemon(Protocol):
     def state(self) -> Message:
         """Its `health` and `door` messages, and whether the `broker` is up."""
 

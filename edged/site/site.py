@@ -12,25 +12,25 @@ from filelock import Timeout
 from edged.config.keys import key_file
 from edged.config.model import Config
 from edged.fleet.settings import HubSettings
-from edged.gallery.generation import finish_erasures
 from edged.records.errors import BadInput
 from edged.records.group import EVERYWHERE
 from edged.records.person import Person, parse_id
 from edged.records.spelling import suggestion
-from edged.site.access_state import GateFacts
-from edged.site.capture_lease import Booth
+from edged.site.access_state import StoredAccessState
+from edged.site.capture_lease import CaptureLease
 from edged.site.clock import Clock
-from edged.site.running import Running
+from edged.site.running import RunningDaemon
 from edged.site.state_folder import OWNER_WAIT_S, connect_to_daemon, state_lock
 from edged.store.database import DATABASE_FILE, Database
 from edged.store.fleet.gates import Gates
+from edged.store.generation import finish_erasures
 from edged.store.journal.chain import Journal
 from edged.store.key import KEY_FILE, is_new_store
 from edged.store.roster import Roster
 
 if TYPE_CHECKING:
-    from edged.fleet.hub.remote_calls import Errands
-    from edged.gallery.cache import Recogniser
+    from edged.fleet.hub.remote_calls import RemoteCalls
+    from edged.gallery.cache import GalleryCache
     from edged.store.seen_samples import SeenSamples
 
 LONE_GATE = "a lone gate"
@@ -48,21 +48,21 @@ class Site:
         self.roster = Roster(database, self.journal, follows_hub=config.fleet is not None)
         self.gates = Gates(database)
         self.clock = Clock(config.access, database)
-        self.facts = GateFacts(config, database, self.roster, self.clock)
+        self.access_state = StoredAccessState(config, database, self.roster, self.clock)
         # Held by whatever changes features. Revoking does not take it, so it never has to wait.
         self.enrolling = threading.Lock()
-        self.booth = Booth()
-        self.running: Running | None = None
-        self.errands: Errands | None = None  # in a running hub
+        self.capture_lease = CaptureLease()
+        self.running: RunningDaemon | None = None
+        self.remote_calls: RemoteCalls | None = None  # in a running hub
         if role := unclaimed_role(config, database):
             database.put("role", role)
 
     @cached_property
-    def recogniser(self) -> "Recogniser":
+    def gallery_cache(self) -> "GalleryCache":
         # Commands that recognise nobody should not pay for importing the methods.
-        from edged.gallery.cache import Recogniser
+        from edged.gallery.cache import GalleryCache
 
-        return Recogniser(self.config, self.database, self.roster)
+        return GalleryCache(self.config, self.database, self.roster)
 
     @cached_property
     def seen_samples(self) -> "SeenSamples":
@@ -74,9 +74,9 @@ class Site:
         """Follows a restore, given the digests of everyone's features before it."""
         vars(self).pop("seen_samples", None)  # Another store's backup brings its own.
         if self.running:
-            self.recogniser.follow_restore(before)
-        elif "recogniser" in vars(self):
-            self.recogniser.unload()
+            self.gallery_cache.follow_restore(before)
+        elif "gallery_cache" in vars(self):
+            self.gallery_cache.unload()
 
     def require_hub(self) -> HubSettings:
         if self.config.hub is None:
@@ -92,7 +92,7 @@ class Site:
     def known_group(self, typed: str) -> str:
         """Until a lone gate defines a group, any name will do as a label."""
         name, defined = parse_id(typed, "group"), self.roster.groups()
-        if name != EVERYWHERE and name not in defined and (defined or self.facts.in_fleet):
+        if name != EVERYWHERE and name not in defined and (defined or self.access_state.in_fleet):
             raise BadInput(f"unknown group {name!r}; {suggestion(name, [*defined, EVERYWHERE])}")
         return name
 

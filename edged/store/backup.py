@@ -58,7 +58,7 @@ class Backup:
     def people(self) -> dict[str, Person]:
         """By surrogate."""
         rows = self._database.run("SELECT surrogate, record FROM backup.people")
-        return {surrogate: PERSON.validate_json(record) for surrogate, record in rows}
+        return {pseudonym: PERSON.validate_json(record) for pseudonym, record in rows}
 
     def groups(self) -> dict[str, Group]:
         return {group.name: group for group in GROUPS.validate_json(self.get("groups", "[]"))}

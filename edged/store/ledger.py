@@ -20,9 +20,9 @@ from edged.store.encoding import DATES, GROUPS, PERSON
 _RULES_CHANGED = "coalesce(groups, holidays) NOT NULL"
 
 
-class Touch(NamedTuple):
+class LatestChange(NamedTuple):
     serial: int
-    surrogate: str
+    pseudonym: str
     standing: Standing
     person: Person | None
     is_amended: bool  # their record has been written again since they were added
@@ -63,30 +63,32 @@ class Ledger:
         record = PERSON.dump_json(rights, exclude_defaults=True).decode()
         self._run("INSERT INTO grants VALUES (?, ?, ?)", [person.id, version, record])
 
-    def touch(self, surrogate: str, standing: Standing) -> None:
+    def mark_changed(self, pseudonym: str, standing: Standing) -> None:
         self._run(
             "INSERT OR REPLACE INTO touches SELECT coalesce(max(serial), 0) + 1, ?, ? FROM touches",
-            [surrogate, standing],
+            [pseudonym, standing],
         )
 
     def mark(self, version: int) -> str | None:
         rows = self._run("SELECT mark FROM versions WHERE version = ?", [version])
         return rows[0][0] if rows else None
 
-    def touches(self, after: int, most: int) -> list[Touch]:
+    def latest_changes(self, after: int, most: int) -> list[LatestChange]:
         query = """
             SELECT serial, surrogate, standing, record,
                 (SELECT count(*) > 1 FROM grants WHERE person = id)
             FROM touches LEFT JOIN people USING (surrogate) WHERE serial > ? ORDER BY serial LIMIT ?
         """
         return [
-            Touch(serial, key, standing, record and PERSON.validate_json(record), bool(is_amended))
+            LatestChange(
+                serial, key, standing, record and PERSON.validate_json(record), bool(is_amended)
+            )
             for serial, key, standing, record, is_amended in self._run(query, [after, most])
         ]
 
-    def is_erased(self, surrogate: str) -> bool:
+    def is_erased(self, pseudonym: str) -> bool:
         query = "SELECT 1 FROM touches WHERE surrogate = ? AND standing = 'erased'"
-        return bool(self._run(query, [surrogate]))
+        return bool(self._run(query, [pseudonym]))
 
     def withdrawals(self, after: int = 0) -> dict[str, Standing]:
         """Who is revoked or erased, by surrogate."""

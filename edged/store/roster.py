@@ -6,7 +6,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import date
 
-from edged.gallery.generation import HAS_ERASED
 from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.group import Group
@@ -14,6 +13,7 @@ from edged.records.person import Person
 from edged.records.trait import Trait
 from edged.store.database import Database
 from edged.store.encoding import DATES, GROUPS, PERSON
+from edged.store.generation import HAS_ERASED
 from edged.store.journal.chain import Journal
 from edged.store.ledger import Ledger
 
@@ -51,7 +51,7 @@ class Roster:
         self, change: Change, samples: Mapping[str, Sequence[StoredSample]] | None = None
     ) -> None:
         """`samples` replace those of the people they name, in the same transaction."""
-        if change.hub_surrogates is None:
+        if change.hub_pseudonyms is None:
             self.check_writable()
         run = self._database.run
         with self._database.transaction():
@@ -96,13 +96,13 @@ class Roster:
         where = "WHERE id = (SELECT person FROM credentials WHERE credential = ?)"
         return next(iter(self._people(where, credential)), None)
 
-    def behind(self, surrogate: str) -> Person | None:
-        return next(iter(self._people("WHERE surrogate = ?", surrogate)), None)
+    def behind(self, pseudonym: str) -> Person | None:
+        return next(iter(self._people("WHERE surrogate = ?", pseudonym)), None)
 
-    def by_surrogate(self) -> dict[str, Person]:
+    def by_pseudonym(self) -> dict[str, Person]:
         """Where the roster is written."""
         rows = self._database.run("SELECT surrogate, record FROM people")
-        return {surrogate: PERSON.validate_json(record) for surrogate, record in rows}
+        return {pseudonym: PERSON.validate_json(record) for pseudonym, record in rows}
 
     def groups(self) -> dict[str, Group]:
         stored = GROUPS.validate_json(self._database.get("groups", "[]"))
@@ -161,7 +161,7 @@ class Roster:
         ]
 
     def _put_people(self, change: Change) -> None:
-        run, run_on, given = self._database.run, self._database.run_on, change.hub_surrogates or {}
+        run, run_on, given = self._database.run, self._database.run_on, change.hub_pseudonyms or {}
         rows = [
             (each.id, given.get(each.id) or secrets.token_hex(12), PERSON.dump_json(each).decode())
             for each in change.people
@@ -201,7 +201,7 @@ class Roster:
         """While the journal can still find their surrogates."""
         for id_ in change.erased:
             self._journal.event("erased", person=id_, roster_version=change.version)
-            self.ledger.touch(self._surrogate(id_), "erased")
+            self.ledger.mark_changed(self._pseudonym(id_), "erased")
 
     def _record(self, change: Change, refeatured: list[str]) -> None:
         """Before the groups are replaced."""
@@ -217,11 +217,13 @@ class Roster:
             moved = {g.name for g in change.groups if g.gates != before.get(g.name, g).gates}
             touched += [each for each in self.people() if moved.intersection(each.groups)]
         for person in {each.id: each for each in touched}.values():
-            self.ledger.touch(self._surrogate(person.id), "revoked" if person.revoked else "active")
+            self.ledger.mark_changed(
+                self._pseudonym(person.id), "revoked" if person.revoked else "active"
+            )
 
-    def _surrogate(self, id_: str) -> str:
-        [(surrogate,)] = self._database.run("SELECT surrogate FROM people WHERE id = ?", [id_])
-        return str(surrogate)
+    def _pseudonym(self, id_: str) -> str:
+        [(pseudonym,)] = self._database.run("SELECT surrogate FROM people WHERE id = ?", [id_])
+        return str(pseudonym)
 
 
 def digest_of(packed: bytes) -> bytes:

@@ -19,7 +19,7 @@ from sensors.recording import Medium
 
 
 @dataclass(frozen=True)
-class Chosen:
+class ConfiguredMethod:
     method: Method
     tuning: str = ""  # a digest of the settings that differ from the defaults
 
@@ -43,38 +43,40 @@ class Catalog:
         self._fusion = fusion
         self._chosen = {trait: _choose(trait, choice) for trait, choice in choices.items()}
 
-    def methods(self, traits: Collection[Trait]) -> list[Chosen]:
+    def methods(self, traits: Collection[Trait]) -> list[ConfiguredMethod]:
         """The methods for a visit or person with these traits. No trait is fused twice."""
         joint = self._joint(traits)[:1]
-        fused = {trait for chosen in joint for trait in chosen.method.traits}
+        fused = {trait for configured in joint for trait in configured.method.traits}
         return joint + self._own(set(traits) - fused)
 
-    def gallery_methods(self, traits: Collection[Trait]) -> list[Chosen]:
+    def gallery_methods(self, traits: Collection[Trait]) -> list[ConfiguredMethod]:
         """The methods for a gallery whose people each have some of these traits."""
         return self._joint(traits) + self._own(traits)
 
     def crop(self, sample: Sample) -> Sample:
         return spec_of(sample.trait).crop(sample)
 
-    def _own(self, traits: Collection[Trait]) -> list[Chosen]:
+    def _own(self, traits: Collection[Trait]) -> list[ConfiguredMethod]:
         for trait in set(traits) - self._chosen.keys():
             self._chosen[trait] = _choose(trait, TraitChoice())
-        return [chosen for trait in Trait if trait in traits for chosen in self._chosen[trait]]
+        return [
+            configured for trait in Trait if trait in traits for configured in self._chosen[trait]
+        ]
 
-    def _joint(self, traits: Collection[Trait]) -> list[Chosen]:
+    def _joint(self, traits: Collection[Trait]) -> list[ConfiguredMethod]:
         if self._fusion != "dswt" or Trait.GAIT not in traits:
             return []
         return [_dswt(foot) for foot in (Trait.FOOTPRINT, Trait.FOOT_PRESSURE) if foot in traits]
 
 
 @functools.cache
-def _dswt(foot: Trait) -> Chosen:
+def _dswt(foot: Trait) -> ConfiguredMethod:
     from edged.traits.dswt import dswt
 
-    return Chosen(dswt(foot))
+    return ConfiguredMethod(dswt(foot))
 
 
-def _choose(trait: Trait, choice: TraitChoice) -> list[Chosen]:
+def _choose(trait: Trait, choice: TraitChoice) -> list[ConfiguredMethod]:
     spec = spec_of(trait)
     try:
         settings = spec.settings.model_validate(choice.model_extra or {})
@@ -82,7 +84,7 @@ def _choose(trait: Trait, choice: TraitChoice) -> list[Chosen]:
         raise BadInput(explain(error, spec.settings, f"traits.{trait}")) from None
     changed = settings.model_dump_json(exclude_defaults=True)
     tuning = "" if changed == "{}" else _digest(changed)
-    offered = {method.name: Chosen(method, tuning) for method in spec.methods(settings)}
+    offered = {method.name: ConfiguredMethod(method, tuning) for method in spec.methods(settings)}
     known = [*offered] if medium_of(trait) is Medium.SKELETON else [*offered, "onnx"]
     names = dict.fromkeys(name.strip().lower() for name in choice.method.split("+"))
     for name in names:
@@ -93,7 +95,9 @@ def _choose(trait: Trait, choice: TraitChoice) -> list[Chosen]:
     return [offered[name] for name in names]
 
 
-def _onnx(trait: Trait, settings: OnnxSettings | None, default: Chosen) -> Chosen:
+def _onnx(
+    trait: Trait, settings: OnnxSettings | None, default: ConfiguredMethod
+) -> ConfiguredMethod:
     from edged.traits.onnx import Embedder, onnx_method
 
     if settings is None:
@@ -105,7 +109,7 @@ def _onnx(trait: Trait, settings: OnnxSettings | None, default: Chosen) -> Chose
     except BadInput as problem:
         raise BadInput(f"traits.{trait}.onnx: {settings.path}: {problem}") from None
     method = onnx_method(embedder, default.method, spec_of(trait).crop)
-    return Chosen(method, _digest(embedder.digest + default.stamp))
+    return ConfiguredMethod(method, _digest(embedder.digest + default.stamp))
 
 
 def _digest(text: str) -> str:

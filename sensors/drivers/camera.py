@@ -6,7 +6,7 @@ from pydantic import Field, PositiveInt, model_validator
 
 from sensors.contract import Output, Sensor, Surroundings
 from sensors.feeds.newest import DEADLINE_S, Deadline
-from sensors.feeds.source import Source, is_device
+from sensors.feeds.source import CameraAddress, is_device
 from sensors.frame import LiveFrame, Plane
 from sensors.settings import Settings
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class CameraSettings(Settings):
-    source: Source = Field(repr=False)
+    source: CameraAddress = Field(repr=False)
     deadline_seconds: Deadline = DEADLINE_S
     # Of a V4L2 device, which otherwise stays as it was last set.
     size: tuple[PositiveInt, PositiveInt] | None = None

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import ClassVar, Literal
 
 from sensors import limits
-from sensors.broker import Heard
+from sensors.broker import BrokerMessage
 from sensors.contract import Output, Sensor, Surroundings
 from sensors.errors import BadRecording, SensorLost
 from sensors.feeds.newest import DEADLINE_S, Deadline
@@ -59,7 +59,7 @@ class MqttSensor(Sensor):
             self._stream.close()
 
 
-def _live_frame(heard: Heard) -> LiveFrame:
+def _live_frame(heard: BrokerMessage) -> LiveFrame:
     return LiveFrame(heard.arrived_s, {Plane.IMAGE: _decode(heard.payload, Medium.IMAGE).frames[0]})
 
 

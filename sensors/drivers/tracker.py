@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from sensors.broker import Heard
+from sensors.broker import BrokerMessage
 from sensors.contract import Output, Sensor, Surroundings
 from sensors.errors import BadRecording, SensorLost
 from sensors.feeds.clock import DeviceClock
@@ -63,7 +63,7 @@ class TrackerSensor(Sensor):
     def close(self) -> None:
         self._newest.close()
 
-    def _frame(self, heard: Heard) -> LiveFrame:
+    def _frame(self, heard: BrokerMessage) -> LiveFrame:
         message = parse_message(heard.payload)
         if message.time_s <= self._time_s:
             raise BadRecording("time_s must grow from each message to the next")
@@ -77,7 +77,7 @@ class TrackerSensor(Sensor):
         return LiveFrame(captured_s, planes, message.depth.pinhole if message.depth else None)
 
 
-def _over_tcp(settings: TrackerSettings, name: str) -> Generator[Heard, None, None]:
+def _over_tcp(settings: TrackerSettings, name: str) -> Generator[BrokerMessage, None, None]:
     patience_s = settings.deadline_seconds + FIRST_FRAME_S
     try:
         with (
@@ -88,7 +88,7 @@ def _over_tcp(settings: TrackerSettings, name: str) -> Generator[Heard, None, No
                 check_size(size := int.from_bytes(prefix, "big"))
                 if len(payload := stream.read(size)) < size:
                     break
-                yield Heard("", payload, False, time.monotonic())
+                yield BrokerMessage("", payload, False, time.monotonic())
     except BadRecording as error:
         raise SensorLost(f"{name} announced {error}; send each length big-endian") from None
     except (OSError, UnicodeError) as error:

@@ -36,7 +36,7 @@ def _device_or_url(typed: Any) -> str:
 
 
 Device = Annotated[str, BeforeValidator(_device)]
-Source = Annotated[str, BeforeValidator(_device_or_url)]
+CameraAddress = Annotated[str, BeforeValidator(_device_or_url)]
 Pinhole = tuple[PositiveFloat, PositiveFloat, float, float]  # fx, fy, cx, cy in pixels
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from sensors.broker import Connect, Heard
+from sensors.broker import BrokerMessage, Connect
 from sensors.feeds.newest import FIRST_FRAME_S, Newest
 
 
@@ -26,7 +26,7 @@ class Subscription:
         self._broker = connect()
         self._broker.subscribe(topic)
 
-    def next(self, timeout_s: float) -> Heard | None:
+    def next(self, timeout_s: float) -> BrokerMessage | None:
         """Never a message from the broker's store, nor one that waited here past the deadline."""
         until_s = time.monotonic() + timeout_s
         while heard := self._broker.receive(max(until_s - time.monotonic(), 0)):
@@ -35,9 +35,9 @@ class Subscription:
                 return heard
         return None
 
-    def newest(self, fix: str) -> Newest[Heard]:
+    def newest(self, fix: str) -> Newest[BrokerMessage]:
         return Newest(self._all(), self._deadline_s, f"the topic {self._topic}", fix)
 
-    def _all(self) -> Generator[Heard, None, None]:
+    def _all(self) -> Generator[BrokerMessage, None, None]:
         while heard := self.next(self._deadline_s + FIRST_FRAME_S):
             yield heard

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from edged.access.passback import Passback
-from edged.access.rules import Situation
+from edged.access.rules import AccessContext
 from edged.records.person import Person
 from edged.records.reason import Reason
 from edged.records.verdict import Verdict
@@ -19,7 +19,7 @@ def verdict(person):
 @dataclass
 class MemoryFacts:
     people: dict[str, Person]
-    now: Situation = field(default_factory=lambda: Situation("north", MONDAY_NOON))
+    now: AccessContext = field(default_factory=lambda: AccessContext("north", MONDAY_NOON))
     passbacks: dict[str, Passback] = field(default_factory=dict)
 
     def change(self, id_, **fields):
@@ -31,7 +31,7 @@ class MemoryFacts:
     def holder(self, credential):
         return next((p for p in self.people.values() if credential in p.credentials), None)
 
-    def situation(self):
+    def access_context(self):
         return self.now
 
     def passback(self, id_):

@@ -1,6 +1,12 @@
 import pytest
 
-from edged.access.authenticator import CARD_BURST, LANE_BURST, LANE_EVERY_S, PIN_BURST, Keeper
+from edged.access.authenticator import (
+    CARD_BURST,
+    LANE_BURST,
+    LANE_EVERY_S,
+    PIN_BURST,
+    Authenticator,
+)
 from edged.access.settings import AccessSettings
 from edged.records.person import Factors, Person, pin_digest
 from edged.records.reason import Reason
@@ -12,7 +18,7 @@ SCORES = {Trait.GAIT: 0.0}
 
 
 @pytest.fixture
-def facts():
+def access_state():
     return MemoryFacts(
         {
             "a": Person("a", cards=("1:1",), pin=pin_digest("1111")),
@@ -22,82 +28,85 @@ def facts():
     )
 
 
-def keeper_of(facts, **keys):
-    return Keeper(AccessSettings(**keys), 3, facts)
+def keeper_of(access_state, **keys):
+    return Authenticator(AccessSettings(**keys), 3, access_state)
 
 
-def look(keeper, person, now_s):
-    return keeper.on_verdict(verdict(person), keeper.claimed(now_s), now_s)
+def look(authenticator, person, now_s):
+    return authenticator.on_verdict(verdict(person), authenticator.claimed(now_s), now_s)
 
 
-def test_a_gate_that_requires_a_card_asks_for_it_and_then_checks_its_holder(facts):
-    keeper = keeper_of(facts, factors="card+biometric")
-    assert look(keeper, "a", 0).reason == "card_required"
-    assert keeper.on_card("001:001", 1) is None
-    decision = look(keeper, "a", 2)
+def test_a_gate_that_requires_a_card_asks_for_it_and_then_checks_its_holder(access_state):
+    authenticator = keeper_of(access_state, factors="card+biometric")
+    assert look(authenticator, "a", 0).reason == "card_required"
+    assert authenticator.on_card("001:001", 1) is None
+    decision = look(authenticator, "a", 2)
     assert decision.accepted
     assert decision.body()["biometrics_agreed"] is True
-    assert look(keeper, "a", 3).reason == "card_required"
+    assert look(authenticator, "a", 3).reason == "card_required"
 
 
-def test_someone_elses_card_admits_nobody(facts):
-    keeper = keeper_of(facts)
-    keeper.on_card("1:1", 0)
-    body = look(keeper, "b", 1).body()
+def test_someone_elses_card_admits_nobody(access_state):
+    authenticator = keeper_of(access_state)
+    authenticator.on_card("1:1", 0)
+    body = look(authenticator, "b", 1).body()
     assert (body["decision"], body["person"], body["card_holder"]) == ("reject", None, "a")
 
 
-def test_a_claim_that_nothing_follows_ends_in_a_reject(facts):
-    keeper = keeper_of(facts)
-    keeper.on_card("1:1", 0)
-    assert keeper.on_tick(9) is None
-    assert keeper.on_tick(10).reason == "incomplete"
+def test_a_claim_that_nothing_follows_ends_in_a_reject(access_state):
+    authenticator = keeper_of(access_state)
+    authenticator.on_card("1:1", 0)
+    assert authenticator.on_tick(9) is None
+    assert authenticator.on_tick(10).reason == "incomplete"
 
 
 @pytest.mark.parametrize("allowed", [True, False])
-def test_card_and_pin_stand_in_only_after_a_biometric_reject(facts, allowed):
-    keeper = keeper_of(facts, pin_fallback=allowed)
-    keeper.on_card("1:1", 0)
-    assert not keeper.on_pin("1111", 1).accepted
-    keeper.on_card("1:1", 2)
-    assert not look(keeper, None, 3).accepted
-    assert keeper.on_pin("1111", 4).accepted is allowed
+def test_card_and_pin_stand_in_only_after_a_biometric_reject(access_state, allowed):
+    authenticator = keeper_of(access_state, pin_fallback=allowed)
+    authenticator.on_card("1:1", 0)
+    assert not authenticator.on_pin("1111", 1).accepted
+    authenticator.on_card("1:1", 2)
+    assert not look(authenticator, None, 3).accepted
+    assert authenticator.on_pin("1111", 4).accepted is allowed
 
 
-def test_someone_who_opted_out_needs_no_biometrics(facts):
-    facts.change("a", factors=Factors.CARD_AND_PIN)
-    keeper = keeper_of(facts)
-    keeper.on_card("1:1", 0)
-    assert not look(keeper, None, 1).accepted
-    assert keeper.on_pin("1111", 2).accepted
+def test_someone_who_opted_out_needs_no_biometrics(access_state):
+    access_state.change("a", factors=Factors.CARD_AND_PIN)
+    authenticator = keeper_of(access_state)
+    authenticator.on_card("1:1", 0)
+    assert not look(authenticator, None, 1).accepted
+    assert authenticator.on_pin("1111", 2).accepted
 
 
-def test_only_a_visitors_pin_works_without_a_card(facts):
-    keeper = keeper_of(facts)
-    assert keeper.on_pin("1111", 0).reason == "wrong_pin"
-    assert keeper.on_pin("123456", 1).person == "guest"
+def test_only_a_visitors_pin_works_without_a_card(access_state):
+    authenticator = keeper_of(access_state)
+    assert authenticator.on_pin("1111", 0).reason == "wrong_pin"
+    assert authenticator.on_pin("123456", 1).person == "guest"
     for _ in range(PIN_BURST):
-        keeper.on_pin("000000", 2)
-    assert keeper.on_pin("123456", 3).reason == "slow_down"
+        authenticator.on_pin("000000", 2)
+    assert authenticator.on_pin("123456", 3).reason == "slow_down"
 
 
-def test_repeated_rejects_slow_the_lane_but_never_a_card_holder(facts):
-    keeper = keeper_of(facts)
+def test_repeated_rejects_slow_the_lane_but_never_a_card_holder(access_state):
+    authenticator = keeper_of(access_state)
     for _ in range(LANE_BURST):
-        assert look(keeper, None, 0).reason == "no_match"
-    assert (look(keeper, "a", 1).reason, look(keeper, "a", 1).person) == ("slow_down", None)
-    keeper.on_card("1:1", 2)
-    assert look(keeper, "a", 3).accepted
-    assert look(keeper, "b", LANE_EVERY_S).accepted
+        assert look(authenticator, None, 0).reason == "no_match"
+    assert (look(authenticator, "a", 1).reason, look(authenticator, "a", 1).person) == (
+        "slow_down",
+        None,
+    )
+    authenticator.on_card("1:1", 2)
+    assert look(authenticator, "a", 3).accepted
+    assert look(authenticator, "b", LANE_EVERY_S).accepted
 
 
-def test_a_card_that_keeps_failing_is_slowed_by_itself(facts):
-    keeper = keeper_of(facts)
+def test_a_card_that_keeps_failing_is_slowed_by_itself(access_state):
+    authenticator = keeper_of(access_state)
     for _ in range(CARD_BURST):
-        keeper.on_card("1:1", 0)
-        look(keeper, None, 0)
-    assert keeper.on_card("1:1", 1).reason == "slow_down"
-    assert keeper.on_card("1:2", 1) is None
+        authenticator.on_card("1:1", 0)
+        look(authenticator, None, 0)
+    assert authenticator.on_card("1:1", 1).reason == "slow_down"
+    assert authenticator.on_card("1:2", 1) is None
 
 
 @pytest.mark.parametrize(
@@ -112,32 +121,34 @@ def test_a_card_that_keeps_failing_is_slowed_by_itself(facts):
         (Verdict(Reason.UNUSABLE_SAMPLE, 3), False),
     ],
 )
-def test_every_try_that_was_scored_and_failed_counts_towards_a_slow_down(facts, failure, counts):
-    facts.change("b", revoked=True)
-    keeper = keeper_of(facts)
+def test_every_try_that_was_scored_and_failed_counts_towards_a_slow_down(
+    access_state, failure, counts
+):
+    access_state.change("b", revoked=True)
+    authenticator = keeper_of(access_state)
     for _ in range(LANE_BURST):
-        assert keeper.on_verdict(failure, None, 0).reason not in ("match", "slow_down")
-    assert look(keeper, "a", 1).reason == ("slow_down" if counts else "match")
+        assert authenticator.on_verdict(failure, None, 0).reason not in ("match", "slow_down")
+    assert look(authenticator, "a", 1).reason == ("slow_down" if counts else "match")
     for _ in range(CARD_BURST):
-        assert keeper.on_card("1:1", 2) is None
-        keeper.on_verdict(failure, "a", 2)
-    assert (keeper.on_card("1:1", 3) is not None) is counts
+        assert authenticator.on_card("1:1", 2) is None
+        authenticator.on_verdict(failure, "a", 2)
+    assert (authenticator.on_card("1:1", 3) is not None) is counts
 
 
-def test_people_who_show_the_card_that_is_asked_for_never_slow_the_lane(facts):
-    keeper = keeper_of(facts, factors="card+biometric")
+def test_people_who_show_the_card_that_is_asked_for_never_slow_the_lane(access_state):
+    authenticator = keeper_of(access_state, factors="card+biometric")
     match = Verdict(Reason.MATCH, 3, "a", scores=SCORES)
     for _ in range(2 * LANE_BURST):
-        assert keeper.on_verdict(match, None, 0).reason == "card_required"
-        keeper.on_card("1:1", 0)
-        assert keeper.on_verdict(match, "a", 0).accepted
+        assert authenticator.on_verdict(match, None, 0).reason == "card_required"
+        authenticator.on_card("1:1", 0)
+        assert authenticator.on_verdict(match, "a", 0).accepted
 
 
 @pytest.mark.parametrize("card", ["0", "0:0", "255:65535", "4294967295", "FFFFFFFF", "99999999"])
-def test_a_stored_placeholder_opens_nothing_and_ends_no_claim(facts, card):
-    facts.change("b", cards=(card,), factors=Factors.CARD)
-    keeper = keeper_of(facts)
-    assert keeper.on_card(f"00{card}", 0).reason == "unknown_card"
-    keeper.on_card("1:1", 1)
-    assert keeper.on_card(card, 2) is None
-    assert keeper.claimed(3) == "a"
+def test_a_stored_placeholder_opens_nothing_and_ends_no_claim(access_state, card):
+    access_state.change("b", cards=(card,), factors=Factors.CARD)
+    authenticator = keeper_of(access_state)
+    assert authenticator.on_card(f"00{card}", 0).reason == "unknown_card"
+    authenticator.on_card("1:1", 1)
+    assert authenticator.on_card(card, 2) is None
+    assert authenticator.claimed(3) == "a"

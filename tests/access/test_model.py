@@ -7,7 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from edged.access.authenticator import Keeper
+from edged.access.authenticator import Authenticator
 from edged.access.door import HOLD_STEP_S, Door, Grant, Mode
 from edged.access.passback import Passback
 from edged.access.settings import AccessSettings, DoorSettings
@@ -43,10 +43,10 @@ class Gate(RuleBasedStateMachine):
             id_: Person(id_, cards=(CARDS[id_],), pin=pin_digest(PINS[id_])) for id_ in CARDS
         }
         self.sound["b"] = replace(self.sound["b"], factors=override)
-        self.facts = MemoryFacts(dict(self.sound))
-        self.facts.now = replace(self.facts.now, groups=GROUPS)
+        self.access_state = MemoryFacts(dict(self.sound))
+        self.access_state.now = replace(self.access_state.now, groups=GROUPS)
         self.access = AccessSettings(factors=factors, pin_fallback=fallback, claim_seconds=CLAIM_S)
-        self.keeper = Keeper(self.access, 3, self.facts)
+        self.authenticator = Authenticator(self.access, 3, self.access_state)
         self.door = Door(DoorSettings(kind=kind, unlock_seconds=UNLOCK_S))
         self.levels = {"contact": False, "exit": False, "fire": False}
         self.now_s = 0.0
@@ -61,13 +61,13 @@ class Gate(RuleBasedStateMachine):
     def wait(self, seconds):
         self.now_s += seconds
         self.door.tick(self.now_s)
-        decision = self.keeper.on_tick(self.now_s)
+        decision = self.authenticator.on_tick(self.now_s)
         assert not (decision and decision.accepted)
 
     @rule(who=PEOPLE | st.none(), lag_s=st.sampled_from([0, 0, 0.5, 1.5]))
     def show_card(self, who, lag_s):
         self.card = who, self.now_s
-        decision = self.keeper.on_card(CARDS.get(who, "9:9"), self.now_s)
+        decision = self.authenticator.on_card(CARDS.get(who, "9:9"), self.now_s)
         self.act(decision, who, {Factors.CARD}, lag_s)
 
     @rule(who=PEOPLE | st.none())
@@ -77,10 +77,10 @@ class Gate(RuleBasedStateMachine):
             proven.add(Factors.CARD_AND_BIOMETRIC)
         if who is None:
             self.rejected_s = self.now_s
-        claimed = self.keeper.claimed(self.now_s)
+        claimed = self.authenticator.claimed(self.now_s)
         if claimed and who != claimed:
             who, self.rejected_s = None, self.now_s
-        self.act(self.keeper.on_verdict(verdict(who), claimed, self.now_s), who, proven)
+        self.act(self.authenticator.on_verdict(verdict(who), claimed, self.now_s), who, proven)
 
     @rule(who=PEOPLE | st.none())
     def type_pin(self, who):
@@ -89,24 +89,24 @@ class Gate(RuleBasedStateMachine):
             proven.add(Factors.CARD_AND_PIN)
             if self.access.pin_fallback and self.now_s - self.rejected_s <= 2 * CLAIM_S:
                 proven |= {Factors.BIOMETRIC, Factors.CARD_AND_BIOMETRIC}
-        self.act(self.keeper.on_pin(PINS.get(who, "000000"), self.now_s), who, proven)
+        self.act(self.authenticator.on_pin(PINS.get(who, "000000"), self.now_s), who, proven)
 
     @rule(who=PEOPLE, harm=st.sampled_from([*HARMS, "erased", "inside", None, None]))
     def change_rights(self, who, harm):
-        self.facts.people[who] = self.sound[who]
-        self.facts.passbacks[who] = Passback.VIOLATED if harm == "inside" else Passback.CLEAR
+        self.access_state.people[who] = self.sound[who]
+        self.access_state.passbacks[who] = Passback.VIOLATED if harm == "inside" else Passback.CLEAR
         if harm == "erased":
-            del self.facts.people[who]
+            del self.access_state.people[who]
         elif isinstance(harm, dict):
-            self.facts.change(who, **harm)
+            self.access_state.change(who, **harm)
 
     @rule(local=st.sampled_from([None, MONDAY_NOON]))
     def lose_or_regain_the_time(self, local):
-        self.facts.now = replace(self.facts.now, local=local)
+        self.access_state.now = replace(self.access_state.now, local=local)
 
     @rule(mode=st.sampled_from(Mode), lag_s=st.sampled_from([0, 2]))
     def command(self, mode, lag_s):
-        self.facts.now = replace(self.facts.now, lockdown=mode is Mode.LOCKDOWN)
+        self.access_state.now = replace(self.access_state.now, lockdown=mode is Mode.LOCKDOWN)
         self.is_held = mode is Mode.HOLD_OPEN and lag_s == 0
         if mode is Mode.LOCKDOWN:
             self.may_be_open_until_s = -1
@@ -129,9 +129,9 @@ class Gate(RuleBasedStateMachine):
         if not (decision and decision.accepted):
             return
         assert decision.person == who
-        assert self.facts.people.get(who) == self.sound[who]
-        assert self.facts.passback(who) is Passback.CLEAR
-        assert not self.facts.now.lockdown
+        assert self.access_state.people.get(who) == self.sound[who]
+        assert self.access_state.passback(who) is Passback.CLEAR
+        assert not self.access_state.now.lockdown
         assert (self.sound[who].factors or self.access.factors) in proven
         if decision.card_holder:
             self.card = None

@@ -3,8 +3,8 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from edged.access.passback import Passage, Passback, passback
-from edged.access.rules import Situation, refusal
+from edged.access.passback import Passback, ZoneCrossing, passback
+from edged.access.rules import AccessContext, refusal
 from edged.access.settings import PassbackSettings
 from edged.records.dates import parse_moment
 from edged.records.errors import BadInput
@@ -21,8 +21,8 @@ GOOD_FRIDAY = date(2027, 3, 26)
 
 def reason(local, in_fleet=False, **person):
     local = datetime.fromisoformat(local) if isinstance(local, str) else local
-    situation = Situation("north", local, GROUPS, {GOOD_FRIDAY}, in_fleet=in_fleet)
-    return refusal(Person("p", **person), situation)
+    access_context = AccessContext("north", local, GROUPS, {GOOD_FRIDAY}, in_fleet=in_fleet)
+    return refusal(Person("p", **person), access_context)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_an_untrusted_clock_grants_only_unlimited_rights():
 
 def test_a_mistyped_group_admits_nobody_once_groups_are_defined():
     assert reason(None, groups=("Day",)) == "no_access"
-    assert refusal(Person("p", groups=("Day",)), Situation("north", None)) is None
+    assert refusal(Person("p", groups=("Day",)), AccessContext("north", None)) is None
 
 
 def test_a_fleet_admits_only_through_a_group_of_this_gate():
@@ -83,9 +83,9 @@ def test_a_fleet_admits_only_through_a_group_of_this_gate():
 
 def test_passback_refuses_only_on_a_state_that_is_fresh():
     settings, now = PassbackSettings(zone="lab", direction="in"), datetime.now(UTC)
-    inside = Passage("in", now - timedelta(hours=1))
+    inside = ZoneCrossing("in", now - timedelta(hours=1))
     assert passback(settings, inside, now, True) is Passback.VIOLATED
-    assert passback(settings, Passage("out", inside.time), now, True) is Passback.CLEAR
+    assert passback(settings, ZoneCrossing("out", inside.time), now, True) is Passback.CLEAR
     assert passback(settings, inside, now, False) is Passback.SUSPECTED
     assert passback(settings, inside, None, True) is Passback.SUSPECTED
     assert passback(settings, inside, now + timedelta(days=1), True) is Passback.SUSPECTED

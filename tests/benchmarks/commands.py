@@ -45,7 +45,7 @@ def main(people=1000):
     with tempfile.TemporaryDirectory() as folder, bench_gate(Path(folder)) as gate:
         with own_site(gate.config) as site:
             fill(site, [Trait.FOOT_PRESSURE], int(people), 50, 1, silently)
-            site.recogniser.gallery()
+            site.gallery_cache.gallery()
             lengthen_journal(site)
         with gate.running():
             for words in ("--help", "people", "events", "unlock"):

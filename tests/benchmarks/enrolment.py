@@ -33,10 +33,10 @@ COLUMNS = (
 )
 
 
-def outcomes(catalog, chosen, enrolled, visits, random):
+def outcomes(catalog, configured, enrolled, visits, random):
     """Yields a column and whether a batch was stopped, for one site."""
-    stamp, traits = chosen.stamp, chosen.method.traits
-    gallery = Gallery.fit([chosen], enrolled)
+    stamp, traits = configured.stamp, configured.method.traits
+    gallery = Gallery.fit([configured], enrolled)
 
     def is_stopped(person, samples):
         features = {stamp: [*enrolled[person][stamp], *samples]}
@@ -65,16 +65,16 @@ def outcomes(catalog, chosen, enrolled, visits, random):
 
 def row(path):
     catalog, random = Catalog({}), np.random.default_rng(1)
-    [chosen] = catalog.gallery_methods(read_protocol(path).traits)
-    data, visits, stopped = recorded(path, [chosen]), {}, defaultdict(list)
+    [configured] = catalog.gallery_methods(read_protocol(path).traits)
+    data, visits, stopped = recorded(path, [configured]), {}, defaultdict(list)
     for person, features in data.visits:
         if features:
-            visits.setdefault(person, []).append(features[chosen.stamp])
+            visits.setdefault(person, []).append(features[configured.stamp])
     for size, count in SITES.items():
         order = random.permutation(sorted(data.enrolled)).tolist()
         for start in range(0, len(order), size)[:count]:
             enrolled = {person: data.enrolled[person] for person in order[start : start + size]}
-            for column, is_stopped in outcomes(catalog, chosen, enrolled, visits, random):
+            for column, is_stopped in outcomes(catalog, configured, enrolled, visits, random):
                 stopped[column].append(is_stopped)
     return [path.stem, *(f"{sum(stopped[each])}/{len(stopped[each])}" for each in COLUMNS)]
 

@@ -93,7 +93,7 @@ def host_gates(folders, in_force):
     def timed(link, taken):
         """Each withdrawal is on the gate's disk by now."""
         for each in taken.update.withdrawals:
-            person = link._site.roster.behind(each.surrogate)
+            person = link._site.roster.behind(each.pseudonym)
             assert person.revoked
             in_force.put((person.id, time.monotonic()))
         act_on(link, taken)

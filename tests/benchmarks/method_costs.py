@@ -64,5 +64,5 @@ if __name__ == "__main__":
     threadpool_limits(1)
     print("| Method | Extract | ten times the size | Compare with 100 | with 1,000 |")
     print("|---|--:|--:|--:|--:|")
-    for chosen in every_method():
-        print(f"| `{chosen.label}` |", " | ".join(row(chosen.method)), "|", flush=True)
+    for configured in every_method():
+        print(f"| `{configured.label}` |", " | ".join(row(configured.method)), "|", flush=True)

@@ -51,8 +51,8 @@ def main():
     [contour] = Catalog({TRAIT: TraitChoice(method="cc-dtw")}).methods([TRAIT])
     [default] = Catalog({}).methods([TRAIT])
     features = {
-        chosen: [chosen.method.extract({TRAIT: each}, NO_TRACE) for each in scans]
-        for chosen in (contour, default)
+        configured: [configured.method.extract({TRAIT: each}, NO_TRACE) for each in scans]
+        for configured in (contour, default)
     }
     outlines = [outline(each) for each in features[contour]]
     band = 1 + round(contour.method.matcher.inner.warp * len(outlines[0]))
@@ -62,16 +62,16 @@ def main():
         return str(np.argmin([dtw_ndim.distance_fast(ours, o, window=band) for o in outlines]))
 
     theirs = report("contour and dtaidistance", peer, probes)
-    for chosen, extracted in features.items():
-        enrolled = {str(seed): {chosen.stamp: [each]} for seed, each in enumerate(extracted)}
-        gallery, admitted = Gallery.fit([chosen], enrolled), set()
+    for configured, extracted in features.items():
+        enrolled = {str(seed): {configured.stamp: [each]} for seed, each in enumerate(extracted)}
+        gallery, admitted = Gallery.fit([configured], enrolled), set()
 
         def identify(probe, gallery=gallery, admitted=admitted):
             verdict = recognise(gallery, [probe], RecognitionSettings())
             admitted.add(verdict.person)
             return max(verdict.ranking, key=verdict.ranking.get)
 
-        ours = report(chosen.label, identify, probes)
+        ours = report(configured.label, identify, probes)
         print(f"  {theirs / ours:.0f}× the peer; {len(admitted - {None})} admitted")
 
 

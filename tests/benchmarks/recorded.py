@@ -28,7 +28,7 @@ class Recorded:
 def recorded(path, methods, degradation=(), most_people=None):
     """`degradation` is pairs of a function in tests/rig/degradations.py and its strength."""
     protocol = read_protocol(path)
-    extractors = {chosen.stamp: _extractor(chosen, degradation) for chosen in methods}
+    extractors = {configured.stamp: _extractor(configured, degradation) for configured in methods}
     everyone = sorted({*protocol.enrolments, *(each.person for each in protocol.attempts)})
     kept = set(everyone[-(most_people or 0) :])
 
@@ -45,12 +45,12 @@ def recorded(path, methods, degradation=(), most_people=None):
     return Recorded(path.stem, {p: each for p, each in enrolled.items() if each}, visits)
 
 
-def _extractor(chosen, degradation):
+def _extractor(configured, degradation):
     """Features are kept on disk until the source of their trait changes."""
-    method = chosen.method
+    method = configured.method
     traits = Path(inspect.getfile(edged)).parent / "traits"
     code = b"".join(f.read_bytes() for t in method.traits for f in sorted(traits.glob(f"{t}/*.py")))
-    folder = CACHE / hashlib.sha256(code + chosen.stamp.encode()).hexdigest()[:16]
+    folder = CACHE / hashlib.sha256(code + configured.stamp.encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
 
     def one(sources, is_enrolment):

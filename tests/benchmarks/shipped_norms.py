@@ -19,11 +19,11 @@ import numpy as np
 from edged.evaluation.protocol import read_protocol
 from edged.recognition.calibration import shipped
 from edged.recognition.calibration.calibration import UNSEEN_BEND
-from edged.recognition.calibration.norms import WEAK_SHARE, Norms
+from edged.recognition.calibration.norms import LOW_QUANTILE, Norms
 from edged.recognition.calibration.tail import KNEE, Tail
-from edged.recognition.calibration.trials import Trial, own_trial
+from edged.recognition.calibration.trials import Trial, genuine_trial
 from edged.records.trait import Trait
-from edged.traits.catalog import Catalog, Chosen, spec_of
+from edged.traits.catalog import Catalog, ConfiguredMethod, spec_of
 from tests.benchmarks.recorded import recorded
 
 LEFT_OUT = (
@@ -40,13 +40,13 @@ EFFORT = {"default": (16_000, 6, 80)}
 OTHER_EFFORT = (1500, 2, 10)
 MOST_STRANGERS = 60  # probes a gallery
 AMPLE = 8.0  # a deviate that opens the door at any rate and size of gallery in use
-DEVIATES = np.linspace(KNEE, 4.5, 8)
+Z_SCORES = np.linspace(KNEE, 4.5, 8)
 
 
 def every_method():
     for trait in Trait:
         spec = spec_of(trait)
-        yield from (Chosen(method) for method in spec.methods(spec.settings()))
+        yield from (ConfiguredMethod(method) for method in spec.methods(spec.settings()))
     joint = Catalog({}, "dswt").gallery_methods([Trait.GAIT, Trait.FOOT_PRESSURE])
     yield joint[0]
 
@@ -54,8 +54,8 @@ def every_method():
 class Rehearsal:
     """Random galleries of one size from one protocol; everyone else is a stranger."""
 
-    def __init__(self, chosen, data, size):
-        method, stamp, random = chosen.method, chosen.stamp, np.random.default_rng(size)
+    def __init__(self, configured, data, size):
+        method, stamp, random = configured.method, configured.stamp, np.random.default_rng(size)
         people = {person: each[stamp] for person, each in data.enrolled.items()}
         probes = {}
         for person, features in data.visits:
@@ -90,49 +90,53 @@ class Rehearsal:
             most = max(24 // size, 1)
             if own := {p: _some(random, probes[p], most) for p in gallery if p in probes}:
                 self.residents.append(Trial.of(method, model, size, gallery, own, {}))
-            if turn % 3 == 0 and (trial := own_trial(method, gallery, turn % 2)):
+            if turn % 3 == 0 and (trial := genuine_trial(method, gallery, turn % 2)):
                 self.enrolments.append(trial)
 
 
-def measure(chosen, protocols):
+def measure(configured, protocols):
     most = max(len(data.enrolled) for data in protocols)
     sizes = [size for size in SIZES if 1.4 * size < most] + [
         min(most - max(most // 8, 1), SIZES[-1])
     ]
     for size in dict.fromkeys(sizes):
-        rehearsals = [Rehearsal(chosen, d, size) for d in protocols if len(d.enrolled) > size]
-        yield (size, *astuple(_norms(rehearsals, chosen, size)))
+        rehearsals = [Rehearsal(configured, d, size) for d in protocols if len(d.enrolled) > size]
+        yield (size, *astuple(_norms(rehearsals, configured, size)))
 
 
-def _norms(rehearsals, chosen, size):
-    level = Norms.of_strangers([trial for each in rehearsals for trial in each.strangers])
-    each_own = [Norms.of_strangers(each.strangers, level) for each in rehearsals]
+def _norms(rehearsals, configured, size):
+    level = Norms.of_impostors([trial for each in rehearsals for trial in each.strangers])
+    each_own = [Norms.of_impostors(each.strangers, level) for each in rehearsals]
     tails = [
         norms.tail.widened(1 + DOUBT / each.people)
         for norms, each in zip(each_own, rehearsals, strict=True)
     ]
-    worst = np.max([tail.scores(DEVIATES) for tail in tails], axis=0)
-    tail = Tail.through(max(tail.median for tail in tails), DEVIATES, worst)
-    tail = tail.reaching(DEVIATES[-1], worst[-1])
-    tail = _with_look_alikes(tail, chosen.method.name == "default")
-    tail = tail.widened(SMALL_DOUBT.get(chosen.label, 1) if size <= SMALL else 1)
-    norms = Norms(level.usual, *astuple(tail), max(each.unsettled for each in each_own))
+    worst = np.max([tail.scores(Z_SCORES) for tail in tails], axis=0)
+    tail = Tail.through(max(tail.median for tail in tails), Z_SCORES, worst)
+    tail = tail.reaching(Z_SCORES[-1], worst[-1])
+    tail = _with_look_alikes(tail, configured.method.name == "default")
+    tail = tail.widened(SMALL_DOUBT.get(configured.label, 1) if size <= SMALL else 1)
+    norms = Norms(
+        level.impostor_mean, *astuple(tail), max(each.newcomer_penalty for each in each_own)
+    )
 
     def genuine(trials):
-        return np.concatenate([norms.trial_deviates(trial)[trial.is_own] for trial in trials])
+        return np.concatenate([norms.trial_z_scores(trial)[trial.is_genuine] for trial in trials])
 
     # Separation that residents do not need is spent on a heavier tail.
-    weak = np.quantile(genuine(t for each in rehearsals for t in each.residents), WEAK_SHARE)
-    if weak > AMPLE:
-        norms = replace(norms, bend=tail.reaching(AMPLE, float(tail.scores(weak))).bend)
+    genuine_p02 = np.quantile(
+        genuine(t for each in rehearsals for t in each.residents), LOW_QUANTILE
+    )
+    if genuine_p02 > AMPLE:
+        norms = replace(norms, bend=tail.reaching(AMPLE, float(tail.scores(genuine_p02))).bend)
 
     visits = [genuine(each.residents) for each in rehearsals]
     enrolments = [genuine(each.enrolments) for each in rehearsals if each.enrolments]
     return replace(
         norms,
-        typical=np.mean([np.median(each) for each in visits]),
-        weak=np.quantile(np.concatenate(visits), WEAK_SHARE),
-        agreeing=min(np.quantile(each, WEAK_SHARE) for each in enrolments or visits),
+        genuine_median=np.mean([np.median(each) for each in visits]),
+        genuine_p02=np.quantile(np.concatenate(visits), LOW_QUANTILE),
+        enrolment_p02=min(np.quantile(each, LOW_QUANTILE) for each in enrolments or visits),
     )
 
 
@@ -170,12 +174,12 @@ def main(folder, *patterns):
         for path in sorted(Path(folder).glob("*.csv"))
         if not any(fnmatch(path.stem, pattern) for pattern in LEFT_OUT)
     }
-    for chosen in every_method():
-        paths = [path for path, each in traits.items() if each == set(chosen.method.traits)]
-        if paths and any(fnmatch(chosen.label, pattern) for pattern in patterns or "*"):
-            rows = list(measure(chosen, [recorded(path, [chosen]) for path in paths]))
-            write(chosen.label, chosen.method.version, rows)
-            print(chosen.label, flush=True)
+    for configured in every_method():
+        paths = [path for path, each in traits.items() if each == set(configured.method.traits)]
+        if paths and any(fnmatch(configured.label, pattern) for pattern in patterns or "*"):
+            rows = list(measure(configured, [recorded(path, [configured]) for path in paths]))
+            write(configured.label, configured.method.version, rows)
+            print(configured.label, flush=True)
 
 
 if __name__ == "__main__":

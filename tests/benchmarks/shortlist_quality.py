@@ -39,11 +39,13 @@ def usable(method, trait, people, visit):
     return found
 
 
-def enrolled_and_visits(chosen, trait, source):
+def enrolled_and_visits(configured, trait, source):
     if len(source) == 2:
-        people, visits = (usable(chosen.method, trait, int(n), at) for at, n in enumerate(source))
+        people, visits = (
+            usable(configured.method, trait, int(n), at) for at, n in enumerate(source)
+        )
         return people, [(person, each) for person, [each] in visits.items()]
-    real, stamp = recorded(Path(*source), [chosen]), chosen.stamp
+    real, stamp = recorded(Path(*source), [configured]), configured.stamp
     people = {person: each[stamp] for person, each in real.enrolled.items()}
     return people, [
         (person, each[stamp]) for person, each in real.visits if each and person in people
@@ -51,10 +53,12 @@ def enrolled_and_visits(chosen, trait, source):
 
 
 def measure(trait, source):
-    [chosen] = Catalog({}).methods([trait])
-    enrolled, visits = enrolled_and_visits(chosen, trait, source)
-    gallery = Gallery.fit([chosen], {p: {chosen.stamp: each} for p, each in enrolled.items()})
-    index, people = gallery.indexes[chosen.stamp], sorted(enrolled)
+    [configured] = Catalog({}).methods([trait])
+    enrolled, visits = enrolled_and_visits(configured, trait, source)
+    gallery = Gallery.fit(
+        [configured], {p: {configured.stamp: each} for p, each in enrolled.items()}
+    )
+    index, people = gallery.indexes[configured.stamp], sorted(enrolled)
     lengths = (1, SHORTLIST // 16, SHORTLIST // 4, SHORTLIST)
     held, admitted = [], []
     for person, features in visits:

@@ -167,9 +167,9 @@ def on_simulation(traits, sizes, strangers):
     def features(seed, visit):
         person, found = SimulatedPerson.from_seed(seed), {}
         samples = {trait: Sample(trait, capture(trait, person, visit)) for trait in traits}
-        for chosen in methods:
+        for configured in methods:
             with suppress(Unusable):
-                found[chosen.stamp] = chosen.method.extract(samples, NO_TRACE)
+                found[configured.stamp] = configured.method.extract(samples, NO_TRACE)
         return found
 
     def enrolment(seed):

@@ -89,7 +89,7 @@ def resaved(sample):
 def test_an_enrolled_sample_is_known_even_if_saved_with_loss(tmp_path, trait, monkeypatch):
     """As at a gate in a fleet, which holds no samples."""
     with site_of(tmp_path, trait) as site:
-        catalog = site.recogniser.catalog
+        catalog = site.gallery_cache.catalog
         *enrolled, fresh = (Sample(trait, people.recording(trait, 1, n), "one") for n in range(4))
         crops = [*map(catalog.crop, enrolled)]
         features = {"p1": packed_by_stamp(extract_features(catalog, crops)[0])}
@@ -97,7 +97,7 @@ def test_an_enrolled_sample_is_known_even_if_saved_with_loss(tmp_path, trait, mo
         replays = Replays(site)
 
         def problems(sample):
-            probes, _ = extract_probes(site.recogniser.gallery(), [sample], None, NO_TRACE)
+            probes, _ = extract_probes(site.gallery_cache.gallery(), [sample], None, NO_TRACE)
             return replays.judged(
                 Verdict(Reason.MATCH, 3, "p1", ranking={"p1": 1}), probes
             ).problems
@@ -127,7 +127,7 @@ def test_the_whole_of_a_cropped_enrolment_sample_is_known_without_its_features(t
 def test_an_enrolled_sample_is_known_under_a_method_that_is_not_the_default(tmp_path):
     driver = f'driver = "folder"\npath = "inbox"\n[traits.{THERMAL}]\nmethod = "vessels"'
     with site_of(tmp_path, THERMAL, driver) as site:
-        catalog, trait = site.recogniser.catalog, Trait(THERMAL)
+        catalog, trait = site.gallery_cache.catalog, Trait(THERMAL)
         enrolled, fresh = (Sample(trait, people.recording(trait, 1, n), "one") for n in range(2))
         features = packed_by_stamp(extract_features(catalog, [catalog.crop(enrolled)])[0])
         site.roster.apply(Change(1, "enrolled", (Person("p1"),), {"p1": features}))

@@ -102,12 +102,12 @@ class SmallSite:
         stored = self.stored.get(person, {})
         features = dict(stored)
         for trait, each in seeds.items():
-            chosen = self.methods[trait]
+            configured = self.methods[trait]
             new = [
-                chosen.method.extract({trait: sample(seed, trait, visit)}, NO_TRACE)
+                configured.method.extract({trait: sample(seed, trait, visit)}, NO_TRACE)
                 for visit, seed in enumerate(each, first_visit)
             ]
-            features[chosen.stamp] = [*stored.get(chosen.stamp, []), *new]
+            features[configured.stamp] = [*stored.get(configured.stamp, []), *new]
         return Candidate(features, set(seeds), stored)
 
     def objection(self, seeds):

@@ -153,6 +153,6 @@ def test_every_gate_ends_equal_to_the_hub_and_never_holds_half_a_roster(fleet, s
     collected = fleet.site.journal.after(0, 100_000)
     for name, gate in fleet.gates.items():
         assert gate.holds() == fleet.should_hold(gate)
-        assert gate.site.facts.lockdown == status["lockdown"]
+        assert gate.site.access_state.lockdown == status["lockdown"]
         own = [each.message for each in gate.site.journal.after(0, 100_000)]
         assert [each.message for each in collected if each.message["gate"] == name] == own

@@ -73,7 +73,7 @@ def test_a_restored_hub_recovers_its_gates_and_brings_nobody_back(fleet, north, 
     fleet.settle()
     assert standing(fleet.roster) == {"ada": "revoked", "cat": "active", "dan": "active"}
     assert north.holds() == fleet.should_hold(north)
-    assert north.site.facts.lockdown
+    assert north.site.access_state.lockdown
     events = [each.message.get("event") for each in fleet.site.journal.after(0, 1000)]
     assert events.count("door_forced") == events.count("gate_recovered") == 1
     assert fleet.site.journal.first_fault() is None
@@ -116,8 +116,8 @@ def test_a_gate_cannot_invent_a_history_or_an_erasure(fleet, north, lose_the_hub
     set_revoked(fleet.site, "ada", True)
     fleet.settle()
     lose_the_hub()
-    [(surrogate,)] = north.site.database.run("SELECT surrogate FROM people WHERE id = 'bob'")
-    north.follower.replica.staging.withdraw([Withdrawal(surrogate, "erased", bytes(12))])
+    [(pseudonym,)] = north.site.database.run("SELECT surrogate FROM people WHERE id = 'bob'")
+    north.follower.replica.staging.withdraw([Withdrawal(pseudonym, "erased", bytes(12))])
     fleet.settle()
     assert standing(fleet.roster)["bob"] == "active"
 
@@ -218,7 +218,7 @@ def test_a_gate_can_neither_read_nor_move_a_deposit_and_erasing_removes_it(fleet
     fleet.enrol("forgotten")
     fleet.settle()
     deposits = north.follower.replica.deposits
-    keys = {person.id: key for key, person in fleet.roster.by_surrogate().items()}
+    keys = {person.id: key for key, person in fleet.roster.by_pseudonym().items()}
     assert b"12345678" not in deposits.newest()[keys["ada"]]
     deposits.keep({keys["ada"]: deposits.newest()[keys["bob"]], "empty": b""})
     lose()
@@ -296,7 +296,7 @@ def test_a_backup_in_an_older_format_is_migrated_and_a_newer_one_refused(fleet, 
 def test_the_console_lists_unknown_and_unwiped_gates(fleet, north):
     gates.remove_gate(fleet.site, "north")
     config = fleet.folder / "hub/edged.toml"
-    fleet.site.gates.strays.note("annexe")
+    fleet.site.gates.unknown.note("annexe")
     serve_console(config)
     user(config, "add", "olga", "--role", "operator")
     (client := Client(config)).log_in("olga")
@@ -306,7 +306,7 @@ def test_the_console_lists_unknown_and_unwiped_gates(fleet, north):
 
 
 def test_only_so_many_unknown_gates_of_this_fleet_are_remembered(fleet, north, monkeypatch):
-    monkeypatch.setattr("edged.store.fleet.gates.MOST_STRAYS", 2)
+    monkeypatch.setattr("edged.store.fleet.gates.MOST_UNKNOWN_GATES", 2)
     north.follower.pace.hurry()
     report = north.follower.report(fleet.tick())
     for name, payload in [("noise", b"?"), *((name, report) for name in ("a b", "c", "d", "e"))]:

@@ -3,10 +3,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from edged.access.passback import Passage
+from edged.access.passback import ZoneCrossing
 from edged.fleet.hub import updates
 from edged.fleet.protocol.lockdown import last_order
-from edged.gallery.generation import GenerationRecord
 from edged.operations import gates
 from edged.operations.fleet import fleet_status, order_lockdown, unconfirmed_gates
 from edged.operations.groups import set_group, set_holidays
@@ -16,6 +15,7 @@ from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.trait import Trait
 from edged.signing.envelope import Refused
+from edged.store.generation import GenerationRecord
 from edged.store.journal.expiry import expire_some
 from tests.rig.fleet import BODY, RETINA, PaperGate, open_site, write_gate
 
@@ -219,33 +219,33 @@ def test_a_lockdown_reaches_a_gate_that_was_away_and_is_obeyed_once(fleet, north
     order_lockdown(fleet.site, True)
     assert unconfirmed_gates(fleet.site, "lockdown") == ["north"]
     fleet.settle()
-    assert north.site.facts.lockdown
+    assert north.site.access_state.lockdown
     assert unconfirmed_gates(fleet.site, "lockdown") == []
     order_lockdown(fleet.site, False)
     fleet.settle()
-    assert not north.site.facts.lockdown
+    assert not north.site.access_state.lockdown
 
-    north.site.facts.set_lockdown(True)
+    north.site.access_state.set_lockdown(True)
     fleet.enrol("cat")
     fleet.settle()
-    assert north.site.facts.lockdown
+    assert north.site.access_state.lockdown
 
 
 def test_a_gate_that_leaves_the_hubs_lockdown_is_shown_and_locked_down_again(fleet, north):
     order_lockdown(fleet.site, True)
     fleet.settle()
     obeyed = last_order(north.site.database)
-    north.site.facts.set_lockdown(False)  # as `normal` does under edged 0.1
+    north.site.access_state.set_lockdown(False)  # as `normal` does under edged 0.1
     north.site.journal.event("command", action="normal")
     updates = fleet.ask(north)
     assert unconfirmed_gates(fleet.site, "lockdown") == ["north"]
     repeated = north.receive(updates, fleet.tick()).update.lockdown
     assert repeated.is_on
     assert repeated != obeyed  # or edged 0.1 would pass over it
-    assert north.site.facts.lockdown
+    assert north.site.access_state.lockdown
     order_lockdown(fleet.site, False)
     fleet.settle()
-    assert not north.site.facts.lockdown
+    assert not north.site.access_state.lockdown
 
 
 def test_rights_that_are_taken_away_do_not_wait_for_a_long_transfer(fleet, north):
@@ -285,15 +285,15 @@ def test_gates_of_a_zone_share_passages_and_resets(fleet):
     fleet.enrol("ada")
     fleet.settle()
     then = datetime(2020, 1, 1, tzinfo=UTC)
-    way_in.site.facts.passages.note("ada", "lab", Passage("in", then))
+    way_in.site.access_state.passages.note("ada", "lab", ZoneCrossing("in", then))
     way_out.site.journal.event("passed", person="ada", zone="lab", direction="out")
     fleet.settle()
-    assert way_in.site.facts.passages.last("ada", "lab").direction == "out"
+    assert way_in.site.access_state.passages.last("ada", "lab").direction == "out"
     assert fleet.exchange(way_in).update.are_passages_current
 
     reset_passback(fleet.site, "ada")
     fleet.settle()
-    assert way_in.site.facts.passages.last("ada", "lab") is None
+    assert way_in.site.access_state.passages.last("ada", "lab") is None
 
     fleet.tick(60)
     fleet.settle(way_in)

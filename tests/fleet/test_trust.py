@@ -7,7 +7,7 @@ import pytest
 
 from edged.fleet.gate.freshness import Freshness
 from edged.fleet.protocol.identity import Identity
-from edged.fleet.protocol.messages import Position, Update
+from edged.fleet.protocol.messages import SyncPosition, Update
 from edged.operations import gates
 from edged.operations.people import set_revoked
 from edged.records.errors import BadInput
@@ -87,11 +87,11 @@ def test_an_update_for_another_gate_is_refused(fleet, refusal):
 
 
 def test_an_older_roster_is_refused(fleet, north, refusal):
-    assert refusal(remade(fleet, north, reaches=Position(0, "", 0), is_start=True)) == "older"
+    assert refusal(remade(fleet, north, reaches=SyncPosition(0, "", 0), is_start=True)) == "older"
 
 
 def test_an_update_out_of_order_is_refused(fleet, north, refusal):
-    assert refusal(remade(fleet, north, follows=Position(2, "later", 3))) == "out_of_order"
+    assert refusal(remade(fleet, north, follows=SyncPosition(2, "later", 3))) == "out_of_order"
 
 
 def test_a_heartbeat_counts_once_and_not_after_a_restart_or_a_long_delay(fleet, north, refusal):

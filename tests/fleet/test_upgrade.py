@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import pytest
 
-from edged.daemon.gate.hub_link import run_errand
+from edged.daemon.gate.hub_link import run_remote_call
 from edged.enrollment.enroll import enroll
-from edged.gallery.cache import Recogniser
+from edged.gallery.cache import GalleryCache
 from edged.operations import gates
 from edged.operations.fleet import fleet_status
 from edged.operations.gate_templates import make_templates
@@ -22,7 +22,7 @@ TRAIT = Trait.MMW_BODY
 
 
 def recogniser_of(site, is_upgraded):
-    made = Recogniser(site.config, site.database, site.roster)
+    made = GalleryCache(site.config, site.database, site.roster)
     if is_upgraded:
         [chosen] = Catalog({}).methods([TRAIT])
         newer = replace(chosen.method, version=chosen.method.version + 1)
@@ -53,8 +53,8 @@ def pair(fleet):
     for seed in (0, 1):
         enrol(fleet, seed, 0)
     fleet.settle()
-    fleet.site.recogniser = recogniser_of(fleet.site, True)
-    fleet.site.recogniser.rebuild()
+    fleet.site.gallery_cache = recogniser_of(fleet.site, True)
+    fleet.site.gallery_cache.rebuild()
     return made
 
 
@@ -64,13 +64,13 @@ def test_old_templates_last_until_no_gate_needs_them_and_an_outage_locks_nobody_
     fleet.settle()
     assert run_version(north, True) == ["p0", "p1"]
     fleet.settle()
-    fleet.site.recogniser.rebuild()
+    fleet.site.gallery_cache.rebuild()
     fleet.settle()
     assert run_version(south, False) == ["p0", "p1"]
 
     assert run_version(south, True) == ["p0", "p1"]
     fleet.settle()
-    fleet.site.recogniser.rebuild()
+    fleet.site.gallery_cache.rebuild()
     fleet.settle()
     for roster in (fleet.roster, north.roster, south.roster):
         assert {stamp for each in roster.all_digests().values() for stamp in each} == {
@@ -84,8 +84,8 @@ def test_whom_an_old_gate_cannot_recognise_is_shown(fleet, pair):
     fleet.settle()
     assert run_version(pair[0], False) == ["p0"]
     assert fleet_status(fleet.site)["gates"][0]["lacks_templates"] == {pair[0].stamps[0]: 2}
-    (recogniser := recogniser_of(pair[0].site, False)).gallery()
-    assert recogniser.unreadable_people == 2
+    (gallery_cache := recogniser_of(pair[0].site, False)).gallery()
+    assert gallery_cache.unreadable_people == 2
     status = edged("hub", "status", "--config", fleet.folder / "hub").out
     assert "cannot be recognised at: north, south" in status
 
@@ -94,14 +94,14 @@ def test_an_old_gate_makes_templates_for_newcomers_and_no_other_gate_gets_them(f
     north, south = pair
     enrol(fleet, 2, 0)
     fleet.settle()
-    fleet.site.errands = fleet.hub.errands
+    fleet.site.remote_calls = fleet.hub.remote_calls
     with ThreadPoolExecutor() as pool:
         making = pool.submit(make_templates, fleet.site, "north")
         errand = eventually(lambda: fleet.exchange(north).update.errand)
-        north.follower.outcome = run_errand(north.site, errand)
+        north.follower.outcome = run_remote_call(north.site, errand)
         fleet.exchange(north)
         assert making.result() == (1, 0)
-    fleet.site.recogniser.rebuild()
+    fleet.site.gallery_cache.rebuild()
     fleet.settle()
     assert run_version(north, False) == ["p0", "p1", "p2"]
     assert run_version(south, False) == ["p0", "p1"]
@@ -110,5 +110,5 @@ def test_an_old_gate_makes_templates_for_newcomers_and_no_other_gate_gets_them(f
     assert lacking == [{}, {south.stamps[0]: 1}]
 
     gates.replace_gate(fleet.site, "north")
-    fleet.site.recogniser.rebuild()
+    fleet.site.gallery_cache.rebuild()
     assert len(fleet.roster.digests("p2")) == 1

@@ -22,7 +22,7 @@ from edged.relays.zigbee2mqtt import ZigbeeRelay
 from edged.signing.command import Action, Command, sign_command
 from edged.signing.envelope import Envelope, Refused, Route, SealingKey, seal
 from edged.signing.keys import SigningKey, new_key_pem
-from sensors.broker import Heard
+from sensors.broker import BrokerMessage
 from sensors.errors import BadRecording
 from sensors.formats.tracker_message import BodyAxes, parse_message
 from sensors.readers.keypad import MOST_DIGITS, Keypad
@@ -85,7 +85,11 @@ class Answering:
         self._waiting.append(self.answer.replace(b"12345", b"%d" % asked))
 
     def receive(self, timeout_s):
-        return Heard("", self._waiting.pop(), False, time.monotonic()) if self._waiting else None
+        return (
+            BrokerMessage("", self._waiting.pop(), False, time.monotonic())
+            if self._waiting
+            else None
+        )
 
 
 @given(

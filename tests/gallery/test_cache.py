@@ -10,10 +10,9 @@ import pytest
 
 from edged.config.model import Config
 from edged.gallery import cache, refit, refit_process, stored_gallery
-from edged.gallery.generation import Generation, GenerationRecord
 from edged.gallery.packing import pack_features
 from edged.gallery.rebuild import packed_by_stamp
-from edged.gallery.stored_features import Overtaken
+from edged.gallery.stored_features import FeaturesChanged
 from edged.recognition import fitting
 from edged.recognition.calibration.trials import shuffled
 from edged.recognition.gallery import Gallery
@@ -23,6 +22,7 @@ from edged.records.errors import StoreFailed
 from edged.records.person import Person
 from edged.site.site import Site
 from edged.store.database import Database
+from edged.store.generation import Generation, GenerationRecord
 from edged.traits.matchers.vector import vector_features
 from tests.rig import vectors
 from tests.rig.vectors import vector_norms  # noqa: F401
@@ -50,7 +50,7 @@ def site(tmp_path, monkeypatch):
 
 
 def started(site):
-    made = cache.Recogniser(site.config, site.database, site.roster)
+    made = cache.GalleryCache(site.config, site.database, site.roster)
     made.catalog, made.is_live = CATALOG, True
     made.gallery()
     return made
@@ -237,7 +237,7 @@ def test_a_fit_that_loses_one_of_its_cohort_is_given_up(site, monkeypatch):
         project(index, {**digests, in_cohort: b"replaced meanwhile"}, *rest)
 
     monkeypatch.setattr(refit, "_project", without_one)
-    with pytest.raises(Overtaken):
+    with pytest.raises(FeaturesChanged):
         refit.refit(site.config, CATALOG, None)
 
 
@@ -267,7 +267,7 @@ def test_the_real_process_is_replaced_when_killed_and_names_its_failure(site, mo
                 self.kill()
 
     monkeypatch.setattr(subprocess, "Popen", FirstKilled)
-    running = cache.Recogniser(site.config, site.database, site.roster)
+    running = cache.GalleryCache(site.config, site.database, site.roster)
     with pytest.raises(StoreFailed, match="fitting the gallery failed"):
         running.gallery()
     running.gallery()
@@ -309,7 +309,7 @@ DAMAGED = {
 def test_damaged_features_leave_out_only_their_owner(site, monkeypatch, size, damage):
     store(site, vectors.enrolled(METHODS, range(size)))
     running = started(site)
-    features = {"bad": {chosen.stamp: DAMAGED[damage] for chosen in METHODS}}
+    features = {"bad": {configured.stamp: DAMAGED[damage] for configured in METHODS}}
     site.roster.apply(Change(site.roster.version + 1, "enrolled", (Person("bad"),), features))
     monkeypatch.setattr(site.roster, "follows_hub", True)  # so there are no samples to mend from
     running.follow({"bad": site.roster.digests("bad")}, ())

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edged.lane.lane import Lane, Recognition
-from edged.lane.quality import Appraised
+from edged.lane.quality import AssessedSample
 from edged.lane.settings import LaneSettings
 from edged.lane.sighting import Offer, Sighting
 from edged.records.reason import Reason
@@ -41,8 +41,8 @@ def timeline(stays):
 @settings(max_examples=60, deadline=None)
 @given(st.lists(STAY, min_size=1, max_size=6), st.booleans())
 def test_each_person_gets_one_decision_from_their_own_samples(stays, has_face):
-    def appraise(sensor, offer):
-        return Appraised(Sample(offer.trait, offer.recording, sensor), 1, "")
+    def assess_quality(sensor, offer):
+        return AssessedSample(Sample(offer.trait, offer.recording, sensor), 1, "")
 
     def recognise(samples, claim, looks):
         (who,) = {int(each.image[0]) for each in samples}
@@ -50,7 +50,7 @@ def test_each_person_gets_one_decision_from_their_own_samples(stays, has_face):
             return Verdict(Reason.MATCH, 3, str(who))
         return Verdict(Reason.NO_MATCH, 3)
 
-    lane = Lane(LaneSettings(), TRAITS, TRAITS, Recognition(appraise, recognise, 3))
+    lane = Lane(LaneSettings(), TRAITS, TRAITS, Recognition(assess_quality, recognise, 3))
     told, began = [], {}
     for at, (who, people, face) in enumerate([(None, 0, None), *timeline(stays)]):
         now_s = at / 10

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from edged.lane.quality import appraise
+from edged.lane.quality import assess_quality
 from edged.lane.settings import LaneSettings, ViewSettings
 from edged.lane.watcher import Watcher
 from edged.lane.zone.scene import DepthScene
@@ -78,7 +78,7 @@ def test_depth_alone_gives_silhouettes_of_a_walk_and_says_why_no_skeleton():
         frame = LiveFrame(time_s, depth_planes(bodies, random), scenes.PINHOLE)
         offers += watcher.see(frame).offers
     *_, gait = (offer for offer in offers if offer.trait is Trait.GAIT)
-    assert appraise(CATALOG, LaneSettings(), "kinect", gait).quality > 0
+    assert assess_quality(CATALOG, LaneSettings(), "kinect", gait).quality > 0
     assert all("pose_model" in offer.problem for offer in offers if offer.trait is Trait.SKELETON)
 
 

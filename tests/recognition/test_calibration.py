@@ -29,9 +29,9 @@ def test_a_tail_extends_to_a_hundred_times_rarer_than_its_scores(family):
     assert 1e-6 < np.median(chances) < 3e-5
 
 
-def test_deviates_undo_scores():
-    tail, deviates = Tail(0.3, 0.4, 0.5, 0.1), np.array([-2, 0, 1, 7.5])
-    assert tail.deviates(tail.scores(deviates)) == pytest.approx(deviates)
+def test_z_scores_undo_scores():
+    tail, z_scores = Tail(0.3, 0.4, 0.5, 0.1), np.array([-2, 0, 1, 7.5])
+    assert tail.z_scores(tail.scores(z_scores)) == pytest.approx(z_scores)
 
 
 @pytest.mark.parametrize(("size", "samples"), [(1, 1), (2, 1), (5, 1), (5, 3), (40, 2), (700, 2)])
@@ -60,26 +60,30 @@ def test_a_site_whose_people_are_far_apart_does_not_loosen_them():
     calibration = gallery(5, make=apart).indexes[method().stamp].calibration
     scores, cohort = np.linspace(-3, 0, 7), np.zeros(0)
     assert (
-        calibration.deviates(scores, cohort) <= calibration.norms.deviates(scores, cohort)
+        calibration.z_scores(scores, cohort) <= calibration.norms.z_scores(scores, cohort)
     ).all()
 
 
 @pytest.mark.parametrize("chosen", [method(name="unmeasured"), replace(method(), tuning="f00")])
-def test_a_method_without_norms_ranks_but_admits_only_once_the_site_is_large_enough(chosen):
-    early = verdict(gallery(5, [chosen]), alone(3))
+def test_a_method_without_norms_ranks_but_admits_only_once_the_site_is_large_enough(configured):
+    early = verdict(gallery(5, [configured]), alone(3))
     assert (early.reason, early.fused_score) == (Reason.INSUFFICIENT_EVIDENCE, 0)
     assert max(early.ranking, key=early.ranking.get) == "p3"
 
-    later = gallery(20, [chosen])
+    later = gallery(20, [configured])
     assert verdict(later, alone(3)).person == "p3"
     assert stranger_rate(later, alone) <= MOST
 
 
 def test_a_discriminant_is_not_judged_on_the_people_it_learnt_from():
-    chosen = method(name="flda", matcher=VectorMatcher(partial(flda, components=20, shrinkage=0.1)))
-    fitted = gallery(10, [chosen], samples=3)
+    configured = method(
+        name="flda", matcher=VectorMatcher(partial(flda, components=20, shrinkage=0.1))
+    )
+    fitted = gallery(10, [configured], samples=3)
     assert stranger_rate(fitted, alone) <= MOST
-    assert stranger_rate(fitted.changed(vectors.enrolled([chosen], range(10, 30))), alone) <= MOST
+    assert (
+        stranger_rate(fitted.changed(vectors.enrolled([configured], range(10, 30))), alone) <= MOST
+    )
 
 
 @pytest.mark.parametrize("size", [1, 2, 5, 40])
@@ -135,7 +139,7 @@ def test_people_come_and_go_in_a_shortlisted_gallery():
 
 def test_shipped_norms_are_those_of_the_present_methods():
     """If not, run tests/benchmarks/shipped_norms.py."""
-    present = {chosen.label: chosen.method.version for chosen in every_method()}
+    present = {configured.label: configured.method.version for configured in every_method()}
     shipped = {label: version for label, (version, _) in SHIPPED.items() if "vectors" not in label}
     assert shipped.items() <= present.items()
     assert {label for label in present if label.endswith("/default")} <= shipped.keys()

@@ -49,23 +49,23 @@ def features(trait, seed, *degradation):
     return method_of(trait).method.extract({trait: sample}, NO_TRACE)
 
 
-def strangers_deviates(trait, size, *degradation):
-    chosen, found = method_of(trait), []
+def strangers_z_scores(trait, size, *degradation):
+    configured, found = method_of(trait), []
     everyone = {str(seed): features(trait, seed, *degradation) for seed in range(PEOPLE)}
     for first in range(PEOPLE - size + 1):
         residents = list(everyone)[first : first + size]
-        enrolled = {person: {chosen.stamp: [everyone[person]]} for person in residents}
-        index = Gallery.fit([chosen], enrolled).indexes[chosen.stamp]
+        enrolled = {person: {configured.stamp: [everyone[person]]} for person in residents}
+        index = Gallery.fit([configured], enrolled).indexes[configured.stamp]
         strangers = [each for person, each in everyone.items() if person not in residents]
-        found += [Probe(index, each).deviates(residents) for each in strangers]
+        found += [Probe(index, each).z_scores(residents) for each in strangers]
     return np.concatenate(found)
 
 
 @pytest.mark.parametrize("size", [1, 5])
 @pytest.mark.parametrize(("trait", "change", "strength"), SMOOTHED)
 def test_strangers_score_no_higher_where_every_sample_lost_detail(trait, change, strength, size):
-    sharp = strangers_deviates(trait, size)
-    assert strangers_deviates(trait, size, (change, strength)).mean() < sharp.mean() + CHANCE
+    sharp = strangers_z_scores(trait, size)
+    assert strangers_z_scores(trait, size, (change, strength)).mean() < sharp.mean() + CHANCE
 
 
 @pytest.mark.parametrize(("trait", "change", "strength"), SMOOTHED + SPOILT)
@@ -75,8 +75,8 @@ def test_quality_falls_with_a_poorer_sensor(trait, change, strength):
 
 def test_a_blurred_sole_is_handicapped_and_still_compared():
     trait, degradation = Trait.FOOTPRINT, ((by.shrink, 4), (by.blur, 4))
-    chosen = method_of(trait)
+    configured = method_of(trait)
     ours, theirs = (features(trait, seed, *degradation) for seed in range(2))
-    index = Gallery.fit([chosen], {"0": {chosen.stamp: [ours]}}).indexes[chosen.stamp]
-    assert chosen.method.handicap(ours).unusual > 0
-    assert Probe(index, theirs).deviates(["0"]) < 2 < Probe(index, ours).deviates(["0"])
+    index = Gallery.fit([configured], {"0": {configured.stamp: [ours]}}).indexes[configured.stamp]
+    assert configured.method.handicap(ours).unusual > 0
+    assert Probe(index, theirs).z_scores(["0"]) < 2 < Probe(index, ours).z_scores(["0"])

@@ -11,7 +11,7 @@ from edged.config.load import load_config
 from edged.daemon.gate.hub_link import HubLink
 from edged.daemon.gate.monitor import Monitor
 from edged.daemon.hub.gates_link import GatesLink
-from edged.fleet.gate.follower import Follower, Profile
+from edged.fleet.gate.follower import Follower, GateProfile
 from edged.fleet.hub.sync import Hub
 from edged.mqtt.connection import Connection
 from edged.operations import gates
@@ -55,7 +55,7 @@ class PaperGate:
             self.site.database.close()
         self.site = site = open_site(self.folder)
         self.name, self.roster = site.config.gate.id, site.roster
-        profile = Profile(self.name, self.traits, self.stamps, self.zone, site.config.text)
+        profile = GateProfile(self.name, self.traits, self.stamps, self.zone, site.config.text)
         self.follower = Follower(
             site.config.fleet, profile, site.database, site.journal, site.roster
         )
@@ -117,27 +117,29 @@ class PaperFleet:
     def exchange(self, gate):
         return gate.receive(self.ask(gate), self.tick())
 
-    def settle(self, *chosen, hurry=True):
+    def settle(self, *configured, hurry=True):
         """Runs until nobody has anything to say. Returns all that travelled."""
-        chosen = {gate.name: gate for gate in chosen or self.gates.values()}
+        configured = {gate.name: gate for gate in configured or self.gates.values()}
         travelled = []
 
         def report_to_hub(name, report):
             travelled.append(report)
             self.hub.receive(name, report, self.now_s)
 
-        for gate in chosen.values() if hurry else ():
+        for gate in configured.values() if hurry else ():
             gate.follower.pace.hurry()
         for _ in range(1000):
             before = len(travelled)
-            for name, gate in chosen.items():
+            for name, gate in configured.items():
                 if report := gate.follower.report(self.tick(1e-4)):
                     report_to_hub(name, report)
             for name, payload in self.updates():
-                if name in chosen:
+                if name in configured:
                     travelled.append(payload)
                     with suppress(Refused):
-                        chosen[name].receive(payload, self.tick(1e-4), partial(report_to_hub, name))
+                        configured[name].receive(
+                            payload, self.tick(1e-4), partial(report_to_hub, name)
+                        )
             if len(travelled) == before:
                 return travelled
         raise AssertionError("they never stop talking")

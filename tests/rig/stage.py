@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from edged.lane.lane import Decided, Lane, Recognition
-from edged.lane.quality import appraise
+from edged.lane.quality import assess_quality
 from edged.lane.settings import LaneSettings
 from edged.lane.sighting import pack_sighting, unpack_sighting
 from edged.lane.watcher import Watcher
@@ -52,8 +52,8 @@ class Stage:
         self._pose, self.watchers = pose, {}
         for name in sensors.keys() - set(whole):
             self.restart(name)
-        appraised = partial(appraise, CATALOG, self.settings)
-        recognition = Recognition(appraised, self._recognise, SETTINGS.threshold)
+        assessed = partial(assess_quality, CATALOG, self.settings)
+        recognition = Recognition(assessed, self._recognise, SETTINGS.threshold)
         self.lane = Lane(self.settings, self.traits, list(self.watchers), recognition)
 
     def restart(self, name):

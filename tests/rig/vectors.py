@@ -12,7 +12,7 @@ from edged.recognition.settings import RecognitionSettings
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
-from edged.traits.catalog import Chosen
+from edged.traits.catalog import ConfiguredMethod
 from edged.traits.contract import Recipe
 from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.trace import NO_TRACE
@@ -43,7 +43,7 @@ def _extract(sample, trace):
 
 
 def method(trait=FACE, name="vectors", matcher=None):
-    return Chosen(Recipe(name, 1, (trait,), _extract, matcher or VectorMatcher()))
+    return ConfiguredMethod(Recipe(name, 1, (trait,), _extract, matcher or VectorMatcher()))
 
 
 def vector(seed, visit=VISIT, topic=FACE, noise=NOISE):
@@ -62,12 +62,12 @@ def sample(seed, trait=FACE, visit=VISIT, **details):
 
 def features(methods, seed, samples=2, make=sample):
     return {
-        chosen.stamp: [
-            chosen.method.extract({trait: make(seed, trait, visit)}, NO_TRACE)
-            for trait in chosen.method.traits
+        configured.stamp: [
+            configured.method.extract({trait: make(seed, trait, visit)}, NO_TRACE)
+            for trait in configured.method.traits
             for visit in range(samples)
         ]
-        for chosen in methods
+        for configured in methods
     }
 
 

@@ -3,11 +3,11 @@ from contextlib import closing
 
 import pytest
 
-from edged.gallery.generation import Generation, GenerationRecord
 from edged.records.change import Change
 from edged.records.person import Person
 from edged.store.database import DATABASE_FILE, Database
 from edged.store.files import SNAPSHOTS
+from edged.store.generation import Generation, GenerationRecord
 from tests.rig.commands import edged
 from tests.rig.fleet import open_site
 

@@ -17,7 +17,7 @@ def test_at_a_hub_and_its_gates_only_keeping_someone_out_may_use_the_reserve(tmp
             fleet.enrol("p1")
             fleet.settle()
             gate.site.journal.event("something")
-            gate.site.facts.set_lockdown(False)
+            gate.site.access_state.set_lockdown(False)
             assert released.call_count == 0
             set_revoked(fleet.site, "p1", True)
             assert released.call_count == 1

@@ -4,12 +4,12 @@ from contextlib import closing
 
 import pytest
 
-from edged.gallery.generation import GenerationRecord
 from edged.records.change import Change
 from edged.records.errors import BadInput, StoreFailed
 from edged.records.person import Person
 from edged.records.trait import Trait
 from edged.store.database import DATABASE_FILE, Database
+from edged.store.generation import GenerationRecord
 from edged.store.journal.chain import Journal
 from edged.store.key import KEY_FILE
 from edged.store.roster import Roster

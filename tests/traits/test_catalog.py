@@ -4,7 +4,7 @@ import pytest
 
 from edged.records.errors import BadInput
 from edged.records.trait import Trait
-from edged.traits.catalog import Catalog, Chosen
+from edged.traits.catalog import Catalog, ConfiguredMethod
 from edged.traits.settings import TraitChoice
 
 GAIT, PRINT, PRESSURE = Trait.GAIT, Trait.FOOTPRINT, Trait.FOOT_PRESSURE
@@ -14,12 +14,13 @@ GAIT, PRINT, PRESSURE = Trait.GAIT, Trait.FOOTPRINT, Trait.FOOT_PRESSURE
 def joint_method(monkeypatch):
     """Only the choice is tested here, so the wavelet method itself is not loaded."""
     monkeypatch.setattr(
-        "edged.traits.catalog._dswt", lambda foot: Chosen(SimpleNamespace(traits=(GAIT, foot)))
+        "edged.traits.catalog._dswt",
+        lambda foot: ConfiguredMethod(SimpleNamespace(traits=(GAIT, foot))),
     )
 
 
-def traits_of(chosen):
-    return [set(each.method.traits) for each in chosen]
+def traits_of(configured):
+    return [set(each.method.traits) for each in configured]
 
 
 @pytest.mark.parametrize(
@@ -37,13 +38,13 @@ def test_wavelet_fusion_replaces_the_methods_of_its_two_traits(fusion, traits, e
 
 
 def test_a_gallery_keeps_methods_for_people_with_half_a_pair():
-    chosen = Catalog({}, "dswt").gallery_methods({GAIT, PRESSURE})
-    assert traits_of(chosen) == [{GAIT, PRESSURE}, {GAIT}, {PRESSURE}]
+    configured = Catalog({}, "dswt").gallery_methods({GAIT, PRESSURE})
+    assert traits_of(configured) == [{GAIT, PRESSURE}, {GAIT}, {PRESSURE}]
 
 
 def test_several_methods_of_a_trait_are_each_chosen_once():
     catalog = Catalog({Trait.DEPTH_FACE: TraitChoice(method="LBP + hog+lbp")})
-    labels = [chosen.label for chosen in catalog.methods([Trait.DEPTH_FACE])]
+    labels = [configured.label for configured in catalog.methods([Trait.DEPTH_FACE])]
     assert labels == ["depth_face/lbp", "depth_face/hog"]
 
 

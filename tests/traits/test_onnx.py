@@ -34,8 +34,8 @@ def save_model(path, shape=(1, 1, 32, 32), gain=1.0, outputs=("embedding",), **s
 
 def choose(path, trait=FACE, **keys):
     choice = TraitChoice(method="onnx", onnx=OnnxSettings(path=path, **keys))
-    (chosen,) = Catalog({trait: choice}).methods([trait])
-    return chosen
+    (configured,) = Catalog({trait: choice}).methods([trait])
+    return configured
 
 
 def sample(trait, seed, visit):

@@ -8,7 +8,7 @@ from werkzeug.utils import secure_filename
 from edged.console.context import ask, context, done, look_up, showing_refusal
 from edged.console.drafts import Draft
 from edged.console.pages.people import group_names
-from edged.enrollment.capture import appraise_sample
+from edged.enrollment.capture import assess_sample
 from edged.enrollment.enroll import enroll
 from edged.enrollment.guide import SAMPLES_WANTED
 from edged.enrollment.prepare import prepare_ahead
@@ -95,7 +95,7 @@ def upload(draft: str) -> ResponseReturnValue:
         with showing_refusal():
             source = file.filename or "no file"
             try:
-                held.add(look_up(appraise_sample, str(trait), _recording(file, trait)), source)
+                held.add(look_up(assess_sample, str(trait), _recording(file, trait)), source)
             except (BadRecording, BadInput) as problem:
                 raise BadInput(f"could not use {source}: {problem}") from None
     return (samples(draft), 400) if "refusals" in g else _back_to(draft)

@@ -10,7 +10,7 @@ from functools import partial
 from edged.config.model import Config
 from edged.control.server import Control
 from edged.daemon.gate.decider import Decider
-from edged.daemon.gate.door_commands import Commands
+from edged.daemon.gate.door_commands import DoorCommands
 from edged.daemon.gate.door_link import DoorLink
 from edged.daemon.gate.entrance import Entrance
 from edged.daemon.gate.hub_link import HubLink
@@ -39,7 +39,7 @@ class RunningGate:
     monitor: Monitor
     connection: Connection
     door: DoorLink
-    commands: Commands
+    commands: DoorCommands
     pictures: Previews
 
     def state(self) -> Message:
@@ -89,7 +89,7 @@ def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dic
         stack.callback(connection.close)
         monitor = Monitor(site, connection)
         door = stack.enter_context(closing(DoorLink(site, monitor, connection)))
-        commands = Commands(site, monitor, connection, door)
+        commands = DoorCommands(site, monitor, connection, door)
         stack.callback(threads.stop)
         stack.callback(door.leave_locked, threads)
         # The door comes first: it may have been left unlocked, and loading can take a while.
@@ -99,10 +99,10 @@ def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dic
             threads.pulses["door"] = partial(getattr, child, "heard")
         stack.enter_context(integrations(site, connection, monitor, door))
 
-        recogniser = site.recogniser
-        recogniser.is_live = True
+        gallery_cache = site.gallery_cache
+        gallery_cache.is_live = True
         traits = {trait for sensor in config.sensors.values() for trait in sensor.traits}
-        warm_up(recogniser.catalog, traits, recogniser.gallery(progress))
+        warm_up(gallery_cache.catalog, traits, gallery_cache.gallery(progress))
 
         if config.fleet:
             link = HubLink(site, config.fleet, monitor, connection)
@@ -129,7 +129,7 @@ def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dic
         threads.start("decider", decider.run)
         threads.watch("decider")
         threads.start("commands", commands.run)
-        threads.start("refit", recogniser.keep_fitted)
+        threads.start("refit", gallery_cache.keep_fitted)
         threads.start("control", Control(site).run)
         if config.console:
             console = console_child(config, partial(monitor.report, "console"), previews.forget_old)

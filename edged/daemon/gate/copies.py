@@ -7,7 +7,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from edged.records.trait import Trait
-from edged.traits.catalog import Chosen
+from edged.traits.catalog import ConfiguredMethod
 from edged.traits.contract import Arrays
 from edged.vision.arrays import Array
 
@@ -54,9 +54,9 @@ _CLOSENESS = {
 }
 
 
-def closeness_of(chosen: Chosen) -> Closeness | None:
+def closeness_of(configured: ConfiguredMethod) -> Closeness | None:
     """Returns None for a method that was not measured, where only `are_same` can tell."""
-    method = chosen.method
+    method = configured.method
     return _CLOSENESS[method.traits[0]] if method.name == "default" else None
 
 

@@ -12,8 +12,8 @@ from edged.daemon.gate.lane_recognition import guarded_recognition
 from edged.daemon.gate.monitor import Monitor
 from edged.daemon.gate.replays import Replays
 from edged.daemon.gate.sensor_link import Delivery, is_stream
-from edged.lane.evidence import Source
-from edged.lane.lane import Captured, Decided, Lane, Outcome
+from edged.lane.evidence import SensorTrait
+from edged.lane.lane import Captured, Decided, Lane, LaneResult
 from edged.lane.sighting import Sighting
 from edged.lane.visits import TRANSIT_S, Visit
 from edged.records.errors import BadInput, StoreFailed
@@ -39,7 +39,7 @@ class Decider:
         self._monitor = monitor
         self._entrance = entrance
         self._stopping = stopping
-        self._booth = site.booth
+        self._capture_lease = site.capture_lease
         self._waiting: queue.Queue[tuple[str, Delivery, float]] = queue.Queue(MAX_WAITING)
         self._traits = {name: each.traits for name, each in config.sensors.items() if each.traits}
         self._replays = Replays(site)
@@ -61,9 +61,9 @@ class Decider:
         while not stopping.is_set():
             now_s = self._take()
             working = self._monitor.working_sensors()
-            self._booth.working = working
+            self._capture_lease.working = working
             claimed = self._entrance.claimed()
-            for outcome in self._lane.poll(now_s, working, claimed, self._booth.is_held):
+            for outcome in self._lane.poll(now_s, working, claimed, self._capture_lease.is_held):
                 self._carry_out(outcome)
             for name, feed in self._lane.feeds.items():
                 self._monitor.report("feed", _FROZEN if feed.is_frozen else None, name)
@@ -105,13 +105,15 @@ class Decider:
 
     def _holder(self, credential: Credential) -> str | None:
         with suppress(BadInput):
-            if credential.card and (person := self._site.facts.holder(parse_card(credential.card))):
+            if credential.card and (
+                person := self._site.access_state.holder(parse_card(credential.card))
+            ):
                 return person.id
         return None
 
-    def _carry_out(self, outcome: Outcome) -> None:
+    def _carry_out(self, outcome: LaneResult) -> None:
         if isinstance(outcome, Captured):
-            self._booth.put(outcome)
+            self._capture_lease.put(outcome)
         elif isinstance(outcome, Decided):
             verdict = self._with_absences(outcome.verdict, outcome.sources)
             due_s = outcome.seen_s + LATENESS_S
@@ -145,7 +147,7 @@ class Decider:
         waited_s = visit.first_s + self._config.lane.visit_seconds + TRANSIT_S
         return (visit.last_s if is_whole else waited_s) + LATENESS_S
 
-    def _with_absences(self, verdict: Verdict, heard: Collection[Source]) -> Verdict:
+    def _with_absences(self, verdict: Verdict, heard: Collection[SensorTrait]) -> Verdict:
         now_s, feeds = time.monotonic(), self._lane.feeds
         working = {
             name

@@ -25,9 +25,9 @@ def running_desk(config: Config) -> Iterator[None]:
         site = stack.enter_context(own_site(config))
         threads = Threads()
         stack.callback(threads.stop)
-        booth = site.booth
-        booth.is_desk = True
-        warm_up(site.recogniser.catalog, {t for table in sensors.values() for t in table.traits})
+        capture_lease = site.capture_lease
+        capture_lease.is_desk = True
+        warm_up(site.gallery_cache.catalog, {t for table in sensors.values() for t in table.traits})
         unopened = Connection(config.mqtt, config.gate.id)
         monitor = Monitor(site, unopened)
         entrance = Entrance(site, monitor, DoorLink(site, monitor, unopened))
@@ -38,6 +38,6 @@ def running_desk(config: Config) -> Iterator[None]:
             threads.start(f"sensor {name}", child.run)
         for child in children:
             child.tried.wait()
-        booth.working = monitor.working_sensors()
+        capture_lease.working = monitor.working_sensors()
         threads.start("control", Control(site).run)
         yield

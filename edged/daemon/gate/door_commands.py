@@ -18,7 +18,7 @@ from edged.records.errors import StoreFailed
 from edged.records.message import SCHEMA
 from edged.signing.command import CHALLENGE_EVERY_S, Action
 from edged.site.site import Site
-from sensors.broker import Heard
+from sensors.broker import BrokerMessage
 
 MAX_WAITING = 256
 # Anyone who can reach the broker can send rubbish; it must not be able to fill the disk.
@@ -26,7 +26,7 @@ REFUSALS_BURST, REFUSALS_EVERY_S = 30, 60
 _POLL_S = 0.2
 
 
-class Commands:
+class DoorCommands:
     def __init__(
         self, site: Site, monitor: Monitor, connection: Connection, door: DoorLink
     ) -> None:
@@ -41,7 +41,7 @@ class Commands:
         self._unjournalled = 0
         self._obeying = threading.Lock()
         self._unstored: tuple[str, str | None] | None = None  # a lockdown's id and sender
-        self._heard: queue.Queue[Heard] = queue.Queue(MAX_WAITING)
+        self._heard: queue.Queue[BrokerMessage] = queue.Queue(MAX_WAITING)
         connection.listen("door/command", self._enqueue)
 
     def run(self, stopping: threading.Event) -> None:
@@ -80,12 +80,12 @@ class Commands:
                 id_, by = self._unstored
                 self._honour(id_, Action.LOCKDOWN, by, time.monotonic())
 
-    def _enqueue(self, heard: Heard) -> None:
+    def _enqueue(self, heard: BrokerMessage) -> None:
         # An empty message only clears a retained one.
         if heard.payload and not self._heard.full():
             self._heard.put(heard._replace(payload=heard.payload[:MAX_COMMAND_BYTES]))
 
-    def _serve(self, heard: Heard) -> None:
+    def _serve(self, heard: BrokerMessage) -> None:
         now_s = time.monotonic()
         checked = self._check.check(heard.payload, heard.retained, self.trusted, now_s)
         command, refusal = checked.command, checked.refusal
@@ -106,7 +106,7 @@ class Commands:
     def _honour(self, id_: str, action: Action, by: str | None, made_s: float) -> str | None:
         site = self._site
         opens = action in (Action.UNLOCK, Action.HOLD_OPEN)
-        if opens and (self._unstored or site.facts.lockdown):
+        if opens and (self._unstored or site.access_state.lockdown):
             return "lockdown"
         if opens and not self._door.can_open:
             return "no_door"
@@ -117,11 +117,15 @@ class Commands:
         elif action is Action.NORMAL:
             self._door.end_hold()
         with site.database.transaction():
-            if action is Action.NORMAL and site.facts.lockdown and last_order(site.database).is_on:
+            if (
+                action is Action.NORMAL
+                and site.access_state.lockdown
+                and last_order(site.database).is_on
+            ):
                 return "hub_lockdown"
             site.journal.event("command", id=id_, action=str(action), by=by)
             if not opens:
-                site.facts.set_lockdown(action is Action.LOCKDOWN)
+                site.access_state.set_lockdown(action is Action.LOCKDOWN)
         self._unstored = None
         if action is Action.UNLOCK:
             return self._door.unlock(Grant(made_s, {"command": id_}))

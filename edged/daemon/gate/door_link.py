@@ -43,7 +43,7 @@ class DoorLink:
         self._monitor = monitor
         self._connection = connection
         self._reader_fault: str | None = None
-        self._is_locked_down = site.facts.lockdown
+        self._is_locked_down = site.access_state.lockdown
         self._may_be_unlocked = True  # until the door process has reported otherwise
         self._release_expires_s = 0.0  # of an order that the door process has yet to report on
         self._granted: OrderedDict[int, str] = OrderedDict()  # people, by their decision's seq

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from edged.access.authenticator import Keeper
+from edged.access.authenticator import Authenticator
 from edged.access.prompts import prompt_after
 from edged.daemon.gate.door_link import DoorLink
 from edged.daemon.gate.monitor import Monitor
@@ -34,33 +34,35 @@ class Entrance:
         self._site = site
         self._monitor = monitor
         self._door = door
-        self._keeper = Keeper(site.config.access, site.config.recognition.threshold, site.facts)
+        self._authenticator = Authenticator(
+            site.config.access, site.config.recognition.threshold, site.access_state
+        )
         self._prompt_ends_s: float | None = None
 
     def claimed(self) -> str | None:
         """Whose card is waiting for biometrics."""
-        return self._keeper.claimed(time.monotonic())
+        return self._authenticator.claimed(time.monotonic())
 
     def on_verdict(
         self, verdict: Verdict, claimed: str | None, captured_s: float, due_s: float
     ) -> None:
         """After `due_s` it is too late to open the door."""
         self._decide(
-            lambda now_s: self._keeper.on_verdict(verdict, claimed, now_s), captured_s, due_s
+            lambda now_s: self._authenticator.on_verdict(verdict, claimed, now_s), captured_s, due_s
         )
 
     def on_credential(self, credential: Credential) -> None:
         """A claim runs from when the card was read, however long it then waited."""
-        keeper, read_s = self._keeper, credential.captured_s
+        authenticator, read_s = self._authenticator, credential.captured_s
         if card := credential.card:
-            self._decide(lambda _: keeper.on_card(card, read_s), read_s, read_s + LATENESS_S)
+            self._decide(lambda _: authenticator.on_card(card, read_s), read_s, read_s + LATENESS_S)
         if pin := credential.pin:
-            self._decide(lambda _: keeper.on_pin(pin, read_s), read_s, read_s + LATENESS_S)
+            self._decide(lambda _: authenticator.on_pin(pin, read_s), read_s, read_s + LATENESS_S)
 
     def on_tick(self) -> None:
-        now_s, claim = time.monotonic(), self._keeper.claim
+        now_s, claim = time.monotonic(), self._authenticator.claim
         if claim and now_s >= claim.expires_s:
-            self._decide(self._keeper.on_tick, now_s, now_s)
+            self._decide(self._authenticator.on_tick, now_s, now_s)
         elif not claim and self._prompt_ends_s and now_s >= self._prompt_ends_s:
             self._show(Prompt.READY)
 
@@ -98,7 +100,7 @@ class Entrance:
             self._monitor.report("journal", None)
             _log(seq, decision)
         has_reader = bool(self.readers) or self._door.has_reader
-        prompt = prompt_after(decision, self._keeper.claim, has_reader)
+        prompt = prompt_after(decision, self._authenticator.claim, has_reader)
         self._show(Prompt.TRY_AGAIN if stays_shut else prompt)
 
     def _show(self, prompt: Prompt) -> None:

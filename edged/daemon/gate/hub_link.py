@@ -10,11 +10,11 @@ import msgpack
 
 from edged.daemon.gate.monitor import Monitor
 from edged.enrollment.capture import begin_capture, end_capture, next_capture, working_sensors
-from edged.fleet.gate.follower import Follower, Profile, Taken
+from edged.fleet.gate.follower import AcceptedUpdate, Follower, GateProfile
 from edged.fleet.gate.freshness import Freshness
 from edged.fleet.gate.trust import HARMLESS
-from edged.fleet.protocol.message_queue import Inbox
-from edged.fleet.protocol.messages import REMOVED, Errand, Outcome
+from edged.fleet.protocol.message_queue import MessageQueue
+from edged.fleet.protocol.messages import REMOVED, RemoteCall, RemoteResult
 from edged.fleet.settings import FleetSettings
 from edged.mqtt.connection import Connection
 from edged.operations.gate_templates import extract_lent
@@ -45,8 +45,8 @@ class HubLink:
         self._monitor = monitor
         self._connection = connection
         self._wake = threading.Event()
-        self._inbox = Inbox(self._wake)
-        self._errand_id = ""
+        self._inbox = MessageQueue(self._wake)
+        self._remote_call_id = ""
         self._heard_s = self._read_on_s = float("-inf")
         self._caught_up = threading.Event()
         self._usable_version = site.roster.version
@@ -55,10 +55,12 @@ class HubLink:
         )
         self._follower.on_lockdown = lambda: self.on_lockdown(True)
         patience_s = MISSED_HEARTBEATS * settings.heartbeat_seconds
-        site.facts.hears_hub = lambda: time.monotonic() - self._heard_s <= patience_s
+        site.access_state.hears_hub = lambda: time.monotonic() - self._heard_s <= patience_s
         self._freshness = fresh = Freshness(settings, site.database, time.monotonic())
-        site.facts.passages_are_current = lambda: fresh.are_passages_current(time.monotonic())
-        site.facts.is_too_stale = lambda: fresh.refuses(time.monotonic(), self._wall_s)
+        site.access_state.passages_are_current = lambda: fresh.are_passages_current(
+            time.monotonic()
+        )
+        site.access_state.is_too_stale = lambda: fresh.refuses(time.monotonic(), self._wall_s)
         monitor.more_health = self._health
         connection.listen(FLEET_DOWN, self._inbox.put)
 
@@ -110,7 +112,7 @@ class HubLink:
             if str(refusal) not in HARMLESS and self._inbox.may_journal_refusal():
                 self._monitor.event("update_refused", reason=str(refusal))
 
-    def _act_on(self, taken: Taken) -> None:
+    def _act_on(self, taken: AcceptedUpdate) -> None:
         site, update, replica = self._site, taken.update, self._follower.replica
         self._heard_s = time.monotonic()
         try:
@@ -126,25 +128,27 @@ class HubLink:
             self._caught_up.set()
         elif not replica.has_every_entry:
             self._read_on_s = time.monotonic()
-        if update.errand and update.errand.id != self._errand_id:
-            self._errand_id = update.errand.id
-            threading.Thread(target=self._run_errand, args=[update.errand], daemon=True).start()
+        if update.errand and update.errand.id != self._remote_call_id:
+            self._remote_call_id = update.errand.id
+            threading.Thread(
+                target=self._run_remote_call, args=[update.errand], daemon=True
+            ).start()
 
     def _follow(self, change: Change | None) -> None:
         if change and (change.stored_features or change.erased):
-            self._site.recogniser.follow(change.stored_features, change.erased)
+            self._site.gallery_cache.follow(change.stored_features, change.erased)
 
     def _pass_on_key(self) -> None:
         if key := self._follower.hub_key:
             self.on_command_key(key)
 
-    def _run_errand(self, errand: Errand) -> None:
-        self._follower.outcome = run_errand(self._site, errand)
+    def _run_remote_call(self, errand: RemoteCall) -> None:
+        self._follower.outcome = run_remote_call(self._site, errand)
         self._wake.set()
 
     def _watch(self) -> None:
-        recogniser, report = self._site.recogniser, self._monitor.report
-        if not recogniser.is_behind:
+        gallery_cache, report = self._site.gallery_cache, self._monitor.report
+        if not gallery_cache.is_behind:
             self._usable_version = self._site.roster.version
         is_stale = self._freshness.is_stale(time.monotonic(), self._wall_s)
         if self._follower.replica.position.mark == REMOVED:
@@ -156,7 +160,7 @@ class HubLink:
     def _health(self) -> dict[str, Any]:
         """A version is shown once its people can be recognised."""
         is_current = self._freshness.is_current(time.monotonic())
-        is_usable = not self._site.recogniser.is_behind
+        is_usable = not self._site.gallery_cache.is_behind
         return {"roster_version": self._usable_version, "roster_current": is_current and is_usable}
 
     @property
@@ -164,12 +168,12 @@ class HubLink:
         return time.time() if self._site.clock.is_trusted() else None
 
 
-def _profile(site: Site) -> Profile:
+def _profile(site: Site) -> GateProfile:
     config = site.config
     traits = sorted({trait for sensor in config.sensors.values() for trait in sensor.traits})
-    stamps = [chosen.stamp for chosen in site.recogniser.catalog.gallery_methods(traits)]
+    stamps = [configured.stamp for configured in site.gallery_cache.catalog.gallery_methods(traits)]
     zone = config.access.passback.zone if config.access.passback else None
-    return Profile(config.gate.id, tuple(traits), tuple(stamps), zone, config.text)
+    return GateProfile(config.gate.id, tuple(traits), tuple(stamps), zone, config.text)
 
 
 MOST_RESULT_BYTES = MAX_ENVELOPE_BYTES - (1 << 20)  # the rest of the report needs room too
@@ -179,7 +183,7 @@ _ALLOWED: list[Callable[..., Any]] = [
 ]
 
 
-def run_errand(site: Site, errand: Errand) -> Outcome:
+def run_remote_call(site: Site, errand: RemoteCall) -> RemoteResult:
     operation = next((each for each in _ALLOWED if each.__name__ == errand.name), None)
     try:
         if operation is None:
@@ -191,5 +195,5 @@ def run_errand(site: Site, errand: Errand) -> Outcome:
         if len(msgpack.packb(result)) > MOST_RESULT_BYTES:
             raise BadInput("the capture is too large to send; lower the camera's resolution")
     except BadInput as error:
-        return Outcome(errand.id, None, str(error))
-    return Outcome(errand.id, result, "")
+        return RemoteResult(errand.id, None, str(error))
+    return RemoteResult(errand.id, result, "")

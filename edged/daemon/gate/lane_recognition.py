@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from edged.daemon.gate.replays import Replays
 from edged.lane.lane import Recognition
-from edged.lane.quality import Appraised, appraise
+from edged.lane.quality import AssessedSample, assess_quality
 from edged.lane.sighting import Offer
 from edged.recognition.probe import Probe
 from edged.recognition.recognise import recognise
@@ -22,9 +22,9 @@ log = logging.getLogger(__name__)
 def guarded_recognition(site: Site, replays: Replays) -> Recognition:
     config = site.config
 
-    def appraised(sensor: str, offer: Offer) -> Appraised:
+    def assessed(sensor: str, offer: Offer) -> AssessedSample:
         try:
-            return appraise(site.recogniser.catalog, config.lane, sensor, offer)
+            return assess_quality(site.gallery_cache.catalog, config.lane, sensor, offer)
         except Unusable:
             raise
         except Exception:
@@ -33,8 +33,8 @@ def guarded_recognition(site: Site, replays: Replays) -> Recognition:
 
     def recognised(samples: Sequence[Sample], claim: str | None, looks: int) -> Verdict:
         try:
-            gallery = site.recogniser.gallery()
-            with site.recogniser.deciding:
+            gallery = site.gallery_cache.gallery()
+            with site.gallery_cache.deciding:
                 probes: list[Probe] = []
                 verdict = recognise(
                     gallery,
@@ -53,4 +53,4 @@ def guarded_recognition(site: Site, replays: Replays) -> Recognition:
             log.exception("recognition failed")
             return Verdict(Reason.INTERNAL_ERROR, config.recognition.threshold)
 
-    return Recognition(appraised, recognised, config.recognition.threshold)
+    return Recognition(assessed, recognised, config.recognition.threshold)

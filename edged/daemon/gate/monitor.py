@@ -73,9 +73,9 @@ class Monitor:
 
     def _watch_templates(self) -> None:
         """Names people in events of their own, as a cause is logged and outlives an erasure."""
-        recogniser = self._site.recogniser
-        self.report("templates", recogniser.fault)
-        named, self._damaged = self._damaged, recogniser.damaged
+        gallery_cache = self._site.gallery_cache
+        self.report("templates", gallery_cache.fault)
+        named, self._damaged = self._damaged, gallery_cache.damaged
         for person in sorted(self._damaged - named):
             self.event("templates_damaged", person=person)
 
@@ -92,7 +92,7 @@ class Monitor:
         try:
             with site.database.transaction():
                 for body in [*self._unwritten, *events]:
-                    site.facts.note_passage(site.journal.append("event", body))
+                    site.access_state.note_crossing(site.journal.append("event", body))
         except StoreFailed as error:
             for body in events:
                 announced = site.journal.unwritten(body)

@@ -80,7 +80,9 @@ class Replays:
         if verdict.ranking and verdict.reason is not Reason.NO_MATCH:
             person = verdict.person or max(verdict.ranking, key=verdict.ranking.__getitem__)
             # One method of each trait is enough, and the default is the one that knows copies.
-            probes = sorted(probes, key=lambda each: closeness_of(each.index.chosen) is not None)
+            probes = sorted(
+                probes, key=lambda each: closeness_of(each.index.configured) is not None
+            )
             probes = [*{(probe.traits, probe.sensors): probe for probe in probes}.values()]
             why |= {t: ENROLLED for probe in self._enrolled(person, probes) for t in probe.traits}
         if not why:
@@ -91,15 +93,18 @@ class Replays:
 
     def _enrolled(self, person: str, probes: Sequence[Probe]) -> list[Probe]:
         """Compares features, because a gate in a fleet holds no samples."""
-        roster, catalog = self._site.roster, self._site.recogniser.catalog
+        roster, catalog = self._site.roster, self._site.gallery_cache.catalog
         digests = roster.digests(person)
         packed = roster.features_among([*digests.values()])
 
         def is_enrolled(probe: Probe) -> bool:
-            chosen = probe.index.chosen
-            if (own := packed.get(digests.get(chosen.stamp, b""))) is None:
+            configured = probe.index.configured
+            if (own := packed.get(digests.get(configured.stamp, b""))) is None:
                 return False
-            stored, closeness = [each.arrays for each in unpack_features(own)], closeness_of(chosen)
+            stored, closeness = (
+                [each.arrays for each in unpack_features(own)],
+                closeness_of(configured),
+            )
             if closeness is None:
                 forms = [probe.features.arrays, _of_crop(catalog, probe)]
                 return any(are_same(each, form) for each in stored for form in forms)
@@ -121,7 +126,9 @@ def _of_crop(catalog: Catalog, probe: Probe) -> Arrays:
     with suppress(Unusable):
         crops = [catalog.crop(sample) for sample in probe.samples]
         if not all(map(_is_uncut, crops, probe.samples)):
-            return probe.index.chosen.method.extract({c.trait: c for c in crops}, NO_TRACE).arrays
+            return probe.index.configured.method.extract(
+                {c.trait: c for c in crops}, NO_TRACE
+            ).arrays
     return probe.features.arrays
 
 

@@ -33,10 +33,10 @@ def running_hub(config: Config, threads: Threads, progress: Progress = silently)
         if config.metrics:
             fleet = FleetState(site.gates, site.roster, lambda: connection.is_up)
             stack.enter_context(serving_metrics(config.metrics, fleet))
-        site.recogniser.is_live = True
+        site.gallery_cache.is_live = True
         threads.start("gates", link.run)
         threads.watch("gates")
-        threads.start("refit", site.recogniser.keep_fitted)
+        threads.start("refit", site.gallery_cache.keep_fitted)
         threads.start("templates", lambda stopping: _keep_templates(site, stopping))
         threads.start("control", Control(site).run)
         if config.console:
@@ -52,7 +52,7 @@ def _keep_templates(site: Site, stopping: threading.Event) -> None:
     while not stopping.is_set():
         try:
             if (wanted := (site.gates.stamps_in_use(), site.journal.epoch)) != served:
-                site.recogniser.rebuild()
+                site.gallery_cache.rebuild()
                 served = wanted
         except StoreFailed as error:
             log.error("the templates were not rebuilt: %s", error)

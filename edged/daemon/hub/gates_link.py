@@ -6,14 +6,14 @@ import time
 
 from edged.config.keys import key_file
 from edged.fleet.hub.sync import Hub
-from edged.fleet.protocol.message_queue import Inbox
+from edged.fleet.protocol.message_queue import MessageQueue
 from edged.mqtt.connection import Connection
 from edged.operations.gates import write_broker_files_of
 from edged.records.errors import StoreFailed
 from edged.records.topics import FLEET_DOWN, FLEET_UP
 from edged.signing.envelope import Refused
 from edged.site.site import Site
-from sensors.broker import Heard
+from sensors.broker import BrokerMessage
 
 BATCH = 100  # reports that share one write to the disk
 RETRY_S = 1
@@ -28,12 +28,12 @@ class GatesLink:
         self._connection = connection
         # A hub has no outbox, and whatever an operator does grows its journal.
         self._wake = site.journal.grew
-        self._inbox = Inbox(self._wake)
+        self._inbox = MessageQueue(self._wake)
         settings = site.require_hub()
         root_key_file = key_file(site.config, settings.root_key_file)
         settings = settings.model_copy(update={"root_key_file": root_key_file})
         self._hub = Hub(settings, site.database, site.journal, site.roster)
-        site.errands = self._hub.errands
+        site.remote_calls = self._hub.remote_calls
         connection.listen(FLEET_UP, self._inbox.put, gate="+")
 
     def run(self, stopping: threading.Event) -> None:
@@ -62,7 +62,7 @@ class GatesLink:
                     self._read(heard)
         if erased := [person for each in self._hub.take_recoveries() for person in each.erased]:
             site.database.scrub()
-            site.recogniser.follow({}, erased)
+            site.gallery_cache.follow({}, erased)
         if self._hub.are_broker_files_stale:
             self._hub.are_broker_files_stale = False
             self._write_broker_files()
@@ -73,7 +73,7 @@ class GatesLink:
         except OSError as error:
             log.error("the broker's files were not brought up to date: %s", error)
 
-    def _read(self, heard: Heard) -> None:
+    def _read(self, heard: BrokerMessage) -> None:
         gate = heard.topic.split("/")[1]
         try:
             self._hub.receive(gate, heard.payload, time.time())

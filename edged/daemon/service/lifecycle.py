@@ -28,7 +28,7 @@ from edged.site.site import check_store
 from edged.traits.catalog import Catalog
 
 # Ready on entry. A gate yields the faults of the devices that did not open, as `health` has them.
-Running = Callable[[Config, Threads, Progress], AbstractContextManager[Mapping[str, str] | None]]
+Assembly = Callable[[Config, Threads, Progress], AbstractContextManager[Mapping[str, str] | None]]
 Showing = Callable[[], AbstractContextManager[Progress]]
 
 _POLL_S = 0.2
@@ -37,7 +37,7 @@ log = logging.getLogger(__name__)
 
 
 class Service:
-    def __init__(self, path: Path | None, running: Running, showing: Showing) -> None:
+    def __init__(self, path: Path | None, running: Assembly, showing: Showing) -> None:
         self._path = path
         self._running = running
         self._showing = showing

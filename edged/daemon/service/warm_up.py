@@ -22,8 +22,8 @@ from sensors.simulated.person import SimulatedPerson
 def warm_up(catalog: Catalog, traits: Collection[Trait], gallery: Gallery | None = None) -> None:
     person = SimulatedPerson.from_seed(0)
     samples = {trait: Sample(trait, capture(trait, person, 0)) for trait in traits}
-    for chosen in catalog.methods(traits):
-        method = chosen.method
+    for configured in catalog.methods(traits):
+        method = configured.method
         with suppress(Unusable):
             template = method.combine([method.extract(samples, NO_TRACE)])
             model = method.fit([template])

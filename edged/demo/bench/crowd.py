@@ -32,7 +32,7 @@ def fill(
     for seed in range(drawn):
         progress("Drawing simulated people", seed, drawn)
         taken = samples_of(seed, traits, samples)
-        originals.append(extract_features(site.recogniser.catalog, taken)[0])
+        originals.append(extract_features(site.gallery_cache.catalog, taken)[0])
     crowd = chain(originals, _blends(originals))
     for start in range(0, people, BATCH):
         progress("Storing", start, people)

@@ -12,7 +12,7 @@ from edged.demo.bench.gate import SENSORS, BenchGate
 from edged.demo.bench.usage import children, cpu_s, memory_mb, written_kb
 from edged.demo.people import ENROLMENT_VISITS, Visitor, resident_id
 from edged.enrollment.enroll import Applicant, enroll
-from edged.enrollment.prepare import Offered
+from edged.enrollment.prepare import OfferedSample
 from edged.records.packing import pack_recording
 from edged.records.progress import Progress
 
@@ -109,7 +109,9 @@ def _visits_during_refit(
 
 def _enrolment_s(gate: BenchGate, seed: int) -> float:
     samples = [
-        Offered(trait=str(each.trait), source=each.trait, recording=pack_recording(each.recording))
+        OfferedSample(
+            trait=str(each.trait), source=each.trait, recording=pack_recording(each.recording)
+        )
         for each in samples_of(seed, SENSORS.values(), ENROLMENT_VISITS)
     ]
     newcomer = Applicant(person=resident_id(seed), name=None, groups=[], samples=samples)

@@ -9,7 +9,7 @@ from edged.fleet.gate.pace import Pace
 from edged.fleet.gate.replica import Replica
 from edged.fleet.gate.trust import Trust
 from edged.fleet.protocol.lockdown import keep_order, last_order
-from edged.fleet.protocol.messages import Lockdown, Outcome, Report, Update
+from edged.fleet.protocol.messages import Lockdown, RemoteResult, Report, Update
 from edged.fleet.settings import FleetSettings
 from edged.records.change import Change
 from edged.records.trait import Trait
@@ -18,8 +18,8 @@ from edged.signing.keys import SigningKey
 from edged.store.database import Database
 from edged.store.fleet.gates import MISSED_HEARTBEATS, GateState
 from edged.store.journal.chain import Journal
-from edged.store.passages import Passages
 from edged.store.roster import Roster, digest_of
+from edged.store.zone_crossings import ZoneCrossings
 
 JOURNAL_PAGE = 500
 SHORTEST_NONCE_LIFE_S = 60
@@ -27,7 +27,7 @@ _BULK_DROPPED: dict[str, Any] = {"entries": [], "features": {}, "withdrawals": [
 
 
 @dataclass(frozen=True)
-class Profile:
+class GateProfile:
     """What the hub learns from the gate itself."""
 
     gate: str
@@ -38,7 +38,7 @@ class Profile:
 
 
 @dataclass(frozen=True)
-class Taken:
+class AcceptedUpdate:
     update: Update
     asked_s: float
     change: Change | None  # that came into force
@@ -55,14 +55,16 @@ class Follower:
     def __init__(
         self,
         settings: FleetSettings,
-        profile: Profile,
+        profile: GateProfile,
         database: Database,
         journal: Journal,
         roster: Roster,
     ) -> None:
         self.pace = Pace(settings.heartbeat_seconds)
         self.replica = Replica(database, journal, roster, profile.traits, profile.stamps)
-        self.outcome: Outcome | None = None  # of an errand; it is sent while the hub asks for it
+        self.outcome: RemoteResult | None = (
+            None  # of an errand; it is sent while the hub asks for it
+        )
         self.on_lockdown: Callable[[], None] = lambda: None  # called before it is stored
         self._settings = settings
         self._profile = profile
@@ -95,7 +97,7 @@ class Follower:
         return self._report(now_s, self._missing())
 
     def _missing(self, in_hand: Collection[bytes] = ()) -> list[bytes]:
-        missing = self.replica.staging.missing(self.pace.appetite + len(in_hand))
+        missing = self.replica.staging.missing(self.pace.batch_size + len(in_hand))
         return [digest for digest in missing if digest not in in_hand]
 
     def _report(self, now_s: float, missing: list[bytes]) -> bytes:
@@ -129,7 +131,9 @@ class Follower:
         route = Route(settings.root_key, self._profile.gate, "up")
         return seal(report.packed(), route, key, self._endorsement, settings.hub_key)
 
-    def receive(self, payload: bytes, now_s: float, send: Callable[[bytes], None]) -> Taken | None:
+    def receive(
+        self, payload: bytes, now_s: float, send: Callable[[bytes], None]
+    ) -> AcceptedUpdate | None:
         """Raises Refused. None for a recall.
 
         It asks for more features, through `send`, before it stores these, so that both sides work.
@@ -155,7 +159,7 @@ class Follower:
             has_new_order = self._obey(update.lockdown)
             has_progressed = self.replica.stage(update)
             for passage in update.passages:
-                Passages(self._database).merge(self._profile.zone or "", passage)
+                ZoneCrossings(self._database).merge(self._profile.zone or "", passage)
         change = self.replica.settle()
         # Someone may also have been erased while they were in staging, or only in a deposit.
         has_erasure = any(each.standing == "erased" for each in update.withdrawals)
@@ -164,7 +168,7 @@ class Follower:
         if has_news or (has_progressed and not more):
             self.pace.hurry()
         self._last = update.model_copy(update=_BULK_DROPPED)
-        return Taken(update, asked_s, change, has_new_order)
+        return AcceptedUpdate(update, asked_s, change, has_new_order)
 
     def _obey(self, order: Lockdown) -> bool:
         """A lockdown holds for as long as the hub repeats it.

@@ -8,7 +8,7 @@ FEWEST_FEATURES, MOST_FEATURES = 8, 512
 
 class Pace:
     def __init__(self, heartbeat_s: float) -> None:
-        self.appetite = 2 * FEWEST_FEATURES  # packed features to ask for at once
+        self.batch_size = 2 * FEWEST_FEATURES  # packed features to ask for at once
         self._heartbeat_s = heartbeat_s
         self._retry_s = FIRST_RETRY_S
         self._due_s = self._sent_s = float("-inf")
@@ -25,8 +25,8 @@ class Pace:
 
     def answered(self, asked_s: float, now_s: float, brought_features: bool) -> None:
         if brought_features:
-            wanted = 2 * self.appetite if now_s - asked_s < BRISK_S else self.appetite // 2
-            self.appetite = min(max(wanted, FEWEST_FEATURES), MOST_FEATURES)
+            wanted = 2 * self.batch_size if now_s - asked_s < BRISK_S else self.batch_size // 2
+            self.batch_size = min(max(wanted, FEWEST_FEATURES), MOST_FEATURES)
         if asked_s == self._sent_s:
             self.is_waiting, self._retry_s = False, FIRST_RETRY_S
             self._due_s = asked_s + self._heartbeat_s

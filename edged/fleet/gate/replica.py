@@ -7,21 +7,21 @@ from dataclasses import replace
 
 from pydantic import BaseModel
 
-from edged.fleet.protocol.messages import UNREAD, Position, Rules, Update
+from edged.fleet.protocol.messages import UNREAD, Rules, SyncPosition, Update
 from edged.fleet.recovery.lost_changes import narrowed
 from edged.fleet.recovery.records import RULES_KEY
 from edged.records.change import Change
 from edged.records.trait import Trait
 from edged.store.database import Database
-from edged.store.fleet.recovery_records import KeptDeposits
-from edged.store.fleet.staging import Entry, Staging
+from edged.store.fleet.recovery_records import KeptRecoveryRecords
+from edged.store.fleet.staging import RosterRow, Staging
 from edged.store.journal.chain import Journal
 from edged.store.roster import Roster
 
 
 class _Progress(BaseModel, frozen=True):
     traits: tuple[Trait, ...] = ()  # that the hub chose features for
-    position: Position = Position()
+    position: SyncPosition = SyncPosition()
     is_settled: bool = False
     is_whole: bool = False  # staging began at the start of the list, so it replaces everyone
     rules: Rules | None = None  # set once the last entries are staged
@@ -37,7 +37,7 @@ class Replica:
         stamps: tuple[str, ...],
     ) -> None:
         self.staging = Staging(database)
-        self.deposits = KeptDeposits(database)
+        self.deposits = KeptRecoveryRecords(database)
         self._database = database
         self._journal = journal
         self._roster = roster
@@ -46,7 +46,7 @@ class Replica:
             self._save(_Progress(traits=traits, position=progress.position._replace(cursor=UNREAD)))
 
     @property
-    def position(self) -> Position:
+    def position(self) -> SyncPosition:
         return self._progress.position
 
     @property
@@ -70,7 +70,7 @@ class Replica:
                 self.staging.withdraw(update.withdrawals)
                 self.deposits.keep(update.deposits)
                 self.deposits.drop(
-                    each.surrogate for each in update.withdrawals if each.standing == "erased"
+                    each.pseudonym for each in update.withdrawals if each.standing == "erased"
                 )
                 self._save(
                     _Progress(
@@ -92,7 +92,7 @@ class Replica:
         """A withdrawn card or shortened hours must not wait for other people's features."""
         people = []
         for entry in update.entries:
-            if now := self._roster.behind(entry.surrogate):
+            if now := self._roster.behind(entry.pseudonym):
                 after = narrowed(now, entry.person) if entry.person else now
                 if entry.person is None or self._supersedes_templates(entry, now.id):
                     after = replace(after, groups=())
@@ -106,11 +106,11 @@ class Replica:
                 groups=groups,
                 holidays=holidays,
                 follows=version,
-                hub_surrogates={},
+                hub_pseudonyms={},
             )
         )
 
-    def _supersedes_templates(self, entry: Entry, person: str) -> bool:
+    def _supersedes_templates(self, entry: RosterRow, person: str) -> bool:
         """Returns whether it drops templates in use here, which may be of someone else's body."""
         held = self._roster.digests(person)
         return any(held[each] != entry.digests.get(each) for each in held.keys() & self._stamps)
@@ -141,11 +141,11 @@ class Replica:
 
     def _change(self, progress: _Progress, rules: Rules) -> Change:
         held = self.staging.in_force(staged_only=not progress.is_whole)
-        people, digests, surrogates = [], {}, {}
+        people, digests, pseudonyms = [], {}, {}
         for entry in self.staging.entries():
             if person := entry.person:
-                person_before, digests_before = held.pop(entry.surrogate, (None, {}))
-                surrogates[person.id] = entry.surrogate
+                person_before, digests_before = held.pop(entry.pseudonym, (None, {}))
+                pseudonyms[person.id] = entry.pseudonym
                 if person != person_before:
                     people.append(person)
                 if entry.digests != digests_before:
@@ -159,7 +159,7 @@ class Replica:
             groups=rules.groups,
             holidays=rules.holidays,
             follows=self._roster.version,
-            hub_surrogates=surrogates,
+            hub_pseudonyms=pseudonyms,
         )
 
     @property

@@ -9,7 +9,7 @@ An update is taken only if
 
 from typing import NamedTuple
 
-from edged.fleet.protocol.messages import Position, Update
+from edged.fleet.protocol.messages import SyncPosition, Update
 from edged.signing.envelope import Endorsement, Envelope, Refused, Route, SealingKey
 
 # The network alone can cause these, by delaying or repeating a message.
@@ -36,7 +36,7 @@ class Trust:
         self._issued_s[nonce] = now_s
 
     def check(
-        self, payload: bytes, position: Position, known: Endorsement | None, now_s: float
+        self, payload: bytes, position: SyncPosition, known: Endorsement | None, now_s: float
     ) -> Believed:
         """Raises Refused."""
         envelope = Envelope.parse(payload, self._route)

@@ -11,8 +11,8 @@ from edged.fleet.protocol.messages import Report
 from edged.records.message import timestamp
 from edged.store.fleet.gates import Gates
 from edged.store.journal.chain import Gap, Journal, JournalRow, chain
-from edged.store.passages import Passages, SharedPassage
 from edged.store.roster import digest_of
+from edged.store.zone_crossings import SharedCrossing, ZoneCrossings
 
 
 def _checked_time(text: str) -> str:
@@ -47,7 +47,9 @@ class _Passed(_Event):
     direction: Direction
 
 
-def collect(name: str, report: Report, gates: Gates, journal: Journal, passages: Passages) -> int:
+def collect(
+    name: str, report: Report, gates: Gates, journal: Journal, passages: ZoneCrossings
+) -> int:
     """The position reached. Entries after a gap are left for the gate to send again.
 
     Only a gap of entries that have expired at the gate is recorded and passed over.
@@ -73,7 +75,7 @@ def collect(name: str, report: Report, gates: Gates, journal: Journal, passages:
             gates.note_entry(digest)
             with suppress(ValidationError):
                 passed = _Passed.model_validate_json(row.text)
-                passage = SharedPassage(passed.person, passed.direction, passed.time)
+                passage = SharedCrossing(passed.person, passed.direction, passed.time)
                 passages.merge(passed.zone, passage)
         position, chained = row.position, row.hash
     if position != start:

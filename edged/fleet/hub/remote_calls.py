@@ -7,23 +7,23 @@ import secrets
 import threading
 from typing import Any
 
-from edged.fleet.protocol.messages import Errand, Outcome
+from edged.fleet.protocol.messages import RemoteCall, RemoteResult
 from edged.records.actor import actor
 from edged.records.errors import BadInput
 
 PATIENCE_S = 30
 
 
-class Errands:
+class RemoteCalls:
     def __init__(self, wake: threading.Event) -> None:
         self._wake = wake
         self._changed = threading.Condition()
-        self._open: dict[str, Errand] = {}  # by gate
+        self._open: dict[str, RemoteCall] = {}  # by gate
         self._unsent: set[str] = set()
-        self._outcomes: dict[str, Outcome] = {}
+        self._outcomes: dict[str, RemoteResult] = {}
 
     def ask(self, gate: str, name: str, arguments: list[Any]) -> Any:
-        errand = Errand(secrets.token_hex(8), name, arguments, actor() or "")
+        errand = RemoteCall(secrets.token_hex(8), name, arguments, actor() or "")
         with self._changed:
             if self._open.setdefault(gate, errand) is not errand:
                 raise BadInput(f"someone else is using gate {gate}; try again shortly")
@@ -43,11 +43,11 @@ class Errands:
             unsent, self._unsent = self._unsent, set()
         return unsent
 
-    def open_at(self, gate: str) -> Errand | None:
+    def open_at(self, gate: str) -> RemoteCall | None:
         with self._changed:
             return None if gate in self._outcomes else self._open.get(gate)
 
-    def finish(self, gate: str, outcome: Outcome) -> None:
+    def finish(self, gate: str, outcome: RemoteResult) -> None:
         """Whatever nobody is waiting for is dropped."""
         with self._changed:
             if gate in self._open and self._open[gate].id == outcome.id:

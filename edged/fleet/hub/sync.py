@@ -6,15 +6,15 @@ It keeps each gate's latest report, and answers it once at first and again whene
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from edged.fleet.hub.gate_view import View
+from edged.fleet.hub.gate_view import GateView
 from edged.fleet.hub.journal_collection import collect
-from edged.fleet.hub.remote_calls import Errands
+from edged.fleet.hub.remote_calls import RemoteCalls
 from edged.fleet.hub.updates import empty_roster, is_known, order_for, passages_part, roster_part
 from edged.fleet.protocol.identity import Identity
 from edged.fleet.protocol.lockdown import last_order
 from edged.fleet.protocol.messages import REMOVED, Report, Update
 from edged.fleet.recovery.lost_changes import RECOVERY, repeat_lost_changes
-from edged.fleet.recovery.records import Deposit
+from edged.fleet.recovery.records import RecoveryRecord
 from edged.fleet.recovery.withdrawals import note_stray, withdraw_again
 from edged.fleet.settings import HubSettings
 from edged.records.actor import acting_as
@@ -23,10 +23,10 @@ from edged.records.errors import BadInput
 from edged.signing.envelope import Endorsement, Envelope, Refused, Route, seal
 from edged.store.database import Database
 from edged.store.fleet.gates import GateRecord, Gates
-from edged.store.fleet.recovery_records import SpentDeposits
+from edged.store.fleet.recovery_records import SpentRecoveryRecords
 from edged.store.journal.chain import Journal
-from edged.store.passages import Passages
 from edged.store.roster import Roster, digest_of
+from edged.store.zone_crossings import ZoneCrossings
 
 # What a kept report no longer needs.
 _USED: dict[str, Any] = {
@@ -47,7 +47,7 @@ class Hub:
     def __init__(
         self, settings: HubSettings, database: Database, journal: Journal, roster: Roster
     ) -> None:
-        self.errands = Errands(journal.grew)
+        self.remote_calls = RemoteCalls(journal.grew)
         self.are_broker_files_stale = False  # until the caller has rewritten them
         self._recoveries: list[Change] = []
         self._settings = settings
@@ -55,7 +55,7 @@ class Hub:
         self._journal = journal
         self._roster = roster
         self._gates = Gates(database)
-        self._passages = Passages(database)
+        self._passages = ZoneCrossings(database)
         # By the id of a gate's key, since a replaced controller shares its successor's name.
         self._reports: dict[str, tuple[str, Report]] = {}  # each with the gate's name
         self._owed: dict[str, None] = {}  # keys to answer, in order
@@ -73,7 +73,7 @@ class Hub:
             if gate := self._gates.get(name):
                 report, endorsement = self._opened(gate, payload)
                 return self._take(gate, report, endorsement, now_s)
-            note_stray(self._gates.strays, self._identity, name, payload)
+            note_stray(self._gates.unknown, self._identity, name, payload)
         raise Refused("unknown_gate")
 
     def _opened(self, gate: GateRecord, payload: bytes) -> tuple[Report, Endorsement | None]:
@@ -126,7 +126,7 @@ class Hub:
         if self._gates.with_key(gate.keys.id):
             self._gates.put(gate)
         if report.outcome:
-            self.errands.finish(name, report.outcome)
+            self.remote_calls.finish(name, report.outcome)
         self._owe(gate, report)
 
     def _owe(self, gate: GateRecord, report: Report) -> None:
@@ -176,7 +176,7 @@ class Hub:
             self._owed = dict.fromkeys(order)
         elif passage != self._told[1]:
             self._owed |= {key: None for key, kept in self._reports.items() if kept[1].state.zone}
-        if unsent := self.errands.take_unsent():
+        if unsent := self.remote_calls.take_unsent():
             self._owed |= {key: None for key, (name, _) in self._reports.items() if name in unsent}
         self._told = version, passage
 
@@ -185,14 +185,14 @@ class Hub:
         is_recovered = follows.mark == gate.recovered_mark and follows.version < roster.version
         if not (is_known(roster, self._identity, follows) or is_recovered):
             return {"reaches": follows, "is_recall": True}
-        view = View(roster, gate, report.state.traits)
+        view = GateView(roster, gate, report.state.traits)
         parts = roster_part(roster, self._gates, self._identity, view, report)
         parts |= {
             "lockdown": order_for(report, last_order(self._database)),
             "collected": (report.epoch, *self._gates.collected(gate.name, report.epoch)),
             "config_digest": digest_of(self._gates.config(gate.name).encode()),
             "passages_cursor": report.passages_cursor,
-            "errand": self.errands.open_at(gate.name),
+            "errand": self.remote_calls.open_at(gate.name),
         }
         if zone and report.state.is_settled and parts["reaches"] == follows:
             parts |= passages_part(roster, self._passages, view, zone, report.passages_cursor)
@@ -208,13 +208,13 @@ class Hub:
         if report.withdrawals is None or is_recovered:
             return gate if is_recovered else gate.but(state=state)
         withdrawn = {
-            surrogate: standing
-            for surrogate, standing, proof in report.withdrawals
-            if identity.has_said(proof, surrogate, standing)
+            pseudonym: standing
+            for pseudonym, standing, proof in report.withdrawals
+            if identity.has_said(proof, pseudonym, standing)
         }
-        spent, lost = SpentDeposits(self._database), {}
+        spent, lost = SpentRecoveryRecords(self._database), {}
         for key, sealed in report.deposits.items():
-            deposit = Deposit.opened(identity, key, sealed)
+            deposit = RecoveryRecord.opened(identity, key, sealed)
             if deposit and spent.spend(key, deposit.version, deposit.mark):
                 lost[key] = deposit
         with acting_as(RECOVERY):

@@ -3,35 +3,37 @@
 from dataclasses import replace
 from typing import Any
 
-from edged.fleet.hub.gate_view import View
+from edged.fleet.hub.gate_view import GateView
 from edged.fleet.protocol.identity import Identity
-from edged.fleet.protocol.messages import REMOVED, UNREAD, Lockdown, Position, Report, Rules
-from edged.fleet.recovery.records import RULES_KEY, Deposit
+from edged.fleet.protocol.messages import REMOVED, UNREAD, Lockdown, Report, Rules, SyncPosition
+from edged.fleet.recovery.records import RULES_KEY, RecoveryRecord
 from edged.store.fleet.gates import Gates
 from edged.store.fleet.staging import Withdrawal
-from edged.store.ledger import Touch
-from edged.store.passages import Passages
+from edged.store.ledger import LatestChange
 from edged.store.roster import Roster
+from edged.store.zone_crossings import ZoneCrossings
 
 ENTRIES_PAGE = 500
 PASSAGES_PAGE = 1000
 
 
-def is_known(roster: Roster, identity: Identity, position: Position) -> bool:
+def is_known(roster: Roster, identity: Identity, position: SyncPosition) -> bool:
     """False for a version of a history that a restore has lost."""
     mark = roster.ledger.mark(position.version) or ""
     return position.mark == identity.proven_mark(position.version, mark)
 
 
 def roster_part(
-    roster: Roster, gates: Gates, identity: Identity, view: View, report: Report
+    roster: Roster, gates: Gates, identity: Identity, view: GateView, report: Report
 ) -> dict[str, Any]:
     follows, ledger, version = report.position, roster.ledger, roster.version
     after = follows.cursor if is_known(roster, identity, follows) else UNREAD
-    touches = ledger.touches(after, ENTRIES_PAGE)
+    touches = ledger.latest_changes(after, ENTRIES_PAGE)
     cursor = touches[-1].serial if touches else max(after, 0)
-    reaches = Position(version, identity.proven_mark(version, ledger.mark(version) or ""), cursor)
-    is_last = len(touches) < ENTRIES_PAGE or not ledger.touches(cursor, 1)
+    reaches = SyncPosition(
+        version, identity.proven_mark(version, ledger.mark(version) or ""), cursor
+    )
+    is_last = len(touches) < ENTRIES_PAGE or not ledger.latest_changes(cursor, 1)
     # The first update of each version carries every withdrawal, however many pages remain.
     withdrawn = {} if reaches.mark == follows.mark else ledger.withdrawals(after)
     deposits = _deposits(roster, gates, touches, 0 if after == UNREAD else follows.version)
@@ -46,9 +48,9 @@ def roster_part(
     }
 
 
-def empty_roster(follows: Position) -> dict[str, Any]:
+def empty_roster(follows: SyncPosition) -> dict[str, Any]:
     """Returns what wipes a removed gate: an ordinary whole roster, with nobody in it."""
-    reaches = Position(follows.version, REMOVED, 0)
+    reaches = SyncPosition(follows.version, REMOVED, 0)
     return {"reaches": reaches, "is_start": True, "rules": Rules((), ())}
 
 
@@ -62,34 +64,34 @@ def order_for(report: Report, order: Lockdown) -> Lockdown:
 
 
 def _deposits(
-    roster: Roster, gates: Gates, touches: list[Touch], heard_version: int
-) -> dict[str, Deposit]:
+    roster: Roster, gates: Gates, touches: list[LatestChange], heard_version: int
+) -> dict[str, RecoveryRecord]:
     """Whoever has not changed since they were added is the same in any backup that has them."""
     version, deposits = roster.version, {}
     mark = roster.ledger.mark(version) or ""
     for touch in touches:
         if (person := touch.person) and touch.is_amended:
             rights = replace(person, id="", name="", consent=person.consent and "given")
-            deposits[touch.surrogate] = Deposit(version=version, mark=mark, rights=rights)
-        elif person is None and (gate := gates.with_key(touch.surrogate)):
+            deposits[touch.pseudonym] = RecoveryRecord(version=version, mark=mark, rights=rights)
+        elif person is None and (gate := gates.with_key(touch.pseudonym)):
             named = gate.name, gate.keys
-            deposits[touch.surrogate] = Deposit(version=version, mark=mark, gate=named)
+            deposits[touch.pseudonym] = RecoveryRecord(version=version, mark=mark, gate=named)
     if last := roster.ledger.last_rule_change(heard_version):
         rules = Rules((*roster.groups().values(),), (*sorted(roster.holidays()),))
-        deposits[RULES_KEY] = Deposit(
+        deposits[RULES_KEY] = RecoveryRecord(
             version=last.number, mark=last.mark, rules=rules, time=last.made.time
         )
     return deposits
 
 
 def passages_part(
-    roster: Roster, passages: Passages, view: View, zone: str, cursor: int
+    roster: Roster, passages: ZoneCrossings, view: GateView, zone: str, cursor: int
 ) -> dict[str, Any]:
     page = passages.after(cursor, zone, PASSAGES_PAGE)
     is_full = len(page) == PASSAGES_PAGE
     return {
         "passages": [
-            each for each in page.values() if view.includes(roster.behind(each.surrogate))
+            each for each in page.values() if view.includes(roster.behind(each.pseudonym))
         ],
         "passages_cursor": max(page) if is_full else passages.head,
         "are_passages_current": not is_full,

@@ -6,7 +6,7 @@ from collections import deque
 
 from edged.access.throttle import Throttle
 from edged.signing.envelope import MAX_ENVELOPE_BYTES
-from sensors.broker import Heard
+from sensors.broker import BrokerMessage
 
 MOST_WAITING_BYTES = 4 * MAX_ENVELOPE_BYTES
 _OVERHEAD_BYTES = 500
@@ -14,17 +14,17 @@ _OVERHEAD_BYTES = 500
 REFUSALS_BURST, REFUSALS_EVERY_S = 10, 600
 
 
-class Inbox:
+class MessageQueue:
     """It drops what does not fit: the sender will ask again."""
 
     def __init__(self, wake: threading.Event) -> None:
         self._wake = wake
-        self._waiting: deque[Heard] = deque()
+        self._waiting: deque[BrokerMessage] = deque()
         self._bytes = 0
         self._lock = threading.Lock()
         self._refusals = Throttle(REFUSALS_BURST, REFUSALS_EVERY_S)
 
-    def put(self, heard: Heard) -> None:
+    def put(self, heard: BrokerMessage) -> None:
         heard = heard._replace(payload=heard.payload[: MAX_ENVELOPE_BYTES + 1])
         with self._lock:
             if self._bytes < MOST_WAITING_BYTES:
@@ -32,7 +32,7 @@ class Inbox:
                 self._bytes += len(heard.payload) + _OVERHEAD_BYTES
         self._wake.set()
 
-    def take(self, most: int) -> list[Heard]:
+    def take(self, most: int) -> list[BrokerMessage]:
         with self._lock:
             taken = [self._waiting.popleft() for _ in range(min(most, len(self._waiting)))]
             self._bytes -= sum(len(each.payload) + _OVERHEAD_BYTES for each in taken)

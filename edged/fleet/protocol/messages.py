@@ -13,16 +13,16 @@ from pydantic import BaseModel, Field
 from edged.records.group import Group
 from edged.signing.envelope import Refused
 from edged.store.fleet.gates import GateState
-from edged.store.fleet.staging import Entry, Withdrawal
+from edged.store.fleet.staging import RosterRow, Withdrawal
 from edged.store.journal.chain import JournalRow
-from edged.store.passages import SharedPassage
+from edged.store.zone_crossings import SharedCrossing
 
 UNREAD = -1
 REMOVED = "removed"  # the mark of the empty roster that a removed gate is given
 Serial = Annotated[int, Field(ge=UNREAD, lt=2**63)]  # as much as SQLite holds
 
 
-class Position(NamedTuple):
+class SyncPosition(NamedTuple):
     """How far a gate has read the hub's list of touches, and the hub's version at that time."""
 
     version: Serial = 0
@@ -42,14 +42,14 @@ class Lockdown(NamedTuple):
     is_on: bool = False
 
 
-class Errand(NamedTuple):
+class RemoteCall(NamedTuple):
     id: str
     name: str
     arguments: list[Any]
     by: str
 
 
-class Outcome(NamedTuple):
+class RemoteResult(NamedTuple):
     id: str
     result: Any
     error: str
@@ -73,7 +73,7 @@ class _Message(BaseModel, frozen=True, allow_inf_nan=False):
 class Report(_Message, frozen=True):
     nonce: bytes
     echo_s: float  # `sent_s` of the last update taken, which shows that this report is recent
-    position: Position
+    position: SyncPosition
     state: GateState
     missing: list[bytes] = []  # digests of the features that it wants next
     epoch: str
@@ -85,7 +85,7 @@ class Report(_Message, frozen=True):
     config: str | None = None  # until the hub has it
     withdrawals: list[Withdrawal] | None = None  # when recalled
     deposits: dict[str, bytes] = {}  # likewise
-    outcome: Outcome | None = None  # of the errand in the last update
+    outcome: RemoteResult | None = None  # of the errand in the last update
 
 
 class Update(_Message, frozen=True):
@@ -96,10 +96,10 @@ class Update(_Message, frozen=True):
     # the gate has handed back its withdrawals and deposits.
     is_recall: bool = False
 
-    follows: Position
-    reaches: Position
+    follows: SyncPosition
+    reaches: SyncPosition
     is_start: bool = False  # the entries begin a whole roster, which replaces the gate's
-    entries: list[Entry] = []
+    entries: list[RosterRow] = []
     rules: Rules | None = None  # with the last entries
     withdrawals: list[Withdrawal] = []  # in force at once; they run ahead of the entries
     features: dict[bytes, bytes] = {}  # packed, by digest
@@ -108,7 +108,7 @@ class Update(_Message, frozen=True):
     lockdown: Lockdown = Lockdown()
     collected: tuple[str, int, bytes] = ("", 0, b"")  # epoch, position and hash in the journal
     config_digest: bytes = b""
-    passages: list[SharedPassage] = []
+    passages: list[SharedCrossing] = []
     passages_cursor: int = 0
     are_passages_current: bool = False
-    errand: Errand | None = None
+    errand: RemoteCall | None = None

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from edged.fleet.protocol.messages import Rules
-from edged.fleet.recovery.records import RULES_KEY, Deposit
+from edged.fleet.recovery.records import RULES_KEY, RecoveryRecord
 from edged.records.change import Change
 from edged.records.group import Group
 from edged.records.person import Factors, Person
@@ -20,7 +20,7 @@ RECOVERY = "recovery"  # who the journal and `hub access` say made these changes
 
 
 def repeat_lost_changes(
-    roster: Roster, gates: Gates, journal: Journal, lost: Mapping[str, Deposit]
+    roster: Roster, gates: Gates, journal: Journal, lost: Mapping[str, RecoveryRecord]
 ) -> None:
     """Inside a transaction, acting as RECOVERY."""
     people = []
@@ -55,17 +55,17 @@ def narrowed(now: Person, later: Person) -> Person:
 def _readmit(roster: Roster, gates: Gates, journal: Journal, name: str, keys: PublicKeys) -> None:
     if gates.get(name) or roster.ledger.is_erased(keys.id):
         return
-    if gates.strays.dismissed_key(name) == ANY_KEY:
+    if gates.unknown.dismissed_key(name) == ANY_KEY:
         return
     gates.put(GateRecord(name=name, keys=keys))
-    gates.strays.forget(name)
+    gates.unknown.forget(name)
     announce_gate(roster, keys)
     journal.event("gate_added", at_gate=name)
 
 
 def announce_gate(roster: Roster, keys: PublicKeys) -> None:
     """So that the other gates are given its deposit."""
-    roster.ledger.touch(keys.id, "active")
+    roster.ledger.mark_changed(keys.id, "active")
     roster.apply(Change(roster.version + 1, "gate_added"))
 
 

@@ -17,7 +17,7 @@ from edged.signing.envelope import PublicKeys
 RULES_KEY = "rules"  # any other key is a surrogate, or the id of a gate's key
 
 
-class Deposit(BaseModel, frozen=True):
+class RecoveryRecord(BaseModel, frozen=True):
     """One of a person's rights, a gate or the rules, as they stood at a version."""
 
     version: int

@@ -8,7 +8,7 @@ from edged.fleet.protocol.identity import Identity
 from edged.records.change import Change, Standing
 from edged.records.topics import parse_gate_id
 from edged.signing.envelope import Envelope, Refused, Route
-from edged.store.fleet.gates import ANY_KEY, Gates, Strays
+from edged.store.fleet.gates import ANY_KEY, Gates, UnknownGates
 from edged.store.roster import Roster
 
 
@@ -21,11 +21,11 @@ def withdraw_again(
     """
     known = roster.ledger.withdrawals()
     revoked, erased = [], []
-    for surrogate, standing in withdrawn.items():
-        if known.get(surrogate) in (standing, "erased"):
+    for pseudonym, standing in withdrawn.items():
+        if known.get(pseudonym) in (standing, "erased"):
             continue
-        if (person := roster.behind(surrogate)) is None:
-            roster.ledger.touch(surrogate, "erased")
+        if (person := roster.behind(pseudonym)) is None:
+            roster.ledger.mark_changed(pseudonym, "erased")
         elif standing == "erased":
             erased.append(person.id)
         else:
@@ -33,7 +33,7 @@ def withdraw_again(
     for gate in gates.all():
         if gate.keys.id in withdrawn:
             gates.remove(gate)
-            gates.strays.note(gate.name)  # it may have been replaced, not removed
+            gates.unknown.note(gate.name)  # it may have been replaced, not removed
     change = Change(
         max(roster.version, past_version) + 1,
         "revoked",
@@ -45,7 +45,7 @@ def withdraw_again(
     return change
 
 
-def note_stray(strays: Strays, identity: Identity, name: str, payload: bytes) -> None:
+def note_stray(strays: UnknownGates, identity: Identity, name: str, payload: bytes) -> None:
     """For a report under a name that the hub has no keys for."""
     route = Route(identity.root, name, "up")
     try:

@@ -12,10 +12,10 @@ import numpy as np
 from scipy import special
 
 from edged.recognition.calibration.cohort import COHORT
-from edged.recognition.calibration.norms import WEAK_SHARE, Norms
+from edged.recognition.calibration.norms import LOW_QUANTILE, Norms
 from edged.recognition.calibration.tail import Tail
 from edged.recognition.calibration.trials import Trial
-from edged.traits.catalog import Chosen
+from edged.traits.catalog import ConfiguredMethod
 from edged.traits.contract import Arrays
 from edged.vision.arrays import Array
 
@@ -26,7 +26,7 @@ UNSEEN_BEND = 0.025  # of its slope, added for what lies beyond the rarest score
 _SHIPPED_PEOPLE = 10  # what the shipped bulk weighs against a small site's
 _SHIPPED_PAIRS = 600  # and the shipped tail
 _BEYOND_ANCHOR = 3  # pairs of people above the highest quantile that a small site is believed on
-_TWIN_DEVIATE = 5.0  # chance puts a pair here once in three million
+_TWIN_Z_SCORE = 5.0  # chance puts a pair here once in three million
 _TYPICAL_RANGE = (0.5, 10.0)  # so that no trait loses its say in fusion, or takes all of it
 
 _AS_IT_IS = Tail(0, 1, 1, 0)
@@ -42,30 +42,36 @@ class Calibration:
 
     @classmethod
     def learn(
-        cls, chosen: Chosen, people: int, strangers: Sequence[Trial], own: Trial | None
+        cls,
+        configured: ConfiguredMethod,
+        people: int,
+        strangers: Sequence[Trial],
+        own: Trial | None,
     ) -> Self:
-        shipped = Norms.shipped(chosen, people)
+        shipped = Norms.shipped(configured, people)
         if shipped and people < _LARGE_SITE:
-            made = cls(shipped, _correction(chosen, people, strangers))
+            made = cls(shipped, _correction(configured, people, strangers))
         elif people >= LEAST_PEOPLE:
             made = cls(_own_norms(people, strangers))
         else:
-            made = cls(Norms(usual=0, unsettled=0, **asdict(_AS_IT_IS)), is_trusted=False)
+            made = cls(
+                Norms(impostor_mean=0, newcomer_penalty=0, **asdict(_AS_IT_IS)), is_trusted=False
+            )
         seen = [trial.scores for trial in (*strangers, own) if trial]
         if seen and np.ptp(raw := np.concatenate(seen, axis=None)):
             made = replace(made, lowest=float(raw.min()), highest=float(raw.max()))
         return made._with_residents(shipped, own)
 
-    def deviates(self, scores: Array, cohort: Array, is_unsettled: Array | bool = False) -> Array:
-        deviates = self.norms.deviates(scores, cohort, is_unsettled)
-        return np.minimum(deviates, self.correction.deviates(deviates))
+    def z_scores(self, scores: Array, cohort: Array, is_newcomer: Array | bool = False) -> Array:
+        z_scores = self.norms.z_scores(scores, cohort, is_newcomer)
+        return np.minimum(z_scores, self.correction.z_scores(z_scores))
 
-    def trial_deviates(self, trial: Trial) -> Array:
-        return self.deviates(trial.scores, trial.scores[:, :COHORT])
+    def trial_z_scores(self, trial: Trial) -> Array:
+        return self.z_scores(trial.scores, trial.scores[:, :COHORT])
 
-    def reaching(self, deviate: float, reached: float) -> Self:
+    def reaching(self, z_score: float, reached: float) -> Self:
         """Tightened, if strangers `reached` more than the deviate that their number explains."""
-        return replace(self, correction=self.correction.reaching(deviate, reached))
+        return replace(self, correction=self.correction.reaching(z_score, reached))
 
     def arrays(self) -> Arrays:
         return {
@@ -82,35 +88,41 @@ class Calibration:
 
     def _with_residents(self, shipped: Norms | None, own: Trial | None) -> Self:
         """Enrolment samples are more alike than later visits, so they never raise `weak`."""
-        typical, weak = (shipped.typical, shipped.weak) if shipped else (3.0, -np.inf)
+        genuine_median, genuine_p02 = (
+            (shipped.genuine_median, shipped.genuine_p02) if shipped else (3.0, -np.inf)
+        )
         if own:
-            deviates = self.trial_deviates(own)[own.is_own]
-            share = len(deviates) / (len(deviates) + _SHIPPED_PEOPLE)
-            typical += share * (float(np.median(deviates)) - typical)
-            weak = min(weak, float(np.quantile(deviates, WEAK_SHARE)))
-        norms = replace(self.norms, typical=float(np.clip(typical, *_TYPICAL_RANGE)), weak=weak)
+            z_scores = self.trial_z_scores(own)[own.is_genuine]
+            share = len(z_scores) / (len(z_scores) + _SHIPPED_PEOPLE)
+            genuine_median += share * (float(np.median(z_scores)) - genuine_median)
+            genuine_p02 = min(genuine_p02, float(np.quantile(z_scores, LOW_QUANTILE)))
+        norms = replace(
+            self.norms,
+            genuine_median=float(np.clip(genuine_median, *_TYPICAL_RANGE)),
+            genuine_p02=genuine_p02,
+        )
         return replace(self, norms=norms)
 
 
 def _own_norms(people: int, strangers: Sequence[Trial]) -> Norms:
-    norms = Norms.of_strangers(strangers)
+    norms = Norms.of_impostors(strangers)
     tail = norms.tail.widened(1 + _OWN_DOUBT / np.sqrt(people))
     bend = tail.bend + UNSEEN_BEND * tail.slope
     return replace(norms, spread=tail.spread, slope=tail.slope, bend=bend)
 
 
-def _correction(chosen: Chosen, people: int, strangers: Sequence[Trial]) -> Tail:
+def _correction(configured: ConfiguredMethod, people: int, strangers: Sequence[Trial]) -> Tail:
     """Each trial is judged by the norms for its own size, which is under the gallery's."""
     pairs: dict[frozenset[str], list[float]] = {}
     for trial in strangers:
-        if norms := Norms.shipped(chosen, trial.size):
-            for visitor, row in zip(trial.visitors, norms.trial_deviates(trial), strict=True):
-                for resident, deviate in zip(trial.residents, row.tolist(), strict=True):
-                    pairs.setdefault(frozenset((visitor, resident)), []).append(deviate)
+        if norms := Norms.shipped(configured, trial.size):
+            for visitor, row in zip(trial.visitors, norms.trial_z_scores(trial), strict=True):
+                for resident, z_score in zip(trial.residents, row.tolist(), strict=True):
+                    pairs.setdefault(frozenset((visitor, resident)), []).append(z_score)
     # One person under two ids says nothing about strangers. Many such pairs do.
-    twins = [pair for pair, deviates in pairs.items() if np.mean(deviates) > _TWIN_DEVIATE]
+    twins = [pair for pair, z_scores in pairs.items() if np.mean(z_scores) > _TWIN_Z_SCORE]
     if len(twins) <= 1 + people // 20:
-        pairs = {pair: deviates for pair, deviates in pairs.items() if pair not in twins}
+        pairs = {pair: z_scores for pair, z_scores in pairs.items() if pair not in twins}
     if not pairs:
         return _AS_IT_IS
     return _believed(Tail.fit(np.concatenate(list(pairs.values()))), people, len(pairs))

@@ -14,11 +14,11 @@ _PRIOR_PEOPLE = 2  # what the usual level weighs against the cohort's
 _MOST_LIFT = 3.0  # spreads; input unlike anything enrolled must stay far from everyone
 
 
-def levelled(scores: Array, cohort: Array, usual: float, spread: float) -> Array:
+def cohort_normalised(scores: Array, cohort: Array, impostor_mean: float, spread: float) -> Array:
     """The last axis is people. The cohort's best is left out, since it may be the visitor."""
     others = cohort.shape[-1] - 1
     if others < 1:
         return scores
     total = cohort.sum(axis=-1, keepdims=True) - cohort.max(axis=-1, keepdims=True)
-    lift = (others * usual - total) / (others + _PRIOR_PEOPLE)
+    lift = (others * impostor_mean - total) / (others + _PRIOR_PEOPLE)
     return np.asarray(scores + np.minimum(lift, _MOST_LIFT * spread))

@@ -33,30 +33,30 @@ class Tail:
     @classmethod
     def fit(cls, scores: Array) -> Self:
         highest = -special.ndtri(min(_LEAST_BEYOND / len(scores), special.ndtr(-KNEE)))
-        deviates = np.linspace(KNEE, highest, _LEVELS)
-        quantiles = np.quantile(scores, special.ndtr(deviates))
-        return cls.through(float(np.median(scores)), deviates, quantiles)
+        z_scores = np.linspace(KNEE, highest, _LEVELS)
+        quantiles = np.quantile(scores, special.ndtr(z_scores))
+        return cls.through(float(np.median(scores)), z_scores, quantiles)
 
     @classmethod
-    def through(cls, median: float, deviates: Array, scores: Array) -> Self:
+    def through(cls, median: float, z_scores: Array, scores: Array) -> Self:
         """The nearest tail to these points, which start at the knee."""
-        rises, beyond = scores - median, deviates - KNEE
-        if deviates[-1] < _SHAPE_SHOWS_AT:
-            spread = max(float(rises @ deviates / (deviates @ deviates)), _LEAST_SPREAD)
+        rises, beyond = scores - median, z_scores - KNEE
+        if z_scores[-1] < _SHAPE_SHOWS_AT:
+            spread = max(float(rises @ z_scores / (z_scores @ z_scores)), _LEAST_SPREAD)
             return cls(median, spread, spread, 0)
         # The few highest scores bend either way by chance, so the whole curve has a say too.
-        whole = max(np.polyfit(deviates, rises / deviates, 1)[0], 0)
+        whole = max(np.polyfit(z_scores, rises / z_scores, 1)[0], 0)
         bend = np.clip(np.polyfit(beyond, rises, 2)[0], whole / 2, whole)
         slope, knee = np.polyfit(beyond, rises - bend * beyond**2, 1)
         spread = max(float(knee) / KNEE, _LEAST_SPREAD)
         return cls(median, spread, max(float(slope), _LEAST_FLATTENED * spread), float(bend))
 
-    def scores(self, deviates: Array | float) -> Array:
-        beyond = np.maximum(deviates - KNEE, 0)
-        bulk = self.median + self.spread * (deviates - beyond)
+    def scores(self, z_scores: Array | float) -> Array:
+        beyond = np.maximum(z_scores - KNEE, 0)
+        bulk = self.median + self.spread * (z_scores - beyond)
         return np.asarray(bulk + self.slope * beyond + self.bend * beyond**2)
 
-    def deviates(self, scores: Array) -> Array:
+    def z_scores(self, scores: Array) -> Array:
         rises = scores - self.median
         beyond = np.maximum(rises - KNEE * self.spread, 0)
         root = np.sqrt(self.slope**2 + 4 * self.bend * beyond)
@@ -65,7 +65,7 @@ class Tail:
     def widened(self, factor: float) -> Self:
         return type(self)(self.median, *(factor * e for e in (self.spread, self.slope, self.bend)))
 
-    def reaching(self, deviate: float, score: float) -> Self:
+    def reaching(self, z_score: float, score: float) -> Self:
         """Bent further, if need be, so that the score is worth no more than the deviate."""
-        shortfall = max(score - float(self.scores(deviate)), 0)
-        return replace(self, bend=self.bend + shortfall / (deviate - KNEE) ** 2)
+        shortfall = max(score - float(self.scores(z_score)), 0)
+        return replace(self, bend=self.bend + shortfall / (z_score - KNEE) ** 2)

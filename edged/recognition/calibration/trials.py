@@ -7,11 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from edged.recognition.calibration.cohort import COHORT, levelled
+from edged.recognition.calibration.cohort import COHORT, cohort_normalised
 from edged.traits.contract import Entry, Features, Handicap, Method, Model
 from edged.vision.arrays import Array
 
-People = Mapping[str, Sequence[Features]]  # under one method, one a sample
+FeaturesByPerson = Mapping[str, Sequence[Features]]  # under one method, one a sample
 
 _FOLDS = 5
 _ONE_BY_ONE = 10  # people; up to here each is held out alone, so the model is nearly the real one
@@ -37,7 +37,7 @@ def handicap_of(entry: Entry) -> Handicap:
     return Handicap(*entry[_HANDICAP].tolist()) if _HANDICAP in entry else Handicap()
 
 
-def compared(model: Model, probe: Entry, entries: Sequence[Entry]) -> Array:
+def raw_scores(model: Model, probe: Entry, entries: Sequence[Entry]) -> Array:
     """Returns the raw scores, less the handicaps of both sides for the detail they have lost."""
     handicaps = np.array([handicap_of(each).whole for each in (probe, *entries)])
     scores = np.asarray(model.compare(probe, entries), np.float64) - handicaps[0] - handicaps[1:]
@@ -58,7 +58,11 @@ class Trial:
 
     @classmethod
     def run(
-        cls, method: Method, fitted: People, probes: People, newcomers: People | None = None
+        cls,
+        method: Method,
+        fitted: FeaturesByPerson,
+        probes: FeaturesByPerson,
+        newcomers: FeaturesByPerson | None = None,
     ) -> Self:
         model = method.fit([method.combine(each) for each in fitted.values()])
         residents = dict(list(fitted.items())[:MOST_RESIDENTS])
@@ -70,14 +74,14 @@ class Trial:
         method: Method,
         model: Model,
         size: int,
-        residents: People,
-        probes: People,
-        newcomers: People,
+        residents: FeaturesByPerson,
+        probes: FeaturesByPerson,
+        newcomers: FeaturesByPerson,
     ) -> Self:
         entries = [entry_of(method, model, f) for f in (*residents.values(), *newcomers.values())]
         visitors = [person for person, samples in probes.items() for _ in samples]
         rows = [
-            compared(model, entry_of(method, model, [sample]), entries)
+            raw_scores(model, entry_of(method, model, [sample]), entries)
             for samples in probes.values()
             for sample in samples
         ]
@@ -86,19 +90,19 @@ class Trial:
         return cls(size, visitors, list(residents), scores, later)
 
     @property
-    def is_own(self) -> Array:
+    def is_genuine(self) -> Array:
         return _same(self.visitors, self.residents)
 
-    def levelled(self, usual: float, spread: float) -> tuple[Array, Array]:
+    def cohort_normalised(self, impostor_mean: float, spread: float) -> tuple[Array, Array]:
         """The scores against residents, and against newcomers."""
         cohort = self.scores[:, :COHORT]
         return (
-            levelled(self.scores, cohort, usual, spread),
-            levelled(self.newcomers, cohort, usual, spread),
+            cohort_normalised(self.scores, cohort, impostor_mean, spread),
+            cohort_normalised(self.newcomers, cohort, impostor_mean, spread),
         )
 
 
-def stranger_trials(method: Method, people: People) -> list[Trial]:
+def impostor_trials(method: Method, people: FeaturesByPerson) -> list[Trial]:
     """Cross-fitting: each person in turn visits a gallery that was fitted without them."""
     names = list(people)
     if len(names) < 2:
@@ -115,7 +119,9 @@ def stranger_trials(method: Method, people: People) -> list[Trial]:
     return trials
 
 
-def own_trial(method: Method, people: People, turn: int = 0, turns: int = 0) -> Trial | None:
+def genuine_trial(
+    method: Method, people: FeaturesByPerson, turn: int = 0, turns: int = 0
+) -> Trial | None:
     """The first people visit with a sample that was left out of their enrolment.
 
     That is sample number `turn`, or with `turns` every such sample from there on. Nobody visits

@@ -10,11 +10,11 @@ from edged.records.trait import Trait
 from edged.signing.envelope import PublicKeys
 from edged.store.database import Database
 
-MOST_STRAYS = 100  # their reports cannot be verified, so the names could be endless
+MOST_UNKNOWN_GATES = 100  # their reports cannot be verified, so the names could be endless
 ANY_KEY = ""
 
 
-class Strays:
+class UnknownGates:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -22,7 +22,7 @@ class Strays:
         return sorted(json.loads(self._database.get("stray_gates", "[]")))
 
     def note(self, name: str) -> None:
-        if name not in (names := self.names()) and len(names) < MOST_STRAYS:
+        if name not in (names := self.names()) and len(names) < MOST_UNKNOWN_GATES:
             self._database.put("stray_gates", json.dumps([*names, name]))
 
     def forget(self, name: str) -> None:
@@ -82,7 +82,7 @@ class RemovedGate(NamedTuple):
 
 class Gates:
     def __init__(self, database: Database) -> None:
-        self.strays = Strays(database)
+        self.unknown = UnknownGates(database)
         self._run = database.run
 
     def get(self, name: str) -> GateRecord | None:

@@ -7,7 +7,7 @@ from edged.store.database import Database
 MOST_RETURNED_BYTES = 8 << 20  # half of a report
 
 
-class KeptDeposits:
+class KeptRecoveryRecords:
     """At a gate."""
 
     def __init__(self, database: Database) -> None:
@@ -36,7 +36,7 @@ class KeptDeposits:
         return dict(self._run(query, [MOST_RETURNED_BYTES]))
 
 
-class SpentDeposits:
+class SpentRecoveryRecords:
     """At a hub. Every gate returns the same ones, and an operator may since have overruled them."""
 
     def __init__(self, database: Database) -> None:

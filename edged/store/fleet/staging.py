@@ -9,17 +9,17 @@ from edged.store.database import Database
 from edged.store.encoding import PERSON
 
 
-class Entry(NamedTuple):
+class RosterRow(NamedTuple):
     """What a gate should hold for one surrogate."""
 
-    surrogate: str
+    pseudonym: str
     standing: Standing
     person: Person | None  # None unless they may use this gate
     digests: dict[str, bytes]  # of their features, by stamp
 
 
 class Withdrawal(NamedTuple):
-    surrogate: str
+    pseudonym: str
     standing: Standing
     proof: bytes  # by which a restored hub knows that it once said so
 
@@ -28,13 +28,13 @@ class Staging:
     def __init__(self, database: Database) -> None:
         self._run, self._run_on = database.run, database.run_on
 
-    def add(self, entries: Sequence[Entry]) -> None:
+    def add(self, entries: Sequence[RosterRow]) -> None:
         """In place of any earlier entry for the same surrogate."""
         [(last,)] = self._run("SELECT coalesce(max(serial), 0) FROM staged")
         people, features = [], []
-        for serial, (surrogate, standing, person, digests) in enumerate(entries, last + 1):
+        for serial, (pseudonym, standing, person, digests) in enumerate(entries, last + 1):
             record = person and PERSON.dump_json(person, exclude_defaults=True).decode()
-            people.append((serial, surrogate, standing, record))
+            people.append((serial, pseudonym, standing, record))
             features += [(serial, *each) for each in digests.items()]
         self._run_on("DELETE FROM staged WHERE surrogate IN ({})", [each[:1] for each in entries])
         self._run_on("INSERT INTO staged {}", people)
@@ -60,12 +60,14 @@ class Staging:
         self._run_on("INSERT OR IGNORE INTO packed_features {}", new)
         return bool(new)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[RosterRow]:
         digests: dict[int, dict[str, bytes]] = {}
         for serial, stamp, digest, _ in self._run("SELECT * FROM staged_features"):
             digests.setdefault(serial, {})[stamp] = digest
         return [
-            Entry(key, standing, record and PERSON.validate_json(record), digests.get(serial, {}))
+            RosterRow(
+                key, standing, record and PERSON.validate_json(record), digests.get(serial, {})
+            )
             for serial, key, standing, record in self._run("SELECT * FROM staged")
         ]
 
@@ -77,11 +79,11 @@ class Staging:
             LEFT JOIN features ON person = id
         """
         held: dict[str, tuple[Person, dict[str, bytes]]] = {}
-        for surrogate, record, stamp, digest in self._run(query):
-            if surrogate not in held:
-                held[surrogate] = PERSON.validate_json(record), {}
+        for pseudonym, record, stamp, digest in self._run(query):
+            if pseudonym not in held:
+                held[pseudonym] = PERSON.validate_json(record), {}
             if stamp:
-                held[surrogate][1][stamp] = digest
+                held[pseudonym][1][stamp] = digest
         return dict(held)
 
     def clear(self) -> None:

@@ -94,11 +94,11 @@ class FootModel(Model):
         for part in ("points", *_SIMILARITIES):
             shared = [at for at, each in enumerate(samples) if part in each and part in probe]
             if shared:
-                sums[shared] += self._deviates(part, probe, [samples[at] for at in shared])
+                sums[shared] += self._z_scores(part, probe, [samples[at] for at in shared])
                 parts[shared] += 1
         return np.asarray(sums / np.sqrt(np.maximum(parts, 1)))
 
-    def _deviates(self, part: str, probe: Arrays, samples: Sequence[Arrays]) -> Array:
+    def _z_scores(self, part: str, probe: Arrays, samples: Sequence[Arrays]) -> Array:
         if part == "points":
             scores = np.array([_RIDGES.score(probe, sample) for sample in samples])
             mean, deviation = _RIDGE_STRANGERS

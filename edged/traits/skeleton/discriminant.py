@@ -103,10 +103,10 @@ class DiscriminantModel(Model):
         cosines = (places @ probe["place"] / (length * lengths)).clip(-_MOST_COSINE, _MOST_COSINE)
         # The chance of this angle between random directions in so many dimensions, as a deviate.
         dimensions = min(self.people / 2, _MOST_DIMENSIONS) + _UNSEEN_DIMENSIONS / self.people
-        deviates = np.sign(cosines) * np.sqrt(-dimensions * np.log1p(-(cosines**2)))
+        z_scores = np.sign(cosines) * np.sqrt(-dimensions * np.log1p(-(cosines**2)))
         # Two samples far outside the gallery point the same way for a reason that is not the
         # person: both stand where all others walk, or come from another make of tracker.
-        scores: Array = deviates / np.maximum(np.minimum(length, lengths) / self.odd_length, 1)
+        scores: Array = z_scores / np.maximum(np.minimum(length, lengths) / self.odd_length, 1)
         return scores
 
     def arrays(self) -> Arrays:

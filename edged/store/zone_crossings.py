@@ -4,35 +4,35 @@ import time
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from edged.access.passback import Passage
+from edged.access.passback import ZoneCrossing
 from edged.access.settings import Direction
 from edged.records.message import timestamp
 from edged.store.database import Database
 
 
-class SharedPassage(NamedTuple):
-    surrogate: str
+class SharedCrossing(NamedTuple):
+    pseudonym: str
     direction: Direction | None  # None once reset
     time: str
 
 
-class Passages:
+class ZoneCrossings:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def last(self, person: str, zone: str) -> Passage | None:
+    def last(self, person: str, zone: str) -> ZoneCrossing | None:
         query = "SELECT direction, time FROM passages WHERE person = ? AND zone = ?"
         rows = [row for row in self._database.run(query, [person, zone]) if row[0]]
-        return Passage(rows[0][0], datetime.fromisoformat(rows[0][1])) if rows else None
+        return ZoneCrossing(rows[0][0], datetime.fromisoformat(rows[0][1])) if rows else None
 
-    def note(self, person: str, zone: str, passage: Passage) -> None:
+    def note(self, person: str, zone: str, passage: ZoneCrossing) -> None:
         """Nothing is noted for someone who has been erased meanwhile."""
         self._database.run(
             "INSERT OR REPLACE INTO passages SELECT id, ?, ?, ?, ? FROM people WHERE id = ?",
             [zone, passage.direction, timestamp(passage.time), self._next_serial(), person],
         )
 
-    def merge(self, zone: str, passage: SharedPassage) -> None:
+    def merge(self, zone: str, passage: SharedCrossing) -> None:
         """One from another machine counts unless a later one is known."""
         self._database.run(
             """
@@ -41,7 +41,7 @@ class Passages:
                 direction = excluded.direction, time = excluded.time, serial = excluded.serial
             WHERE excluded.time > time
             """,
-            [zone, passage.direction, passage.time, self._next_serial(), passage.surrogate],
+            [zone, passage.direction, passage.time, self._next_serial(), passage.pseudonym],
         )
 
     def forget(self, person: str | None) -> None:
@@ -59,13 +59,13 @@ class Passages:
         """The newest serial."""
         return int(self._database.run("SELECT coalesce(max(serial), 0) FROM passages")[0][0])
 
-    def after(self, serial: int, zone: str, most: int) -> dict[int, SharedPassage]:
+    def after(self, serial: int, zone: str, most: int) -> dict[int, SharedCrossing]:
         query = """
             SELECT serial, surrogate, direction, time FROM passages JOIN people ON id = person
             WHERE serial > ? AND zone = ? ORDER BY serial LIMIT ?
         """
         rows = self._database.run(query, [serial, zone, most])
-        return {row[0]: SharedPassage(*row[1:]) for row in rows}
+        return {row[0]: SharedCrossing(*row[1:]) for row in rows}
 
     def _next_serial(self) -> int:
         """Taken from the clock, so that it still rises after a restore."""

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Set
 
-from edged.lane.evidence import Source
+from edged.lane.evidence import SensorTrait
 from edged.lane.settings import LaneSettings
 from edged.records.verdict import Verdict
 
@@ -14,7 +14,7 @@ _WITHOUT_NEWS_S = 2.0  # between looks, while a trait that is still missing may 
 _CAPTURE_S = 1.5
 
 
-class Attempt:
+class LookSchedule:
     """It ends in one decision. A passage has a second only for a card or a new whole sample."""
 
     def __init__(self, settings: LaneSettings, began_s: float) -> None:
@@ -25,7 +25,7 @@ class Attempt:
         self._began_s = began_s
         self._first_sample_s = math.inf
         self._looked_s = -math.inf
-        self._looked_at: Set[Source] = set()
+        self._looked_at: Set[SensorTrait] = set()
         # Showing a card again, or another in turn, wins no more looks.
         self._looks: Counter[str | None] = Counter()
 
@@ -50,7 +50,7 @@ class Attempt:
         span_s = self._settings.decide_seconds
         return now_s >= min(self._first_sample_s, self._began_s + span_s) + span_s
 
-    def is_ripe(self, now_s: float, held: Set[Source], expected: Set[Source]) -> bool:
+    def is_ripe(self, now_s: float, held: Set[SensorTrait], expected: Set[SensorTrait]) -> bool:
         """Whether to look now. The last look is kept until nothing more is expected."""
         is_complete = held >= expected
         if self.looks_left == 1 and not is_complete:
@@ -62,11 +62,13 @@ class Attempt:
             return True
         return now_s - self._looked_s >= (_BETWEEN_LOOKS_S if is_complete else _WITHOUT_NEWS_S)
 
-    def has_gathered(self, now_s: float, held: Set[Source], expected: Set[Source]) -> bool:
+    def has_gathered(
+        self, now_s: float, held: Set[SensorTrait], expected: Set[SensorTrait]
+    ) -> bool:
         """Whether an enrolment has every trait, and has left time for better samples."""
         return held >= expected and now_s - self._first_sample_s >= _CAPTURE_S
 
-    def note_look(self, now_s: float, held: Set[Source], verdict: Verdict) -> None:
+    def note_look(self, now_s: float, held: Set[SensorTrait], verdict: Verdict) -> None:
         self._looks[self.claim] += 1
         self.has_failed_look |= bool(verdict.scores) and verdict.person is None
         self.verdict, self._looked_s, self._looked_at = verdict, now_s, set(held)
