@@ -21,7 +21,7 @@ from edged.records.trait import Trait
 from edged.traits.catalog import ConfiguredMethod
 
 _FALSE_ALARMS = 0.001  # for an honest batch of any size
-_STRAY_SHARE = 1 / 3  # of a weak sample's deviate, at most: that quantile rests on few samples
+_STRAY_SHARE = 1 / 3  # of a weak sample's z-score, at most: that quantile rests on few samples
 _TURNS = 4  # fits for each group of people; each leaves out every fourth sample
 # Two walks or steps of one person, or two poses of a head, can differ as much as two people's.
 _VARIABLE = {Trait.SKELETON, Trait.GAIT, Trait.FOOT_PRESSURE, Trait.DEPTH_FACE}

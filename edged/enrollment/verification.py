@@ -1,7 +1,7 @@
 """Finds someone else's samples under a person's id, by verifying them against the stored ones.
 
 A batch of one stranger's samples agrees with itself, so the burden of proof is on the new samples:
-they are refused unless they reach a deviate that strangers hardly ever do.
+they are refused unless they reach a z-score that strangers hardly ever do.
 """
 
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from edged.recognition.probe import Probe
 from edged.traits.contract import Features
 from edged.vision.arrays import Array
 
-# The deviate to reach: a weak visit of a resident, within these bounds. One stranger's sample in
+# The z-score to reach: a weak visit of a resident, within these bounds. One stranger's sample in
 # 330 reaches the lower at most, and one in 30,000 the upper; tests/benchmarks/enrolment.py.
 _LEAST_BAR, _MOST_BAR = 2.75, 4.0
 _LEAST_BAR_OF_ONE = 2.4  # against a single stored sample, so that people can add one at a time

@@ -1,4 +1,4 @@
-"""Joins the deviates of several probes in one, which is again standard normal for a stranger."""
+"""Joins the z-scores of several probes in one, which is again standard normal for a stranger."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ _LEAST_WORTH = 0.1  # of the worst sample
 class Fusion:
     """A weighted sum over its own standard deviation. No weight depends on a score."""
 
-    strengths: Array  # the deviate that a resident should reach with each probe
+    strengths: Array  # the z-score that a resident should reach with each probe
     correlations: Array
 
     @classmethod
@@ -48,11 +48,11 @@ def score_of(z_score: float, chances: float) -> float:
     return max(0.0, float(-special.log_ndtr(-z_score) / np.log(10) - np.log10(chances)))
 
 
-_RIVAL_FROM = 2.0  # the deviate from which one candidate starts to count against the others
+_RIVAL_FROM = 2.0  # the z-score from which one candidate starts to count against the others
 
 
 def by_lead(fused: Array) -> Array:
-    """Each deviate, less that of a rival who explains the visit too."""
+    """Each z-score, less that of a rival who explains the visit too."""
     if len(fused) < 2:
         return fused
     second, first = np.partition(fused, -2)[-2:].tolist()

@@ -1,4 +1,4 @@
-"""From the deviates of a visit to a reason. Every rule after the threshold can only refuse."""
+"""From the z-scores of a visit to a reason. Every rule after the threshold can only refuse."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,8 +13,8 @@ from edged.records.reason import Reason
 from edged.records.trait import Trait
 from edged.vision.arrays import Array
 
-_LEAST_LEAD = 0.5  # of the best deviate over the next
-_RIVAL_SHARE = 0.7  # of the best deviate, for a rival who would have got in too
+_LEAST_LEAD = 0.5  # of the best z-score over the next
+_RIVAL_SHARE = 0.7  # of the best z-score, for a rival who would have got in too
 _CLEAR_LEAD = 2.0  # by which a trait must prefer someone else to be said to name them
 
 

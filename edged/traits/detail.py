@@ -64,6 +64,6 @@ def roughness(maps: Array, axes: tuple[int, ...] = (0, 1)) -> float:
 def clipping_quality(image: Array) -> float:
     """Returns a mark that falls as more of the bright pixels are stuck at the highest level."""
     readings = image[np.isfinite(image)]
-    bright = max(np.count_nonzero(readings > readings.mean()), 1)
-    clipped = np.count_nonzero(readings == readings.max()) / bright
+    bright = max(int(np.count_nonzero(readings > readings.mean())), 1)
+    clipped = int(np.count_nonzero(readings == readings.max())) / bright
     return float(np.interp(clipped, (_HARMLESS_CLIPPING, 1), (1, _LEAST_QUALITY)))

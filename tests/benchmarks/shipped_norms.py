@@ -39,7 +39,7 @@ SMALL, SMALL_DOUBT = 8, {"skeleton/default": 1.1, "depth_face/default": 1.06}
 EFFORT = {"default": (16_000, 6, 80)}
 OTHER_EFFORT = (1500, 2, 10)
 MOST_STRANGERS = 60  # probes a gallery
-AMPLE = 8.0  # a deviate that opens the door at any rate and size of gallery in use
+AMPLE = 8.0  # a z-score that opens the door at any rate and size of gallery in use
 Z_SCORES = np.linspace(KNEE, 4.5, 8)
 
 

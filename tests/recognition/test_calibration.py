@@ -64,7 +64,7 @@ def test_a_site_whose_people_are_far_apart_does_not_loosen_them():
     ).all()
 
 
-@pytest.mark.parametrize("chosen", [method(name="unmeasured"), replace(method(), tuning="f00")])
+@pytest.mark.parametrize("configured", [method(name="unmeasured"), replace(method(), tuning="f00")])
 def test_a_method_without_norms_ranks_but_admits_only_once_the_site_is_large_enough(configured):
     early = verdict(gallery(5, [configured]), alone(3))
     assert (early.reason, early.fused_score) == (Reason.INSUFFICIENT_EVIDENCE, 0)

@@ -16,7 +16,7 @@ from sensors.simulated.person import SimulatedPerson
 from tests.rig import degradations as by
 
 PEOPLE = 8
-CHANCE = 0.1  # of a mean deviate
+CHANCE = 0.1  # of a mean z-score
 SMOOTHED = [
     (Trait.THERMAL_FACE, by.blur, 2.5),
     (Trait.DEPTH_FACE, by.blur_depth, 1.5),

@@ -1,4 +1,4 @@
-"""Turns one method's raw scores into deviates: standard normal, or lower, for a stranger.
+"""Turns one method's raw scores into z-scores: standard normal, or lower, for a stranger.
 
 A small site starts from the shipped norms, and its own people can only tighten them. A large site,
 or one whose method has no shipped norms, relies on its own people with a margin for their number.
@@ -35,8 +35,8 @@ _AS_IT_IS = Tail(0, 1, 1, 0)
 @dataclass(frozen=True)
 class Calibration:
     norms: Norms
-    correction: Tail = _AS_IT_IS  # of the deviates that `norms` gives the site's own strangers
-    is_trusted: bool = True  # if not, deviates rank people but are no evidence
+    correction: Tail = _AS_IT_IS  # of the z-scores that `norms` gives the site's own strangers
+    is_trusted: bool = True  # if not, z-scores rank people but are no evidence
     lowest: float = 0.0  # the raw scores that min-max fusion maps to 0 and 1
     highest: float = 1.0
 
@@ -70,7 +70,7 @@ class Calibration:
         return self.z_scores(trial.scores, trial.scores[:, :COHORT])
 
     def reaching(self, z_score: float, reached: float) -> Self:
-        """Tightened, if strangers `reached` more than the deviate that their number explains."""
+        """Tightened, if strangers `reached` more than the z-score that their number explains."""
         return replace(self, correction=self.correction.reaching(z_score, reached))
 
     def arrays(self) -> Arrays:

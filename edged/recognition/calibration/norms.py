@@ -14,7 +14,7 @@ from edged.traits.catalog import ConfiguredMethod
 from edged.vision.arrays import Array
 
 LOW_QUANTILE = 0.02  # of residents' probes fall under `Norms.weak`
-LIKE_A_STRANGER = 2.0  # a deviate that 98% of strangers stay under
+LIKE_A_STRANGER = 2.0  # a z-score that 98% of strangers stay under
 _HIGH = 0.98  # the quantile at which two kinds of pair are set side by side
 
 
@@ -26,7 +26,7 @@ class Norms:
     slope: float
     bend: float
     newcomer_penalty: float  # how much higher they may score between a roster change and the refit
-    genuine_median: float = 0.0  # the deviate of a resident's median probe
+    genuine_median: float = 0.0  # the z-score of a resident's median probe
     genuine_p02: float = 0.0  # and of a weak one
     enrolment_p02: float = 0.0  # and of a weak enrolment sample against the person's other ones
 

@@ -8,17 +8,17 @@ from scipy import special
 
 from edged.vision.arrays import Array
 
-KNEE = 1.5  # the deviate at which the tail leaves the bulk
+KNEE = 1.5  # the z-score at which the tail leaves the bulk
 _LEAST_BEYOND = 3  # scores above the highest quantile that is believed
 _LEVELS = 8
-_SHAPE_SHOWS_AT = 2.3  # a deviate; it takes about 300 scores to reach it
+_SHAPE_SHOWS_AT = 2.3  # a z-score; it takes about 300 scores to reach it
 _LEAST_FLATTENED = 0.7  # the slope of the tail, against that of the bulk
 _LEAST_SPREAD = 1e-9  # for scores that are all equal
 
 
 @dataclass(frozen=True)
 class Tail:
-    """The score that a stranger exceeds as often as a normal deviate exceeds z.
+    """The score that a stranger exceeds as often as a normal z-score exceeds z.
 
     It rises from the median by `spread` a unit of z as far as the knee, and at u beyond the knee
     by a further slope·u + bend·u². No bend is a Gaussian tail. Any bend makes it exponential in
@@ -66,6 +66,6 @@ class Tail:
         return type(self)(self.median, *(factor * e for e in (self.spread, self.slope, self.bend)))
 
     def reaching(self, z_score: float, score: float) -> Self:
-        """Bent further, if need be, so that the score is worth no more than the deviate."""
+        """Bent further, if need be, so that the score is worth no more than the z-score."""
         shortfall = max(score - float(self.scores(z_score)), 0)
         return replace(self, bend=self.bend + shortfall / (z_score - KNEE) ** 2)

@@ -43,7 +43,7 @@ def raw_scores(model: Model, probe: Entry, entries: Sequence[Entry]) -> Array:
     scores = np.asarray(model.compare(probe, entries), np.float64) - handicaps[0] - handicaps[1:]
     if not np.isfinite(scores).all():
         raise ArithmeticError("a method gave a score that is not finite")
-    return scores
+    return np.asarray(scores)
 
 
 @dataclass(frozen=True)

@@ -97,11 +97,11 @@ class DiscriminantModel(Model):
         return unit_length(entry["place"][:CODE_DIMENSIONS])
 
     def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
-        """About a standard normal deviate for a stranger, whatever the size of the gallery."""
+        """About a standard normal z-score for a stranger, whatever the size of the gallery."""
         places = np.array([entry["place"] for entry in entries])
         length, lengths = np.linalg.norm(probe["place"]), np.linalg.norm(places, axis=1)
         cosines = (places @ probe["place"] / (length * lengths)).clip(-_MOST_COSINE, _MOST_COSINE)
-        # The chance of this angle between random directions in so many dimensions, as a deviate.
+        # The chance of this angle between random directions in so many dimensions, as a z-score.
         dimensions = min(self.people / 2, _MOST_DIMENSIONS) + _UNSEEN_DIMENSIONS / self.people
         z_scores = np.sign(cosines) * np.sqrt(-dimensions * np.log1p(-(cosines**2)))
         # Two samples far outside the gallery point the same way for a reason that is not the
