@@ -10,6 +10,7 @@ import numpy as np
 
 from edged.traits.depth_face import generic_face
 from edged.traits.depth_face.overlay import STEADINESS
+from edged.traits.depth_face.relief import ALONG_X, surveyed
 from edged.traits.depth_face.shape import (
     CELLS,
     DIRECTIONS,
@@ -22,7 +23,6 @@ from edged.traits.depth_face.shape import (
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 from edged.vision.least_squares import normal_equations, solve
-from edged.vision.relief import ALONG_X, surveyed
 
 _BLOCK_CELLS = 2
 _AROUND_BLOCKS = 1.5  # 12 mm: the surroundings from which detail stands out

@@ -5,10 +5,16 @@ Histograms are stored as square roots, so that Euclidean distance is Hellinger's
 
 import numpy as np
 
+from edged.traits.depth_face.textures import (
+    LPQ_CODES,
+    UNIFORM_LBP_CODES,
+    block_histograms,
+    lpq,
+    uniform_lbp,
+)
 from edged.vision.arrays import Array
 from edged.vision.gradients import gradient_histograms, normalised_blocks
 from edged.vision.subspace import Subspace, pca, unchanged
-from edged.vision.textures import LPQ_CODES, UNIFORM_LBP_CODES, block_histograms, lpq, uniform_lbp
 
 _LBP_RADIUS_PX = 2
 _LBP_BLOCKS = (7, 6)

@@ -7,11 +7,11 @@ import numpy as np
 from edged.records.sample import Sample
 from edged.traits.depth_face import generic_face
 from edged.traits.depth_face.locate import Located, locate_face
+from edged.traits.depth_face.relief import HEIGHT, SURVEY_ROWS, local_means
 from edged.traits.depth_face.settings import DepthFaceSettings
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from edged.vision.drawing import with_lines, with_points
-from edged.vision.relief import HEIGHT, SURVEY_ROWS, local_means
 
 _BLUR_CELLS = 0.75
 _CELL_MM = 3.0

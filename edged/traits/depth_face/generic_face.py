@@ -6,9 +6,16 @@ the head, behind the bridge of the nose.
 
 import numpy as np
 
+from edged.traits.depth_face.relief import (
+    HEIGHT,
+    as_points,
+    directions,
+    local_means,
+    survey,
+    surveyed,
+)
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
-from edged.vision.relief import HEIGHT, as_points, directions, local_means, survey, surveyed
 
 CELLS = 72  # across a relief map; 3 mm each at the front of the face
 NOSE_TIP = np.array([0, 20, -125], np.float32)

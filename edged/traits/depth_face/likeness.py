@@ -5,9 +5,9 @@ import numpy as np
 
 from edged.traits.depth_face import generic_face
 from edged.traits.depth_face.generic_face import survey_face
+from edged.traits.depth_face.relief import COLUMN, HEIGHT, ROW, SURVEY_ROWS, scatter, survey
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
-from edged.vision.relief import COLUMN, HEIGHT, ROW, SURVEY_ROWS, scatter, survey
 
 _CELLS = generic_face.CELLS // 2
 _ZOOM = np.float32((_CELLS - 1) / (generic_face.CELLS - 1))

@@ -3,10 +3,10 @@
 import numpy as np
 
 from edged.traits.depth_face import generic_face
+from edged.traits.depth_face.relief import ALONG_X, X, Y, Z, as_points, move, surveyed
 from edged.traits.depth_face.surface import Surface
 from edged.vision.arrays import Array, unit_length
 from edged.vision.jit import kernel
-from edged.vision.relief import ALONG_X, X, Y, Z, as_points, move, surveyed
 
 _PRESUMED_WRONG = 4.0  # landmarks; a face turned right away must not fit for lack of any
 _LEAST_FACING = np.float32(0.5)  # a gap in depth counts at least this much across the surface

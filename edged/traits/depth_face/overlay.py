@@ -3,11 +3,11 @@
 import numpy as np
 
 from edged.traits.depth_face import generic_face
+from edged.traits.depth_face.icp import align
+from edged.traits.depth_face.relief import COLUMN, HEIGHT, ROW, SURVEY_ROWS, survey
 from edged.traits.depth_face.shape import CELLS, DIRECTIONS, HEIGHTS_MM, RADII, STORED, WEIGHTS
 from edged.vision.arrays import Array
-from edged.vision.icp import align
 from edged.vision.jit import kernel
-from edged.vision.relief import COLUMN, HEIGHT, ROW, SURVEY_ROWS, survey
 
 _STEPS_MM = np.array([8.0, 4, 3, 3])  # the tolerance of each ICP step
 _GAP_MM = 1.0  # about the noise of a cell; the cost of a wider gap grows only as its logarithm

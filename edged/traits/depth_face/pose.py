@@ -6,14 +6,14 @@ import cv2
 import numpy as np
 
 from edged.traits.depth_face import generic_face
+from edged.traits.depth_face.icp import align
 from edged.traits.depth_face.likeness import likenesses
 from edged.traits.depth_face.misfit import misfits
 from edged.traits.depth_face.noses import nose_candidates
+from edged.traits.depth_face.relief import move
 from edged.traits.depth_face.surface import Surface, spread
 from edged.vision.arrays import Array
-from edged.vision.icp import align
 from edged.vision.jit import kernel
-from edged.vision.relief import move
 
 # Each round: poses kept, points used, and the tolerance of each ICP step in millimetres.
 _ROUNDS = (

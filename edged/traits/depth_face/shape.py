@@ -6,10 +6,10 @@ import numpy as np
 from edged.traits.contract import Features
 from edged.traits.depth_face import generic_face
 from edged.traits.depth_face.face import Face
+from edged.traits.depth_face.relief import as_points, directions
 from edged.traits.detail import Detail
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
-from edged.vision.relief import as_points, directions
 
 CELLS = 56  # across; 4 mm each at the front of the face, which is about a depth camera's blur
 _STEP_MM = 0.7  # rounding to it adds a fifth of a millimetre to the sensor's noise

@@ -3,8 +3,8 @@
 import numpy as np
 
 from edged.traits.mmw_body.body import CROWN, MIDLINE, STATURE, Body
+from edged.traits.mmw_body.contours import resample_outline, starting_near, trace_outline
 from edged.vision.arrays import Array
-from edged.vision.contours import resample_outline, starting_near, trace_outline
 
 
 def body_outline(body: Body) -> Array:

@@ -2,8 +2,15 @@ import numpy as np
 from scipy.ndimage import map_coordinates
 from scipy.spatial.transform import Rotation
 
-from edged.vision.icp import align
-from edged.vision.relief import ALONG_X, HEIGHT, as_points, directions, local_means, surveyed
+from edged.traits.depth_face.icp import align
+from edged.traits.depth_face.relief import (
+    ALONG_X,
+    HEIGHT,
+    as_points,
+    directions,
+    local_means,
+    surveyed,
+)
 
 CELLS = 64
 RAYS = directions(CELLS)

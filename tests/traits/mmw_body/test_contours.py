@@ -1,6 +1,6 @@
 import numpy as np
 
-from edged.vision.contours import resample_outline, starting_near, trace_outline
+from edged.traits.mmw_body.contours import resample_outline, starting_near, trace_outline
 
 
 def test_the_largest_region_is_traced_clockwise_from_the_chosen_start():

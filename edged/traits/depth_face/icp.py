@@ -2,10 +2,20 @@
 
 import numpy as np
 
+from edged.traits.depth_face.relief import (
+    ALONG_X,
+    ALONG_Y,
+    ALONG_Z,
+    HEIGHT,
+    SURVEY_ROWS,
+    X,
+    Y,
+    Z,
+    survey,
+)
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 from edged.vision.least_squares import normal_equations, solve
-from edged.vision.relief import ALONG_X, ALONG_Y, ALONG_Z, HEIGHT, SURVEY_ROWS, X, Y, Z, survey
 
 # Each step is held back as if by this many points at a head's radius, so that a patch which could
 # slide freely stays where it is.

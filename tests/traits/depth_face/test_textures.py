@@ -3,7 +3,13 @@ import pytest
 from scipy.ndimage import gaussian_filter
 from skimage.feature import local_binary_pattern
 
-from edged.vision.textures import UNIFORM_LBP_CODES, block_histograms, lbp, lpq, uniform_lbp
+from edged.traits.depth_face.textures import (
+    UNIFORM_LBP_CODES,
+    block_histograms,
+    lbp,
+    lpq,
+    uniform_lbp,
+)
 
 IMAGE = np.random.default_rng(0).integers(0, 60_000, (40, 50), np.uint16)
 
