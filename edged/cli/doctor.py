@@ -9,7 +9,7 @@ import typer
 
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import print_json
-from edged.records.errors import BadInput
+from edged.records.errors import OperatorError
 
 if TYPE_CHECKING:
     from edged.config.model import Config
@@ -73,7 +73,7 @@ def _daemon_health(config: "Config") -> dict[str, Any] | None:
     answers = []
 
     def ask() -> None:
-        with suppress(BadInput):
+        with suppress(OperatorError):
             answers.append(call(config, daemon_health))
 
     asking = threading.Thread(target=ask, daemon=True)

@@ -6,7 +6,7 @@ import typer
 from edged.cli.confirmation import print_confirmation
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import print_json
-from edged.records.errors import BadInput
+from edged.records.errors import BadInput, OperatorError
 from edged.records.topics import parse_gate_id
 
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ def _command(action: str, gate: str | None, config: Path | None, as_json: bool) 
         raise BadInput(str(error)) from None
     try:
         result = send_command(loaded.mqtt, command_key(loaded), gate, Action(action))
-    except (BadInput, ConnectionError):
+    except (OperatorError, ConnectionError):
         is_own = gate == loaded.gate.id
         if not (is_own and (result := command_without_broker(loaded, Action(action)) or {})):
             raise

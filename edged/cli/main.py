@@ -28,7 +28,7 @@ from edged.cli.person import person_app, reset_passback
 from edged.cli.run import run
 from edged.cli.simulate import simulate_app
 from edged.cli.user import user_app
-from edged.records.errors import BadInput
+from edged.records.errors import OperatorError
 from sensors.errors import OUT_OF_MEMORY, is_out_of_memory, one_line
 
 _OBJECTS_A_COLLECTION = 50_000
@@ -66,7 +66,7 @@ def main() -> None:
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="edged", standalone_mode=False))
     except typer.TyperException as error:
         cause = error.format_message()
-    except (BadInput, OSError) as error:
+    except (OperatorError, OSError) as error:
         cause = str(error)
     except Exception as error:
         if not is_out_of_memory(error):

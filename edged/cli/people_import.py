@@ -8,7 +8,7 @@ from edged.cli.confirmation import print_confirmation
 from edged.cli.options import ConfigOption, JsonOption, Many
 from edged.cli.output import print_json
 from edged.records.dates import YEAR_FIRST, DateOrder, year_first
-from edged.records.errors import BadInput
+from edged.records.errors import BadInput, OperatorError, error_of
 from edged.records.spelling import suggestion
 
 if TYPE_CHECKING:
@@ -55,9 +55,9 @@ def import_people(
     loaded, lines = load_config(config), _read(file, dates, maps or [], ignore or [])
     try:
         done = call(loaded, people_import.import_people, lines, revoke_absent, preview)
-    except BadInput as error:
+    except OperatorError as error:
         hint = ", or give --dates day-first or month-first" * str(error).endswith(YEAR_FIRST)
-        raise BadInput(f"{file}: nothing was imported: {error}{hint}") from None
+        raise error_of(error.kind, f"{file}: nothing was imported: {error}{hint}") from None
     if as_json:
         print_json(done)
         return

@@ -16,7 +16,7 @@ from edged.console.guard import as_user, guard
 from edged.console.logins import Logins
 from edged.console.pages import enrol, events, groups, health, live, login, people
 from edged.console.pictures import Previews
-from edged.records.errors import BadInput
+from edged.records.errors import OperatorError
 
 MOST_FORM_BYTES = 64 * 1024
 _HEADERS = {
@@ -59,7 +59,9 @@ def make_app(config: Config) -> Flask:
     app.jinja_env.filters["worded"] = wording.title
     app.jinja_env.filters["local"] = lambda at: wording.local(at, config.access.time_zone)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.register_error_handler(BadInput, lambda error: _problem(wording.sentence(str(error)), 400))
+    app.register_error_handler(
+        OperatorError, lambda error: _problem(wording.sentence(str(error)), 400)
+    )
     app.register_error_handler(HTTPException, _refused)
     app.after_request(_with_headers)
     return app

@@ -16,7 +16,7 @@ from edged.console.pictures import Previews
 from edged.console.wording import sentence
 from edged.control.client import Arguments, Result, call, read
 from edged.operations.fleet import Confirmation, unconfirmed_gates
-from edged.records.errors import BadInput
+from edged.records.errors import OperatorError
 from edged.site.site import Site
 
 _GATES_NAMED = 10  # a notice travels in a cookie
@@ -58,7 +58,7 @@ def showing_refusal() -> Iterator[None]:
     """Goes on after the block, so that the page is drawn again with what was typed."""
     try:
         yield
-    except BadInput as error:
+    except OperatorError as error:
         g.setdefault("refusals", []).append(sentence(str(error)))
 
 

@@ -13,7 +13,7 @@ from edged.enrollment.enroll import Applicant
 from edged.enrollment.guide import Guide
 from edged.enrollment.prepare import OfferedSample
 from edged.lane.pictures import planes_of
-from edged.records.errors import BadInput
+from edged.records.errors import BadInput, OperatorError
 from edged.records.packing import unpack_recording
 from edged.records.trait import Trait
 from edged.traits.contract import POOR_QUALITY
@@ -98,7 +98,7 @@ class Draft:
             with Guide(config, self.groups, self._hear, self._stop, gate) as guide:
                 guide.let_lane_clear()
                 guide.collect(self.add)
-        except BadInput as error:
+        except OperatorError as error:
             if not self._stop.is_set():
                 self.remarks.append(str(error))
 

@@ -14,7 +14,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from edged.config.model import Config
 from edged.ipc.link import Link, LinkClosed
 from edged.records.actor import acting_as, actor
-from edged.records.errors import BadInput
+from edged.records.errors import Unavailable, error_of
 from edged.site.site import DaemonRunning, Site, open_database, own_site
 from edged.site.state_folder import connect_to_daemon
 
@@ -77,7 +77,7 @@ def _ask(link: Link, name: str, args: tuple[Any, ...], kwargs: Mapping[str, Any]
     try:
         reply = link.receive()
     except LinkClosed:
-        raise BadInput("the daemon stopped before it answered; check what was done") from None
+        raise Unavailable("the daemon stopped before it answered; check what was done") from None
     if "error" in reply:
-        raise BadInput(reply["error"])
+        raise error_of(reply.get("kind"), reply["error"])
     return reply["result"]

@@ -9,7 +9,7 @@ from edged.config.keys import command_key_file
 from edged.config.model import Config
 from edged.mqtt.line import BrokerLine
 from edged.mqtt.settings import MqttSettings
-from edged.records.errors import BadInput
+from edged.records.errors import Unavailable
 from edged.records.message import Message
 from edged.records.topics import gate_topic
 from edged.signing.command import Action, challenge_in, sign_command
@@ -26,12 +26,12 @@ def send_command(settings: MqttSettings, key: SigningKey, gate: str, action: Act
         line.subscribe(gate_topic(gate, "door/state"), gate_topic(gate, "door/result"))
         state = _await(line, challenge_in)
         if state is None:
-            raise BadInput(f"gate {gate} is not online; nothing was sent")
+            raise Unavailable(f"gate {gate} is not online; nothing was sent")
         command = sign_command(key, gate, action, state["challenge"])
         line.publish(gate_topic(gate, "door/command"), command.model_dump_json())
         result = _await(line, lambda message: message.get("id") == command.id)
     if result is None:
-        raise BadInput(f"gate {gate} did not answer; the command has now expired")
+        raise Unavailable(f"gate {gate} did not answer; the command has now expired")
     return result
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from edged.control.registry import OPERATIONS, Operation
 from edged.ipc.link import Link, LinkClosed
 from edged.records.actor import acting_as
-from edged.records.errors import BadInput
+from edged.records.errors import OperatorError, Unavailable
 from edged.site.site import Site
 from edged.site.state_folder import SOCKET_FILE, socket_address
 from edged.site.upkeep import Upkeep
@@ -66,12 +66,12 @@ def answer(site: Site, link: Link, operations: Mapping[str, Operation]) -> None:
     stream = [_items(link)] if request["streamed"] else []
     try:
         if request["name"] not in operations:
-            raise BadInput("the running daemon is older than this command; restart it")
+            raise Unavailable("the running daemon is older than this command; restart it")
         operation = operations[request["name"]]
         with acting_as(request.get("by")):
             result = operation(site, *stream, *request["args"], **request["kwargs"])
-    except BadInput as error:
-        link.send({"error": str(error)})
+    except OperatorError as error:
+        link.send({"error": str(error), "kind": error.kind})
     else:
         link.send({"result": result})
 

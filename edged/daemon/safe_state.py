@@ -15,7 +15,7 @@ from edged.config.drivers import RELAYS, load_driver
 from edged.config.job import config_of, job_for
 from edged.config.model import Config
 from edged.daemon.workers.door_host import open_relay
-from edged.records.errors import BadInput
+from edged.records.errors import OperatorError
 from edged.settings import CREDENTIALS
 from edged.store.files import write_secret
 from edged.store.key import KEY_FILE
@@ -54,5 +54,5 @@ def lock_door(config: Config) -> None:
 if __name__ == "__main__":
     try:
         lock_remembered_door(Path(os.environ[FOLDER]))
-    except (BadInput, OSError) as error:
+    except (OperatorError, OSError) as error:
         sys.exit(f"edged: the door could not be locked: {error}")

@@ -12,7 +12,7 @@ from edged.demo.people import ENROLMENT_VISITS, NEWCOMER, Visitor, whose_turn
 from edged.demo.samples import write_sample
 from edged.mqtt.line import BrokerLine
 from edged.operations.status import present_state
-from edged.records.errors import BadInput
+from edged.records.errors import Unavailable
 from edged.records.message import Message
 from edged.records.trait import Trait
 
@@ -62,4 +62,4 @@ class SimulatedLane:
                 return dict(json.loads(heard.payload))
             if self._is_capturing():
                 return None
-        raise BadInput("the demo's gate published no decision")
+        raise Unavailable("the demo's gate published no decision")

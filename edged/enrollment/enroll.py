@@ -10,7 +10,7 @@ from edged.gallery.rebuild import kept_for_gates, packed_by_stamp
 from edged.gallery.stored_features import stored_features
 from edged.operations.rights import recorded_consent
 from edged.records.change import Change
-from edged.records.errors import BadInput, Unusable
+from edged.records.errors import BadInput, NeedsForce, Unusable
 from edged.records.person import Person, parse_id, parse_name
 from edged.records.trait import Trait
 from edged.site.site import Site
@@ -72,7 +72,9 @@ def enroll(
         if objection and objection.is_final:
             raise BadInput(f"nothing was enrolled: {objection.why}; to let them in, reinstate them")
         if objection and not force:
-            raise BadInput(f"nothing was enrolled: {objection.why}; if that is wrong, add --force")
+            raise NeedsForce(
+                f"nothing was enrolled: {objection.why}; if that is wrong, add --force"
+            )
         features = {id_: candidate.features for id_, candidate in candidates.items()}
         packed = {id_: packed_by_stamp(each) for id_, each in features.items()}
         with site.database.transaction():

@@ -12,7 +12,7 @@ from edged.control.client import call
 from edged.enrollment import capture
 from edged.enrollment.prepare import OfferedSample
 from edged.operations.fleet import run_at_gate
-from edged.records.errors import BadInput
+from edged.records.errors import BadInput, Unavailable
 from edged.records.message import Message
 from edged.records.trait import Trait
 from edged.traits.contract import POOR_QUALITY
@@ -58,7 +58,7 @@ class Guide:
         sensors = self._ask(capture.working_sensors)
         down = [name for name, traits in sensors.items() if not traits]
         if len(down) == len(sensors):
-            raise BadInput(f"no sensor is working ({', '.join(down)}); run `edged doctor`")
+            raise Unavailable(f"no sensor is working ({', '.join(down)}); run `edged doctor`")
         if down:
             say(f"Going on without {', '.join(down)}, which is down; see `edged doctor`.")
         self._traits = [t for t in Trait if any(t in traits for traits in sensors.values())]
@@ -84,7 +84,7 @@ class Guide:
         for visit in range(1, _MOST_VISITS + 1):
             taken = self._visit(f"Capture {visit}", test=False)
             if taken is None:
-                raise BadInput(f"nothing was enrolled: nobody came in {PATIENCE_S} seconds")
+                raise Unavailable(f"nothing was enrolled: nobody came in {PATIENCE_S} seconds")
             advice = "; ".join(taken["problems"]) or advice
             for sample in taken["samples"]:
                 trait, is_good = sample["trait"], sample["quality"] >= POOR_QUALITY

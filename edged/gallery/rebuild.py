@@ -10,7 +10,7 @@ from edged.gallery.packing import pack_features, unpack_sample
 from edged.recognition.features import extract_features
 from edged.recognition.gallery import PersonFeatures
 from edged.records.change import ByStamp, Change
-from edged.records.errors import BadInput
+from edged.records.errors import OperatorError
 from edged.records.progress import Progress
 from edged.records.stamp import traits_of
 from edged.records.trait import Trait
@@ -68,7 +68,7 @@ def _extracted(catalog: Catalog, stored: list[StoredSample]) -> PersonFeatures |
     """Returns None if the samples are damaged, which must not hold up anyone else."""
     try:
         return extract_features(catalog, [unpack_sample(*each) for each in stored])[0]
-    except (BadInput, OSError):
+    except (OperatorError, OSError):
         raise
     except Exception:
         log.exception("one person's stored samples cannot be used")

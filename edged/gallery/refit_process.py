@@ -14,7 +14,7 @@ from edged.config.model import Config
 from edged.gallery.refit import Refitted, refit
 from edged.gallery.stored_features import FeaturesChanged
 from edged.ipc.link import Link, LinkClosed
-from edged.records.errors import BadInput, StoreFailed
+from edged.records.errors import OperatorError, StoreFailed
 from edged.store.generation import GenerationRecord
 from edged.traits.catalog import Catalog
 
@@ -68,7 +68,7 @@ def _serve() -> None:
     catalog = Catalog(config.traits, config.recognition.fusion)
     try:
         made = refit(config, catalog, saved and GenerationRecord(*saved))
-    except (BadInput, OSError, FeaturesChanged) as error:
+    except (OperatorError, OSError, FeaturesChanged) as error:
         link.send({"error": str(error)})
     else:
         link.send({"record": astuple(made.record), "basis": made.basis, "damaged": made.damaged})

@@ -20,7 +20,7 @@ from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from edged.integrations.settings import MetricsSettings
-from edged.records.errors import BadInput, StoreFailed
+from edged.records.errors import StoreFailed, Unavailable
 from edged.records.reason import Reason
 from edged.store.fleet.gates import Gates
 from edged.store.journal.chain import Journal
@@ -151,7 +151,7 @@ def serving_metrics(settings: MetricsSettings, *collectors: Collector) -> Iterat
         server, _ = start_http_server(settings.port, settings.host, registry)
     except (OSError, UnicodeError) as error:
         place = f"{settings.host}:{settings.port}"
-        raise BadInput(f"metrics: cannot listen on {place}: {error}") from None
+        raise Unavailable(f"metrics: cannot listen on {place}: {error}") from None
     with server:
         try:
             yield

@@ -10,7 +10,7 @@ from edged.fleet.protocol.messages import Lockdown
 from edged.operations.gate_templates import Lacking, lacking_templates
 from edged.operations.gates import known_gate, running_remote_calls
 from edged.records.change import Change
-from edged.records.errors import BadInput
+from edged.records.errors import BadInput, Unavailable
 from edged.records.message import timestamp
 from edged.site.site import Site
 from edged.store.fleet.gates import MISSED_HEARTBEATS, GateRecord
@@ -115,7 +115,7 @@ def leave_hubs_lockdown(site: Site) -> None:
     if site.config.fleet is None:
         raise BadInput("--without-hub is for a gate in a fleet, on its own controller")
     if site.running is None:
-        raise BadInput("the gate is not running")
+        raise Unavailable("the gate is not running")
     with site.database.transaction():
         if (order := last_order(site.database)).is_on:
             if site.access_state.hears_hub():

@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from edged.fleet.hub.gate_view import GateView
 from edged.operations.gates import known_gate, running_remote_calls
 from edged.records.change import ByStamp, Change
-from edged.records.errors import BadInput
+from edged.records.errors import Unavailable
 from edged.records.stamp import made_at, traits_of
 from edged.records.trait import Trait
 from edged.site.site import Site
@@ -79,7 +79,7 @@ def extract_lent(site: Site, samples: Iterable[tuple[str, bytes]]) -> ByStamp:
     try:
         lent = [unpack_sample(Trait(trait), packed) for trait, packed in samples]
     except (TypeError, ValueError, zlib.error):
-        raise BadInput("its edged cannot read the hub's samples; upgrade it") from None
+        raise Unavailable("its edged cannot read the hub's samples; upgrade it") from None
     return packed_by_stamp(extract_features(site.gallery_cache.catalog, lent)[0])
 
 
@@ -93,7 +93,7 @@ def _made_by(site: Site, gate: GateRecord, id_: str, stamps: set[str]) -> ByStam
     try:
         made = _PACKED.validate_python(answer)
     except ValidationError:
-        raise BadInput(f"gate {gate.name} did not answer with templates") from None
+        raise Unavailable(f"gate {gate.name} did not answer with templates") from None
     return {made_at(stamp, gate.keys.id): made[stamp] for stamp in stamps & made.keys()}
 
 

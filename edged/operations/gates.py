@@ -16,7 +16,7 @@ from edged.fleet.recovery.lost_changes import announce_gate
 from edged.fleet.settings import HUB_ID
 from edged.mqtt.settings import is_loopback
 from edged.records.change import Change
-from edged.records.errors import BadInput
+from edged.records.errors import BadInput, Unavailable
 from edged.records.spelling import suggestion
 from edged.records.topics import parse_gate_id
 from edged.signing.envelope import PublicKeys, SealingKey
@@ -144,7 +144,7 @@ def known_gate(site: Site, name: str) -> GateRecord:
 
 def running_remote_calls(site: Site) -> RemoteCalls:
     if site.remote_calls is None:
-        raise BadInput("the hub is not running; start it with `edged hub run`")
+        raise Unavailable("the hub is not running; start it with `edged hub run`")
     return site.remote_calls
 
 

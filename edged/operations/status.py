@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from edged.records.errors import BadInput
+from edged.records.errors import Unavailable
 from edged.records.message import Message
 from edged.site.running import Preview, RunningDaemon
 from edged.site.site import Site
@@ -24,7 +24,7 @@ def command_own_door(site: Site, action: str, made_s: float) -> str | None:
 
 def _running(site: Site) -> RunningDaemon:
     if site.running is None:
-        raise BadInput("the gate is not running")
+        raise Unavailable("the gate is not running")
     return site.running
 
 

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from edged.records.errors import BadInput
+from edged.records.errors import Unavailable
 
 if TYPE_CHECKING:
     from edged.lane.lane import Captured
@@ -34,7 +34,7 @@ class CaptureLease:
             if time.monotonic() >= self._until_s:
                 self._captures = queue.Queue(_MOST_WAITING)
             elif holder != self._holder:
-                raise BadInput("someone else is being enrolled at this gate; try again shortly")
+                raise Unavailable("someone else is being enrolled at this gate; try again shortly")
             self._holder, self._until_s = holder, time.monotonic() + LEASE_S
 
     def release(self, holder: str) -> None:

@@ -12,7 +12,7 @@ from filelock import Timeout
 from edged.config.keys import key_file
 from edged.config.model import Config
 from edged.fleet.settings import HubSettings
-from edged.records.errors import BadInput
+from edged.records.errors import BadInput, Unavailable
 from edged.records.group import EVERYWHERE
 from edged.records.person import Person, parse_id
 from edged.records.spelling import suggestion
@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 LONE_GATE = "a lone gate"
 
 
-class DaemonRunning(BadInput):
+class DaemonRunning(Unavailable):
     """The state folder belongs to a daemon, which can be asked instead."""
 
 
@@ -138,7 +138,7 @@ def own_site(config: Config) -> Iterator[Site]:
                 stack.enter_context(lock.acquire(timeout=0.1))
             except Timeout:
                 if time.monotonic() > deadline_s:
-                    raise BadInput(f"another edged is still busy with {state_dir}") from None
+                    raise Unavailable(f"another edged is still busy with {state_dir}") from None
         site = Site(config, stack.enter_context(closing(open_database(config))))
         finish_erasures(state_dir, site.database)
         yield site

@@ -14,7 +14,7 @@ from edged.operations.groups import set_group
 from edged.operations.people import set_revoked
 from edged.operations.rights import set_rights
 from edged.records.change import Change
-from edged.records.errors import BadInput
+from edged.records.errors import OperatorError
 from edged.records.trait import Trait
 from edged.signing.envelope import Refused
 from edged.store.database import Database
@@ -43,7 +43,7 @@ class Storm:
         anyone = [f"p{n}" for n in dice.sample(range(30), dice.choice([1, 1, 12]))]
         erasure = Change(fleet.roster.version + 1, "erased", erased=(someone,))
         card = {"add_cards": [str(dice.randrange(20))]}
-        with suppress(BadInput):
+        with suppress(OperatorError):
             dice.choice(
                 [
                     lambda: fleet.enrol(*anyone, groups=tuple(dice.sample(GROUPS, 1))),

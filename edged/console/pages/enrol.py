@@ -16,7 +16,7 @@ from edged.operations.accounts import note_action
 from edged.operations.fleet import fleet_status
 from edged.operations.rights import Rights, set_rights
 from edged.operations.search import is_known, show_person
-from edged.records.errors import BadInput
+from edged.records.errors import BadInput, NeedsForce
 from edged.records.packing import pack_recording
 from edged.records.person import parse_id, parse_name
 from edged.records.plural import count_new_samples
@@ -126,8 +126,8 @@ def finish(draft: str) -> ResponseReturnValue:
         applicant["prepared"] = look_up(prepare_ahead, held.person, applicant["samples"], replace)
         try:
             count = ask(enroll, iter([applicant]), replace, force)[held.person]
-        except BadInput as error:
-            g.may_force = "--force" in str(error)
+        except NeedsForce:
+            g.may_force = True
             raise
         context().drafts.drop(g.user)
         notice = f"Enrolled, with {count_new_samples(count)}."

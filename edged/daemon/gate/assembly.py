@@ -26,7 +26,7 @@ from edged.integrations.metrics import JournalCounts, PresentState, serving_metr
 from edged.mqtt.connection import Connection
 from edged.mqtt.outbox import Outbox
 from edged.records.actor import actor
-from edged.records.errors import BadInput
+from edged.records.errors import BadInput, OperatorError
 from edged.records.message import Message
 from edged.records.progress import Progress, silently
 from edged.signing.command import Action
@@ -75,7 +75,7 @@ def running_gate(
             raise
         except Exception:
             # The last door process may have died with the relay on, and no new one has locked it.
-            with suppress(OSError, BadInput):
+            with suppress(OSError, OperatorError):
                 lock_door(config)
             raise
         yield faults

@@ -16,7 +16,7 @@ from edged.lane.evidence import SensorTrait
 from edged.lane.lane import Captured, Decided, Lane, LaneResult
 from edged.lane.sighting import Sighting
 from edged.lane.visits import TRANSIT_S, Visit
-from edged.records.errors import BadInput, StoreFailed
+from edged.records.errors import OperatorError, StoreFailed
 from edged.records.person import parse_card
 from edged.records.reason import Absence, Reason
 from edged.records.sample import Sample
@@ -104,7 +104,7 @@ class Decider:
             self._lane.on_claim(claimed, now_s)
 
     def _holder(self, credential: Credential) -> str | None:
-        with suppress(BadInput):
+        with suppress(OperatorError):
             if credential.card and (
                 person := self._site.access_state.holder(parse_card(credential.card))
             ):

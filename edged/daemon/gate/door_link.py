@@ -18,7 +18,7 @@ from edged.daemon.service.threads import Threads
 from edged.daemon.workers.child import Child
 from edged.daemon.workers.door_host import EXIT_LOCKED
 from edged.mqtt.connection import Connection
-from edged.records.errors import BadInput
+from edged.records.errors import OperatorError
 from edged.records.message import SCHEMA
 from edged.site.site import Site
 from sensors.errors import SensorLost
@@ -132,7 +132,7 @@ class DoorLink:
             return
         try:
             lock_door(self._site.config)
-        except (BadInput, OSError, SensorLost) as error:
+        except (OperatorError, OSError, SensorLost) as error:
             if self._may_be_unlocked:
                 threads.failure = f"the door could not be locked, and may be open: {error}"
                 log.error("%s", threads.failure)

@@ -20,7 +20,7 @@ from edged.mqtt.connection import Connection
 from edged.operations.gate_templates import extract_lent
 from edged.records.actor import acting_as
 from edged.records.change import Change
-from edged.records.errors import BadInput, StoreFailed
+from edged.records.errors import BadInput, OperatorError, StoreFailed, Unavailable
 from edged.records.topics import FLEET_DOWN, FLEET_UP
 from edged.signing.envelope import MAX_ENVELOPE_BYTES, Refused
 from edged.site.site import Site
@@ -187,13 +187,13 @@ def run_remote_call(site: Site, errand: RemoteCall) -> RemoteResult:
     operation = next((each for each in _ALLOWED if each.__name__ == errand.name), None)
     try:
         if operation is None:
-            raise BadInput("its edged is older than the hub's; upgrade it")
+            raise Unavailable("its edged is older than the hub's; upgrade it")
         with acting_as(errand.by):
             result = operation(site, *errand.arguments)
             if operation is begin_capture:
                 site.journal.event("capture_requested")
         if len(msgpack.packb(result)) > MOST_RESULT_BYTES:
             raise BadInput("the capture is too large to send; lower the camera's resolution")
-    except BadInput as error:
-        return RemoteResult(errand.id, None, str(error))
+    except OperatorError as error:
+        return RemoteResult(errand.id, error.kind, str(error))
     return RemoteResult(errand.id, result, "")

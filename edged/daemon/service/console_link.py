@@ -8,7 +8,7 @@ from edged.config.console import ConsoleSettings
 from edged.config.job import job_for
 from edged.config.model import Config
 from edged.daemon.workers.child import Child
-from edged.records.errors import BadInput
+from edged.records.errors import Unavailable
 
 SILENCE_S = 60  # it runs at a low priority, and a busy gate may starve it
 LONGEST_RETRY_S = 60
@@ -40,4 +40,4 @@ def check_port_is_free(console: ConsoleSettings) -> None:
         family, *_, address = socket.getaddrinfo(*console.address, type=socket.SOCK_STREAM)[0]
         socket.create_server(address, family=family).close()
     except (OSError, UnicodeError) as error:
-        raise BadInput(f"console: cannot listen on {console.listen}: {error}") from None
+        raise Unavailable(f"console: cannot listen on {console.listen}: {error}") from None

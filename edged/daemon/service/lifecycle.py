@@ -22,7 +22,7 @@ from edged.daemon.service.threads import Threads
 from edged.daemon.service.warm_up import warm_up
 from edged.fleet.gate.follower import gate_keys
 from edged.mqtt.client import make_client
-from edged.records.errors import BadInput
+from edged.records.errors import BadInput, OperatorError, Unavailable
 from edged.records.progress import Progress
 from edged.site.site import check_store
 from edged.traits.catalog import Catalog
@@ -111,7 +111,7 @@ class Service:
                 self._switch_to(new)
             except Exception as error:
                 status = f"the new config was refused, and the old one stays: {error}"
-                fault = None if isinstance(error, BadInput | OSError) else error
+                fault = None if isinstance(error, OperatorError | OSError) else error
                 log.error("%s", status, exc_info=fault, extra=fields(event="reload_refused"))
                 if is_interrupted:
                     self._close_for_restart()
@@ -133,11 +133,11 @@ class Service:
             check_port_is_free(new.console)
         faults = self._start(new)
         if self._threads.failure:
-            raise BadInput(self._threads.failure)
+            raise Unavailable(self._threads.failure)
         before = _devices(self._config)
         for name, table in _devices(new).items():
             if name in faults and table != before.get(name):
-                raise BadInput(f"{name}: {faults[name]}")
+                raise Unavailable(f"{name}: {faults[name]}")
         self._config = new
 
 
@@ -146,7 +146,7 @@ def _devices(config: Config) -> dict[str, object]:
 
 
 def preflight(config: Config) -> None:
-    """Raises BadInput or OSError. It leaves the kernels compiled, for the start that follows."""
+    """Raises OperatorError or OSError. It leaves the kernels compiled for the next start."""
     check_store(config)
     if config.fleet:
         gate_keys(config.fleet)

@@ -16,7 +16,7 @@ from edged.demo.broker import embedded_broker
 from edged.demo.people import Visitor
 from edged.demo.relay import SimulatedRelay
 from edged.mqtt.line import BrokerLine
-from edged.records.errors import BadInput
+from edged.records.errors import Unavailable
 from edged.records.message import Message
 from edged.records.topics import gate_topic
 from edged.records.trait import Trait
@@ -42,7 +42,7 @@ class BenchGate:
                 while not (heard := self.listener.receive(1)) or heard.payload != b"online":
                     if daemon.poll() is not None:
                         said = (folder / "log").read_text().splitlines()[-1:]
-                        raise BadInput(" ".join(["the bench's gate did not start.", *said]))
+                        raise Unavailable(" ".join(["the bench's gate did not start.", *said]))
                 yield daemon.pid, heard.arrived_s - started_s
             finally:
                 daemon.terminate()
@@ -55,7 +55,7 @@ class BenchGate:
         for sensor, path in files.items():
             path.rename(path.parent / sensor / path.name)
         if (heard := self.listener.receive(lane.DECISION_WAIT_S)) is None:
-            raise BadInput("the bench's gate published no decision")
+            raise Unavailable("the bench's gate published no decision")
         return json.loads(heard.payload), 1000 * (heard.arrived_s - shown_s)
 
 

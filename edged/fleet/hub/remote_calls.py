@@ -9,7 +9,7 @@ from typing import Any
 
 from edged.fleet.protocol.messages import RemoteCall, RemoteResult
 from edged.records.actor import actor
-from edged.records.errors import BadInput
+from edged.records.errors import Unavailable, error_of
 
 PATIENCE_S = 30
 
@@ -26,16 +26,16 @@ class RemoteCalls:
         errand = RemoteCall(secrets.token_hex(8), name, arguments, actor() or "")
         with self._changed:
             if self._open.setdefault(gate, errand) is not errand:
-                raise BadInput(f"someone else is using gate {gate}; try again shortly")
+                raise Unavailable(f"someone else is using gate {gate}; try again shortly")
             self._unsent.add(gate)
             self._wake.set()
             self._changed.wait_for(lambda: gate in self._outcomes, PATIENCE_S)
             del self._open[gate]
             outcome = self._outcomes.pop(gate, None)
         if outcome is None:
-            raise BadInput(f"gate {gate} does not answer; see `edged hub status`")
+            raise Unavailable(f"gate {gate} does not answer; see `edged hub status`")
         if outcome.error:
-            raise BadInput(f"gate {gate}: {outcome.error}")
+            raise error_of(outcome.result, f"gate {gate}: {outcome.error}")
         return outcome.result
 
     def take_unsent(self) -> set[str]:

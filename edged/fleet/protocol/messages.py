@@ -51,7 +51,7 @@ class RemoteCall(NamedTuple):
 
 class RemoteResult(NamedTuple):
     id: str
-    result: Any
+    result: Any  # with an error, its kind
     error: str
 
 
