@@ -6,6 +6,7 @@ import numpy as np
 
 from edged.lane.settings import LaneSettings
 from edged.lane.sighting import Offer
+from edged.recognition.probe import CachingSample, features_of
 from edged.records.errors import NotLive, Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
@@ -30,8 +31,8 @@ def assess_quality(
     """Raises Unusable, or NotLive."""
     if offer.recording is None:
         raise Unusable(offer.problem)
-    sample = Sample(offer.trait, offer.recording, sensor, offer.is_repeat)
-    features = catalog.methods([offer.trait])[0].method.extract({offer.trait: sample}, NO_TRACE)
+    sample = CachingSample(offer.trait, offer.recording, sensor, offer.is_repeat)
+    features = features_of(catalog.methods([offer.trait])[0], [sample], NO_TRACE)
     if offer.trait is Trait.THERMAL_FACE and offer.is_radiometric:
         (coldest, warmest), celsius = settings.view(sensor).skin_celsius, _face_celsius(sample)
         if not coldest <= celsius <= warmest:

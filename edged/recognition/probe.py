@@ -1,14 +1,35 @@
 """What one sample, under one method, says about the people of the gallery."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from edged.recognition.calibration.trials import entry_of, handicap_of, raw_scores
 from edged.recognition.index import Index
 from edged.records.sample import Sample
+from edged.traits.catalog import ConfiguredMethod
 from edged.traits.contract import Features
+from edged.traits.trace import Trace
 from edged.vision.arrays import Array
+
+
+@dataclass(frozen=True)
+class CachingSample(Sample):
+    """A sample that keeps its features, so that it is extracted once however many looks use it."""
+
+    # They are kept by the method's stamp. A crop, which `replace` makes, starts without any.
+    features: dict[str, Features] = field(default_factory=dict, init=False, repr=False)
+
+
+def features_of(configured: ConfiguredMethod, samples: Sequence[Sample], trace: Trace) -> Features:
+    """Returns the features of a sample of each of the method's traits, or raises Unusable."""
+    first, *others = samples
+    kept = first.features if isinstance(first, CachingSample) and not others else {}
+    if configured.stamp not in kept:
+        by_trait = {each.trait: each for each in samples}
+        kept[configured.stamp] = configured.method.extract(by_trait, trace)
+    return kept[configured.stamp]
 
 
 class Probe:

@@ -1,7 +1,7 @@
 """The one path from samples to a verdict."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +11,7 @@ from edged.recognition.gallery import Gallery
 from edged.recognition.index import Index
 from edged.recognition.judgement import Judgement
 from edged.recognition.parallel import map_in_parallel
-from edged.recognition.probe import Probe
+from edged.recognition.probe import Probe, features_of
 from edged.recognition.search import candidates, reachable
 from edged.recognition.settings import RecognitionSettings
 from edged.records.errors import Unusable
@@ -30,24 +30,35 @@ def recognise(
     trace: Trace = NO_TRACE,
     looks: int = 1,
     ranks_everyone: bool = False,
-    on_probes: Callable[[Sequence[Probe]], None] = lambda probes: None,
 ) -> Verdict:
     """One visit, with any number of samples of each trait. A claim makes it a gallery of one.
 
     A caller that may ask again about the same visit passes, every time, the most `looks` that it
     will ever take; the stranger rate is shared out between them.
     """
+    return recognise_with_probes(gallery, samples, settings, claim, trace, looks, ranks_everyone)[0]
+
+
+def recognise_with_probes(
+    gallery: Gallery,
+    samples: Sequence[Sample],
+    settings: RecognitionSettings,
+    claim: str | None = None,
+    trace: Trace = NO_TRACE,
+    looks: int = 1,
+    ranks_everyone: bool = False,
+) -> tuple[Verdict, list[Probe]]:
+    """Returns the verdict of `recognise`, and the probes on which it rests."""
     started_s = time.perf_counter()  # reported, and never decided on
     probes, problems = extract_probes(gallery, samples, claim, trace)
     extracted_s = time.perf_counter()
-    on_probes(probes)
     if probes:
         verdict = decide(gallery, probes, settings, claim, trace, looks, ranks_everyone)
     else:
         reason = Reason.UNUSABLE_SAMPLE if problems else Reason.INSUFFICIENT_EVIDENCE
         verdict = Verdict(reason, settings.threshold)
     used = {trait for probe in probes for trait in probe.traits}
-    return replace(
+    verdict = replace(
         verdict,
         missing={
             sample.trait: Absence.UNUSABLE if sample.trait in problems else Absence.NOT_ENROLLED
@@ -60,6 +71,7 @@ def recognise(
             "match": 1000 * (time.perf_counter() - extracted_s),
         },
     )
+    return verdict, probes
 
 
 def decide(
@@ -116,7 +128,7 @@ def extract_probes(
     def extracted(job: tuple[Index, Sequence[Sample]]) -> Probe | str:
         index, taken = job
         try:
-            features = index.configured.method.extract({each.trait: each for each in taken}, trace)
+            features = features_of(index.configured, taken, trace)
         except Unusable as problem:
             return str(problem)
         sensors = frozenset(each.sensor for each in taken if each.sensor)

@@ -7,8 +7,7 @@ from edged.daemon.gate.replays import Replays
 from edged.lane.lane import Recognition
 from edged.lane.quality import AssessedSample, assess_quality
 from edged.lane.sighting import Offer
-from edged.recognition.probe import Probe
-from edged.recognition.recognise import recognise
+from edged.recognition.recognise import recognise_with_probes
 from edged.records.errors import Unusable
 from edged.records.reason import Reason
 from edged.records.sample import Sample
@@ -35,14 +34,8 @@ def guarded_recognition(site: Site, replays: Replays) -> Recognition:
         try:
             gallery = site.gallery_cache.gallery()
             with site.gallery_cache.deciding:
-                probes: list[Probe] = []
-                verdict = recognise(
-                    gallery,
-                    samples,
-                    config.recognition,
-                    claim,
-                    looks=looks,
-                    on_probes=probes.extend,
+                verdict, probes = recognise_with_probes(
+                    gallery, samples, config.recognition, claim, looks=looks
                 )
                 return replays.judged(verdict, probes)
         except Exception as error:
