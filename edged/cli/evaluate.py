@@ -36,8 +36,8 @@ def evaluate(
 ) -> None:
     """Measure recognition on your own recordings, through the gate's own path."""
     from edged.cli.output import progress_bars
-    from edged.evaluation.files import summary_json, write_files
     from edged.evaluation.protocol import read_protocol
+    from edged.evaluation.report import summary_json, write_files
     from edged.evaluation.runner import run_protocol
     from edged.evaluation.summary import summarise
     from edged.traits.catalog import Catalog

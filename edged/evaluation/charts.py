@@ -11,10 +11,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from scipy import special
 
-from edged.evaluation.admission import admission_curve
 from edged.evaluation.metrics import (
     Comparison,
     ErrorCurve,
+    admission_curve,
     comparisons_of,
     error_curve,
     pooled_scores,

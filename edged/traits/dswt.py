@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import pywt
 
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
@@ -16,7 +17,6 @@ from edged.traits.gait.walk import SHAPE
 from edged.traits.matchers.vector import vector_features
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array, to_bytes, to_grey
-from edged.vision.wavelets import fuse_images
 
 
 def dswt(foot: Trait) -> Method:
@@ -46,3 +46,20 @@ def _fused(gait: Sample, foot: Array, foot_quality: tuple[float, str], trace: Tr
     trace.picture("gait and foot, fused", lambda: np.hstack(list(fused)))
     quality, advice = min((seen.quality, seen.advice), foot_quality)
     return vector_features(fused.reshape(len(fused), -1), quality, advice)
+
+
+LEVELS = 3
+_WAVELET = "haar"
+
+
+def fuse_images(first: Array, second: Array) -> Array:
+    """The mean of the approximations with the stronger of each detail.
+
+    The images have one shape, whose sides are multiples of 2 ** LEVELS.
+    """
+    coarse, *levels = pywt.swt2(np.stack([first, second]), _WAVELET, LEVELS, trim_approx=True)
+    details = [
+        tuple(np.where(np.abs(ours) >= np.abs(theirs), ours, theirs) for ours, theirs in level)
+        for level in levels
+    ]
+    return np.asarray(pywt.iswt2([coarse.mean(axis=0), *details], _WAVELET), np.float32)

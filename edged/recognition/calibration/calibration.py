@@ -11,10 +11,9 @@ from typing import Self
 import numpy as np
 from scipy import special
 
-from edged.recognition.calibration.cohort import COHORT
 from edged.recognition.calibration.norms import LOW_QUANTILE, Norms
 from edged.recognition.calibration.tail import Tail
-from edged.recognition.calibration.trials import Trial
+from edged.recognition.calibration.trials import COHORT, Trial
 from edged.traits.catalog import ConfiguredMethod
 from edged.traits.contract import Arrays
 from edged.vision.arrays import Array

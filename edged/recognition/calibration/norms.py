@@ -6,10 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from edged.recognition.calibration.cohort import cohort_normalised
 from edged.recognition.calibration.shipped import SHIPPED
 from edged.recognition.calibration.tail import Tail
-from edged.recognition.calibration.trials import Trial
+from edged.recognition.calibration.trials import Trial, cohort_normalised
 from edged.traits.catalog import ConfiguredMethod
 from edged.vision.arrays import Array
 
