@@ -104,9 +104,9 @@ def _described(results: "Results", summary: "Summary", out: Path) -> str:
         *("{:<25}{:>8}  {:>18}  {}".format(*figure).rstrip() for figure in summary.figures()),
         f"An attempt takes {total.median:.1f} ms (median), {total.p95:.1f} ms (95th percentile).",
     ]
-    probes = [failure for outcome in results.outcomes for failure in outcome.failures]
+    probes = [failure for each in results.attempts for failure in each.failures]
     for first in (*results.enrolment_failures[:1], *probes[:1]):
-        lines.append(f"Unusable, for example, line {first.source.line}: {first.reason}")
+        lines.append(f"Unusable, for example, line {first.file.line}: {first.reason}")
     if not summary.labelled:
         lines.append("A probe has no person, so accuracy is not measured.")
     return "\n".join([*lines, f"Written to {out}"])

@@ -40,12 +40,12 @@ class ErrorCurve:
 def comparisons_of(results: Results) -> list[Comparison]:
     positions = {person: at for at, person in enumerate(results.people)}
     comparisons = []
-    for outcome in results.outcomes:
-        person = outcome.attempt.person
-        own = outcome.candidates == positions.get(person, -1)
+    for result in results.attempts:
+        person = result.attempt.person
+        own = result.candidates == positions.get(person, -1)
         enrolled = person in positions
-        genuine = float(outcome.scores[own].max(initial=FLOOR_SCORE)) if enrolled else None
-        impostors = outcome.scores[~own]
+        genuine = float(result.scores[own].max(initial=FLOOR_SCORE)) if enrolled else None
+        impostors = result.scores[~own]
         unscored = len(positions) - enrolled - len(impostors)
         comparisons.append(Comparison(person, genuine, impostors, unscored))
     return comparisons
@@ -119,14 +119,14 @@ def admission_curve(results: Results, stranger_rates: Array) -> AdmissionCurve:
     """A visit refused for anything but its score stays refused at every setting."""
     people = results.people
     genuine, strangers = [], []
-    for outcome in results.outcomes:
-        verdict, who = outcome.verdict, outcome.attempt.person
-        scored = verdict.reason in (Reason.MATCH, Reason.NO_MATCH) and len(outcome.scores) > 0
+    for result in results.attempts:
+        verdict, who = result.verdict, result.attempt.person
+        scored = verdict.reason in (Reason.MATCH, Reason.NO_MATCH) and len(result.scores) > 0
         score = verdict.fused_score if scored else -np.inf
         if who not in results.protocol.enrolments:
             strangers.append(score)
         elif scored and who == (
-            verdict.person or people[outcome.candidates[outcome.scores.argmax()]]
+            verdict.person or people[result.candidates[result.scores.argmax()]]
         ):
             genuine.append(score)
         else:

@@ -27,7 +27,7 @@ class SampleFile:
 class Attempt:
     name: str
     person: str  # empty when the protocol does not say
-    sources: list[SampleFile] = field(default_factory=list)
+    files: list[SampleFile] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Protocol:
     @property
     def traits(self) -> set[Trait]:
         """Those that somebody enrols with."""
-        return {source.trait for sources in self.enrolments.values() for source in sources}
+        return {file.trait for files in self.enrolments.values() for file in files}
 
     @property
     def labelled(self) -> bool:
@@ -70,23 +70,21 @@ def _add(
     for text in (person, name):
         if any(unicodedata.category(character) == "Cc" for character in text):
             raise BadInput(f"{text!r} holds a control character")
-    source = SampleFile(
-        parse_trait(row.cells["trait"]), _locate(row.cells["path"], folder), row.line
-    )
+    file = SampleFile(parse_trait(row.cells["trait"]), _locate(row.cells["path"], folder), row.line)
     match row.cells["role"].lower():
         case "enroll" | "enrol":
             if not person:
                 raise BadInput("an enroll row needs a person")
-            enrolments.setdefault(person, []).append(source)
+            enrolments.setdefault(person, []).append(file)
         case "probe":
             if not name:
                 raise BadInput("a probe row needs an attempt")
             attempt = attempts.setdefault(name, Attempt(name, person))
             if attempt.person != person:
                 raise BadInput(f"attempt {name!r} is by both {attempt.person!r} and {person!r}")
-            if any(other.trait is source.trait for other in attempt.sources):
-                raise BadInput(f"attempt {name!r} already has a {source.trait} sample")
-            attempt.sources.append(source)
+            if any(other.trait is file.trait for other in attempt.files):
+                raise BadInput(f"attempt {name!r} already has a {file.trait} sample")
+            attempt.files.append(file)
         case _:
             raise BadInput(f"the role is {row.cells['role']!r}; it must be enroll or probe")
 
@@ -110,10 +108,10 @@ def _refuse_lookalikes(protocol: Protocol) -> None:
         return unicodedata.normalize("NFKC", person).casefold()
 
     composed: dict[str, str] = {}
-    for person, sources in protocol.enrolments.items():
+    for person, files in protocol.enrolments.items():
         if composed.setdefault(unicodedata.normalize("NFC", person), person) != person:
             raise BadInput(
-                f"{protocol.path}, line {sources[0].line}: the accents of {person!r} are encoded"
+                f"{protocol.path}, line {files[0].line}: the accents of {person!r} are encoded"
                 " otherwise in an earlier row; spell one person one way"
             )
     spellings = {folded(person): person for person in protocol.enrolments}
@@ -121,6 +119,6 @@ def _refuse_lookalikes(protocol: Protocol) -> None:
         enrolled = spellings.get(folded(attempt.person))
         if enrolled and attempt.person not in protocol.enrolments:
             raise BadInput(
-                f"{protocol.path}, line {attempt.sources[0].line}: {attempt.person!r} is not"
+                f"{protocol.path}, line {attempt.files[0].line}: {attempt.person!r} is not"
                 f" enrolled but {enrolled!r} is; spell one person one way"
             )

@@ -35,17 +35,17 @@ def write_files(results: Results, summary: Summary, folder: Path) -> None:
 
 def _scores(results: Results) -> Iterator[tuple[str, str, float]]:
     people = results.people
-    for outcome in results.outcomes:
-        scores = dict(zip(outcome.candidates.tolist(), outcome.scores.tolist(), strict=True))
+    for result in results.attempts:
+        scores = dict(zip(result.candidates.tolist(), result.scores.tolist(), strict=True))
         for at in range(len(people)) if len(people) <= _MOST_LISTED else sorted(scores):
-            yield outcome.attempt.name, people[at], scores.get(at, FLOOR_SCORE)
+            yield result.attempt.name, people[at], scores.get(at, FLOOR_SCORE)
 
 
 def _decisions(results: Results) -> Iterator[tuple[str, str, str, float, float]]:
-    for outcome in results.outcomes:
-        person, score = outcome.verdict.person, float(outcome.verdict.fused_score)
+    for result in results.attempts:
+        person, score = result.verdict.person, float(result.verdict.fused_score)
         decision = "accept" if person else "reject"
-        yield outcome.attempt.name, decision, person or "", score, round(outcome.ms, 3)
+        yield result.attempt.name, decision, person or "", score, round(result.ms, 3)
 
 
 _MOST_ROWS = 200
@@ -73,7 +73,7 @@ def report_html(results: Results, summary: Summary) -> str:
         f" Stranger rate set to 1 visit in {10**summary.threshold:,.0f}."
     )
     times = [(stage, f"{ms.median:.1f}", f"{ms.p95:.1f}") for stage, ms in summary.ms.items()]
-    reasons = Counter(outcome.verdict.reason for outcome in results.outcomes)
+    reasons = Counter(result.verdict.reason for result in results.attempts)
     return f"""<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -126,7 +126,7 @@ def _charts(results: Results, summary: Summary) -> str:
 def _wrong_admissions(results: Results) -> str:
     rows = [
         (each.attempt.name, each.attempt.person, taken, f"{each.verdict.fused_score:.2f}")
-        for each in results.outcomes
+        for each in results.attempts
         if (taken := each.verdict.person) not in (None, each.attempt.person)
     ]
     return _table(("Attempt", "Person", "Admitted as", "Fused score"), rows)
@@ -134,10 +134,10 @@ def _wrong_admissions(results: Results) -> str:
 
 def _failures(results: Results) -> str:
     failures = [("enroll", failure) for failure in results.enrolment_failures]
-    failures += [("probe", failure) for outcome in results.outcomes for failure in outcome.failures]
+    failures += [("probe", failure) for result in results.attempts for failure in result.failures]
     folder = results.protocol.path.parent
     rows = [
-        (each.source.line, role, str(each.source.path).removeprefix(f"{folder}/"), each.reason)
+        (each.file.line, role, str(each.file.path).removeprefix(f"{folder}/"), each.reason)
         for role, each in failures
     ]
     return _table(("Line", "Role", "File", "Why"), rows)

@@ -15,7 +15,7 @@ FLOOR_SCORE = -1e30
 class Failure:
     """A sample that could not be read, or that a method could not use."""
 
-    source: SampleFile
+    file: SampleFile
     reason: str
 
 
@@ -37,7 +37,7 @@ class Results:
     fusion: str
     threshold: float
     enrolment_failures: Sequence[Failure]
-    outcomes: Sequence[AttemptResult]
+    attempts: Sequence[AttemptResult]
 
     @property
     def people(self) -> list[str]:

@@ -45,15 +45,15 @@ def run_protocol(
     gallery = Gallery.fit(methods, enrolment.enrolled, progress)
     _warm_kernels(gallery, settings, protocol, enrolment)
     positions = {person: at for at, person in enumerate(protocol.enrolments)}
-    outcomes = []
+    attempts = []
     for done, attempt in enumerate(protocol.attempts):
         progress("Probing", done, len(protocol.attempts))
-        outcomes.append(_try(attempt, gallery, settings, positions))
-    progress("Probing", len(outcomes), len(outcomes))
+        attempts.append(_try(attempt, gallery, settings, positions))
+    progress("Probing", len(attempts), len(attempts))
     used = {stamp for features in enrolment.enrolled.values() for stamp in features}
     labels = [configured.label for configured in methods if configured.stamp in used]
     return Results(
-        protocol, labels, settings.fusion, settings.threshold, enrolment.failures, outcomes
+        protocol, labels, settings.fusion, settings.threshold, enrolment.failures, attempts
     )
 
 
@@ -61,15 +61,15 @@ def enrol(protocol: Protocol, catalog: Catalog, progress: Progress = silently) -
     """Every usable sample as listed, whatever its quality."""
     enrolled = {}
     failures = []
-    for done, (person, sources) in enumerate(protocol.enrolments.items()):
+    for done, (person, files) in enumerate(protocol.enrolments.items()):
         progress("Enrolling", done, len(protocol.enrolments))
         kept, samples = [], []
-        for source in sources:
+        for file in files:
             try:
-                samples.append(catalog.crop(read_sample(source.trait, source.path)))
-                kept.append(source)
+                samples.append(catalog.crop(read_sample(file.trait, file.path)))
+                kept.append(file)
             except Unusable as problem:
-                failures.append(_failure(source, problem))
+                failures.append(_failure(file, problem))
         features, refusals = extract_features(catalog, samples)
         failures += [Failure(kept[at], reason) for at, reason in sorted(refusals.items())]
         if features:
@@ -78,7 +78,7 @@ def enrol(protocol: Protocol, catalog: Catalog, progress: Progress = silently) -
     if not enrolled:
         first = failures[0]
         raise BadInput(
-            f"{protocol.path}: nobody could be enrolled; line {first.source.line}: {first.reason}"
+            f"{protocol.path}: nobody could be enrolled; line {first.file.line}: {first.reason}"
         )
     return Enrolment(enrolled, failures)
 
@@ -87,9 +87,9 @@ def _warm_kernels(
     gallery: Gallery, settings: RecognitionSettings, protocol: Protocol, enrolment: Enrolment
 ) -> None:
     """One untimed visit made of enrolment samples, so that no attempt pays for compiling."""
-    failed = {failure.source for failure in enrolment.failures}
-    sources = (source for each in protocol.enrolments.values() for source in each)
-    usable = {source.trait: source for source in sources if source not in failed}
+    failed = {failure.file for failure in enrolment.failures}
+    files = (file for each in protocol.enrolments.values() for file in each)
+    usable = {file.trait: file for file in files if file not in failed}
     recognise(gallery, _read(list(usable.values()))[0], settings)
 
 
@@ -97,7 +97,7 @@ def _try(
     attempt: Attempt, gallery: Gallery, settings: RecognitionSettings, positions: Mapping[str, int]
 ) -> AttemptResult:
     opened = time.perf_counter()
-    samples, failures = _read(attempt.sources)
+    samples, failures = _read(attempt.files)
     read = time.perf_counter()
     if samples:
         verdict = recognise(gallery, samples, settings)
@@ -105,9 +105,9 @@ def _try(
         verdict = Verdict(Reason.UNUSABLE_SAMPLE, settings.threshold)
     decided = time.perf_counter()
     failures += [
-        Failure(source, verdict.problems[source.trait])
-        for source in attempt.sources
-        if source.trait in verdict.problems
+        Failure(file, verdict.problems[file.trait])
+        for file in attempt.files
+        if file.trait in verdict.problems
     ]
     ranked = verdict.ranking
     if 0 < len(ranked) < len(gallery.people) <= EXHAUSTIVE_PEOPLE:
@@ -124,15 +124,15 @@ def _try(
     )
 
 
-def _read(sources: Sequence[SampleFile]) -> tuple[list[Sample], list[Failure]]:
+def _read(files: Sequence[SampleFile]) -> tuple[list[Sample], list[Failure]]:
     samples, failures = [], []
-    for source in sources:
+    for file in files:
         try:
-            samples.append(read_sample(source.trait, source.path))
+            samples.append(read_sample(file.trait, file.path))
         except Unusable as problem:
-            failures.append(_failure(source, problem))
+            failures.append(_failure(file, problem))
     return samples, failures
 
 
-def _failure(source: SampleFile, problem: Unusable) -> Failure:
-    return Failure(source, str(problem).removeprefix(f"{source.path}: "))
+def _failure(file: SampleFile, problem: Unusable) -> Failure:
+    return Failure(file, str(problem).removeprefix(f"{file.path}: "))

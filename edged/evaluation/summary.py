@@ -60,34 +60,34 @@ class Summary:
 
 
 def summarise(results: Results) -> Summary:
-    protocol, outcomes = results.protocol, results.outcomes
-    refused = {failure.source for failure in results.enrolment_failures}
+    protocol, attempts = results.protocol, results.attempts
+    refused = {failure.file for failure in results.enrolment_failures}
     summary = Summary(
         protocol.path.name,
         results.methods,
         results.fusion,
         results.threshold,
         len(protocol.enrolments),
-        len(outcomes),
+        len(attempts),
         protocol.labelled,
         _timings(results),
         failures_to_enrol=rate(
-            (person, len(refused.intersection(sources)), len(sources))
-            for person, sources in protocol.enrolments.items()
+            (person, len(refused.intersection(files)), len(files))
+            for person, files in protocol.enrolments.items()
         ),
         failures_to_acquire=rate(
             (
                 each.attempt.person or each.attempt.name,
                 len(each.failures),
-                len(each.attempt.sources),
+                len(each.attempt.files),
             )
-            for each in outcomes
+            for each in attempts
         ),
     )
     if not protocol.labelled:
         return summary
     comparisons = comparisons_of(results)
-    visits = [(each.attempt.person, each.verdict.person) for each in outcomes]
+    visits = [(each.attempt.person, each.verdict.person) for each in attempts]
     strangers = [(who, taken) for who, taken in visits if who not in protocol.enrolments]
     residents = [(who, taken) for who, taken in visits if who in protocol.enrolments]
     return replace(
@@ -102,10 +102,10 @@ def summarise(results: Results) -> Summary:
 
 def _timings(results: Results) -> dict[str, Timing]:
     times: dict[str, list[float]] = {}
-    for outcome in results.outcomes:
-        for stage, ms in outcome.stage_ms.items():
+    for result in results.attempts:
+        for stage, ms in result.stage_ms.items():
             times.setdefault(stage, []).append(ms)
-    times["total"] = [outcome.ms for outcome in results.outcomes]
+    times["total"] = [result.ms for result in results.attempts]
     return {
         stage: Timing(*np.percentile(each, [50, 95]).round(3).tolist())
         for stage, each in times.items()

@@ -32,13 +32,13 @@ def recorded(path, methods, degradation=(), most_people=None):
     everyone = sorted({*protocol.enrolments, *(each.person for each in protocol.attempts)})
     kept = set(everyone[-(most_people or 0) :])
 
-    def features(sources, is_enrolment):
-        found = {stamp: extract(sources, is_enrolment) for stamp, extract in extractors.items()}
+    def features(files, is_enrolment):
+        found = {stamp: extract(files, is_enrolment) for stamp, extract in extractors.items()}
         return {stamp: each for stamp, each in found.items() if each}
 
     enrolled = {p: features(each, True) for p, each in protocol.enrolments.items() if p in kept}
     visits = [
-        (attempt.person, {s: each[0] for s, each in features(attempt.sources, False).items()})
+        (attempt.person, {s: each[0] for s, each in features(attempt.files, False).items()})
         for attempt in protocol.attempts
         if attempt.person in kept
     ]
@@ -53,23 +53,23 @@ def _extractor(configured, degradation):
     folder = CACHE / hashlib.sha256(code + configured.stamp.encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
 
-    def one(sources, is_enrolment):
-        name = repr(([source.path.resolve() for source in sources], is_enrolment))
+    def one(files, is_enrolment):
+        name = repr(([each.path.resolve() for each in files], is_enrolment))
         name += "".join(f"{change.__name__} {strength}" for change, strength in degradation)
-        file = folder / hashlib.sha256(name.encode()).hexdigest()[:24]
-        if not file.exists():
+        cached = folder / hashlib.sha256(name.encode()).hexdigest()[:24]
+        if not cached.exists():
             try:
-                samples = {each.trait: read_sample(each.trait, each.path) for each in sources}
+                samples = {each.trait: read_sample(each.trait, each.path) for each in files}
                 samples = {t: degraded(sample, degradation) for t, sample in samples.items()}
                 if is_enrolment:
                     samples = {t: spec_of(t).crop(sample) for t, sample in samples.items()}
-                file.write_bytes(pack_features([method.extract(samples, NO_TRACE)]))
+                cached.write_bytes(pack_features([method.extract(samples, NO_TRACE)]))
             except Unusable:
-                file.write_bytes(pack_features([]))
-        return unpack_features(file.read_bytes())
+                cached.write_bytes(pack_features([]))
+        return unpack_features(cached.read_bytes())
 
-    def extract(sources, is_enrolment):
-        by_trait = [[each for each in sources if each.trait is trait] for trait in method.traits]
+    def extract(files, is_enrolment):
+        by_trait = [[each for each in files if each.trait is trait] for trait in method.traits]
         return [f for taken in zip(*by_trait, strict=False) for f in one(taken, is_enrolment)]
 
     return extract

@@ -22,8 +22,8 @@ def read(tmp_path):
 def test_rows_of_one_attempt_are_one_visit_wherever_they_stand(read, tmp_path):
     protocol = read(START + "retina,p2,probe,v2,é/a.png\nFootprint,p1,Probe,v1,é\\a.png\n")
     first, second = protocol.attempts
-    assert [source.trait for source in first.sources] == [Trait.RETINA, Trait.FOOTPRINT]
-    assert first.sources[1].path == tmp_path / "é/a.png"
+    assert [file.trait for file in first.files] == [Trait.RETINA, Trait.FOOTPRINT]
+    assert first.files[1].path == tmp_path / "é/a.png"
     assert (second.person, list(protocol.enrolments), protocol.labelled) == ("p2", ["p1"], True)
 
 

@@ -92,7 +92,7 @@ def test_an_image_gives_grey_or_eight_bit_colour(saved, content):
 def test_a_protocol_names_only_files_that_exist(saved, content):
     with saved(content) as path:
         attempts = read_protocol(path).attempts
-        assert all(source.path.exists() for each in attempts for source in each.sources)
+        assert all(file.path.exists() for each in attempts for file in each.files)
 
 
 @given(damaged(*CONFIGS))
