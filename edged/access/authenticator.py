@@ -18,6 +18,7 @@ from edged.records.errors import BadInput
 from edged.records.person import Factors, Person, is_placeholder, parse_card, pin_digest
 from edged.records.reason import Reason
 from edged.records.verdict import Verdict
+from sensors.reader import Prompt
 
 LANE_BURST, LANE_EVERY_S = 10, 10
 CARD_BURST, CARD_EVERY_S = 5, 60
@@ -199,3 +200,32 @@ class Authenticator:
     def _plain(self, reason: Reason, presented: Factors, holder: str | None = None) -> Decision:
         person = holder if reason is Reason.MATCH else None
         return Decision(self._no_verdict, reason, person, presented=presented, card_holder=holder)
+
+
+_WORTH_ANOTHER_TRY = {
+    Reason.UNUSABLE_SAMPLE,
+    Reason.MULTIPLE_PEOPLE,
+    Reason.NOT_LIVE,
+    Reason.CONFLICT,
+    Reason.WRONG_PIN,
+    Reason.INCOMPLETE,
+    Reason.TOO_LATE,
+    Reason.INTERNAL_ERROR,
+}
+_HELPED_BY_A_CARD = {Reason.NO_MATCH, Reason.AMBIGUOUS, Reason.INSUFFICIENT_EVIDENCE}
+
+
+def prompt_after(decision: Decision | None, claim: Claim | None, has_reader: bool) -> Prompt:
+    if decision and decision.accepted:
+        return Prompt.ACCEPTED
+    if claim and claim.takes_pin:
+        return Prompt.ENTER_PIN
+    if decision is None:
+        return Prompt.READY
+    card_would_help = has_reader and decision.presented is Factors.BIOMETRIC
+    if card_would_help and decision.reason in {*_HELPED_BY_A_CARD, Reason.SLOW_DOWN}:
+        return Prompt.USE_CARD
+    if decision.reason is Reason.CARD_REQUIRED:
+        return Prompt.USE_CARD
+    is_worth_it = decision.reason in _WORTH_ANOTHER_TRY | _HELPED_BY_A_CARD
+    return Prompt.TRY_AGAIN if is_worth_it else Prompt.REFUSED

@@ -1,11 +1,10 @@
 """Whether someone whose identity is settled may enter here and now."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
-from edged.access.schedule import is_within
-from edged.records.group import EVERYWHERE, Group
+from edged.records.group import DAY_MINUTES, EVERYWHERE, HOLIDAY, Group, Span
 from edged.records.person import Person
 from edged.records.reason import Reason
 
@@ -53,3 +52,16 @@ def groups_at_gate(person: Person, access_context: AccessContext) -> list[Group]
     if not (access_context.in_fleet or (person.groups and access_context.groups)):
         return [defined[EVERYWHERE]]
     return [group for group in groups if not group.gates or access_context.gate in group.gates]
+
+
+def is_within(hours: Iterable[Span], local: datetime, holidays: Collection[date]) -> bool:
+    """A span belongs to the day on which it starts, and a holiday is no other kind of day."""
+    for span in hours:
+        end = span.end_minute + DAY_MINUTES * (span.end_minute <= span.start_minute)
+        for days_ago in (0, 1):
+            started = local.date() - timedelta(days=days_ago)
+            day = HOLIDAY if started in holidays else started.weekday()
+            minute = days_ago * DAY_MINUTES + 60 * local.hour + local.minute
+            if day in span.days and span.start_minute <= minute < end:
+                return True
+    return False

@@ -9,25 +9,20 @@ from collections.abc import Callable
 
 import typer
 
-from edged.cli.backup import backup, confirm_roster, restore
-from edged.cli.bench import bench
-from edged.cli.demo import demo
-from edged.cli.doctor import doctor
-from edged.cli.door import hold_open, key, lockdown, normal, unlock
-from edged.cli.enroll import enroll
-from edged.cli.evaluate import evaluate
-from edged.cli.events import events
-from edged.cli.group import group_app, holidays
-from edged.cli.hub import hub_app
-from edged.cli.identify import identify
-from edged.cli.init import init
-from edged.cli.pair import pair
-from edged.cli.people import erase, people, reinstate, revoke
-from edged.cli.people_import import import_people
-from edged.cli.person import person_app, reset_passback
-from edged.cli.run import run
-from edged.cli.simulate import simulate_app
-from edged.cli.user import user_app
+from edged.cli.roster.groups import group_app, holidays
+from edged.cli.roster.people import erase, people, person_app, reinstate, reset_passback, revoke
+from edged.cli.roster.people_import import import_people
+from edged.cli.roster.samples import enroll, identify
+from edged.cli.site.backup import backup, confirm_roster, restore
+from edged.cli.site.doctor import doctor
+from edged.cli.site.door import hold_open, key, lockdown, normal, unlock
+from edged.cli.site.events import events
+from edged.cli.site.gate import init, pair, run
+from edged.cli.site.hub import hub_app
+from edged.cli.site.users import user_app
+from edged.cli.trials.bench import bench
+from edged.cli.trials.demo import demo, simulate_app
+from edged.cli.trials.evaluate import evaluate
 from edged.records.errors import OperatorError
 from sensors.errors import OUT_OF_MEMORY, is_out_of_memory, one_line
 

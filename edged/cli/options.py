@@ -8,8 +8,8 @@ from typing import Annotated
 import typer
 
 from edged.records.errors import BadInput
-from edged.records.spelling import parse_trait
 from edged.records.trait import Trait
+from edged.records.wording import parse_trait
 
 Many = list[str] | None  # an option that may be repeated
 ConfigOption = Annotated[

@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from edged.config.drivers import RELAYS, SENSORS, driver_names, load_driver
 from edged.config.model import Config, DriverTable
 from edged.records.errors import BadInput
-from edged.records.spelling import suggestion
+from edged.records.wording import suggestion
 from edged.settings import Settings, explain
 from sensors.contract import Output
 

@@ -22,9 +22,9 @@ from edged.lane.settings import LaneSettings
 from edged.mqtt.settings import MqttSettings
 from edged.recognition.settings import RecognitionSettings
 from edged.records.errors import BadInput
-from edged.records.spelling import parse_trait
 from edged.records.topics import parse_gate_id
 from edged.records.trait import Trait
+from edged.records.wording import parse_trait
 from edged.relays.settings import WiringSettings
 from edged.settings import ConfigPath, Settings
 from edged.signing.settings import CommandSettings

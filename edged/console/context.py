@@ -1,6 +1,8 @@
 """What every page works with."""
 
-from collections.abc import Callable, Iterator
+import threading
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Concatenate
@@ -11,13 +13,27 @@ from flask.typing import ResponseReturnValue
 from edged.config.model import Config
 from edged.console.drafts import Drafts
 from edged.console.logins import Logins
-from edged.console.once import Once
 from edged.console.pictures import Previews
 from edged.console.wording import sentence
 from edged.control.client import Arguments, Result, call, read
 from edged.operations.fleet import Confirmation, unconfirmed_gates
 from edged.records.errors import OperatorError
 from edged.site.site import Site
+
+_REMEMBERED = 256
+
+
+class Once:
+    def __init__(self) -> None:
+        self._seen: deque[Hashable] = deque(maxlen=_REMEMBERED)
+        self._lock = threading.Lock()
+
+    def is_first(self, form: Hashable) -> bool:
+        with self._lock:
+            if is_first := form not in self._seen:
+                self._seen.append(form)
+            return is_first
+
 
 _GATES_NAMED = 10  # a notice travels in a cookie
 

@@ -11,10 +11,10 @@ from edged.console.pictures import picture
 from edged.enrollment.capture import CapturedSample
 from edged.enrollment.enroll import Applicant
 from edged.enrollment.guide import Guide
-from edged.enrollment.prepare import OfferedSample
 from edged.lane.pictures import planes_of
 from edged.records.errors import BadInput, OperatorError
 from edged.records.packing import unpack_recording
+from edged.records.sample import OfferedSample
 from edged.records.trait import Trait
 from edged.traits.contract import POOR_QUALITY
 from sensors.frame import Frame

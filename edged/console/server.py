@@ -1,7 +1,10 @@
 """Serves the pages over HTTP or TLS."""
 
 import threading
+import time
+from collections.abc import Iterable
 from concurrent.futures import Future
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from cheroot import wsgi
 from cheroot.ssl.builtin import BuiltinSSLAdapter
@@ -9,7 +12,6 @@ from cheroot.ssl.builtin import BuiltinSSLAdapter
 from edged.config.console import ConsoleSettings
 from edged.config.model import Config
 from edged.console.app import make_app
-from edged.console.pace import paced
 
 THREADS = 8
 MOST_HEADER_BYTES = 65536
@@ -38,3 +40,23 @@ def start_server(config: Config, settings: ConsoleSettings) -> threading.Thread:
     serving.start()
     listening.result()
     return serving
+
+
+PAGES_A_SECOND = 10
+_NEVER_KEPT_WAITING = ("/door", "/static/")
+
+
+def paced(app: WSGIApplication) -> WSGIApplication:
+    turn = threading.Lock()
+    next_s = 0.0
+
+    def in_turn(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        nonlocal next_s
+        if not environ["PATH_INFO"].startswith(_NEVER_KEPT_WAITING):
+            with turn:
+                wait_s = max(next_s - (now_s := time.monotonic()), 0)
+                next_s = now_s + wait_s + 1 / PAGES_A_SECOND
+            time.sleep(wait_s)
+        return app(environ, start_response)
+
+    return in_turn

@@ -18,13 +18,13 @@ from edged.demo.lane import SENSORS, SimulatedLane
 from edged.demo.people import ENROLMENT_VISITS, RESIDENTS, resident_id
 from edged.demo.relay import SimulatedRelay
 from edged.enrollment.enroll import Applicant, enroll
-from edged.enrollment.prepare import OfferedSample
 from edged.mqtt.line import BrokerLine
 from edged.operations.accounts import OPERATOR, add_account
 from edged.operations.groups import set_group
 from edged.operations.passwords import hash_password
 from edged.records.packing import pack_recording
 from edged.records.progress import Progress
+from edged.records.sample import OfferedSample
 from edged.records.topics import gate_topic
 from edged.records.trait import Trait
 from sensors.simulated.capture import capture

@@ -11,7 +11,7 @@ from edged.records.decision import Decision
 from edged.records.message import Message
 from edged.records.packing import pack_recording, unpack_recording
 from edged.records.reason import Reason
-from edged.records.spelling import parse_trait
+from edged.records.wording import parse_trait
 from edged.site.site import Site
 
 _WAIT_S = 0.5

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from edged.enrollment.agreement import nearest_norms
+from edged.enrollment.consistency import nearest_norms
 from edged.recognition.fusion import Fusion, score_of
 from edged.recognition.gallery import Enrolled, Gallery, PersonFeatures
 from edged.recognition.probe import Probe

@@ -10,10 +10,10 @@ from typing import Any, Self
 from edged.config.model import Config
 from edged.control.client import call
 from edged.enrollment import capture
-from edged.enrollment.prepare import OfferedSample
 from edged.operations.fleet import run_at_gate
 from edged.records.errors import BadInput, Unavailable
 from edged.records.message import Message
+from edged.records.sample import OfferedSample
 from edged.records.trait import Trait
 from edged.traits.contract import POOR_QUALITY
 

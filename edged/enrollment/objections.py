@@ -4,14 +4,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from edged.enrollment.agreement import first_disagreement
+from edged.enrollment.consistency import first_disagreement, unverified
 from edged.enrollment.duplicates import (
     features_digest,
     first_duplicate,
     likeliest_revoked,
     with_norms,
 )
-from edged.enrollment.verification import unverified
 from edged.recognition.gallery import Enrolled, Gallery, PersonFeatures
 from edged.records.stamp import traits_in, traits_of
 from edged.records.trait import Trait

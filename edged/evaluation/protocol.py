@@ -8,8 +8,8 @@ from pathlib import Path
 
 from edged.evaluation.table import Row, Table
 from edged.records.errors import BadInput
-from edged.records.spelling import parse_trait
 from edged.records.trait import Trait
+from edged.records.wording import parse_trait
 
 COLUMNS = ("trait", "person", "role", "attempt", "path")
 

@@ -18,9 +18,9 @@ from edged.gallery.stored_features import Digests, FeaturesChanged, stored_featu
 from edged.gallery.stored_gallery import fitted_to, methods_for, read_gallery, superseded
 from edged.recognition.gallery import Enrolled, Gallery
 from edged.records.errors import StoreFailed
-from edged.records.plural import count_people
 from edged.records.progress import Progress, silently
 from edged.records.stamp import traits_in
+from edged.records.wording import count_people
 from edged.store.database import Database
 from edged.store.files import delete_snapshots
 from edged.store.generation import Generation, GenerationRecord, delete_generations

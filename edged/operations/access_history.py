@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from datetime import date, datetime, time, timedelta
 from typing import TypedDict
 
-from edged.access.schedule import is_within
+from edged.access.rules import is_within
 from edged.operations.gates import known_gate
 from edged.records.dates import parse_date
 from edged.records.group import EVERYWHERE, Group

@@ -5,7 +5,7 @@ import re
 from typing import TypedDict
 
 from edged.records.errors import BadInput
-from edged.records.spelling import suggestion
+from edged.records.wording import suggestion
 from edged.site.site import Site
 
 OPERATOR = "operator"

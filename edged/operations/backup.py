@@ -16,7 +16,7 @@ from edged.operations.gates import write_hub_files
 from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.person import Person
-from edged.records.plural import count_people
+from edged.records.wording import count_people
 from edged.signing.keys import COMMAND_KEY_FILE
 from edged.site.site import LONE_GATE, Site
 from edged.store.backup import Backup, opened_backup, write_backup

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from edged.evaluation.table import write_table
-from edged.records.dates import parse_moment
+from edged.records.dates import parse_end, parse_moment, parse_start
 from edged.records.message import Message, timestamp
 from edged.site.site import Site
 from edged.store.journal.expiry import load_from
+from edged.store.search import journal_positions
 
 
 class Verified(TypedDict):
@@ -74,3 +75,27 @@ def write_journal_table(path: Path, messages: Iterable[Mapping[str, Any]]) -> No
 def _row(message: Mapping[str, Any]) -> list[Any]:
     rest = {key: value for key, value in message.items() if key not in ("schema", *_COLUMNS)}
     return [*map(message.get, _COLUMNS), json.dumps(rest, ensure_ascii=False)]
+
+
+class Found(TypedDict):
+    position: int
+    message: Message
+    name: str  # of the person whom it is about, if they have one
+
+
+def find_entries(site: Site, typed: dict[str, str], before: int | None, most: int) -> list[Found]:
+    """Newest first. `typed` may hold topic, decision, what, gate, by, person, since and until."""
+    wanted = dict(typed)
+    for key in {"since", "until"} & typed.keys():
+        if moment := (parse_start if key == "since" else parse_end)(wanted.pop(key)):
+            wanted[key] = timestamp(moment.replace(tzinfo=site.config.access.time_zone))
+    if "person" in typed:
+        wanted["person"] = site.known_person(typed["person"]).id
+    end = site.journal.head + 1
+    found = []
+    for position in journal_positions(site.database, wanted, min(before or end, end), most):
+        for entry in site.journal.after(position - 1, 1):
+            person = site.roster.person(entry.message.get("person") or "")
+            name = person.name if person else ""
+            found.append(Found(position=entry.position, message=entry.message, name=name))
+    return found

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import TypedDict
 
 from edged.access.authenticator import admit, without_card
-from edged.enrollment.prepare import OfferedSample
 from edged.evaluation.explain import explanation_png
 from edged.recognition.recognise import recognise
 from edged.records.decision import Decision
@@ -14,7 +13,7 @@ from edged.records.message import Message
 from edged.records.packing import unpack_recording
 from edged.records.person import Factors
 from edged.records.reason import Reason
-from edged.records.sample import Sample
+from edged.records.sample import OfferedSample, Sample
 from edged.records.trait import Trait
 from edged.site.site import Site
 from edged.traits.trace import Trace

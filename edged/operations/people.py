@@ -6,9 +6,10 @@ from typing import Any, NotRequired, TypedDict
 
 from edged.access.rules import AccessContext, groups_at_gate
 from edged.records.change import Change
-from edged.records.person import Person
+from edged.records.person import Person, parse_id, parse_name
 from edged.records.trait import Trait
 from edged.site.site import Site
+from edged.store.search import people_matching, sample_counts_of
 
 
 class Listed(TypedDict):
@@ -84,3 +85,18 @@ def erase_person(site: Site, typed: str) -> str:
         site.gallery_cache.catch_up({id_: {}})
         site.database.scrub_after_readers()
     return id_
+
+
+def find_people(site: Site, text: str, after: str, most: int) -> list[Listed]:
+    ids = people_matching(site.database, parse_name(text, "a search"), after, most)
+    people = filter(None, map(site.roster.person, ids))
+    return [listed(person, sample_counts_of(site.database, person.id)) for person in people]
+
+
+def is_known(site: Site, typed: str) -> bool:
+    return site.roster.person(parse_id(typed)) is not None
+
+
+def show_person(site: Site, typed: str) -> Listed:
+    person = site.known_person(typed)
+    return listed(person, sample_counts_of(site.database, person.id))

@@ -19,7 +19,7 @@ from edged.records.person import (
     parse_name,
     pin_digest,
 )
-from edged.records.spelling import suggestion
+from edged.records.wording import suggestion
 from edged.site.site import Site
 
 NONE = "none"  # clears a value

@@ -1,7 +1,7 @@
 """One trait of one visit, as a sensor captured it."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 from numpy.typing import NDArray
 
@@ -25,3 +25,9 @@ class Sample:
 
 def medium_of(trait: Trait) -> Medium:
     return {Trait.SKELETON: Medium.SKELETON, Trait.GAIT: Medium.VIDEO}.get(trait, Medium.IMAGE)
+
+
+class OfferedSample(TypedDict):
+    trait: str
+    source: str  # what to call it in a message
+    recording: bytes

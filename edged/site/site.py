@@ -15,7 +15,7 @@ from edged.fleet.settings import HubSettings
 from edged.records.errors import BadInput, Unavailable
 from edged.records.group import EVERYWHERE
 from edged.records.person import Person, parse_id
-from edged.records.spelling import suggestion
+from edged.records.wording import suggestion
 from edged.site.access_state import StoredAccessState
 from edged.site.capture_lease import CaptureLease
 from edged.site.clock import Clock

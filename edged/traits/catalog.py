@@ -10,8 +10,8 @@ from pydantic import ValidationError
 
 from edged.records.errors import BadInput
 from edged.records.sample import Sample, medium_of
-from edged.records.spelling import suggestion
 from edged.records.trait import Trait
+from edged.records.wording import suggestion
 from edged.settings import explain
 from edged.traits.contract import AnyTraitSpec, Method
 from edged.traits.settings import OnnxSettings, TraitChoice

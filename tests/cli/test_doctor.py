@@ -116,7 +116,7 @@ def test_a_running_daemon_is_asked_and_keeps_its_devices(gate, monkeypatch):
     assert not found["admission eye"]["admitted_share"]
 
     freeze(gate.process.pid)
-    monkeypatch.setattr("edged.cli.doctor.DAEMON_WAIT_S", 0.5)
+    monkeypatch.setattr("edged.cli.site.doctor.DAEMON_WAIT_S", 0.5)
     assert "does not answer" in examine(gate)[1]["daemon"]["detail"]
     gate.process.send_signal(signal.SIGCONT)
 

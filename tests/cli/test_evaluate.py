@@ -9,7 +9,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from edged.cli.evaluate import evaluate
+from edged.cli.trials.evaluate import evaluate
 from edged.records.errors import BadInput
 from sensors.simulated.person import SimulatedPerson
 from sensors.simulated.thermal_face import capture

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from edged.enrollment.agreement import first_disagreement
+from edged.enrollment.consistency import first_disagreement
 from edged.enrollment.objections import Candidate, first_objection, revoked_objection
 from edged.recognition.gallery import Gallery
 from edged.records.trait import Trait

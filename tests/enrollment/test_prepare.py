@@ -2,14 +2,12 @@ import signal
 
 import pytest
 
-from edged.cli.recordings import offer
+from edged.cli.roster.recordings import offer
 from edged.config.load import load_config
 from edged.control.client import call, read
-from edged.enrollment.enroll import enroll
-from edged.enrollment.prepare import prepare_ahead
+from edged.enrollment.enroll import enroll, prepare_ahead
 from edged.operations.events import verify_journal
-from edged.operations.people import set_revoked
-from edged.operations.search import show_person
+from edged.operations.people import set_revoked, show_person
 from edged.operations.status import forecast_admission
 from edged.records.errors import BadInput, StoreFailed
 from edged.records.trait import Trait

@@ -9,20 +9,18 @@ from edged.console.context import ask, context, done, look_up, showing_refusal
 from edged.console.drafts import Draft
 from edged.console.pages.people import group_names
 from edged.enrollment.capture import assess_sample
-from edged.enrollment.enroll import enroll
+from edged.enrollment.enroll import enroll, prepare_ahead
 from edged.enrollment.guide import SAMPLES_WANTED
-from edged.enrollment.prepare import prepare_ahead
 from edged.operations.accounts import note_action
 from edged.operations.fleet import fleet_status
+from edged.operations.people import is_known, show_person
 from edged.operations.rights import Rights, set_rights
-from edged.operations.search import is_known, show_person
 from edged.records.errors import BadInput, NeedsForce
 from edged.records.packing import pack_recording
 from edged.records.person import parse_id, parse_name
-from edged.records.plural import count_new_samples
 from edged.records.sample import medium_of
-from edged.records.spelling import parse_trait
 from edged.records.trait import Trait
+from edged.records.wording import count_new_samples, parse_trait
 from edged.store.files import transient_file
 from sensors.errors import BadRecording
 from sensors.formats.read import read_recording

@@ -7,8 +7,7 @@ from flask import Blueprint, Response, render_template, request, send_file
 from edged.console.context import ask, context, look_up, showing_refusal
 from edged.console.guard import ACTOR_PREFIX
 from edged.operations.accounts import note_action
-from edged.operations.events import write_journal_table
-from edged.operations.search import Found, find_entries
+from edged.operations.events import Found, find_entries, write_journal_table
 from edged.records.message import Message
 from edged.store.files import transient_file
 

@@ -7,8 +7,8 @@ from edged.console.context import ask, context, done, look_up, showing_refusal
 from edged.console.wording import DOOR_REFUSALS
 from edged.control.door_command import command_key, send_command
 from edged.operations.accounts import note_action
+from edged.operations.events import find_entries
 from edged.operations.fleet import fleet_status, order_lockdown
-from edged.operations.search import find_entries
 from edged.operations.status import command_own_door, present_state
 from edged.records.errors import BadInput
 from edged.signing.command import Action

@@ -5,8 +5,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from edged.access.authenticator import Authenticator
-from edged.access.prompts import prompt_after
+from edged.access.authenticator import Authenticator, prompt_after
 from edged.daemon.gate.door_link import DoorLink
 from edged.daemon.gate.monitor import Monitor
 from edged.daemon.service.logs import fields

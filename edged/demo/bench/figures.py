@@ -12,9 +12,9 @@ from edged.demo.bench.gate import SENSORS, BenchGate
 from edged.demo.bench.usage import children, cpu_s, memory_mb, written_kb
 from edged.demo.people import ENROLMENT_VISITS, Visitor, resident_id
 from edged.enrollment.enroll import Applicant, enroll
-from edged.enrollment.prepare import OfferedSample
 from edged.records.packing import pack_recording
 from edged.records.progress import Progress
+from edged.records.sample import OfferedSample
 
 _STRANGER_EVERY = 5
 _FIRST_VISIT = 100  # earlier ones may be enrolled

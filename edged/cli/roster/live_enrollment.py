@@ -2,7 +2,7 @@
 
 from contextlib import ExitStack, suppress
 
-from edged.cli.describe import describe
+from edged.cli.output import describe
 from edged.config.model import Config
 from edged.control.client import call
 from edged.daemon.gate.desk import running_desk
@@ -12,7 +12,7 @@ from edged.operations.fleet import unconfirmed_gates
 from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.records.person import parse_id, parse_name
-from edged.records.plural import count_new_samples
+from edged.records.wording import count_new_samples
 from edged.site.site import DaemonRunning
 
 

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edged.cli.confirmation import print_confirmation
+from edged.cli.client import print_confirmation
 from edged.cli.options import ConfigOption, JsonOption, Many
 from edged.cli.output import print_json
 from edged.records.dates import YEAR_FIRST, DateOrder, year_first
 from edged.records.errors import BadInput, OperatorError, error_of
-from edged.records.spelling import suggestion
+from edged.records.wording import suggestion
 
 if TYPE_CHECKING:
     from edged.operations.people_import import Line

@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from edged.cli.confirmation import print_confirmation
+from edged.cli.client import print_confirmation
 from edged.cli.options import ConfigOption, JsonOption, Many
 from edged.cli.output import print_json, print_table
 

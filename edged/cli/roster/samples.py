@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from edged.cli.options import ConfigOption, ConsentOption, JsonOption, parse_samples
-from edged.cli.output import print_json, progress_bars
+from edged.cli.output import describe, print_json, progress_bars
 from edged.records.errors import BadInput
-from edged.records.plural import count_new_samples
+from edged.records.wording import count_new_samples
 
 _ENOUGH_SAMPLES = 3
 
@@ -39,7 +39,7 @@ def enroll(
     as_json: JsonOption = False,
 ) -> None:
     """Enrol a person, or add samples to one. If any sample is refused, nothing is stored."""
-    from edged.cli.recordings import offer, people_in
+    from edged.cli.roster.recordings import offer, people_in
     from edged.config.load import load_config
     from edged.control.client import call
     from edged.enrollment import enroll as operation
@@ -50,7 +50,7 @@ def enroll(
     if live:
         if folder or samples or not person:
             raise BadInput("--live takes one PERSON, and no TRAIT=PATH or --from")
-        from edged.cli.live import enroll_live
+        from edged.cli.roster.live_enrollment import enroll_live
 
         applicant = operation.Applicant(
             person=person, name=name, groups=group or [], samples=[], consent=consent
@@ -87,3 +87,36 @@ def enroll(
             print("Give each person three samples of a trait in all: with fewer, many visits fail.")
         if loaded.hub and not group:
             print("In a fleet a person enters only through a group, such as --group everywhere.")
+
+
+def identify(
+    samples: Annotated[list[str], typer.Argument(metavar="TRAIT=PATH...")],
+    claim: Annotated[
+        str | None, typer.Option(metavar="PERSON", help="Compare with this person alone.")
+    ] = None,
+    explain: Annotated[
+        Path | None, typer.Option(metavar="FILE.png", help="Draw each step of the match.")
+    ] = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Say what the gate would decide about one visit, without opening the door."""
+    from edged.cli.roster.recordings import offer
+    from edged.config.load import load_config
+    from edged.control.client import call
+    from edged.operations import identify as operation
+
+    loaded = load_config(config)
+    offered = [offer(trait, path) for trait, path in parse_samples(samples)]
+    result = call(loaded, operation.identify, offered, claim, explain is not None)
+    decision = result["decision"]
+    if explain and result["explanation"]:
+        explain.touch(mode=0o600)
+        explain.write_bytes(result["explanation"])
+    if problems := decision.get("problems"):
+        raise BadInput(" | ".join(problems.values()))
+    if as_json:
+        print_json(decision)
+    else:
+        print(describe(decision))
+    raise typer.Exit(0 if decision["decision"] == "accept" else 1)

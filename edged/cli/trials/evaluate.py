@@ -8,8 +8,8 @@ import typer
 
 from edged.cli.options import ConfigOption, JsonOption
 from edged.records.errors import BadInput
-from edged.records.spelling import parse_trait, suggestion
 from edged.records.trait import Trait
+from edged.records.wording import parse_trait, suggestion
 
 if TYPE_CHECKING:
     from edged.evaluation.results import Results

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from edged.enrollment.prepare import OfferedSample
 from edged.evaluation.samples import read_sample
 from edged.records.errors import BadInput
 from edged.records.packing import pack_recording
-from edged.records.spelling import parse_trait
+from edged.records.sample import OfferedSample
 from edged.records.trait import Trait
+from edged.records.wording import parse_trait
 from sensors.formats.listing import entries_of
 
 Files = list[tuple[Trait, Path]]

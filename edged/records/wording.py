@@ -18,3 +18,11 @@ def parse_trait(typed: str) -> Trait:
         return Trait(typed.strip().lower())
     except ValueError:
         raise BadInput(f"unknown trait {typed!r}; {suggestion(typed, Trait)}") from None
+
+
+def count_people(count: int) -> str:
+    return "1 person" if count == 1 else f"{count} people"
+
+
+def count_new_samples(count: int) -> str:
+    return f"{count} new sample{'s' * (count != 1)}"

@@ -7,7 +7,7 @@ import typer
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import print_json, print_table, progress_bars
 from edged.records.errors import BadInput
-from edged.records.plural import count_people
+from edged.records.wording import count_people
 
 if TYPE_CHECKING:
     from edged.config.model import Config
@@ -72,7 +72,7 @@ def forget_gate(name: str, config: ConfigOption = None) -> None:
 @hub_app.command()
 def rotate_keys(config: ConfigOption = None) -> None:
     """Replace the key that signs rosters and door commands."""
-    from edged.cli.confirmation import print_confirmation
+    from edged.cli.client import print_confirmation
     from edged.config.load import load_config
     from edged.control.client import call
     from edged.operations import gates

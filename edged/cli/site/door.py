@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edged.cli.confirmation import print_confirmation
+from edged.cli.client import print_confirmation
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import print_json
 from edged.records.errors import BadInput, OperatorError

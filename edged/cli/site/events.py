@@ -4,9 +4,8 @@ from typing import Annotated, Any
 
 import typer
 
-from edged.cli.describe import describe
 from edged.cli.options import ConfigOption, JsonOption
-from edged.cli.output import print_json
+from edged.cli.output import describe, print_json
 from edged.records.errors import BadInput
 
 _PAGE = 5000

@@ -7,7 +7,7 @@ import typer
 
 from edged.cli.options import ConfigOption, ask_secret
 from edged.records.errors import BadInput
-from edged.records.plural import count_people
+from edged.records.wording import count_people
 
 FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
 

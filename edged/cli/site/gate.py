@@ -1,0 +1,92 @@
+import json
+import sys
+from importlib import resources
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from edged.cli.options import ConfigOption
+from edged.cli.output import progress_bars
+from edged.records.errors import BadInput
+from edged.records.wording import parse_trait
+
+_NO_DOOR = "# Without a door"
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    trait: Annotated[str, typer.Option(help="What the files in the inbox show.")] = "mmw_body",
+    relay: Annotated[
+        Path | None, typer.Option(metavar="PORT", help="The serial port of an LCUS relay.")
+    ] = None,
+    console: Annotated[
+        bool, typer.Option("--console", help="Serve the web console on this machine.")
+    ] = False,
+) -> None:
+    """Write DIR/edged.toml for a gate that watches DIR/inbox."""
+    from edged.config.load import CONFIG_FILE
+
+    starter = resources.files("edged.config").joinpath("starter.toml").read_text()
+    starter = starter.replace("TRAIT", parse_trait(trait))
+    if console:
+        starter = starter.replace("# [console]\n# listen", "[console]\nlisten")
+    if relay:
+        port = json.dumps(str(relay.absolute()), ensure_ascii=False)  # a TOML string too
+        door = f'[door]\ndriver = "lcus"\nport = {port}\nunlock_seconds = 3\n'
+        starter = starter[: starter.index(_NO_DOOR)] + door
+    config, inbox = folder / CONFIG_FILE, folder / "inbox"
+    if config.exists():
+        raise BadInput(f"{config} already exists")
+    if inbox.exists() and any(inbox.iterdir()):
+        raise BadInput(f"{inbox} already holds files, and the gate deletes what arrives there")
+    inbox.mkdir(mode=0o700, parents=True, exist_ok=True)
+    config.write_text(starter, encoding="utf-8")
+    steps = "Enrol someone" if relay else "Set its [door], enrol someone"
+    print(f"Wrote {config}. {steps}, then: edged run --config {config}")
+
+
+def pair(
+    name: Annotated[str, typer.Argument(help="A reader's name under [sensors], or 'door'.")],
+    config: ConfigOption = None,
+) -> None:
+    """Agree on a secure-channel key with a new OSDP device. Stop the gate first."""
+    from edged.config.drivers import RELAYS, SENSORS
+    from edged.config.load import load_config, open_driver
+    from edged.config.model import DriverTable
+    from edged.records.wording import suggestion
+    from edged.site.state_folder import make_state_dir
+    from edged.store.files import write_secret
+
+    loaded = load_config(config)
+    tables: dict[str, tuple[str, DriverTable]] = (
+        {"door": (RELAYS, loaded.door)} if loaded.door else {}
+    )
+    tables |= {sensor: (SENSORS, table) for sensor, table in loaded.sensors.items()}
+    if name not in tables:
+        raise BadInput(f"the config has no {name!r}; {suggestion(name, list(tables))}")
+    group, table = tables[name]
+    driver, settings = open_driver(loaded, group, table)
+    if not hasattr(driver, "pair"):
+        raise BadInput(f"{name}: the driver {table.driver!r} has no key to agree on")
+    make_state_dir(loaded.gate.state_dir)
+    driver.pair(settings, write_secret)
+    print(f"Paired {name}. Keep a copy of the key file: without it the device has to be reset.")
+
+
+def run(
+    config: ConfigOption = None,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only check the config and state; compile.")
+    ] = False,
+) -> None:
+    """Run the gate until it is stopped. SIGHUP reloads its config."""
+    from edged.config.load import load_config
+    from edged.daemon.gate.assembly import running_gate
+    from edged.daemon.service.lifecycle import Service, preflight
+
+    if check:
+        preflight(loaded := load_config(config))
+        print("The config is good" + " for `edged hub run`" * bool(loaded.hub) + ".")
+    elif failure := Service(config, running_gate, progress_bars).run():
+        sys.exit(f"edged: {failure}")
