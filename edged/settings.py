@@ -3,7 +3,6 @@
 Sensor drivers declare their tables with it too and cannot import `edged`, so `sensors` defines it.
 """
 
-from sensors.explain import explain
-from sensors.settings import CREDENTIALS, ConfigPath, Settings, beside
+from sensors.settings import CREDENTIALS, ConfigPath, Settings, beside, explain
 
 __all__ = ["CREDENTIALS", "ConfigPath", "Settings", "beside", "explain"]

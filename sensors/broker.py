@@ -29,10 +29,10 @@ class Broker(Protocol):
 Connect = Callable[[], Broker]  # raises OSError
 
 
-def json_object(heard: BrokerMessage) -> dict[str, Any]:
+def json_object(message: BrokerMessage) -> dict[str, Any]:
     """Empty for anything else."""
     try:
-        parsed = json.loads(heard.payload[:MAX_ANSWER_BYTES])
+        parsed = json.loads(message.payload[:MAX_ANSWER_BYTES])
     except (ValueError, RecursionError):
         return {}
     return parsed if isinstance(parsed, dict) else {}

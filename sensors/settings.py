@@ -1,10 +1,11 @@
 """The base of every table in a config file."""
 
+import difflib
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, get_args
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, ValidationInfo
 
 CREDENTIALS = "CREDENTIALS_DIRECTORY"
 
@@ -39,3 +40,27 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
 
 # Relative to the folder that validation is given as `context={"folder": ...}`.
 ConfigPath = Annotated[Path, AfterValidator(_beside_config)]
+
+
+def explain(
+    error: ValidationError, model: type[BaseModel], table: str = "", also: type | None = None
+) -> str:
+    """`also` is another model whose keys share the table."""
+    # A misspelt key is also reported as a missing one; the misspelling is the cause.
+    first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+    parts = [str(part) for part in first["loc"] if part != "[key]"]
+    where = ".".join([table, *parts] if table else parts)
+    if first["type"] == "missing":
+        return f"{where} is missing"
+    if first["type"] == "extra_forbidden":
+        close = difflib.get_close_matches(parts[-1].lower(), _keys(model) + _keys(also), n=1)
+        return f"unknown key {where}" + (f"; did you mean '{close[0]}'?" if close else "")
+    message = first["msg"].removeprefix("Value error, ")
+    return f"{where}: {message}" if where else message
+
+
+def _keys(annotation: Any) -> list[str]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        fields = annotation.model_fields
+        return [*fields, *(key for each in fields.values() for key in _keys(each.annotation))]
+    return [key for inner in get_args(annotation) for key in _keys(inner)]

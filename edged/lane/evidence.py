@@ -20,7 +20,7 @@ _WORTH_A_TRY = 0.7
 class Evidence:
     def __init__(self) -> None:
         self.best: dict[SensorTrait, AssessedSample] = {}
-        self.unseen: set[SensorTrait] = set()  # better since the last look
+        self.uncompared: set[SensorTrait] = set()  # better since the last look
         self.problems: dict[Trait, str] = {}
         self.refusal: Reason | None = None  # settles the passage whatever the samples show
         self._waiting: dict[SensorTrait, Offer] = {}
@@ -35,36 +35,40 @@ class Evidence:
         self.problems |= problems or {}
 
     def drop(self, sensor: str) -> None:
-        self.best = {source: each for source, each in self.best.items() if source[0] != sensor}
-        self._waiting = {s: offer for s, offer in self._waiting.items() if s[0] != sensor}
-        self.unseen &= self.best.keys()
+        self.best = {key: each for key, each in self.best.items() if key[0] != sensor}
+        self._waiting = {key: offer for key, offer in self._waiting.items() if key[0] != sensor}
+        self.uncompared &= self.best.keys()
 
     def drop_before(self, time_s: float) -> None:
-        self.best = {s: each for s, each in self.best.items() if self._best_until_s[s] >= time_s}
-        self._waiting = {s: offer for s, offer in self._waiting.items() if offer.until_s >= time_s}
-        self.unseen &= self.best.keys()
+        self.best = {
+            key: each for key, each in self.best.items() if self._best_until_s[key] >= time_s
+        }
+        self._waiting = {
+            key: offer for key, offer in self._waiting.items() if offer.until_s >= time_s
+        }
+        self.uncompared &= self.best.keys()
 
     def of(self, sensors: Collection[str]) -> dict[SensorTrait, AssessedSample]:
-        return {source: each for source, each in self.best.items() if source[0] in sensors}
+        return {key: each for key, each in self.best.items() if key[0] in sensors}
 
-    def weigh(self, assess_quality: AssessQuality) -> None:
+    def assess(self, assess_quality: AssessQuality) -> None:
         while self._waiting and not self.refusal:
-            source, offer = self._waiting.popitem()
-            held = self.best.get(source)
+            key, offer = self._waiting.popitem()
+            held = self.best.get(key)
             if held and _is_same(offer, held):
                 continue
             try:
-                assessed = assess_quality(source[0], offer)
+                assessed = assess_quality(key[0], offer)
             except NotLive as problem:
                 self.refuse(Reason.NOT_LIVE, {offer.trait: str(problem)})
             except Unusable as problem:
                 if held is None:
                     self.problems[offer.trait] = str(problem)
             else:
-                share = 1 if source in self.unseen else _WORTH_A_TRY
+                share = 1 if key in self.uncompared else _WORTH_A_TRY
                 if held is None or assessed.quality >= share * held.quality:
-                    self.best[source], self._best_until_s[source] = assessed, offer.until_s
-                    self.unseen.add(source)
+                    self.best[key], self._best_until_s[key] = assessed, offer.until_s
+                    self.uncompared.add(key)
                     self.problems.pop(offer.trait, None)
 
 

@@ -30,7 +30,7 @@ class Feed:
         self.fault = ""  # why its present track is not live
         self._stall_s = view.stall_seconds
         self._shows_trait = shows_trait
-        self._heard_s = self._trusted_from_s = -math.inf
+        self._reported_s = self._trusted_from_s = -math.inf
         self._shown: OrderedDict[int, tuple[float | None, float]] = OrderedDict()  # track, time
         self._digest: int | None = None
         self._first_shown_s = 0.0
@@ -42,20 +42,20 @@ class Feed:
         self._shows_someone = False
 
     def is_current(self, now_s: float) -> bool:
-        is_heard = now_s - self._heard_s <= _QUIET_SHARE * self._stall_s
-        return is_heard and self._heard_s >= self._trusted_from_s and not self.is_frozen
+        is_reporting = now_s - self._reported_s <= _QUIET_SHARE * self._stall_s
+        return is_reporting and self._reported_s >= self._trusted_from_s and not self.is_frozen
 
     def is_lost(self, now_s: float) -> bool:
         """Whoever it shows next may be anyone."""
-        is_settling = self._heard_s < self._trusted_from_s
-        return now_s - self._heard_s > self._stall_s or is_settling or self.is_frozen
+        is_settling = self._reported_s < self._trusted_from_s
+        return now_s - self._reported_s > self._stall_s or is_settling or self.is_frozen
 
     def take(self, sighting: Sighting) -> Sighting | None:
         """What may be believed of a sighting. An offer dates from when its picture first showed."""
         now_s = sighting.captured_s
-        if has_stalled := self._stall_s < now_s - self._heard_s < math.inf:
+        if has_stalled := self._stall_s < now_s - self._reported_s < math.inf:
             self._trusted_from_s = now_s + SETTLE_S
-        self._heard_s = now_s
+        self._reported_s = now_s
         if sighting.is_shuttered:
             return None
         self.seen_s, self.has_zone = now_s, sighting.has_zone

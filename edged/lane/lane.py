@@ -12,8 +12,7 @@ from functools import partial
 from edged.lane.evidence import AssessQuality, Evidence, SensorTrait
 from edged.lane.feed import Feed
 from edged.lane.look_schedule import LookSchedule
-from edged.lane.occupancy import Occupancy
-from edged.lane.passage import Ending, Passage
+from edged.lane.occupancy import Ending, Occupancy, Passage
 from edged.lane.quality import AssessedSample
 from edged.lane.settings import LaneSettings
 from edged.lane.sighting import Offer, Sighting
@@ -83,7 +82,7 @@ class Lane:
     def see(self, sensor: str, sighting: Sighting) -> None:
         occupancy = self._occupancy
         occupancy.see(sensor, sighting)
-        if occupancy.passage and not self._may_be_admitted(occupancy.passage):
+        if occupancy.passage and not self._may_be_admitted_person(occupancy.passage):
             self._admitted = None
         if occupancy.passage and (visit := self.visits.take()):
             if visit.doubtful:
@@ -131,15 +130,15 @@ class Lane:
         occupancy.poll(now_s, whole)
         sensors = whole | occupancy.streams(now_s)
         visits, self._closed = self._closed + self.visits.poll(now_s, sensors), []
-        outcomes: list[LaneResult | None] = [
+        results: list[LaneResult | None] = [
             self._captured(v) if is_capturing else v for v in visits
         ]
         passages, occupancy.ended = [*occupancy.ended, occupancy.passage], []
         for passage in filter(None, passages):
             passage.is_capture |= is_capturing
             if attempt := passage.attempt:
-                outcomes.append(self._advance(passage, attempt, now_s, sensors, claimed))
-        return [outcome for outcome in outcomes if outcome]
+                results.append(self._advance(passage, attempt, now_s, sensors, claimed))
+        return [result for result in results if result]
 
     def _advance(
         self,
@@ -155,7 +154,7 @@ class Lane:
         claim = claimed if is_present or claimed == attempt.claim else None
         if claim != attempt.claim:
             attempt.change_claim(claim, now_s)
-        evidence.weigh(self._recognition.assess_quality)
+        evidence.assess(self._recognition.assess_quality)
         # What a stream showed before it fell silent counts again only if it resumes in time.
         silent = set() if passage.ending else self.feeds.keys() - sensors
         held = evidence.of(self._traits.keys() - silent)
@@ -172,9 +171,9 @@ class Lane:
             samples, looks = list(held.values()), self._settings.looks
             captured = Captured(samples, evidence.problems, evidence.refusal, looks)
             return captured if held or not _is_glimpse(passage) else None
-        has_news = attempt.verdict is None or bool(evidence.unseen & held.keys())
-        can_look = held and has_news and attempt.looks_left and not evidence.refusal
-        if can_look and (is_last or attempt.is_ripe(now_s, held.keys(), expected)):
+        has_new_sample = attempt.verdict is None or bool(evidence.uncompared & held.keys())
+        can_look = held and has_new_sample and attempt.looks_left and not evidence.refusal
+        if can_look and (is_last or attempt.is_look_due(now_s, held.keys(), expected)):
             self._look(evidence, attempt, held, now_s)
         verdict = attempt.verdict
         is_settled = verdict is not None and verdict.reason not in _UNSETTLED
@@ -192,7 +191,7 @@ class Lane:
     ) -> None:
         samples = [each.sample for each in held.values()]
         verdict = self._recognition.recognise(samples, attempt.claim, self._settings.looks)
-        evidence.unseen -= held.keys()
+        evidence.uncompared -= held.keys()
         attempt.note_look(now_s, held.keys(), verdict)
 
     def _decided(self, passage: Passage, attempt: LookSchedule, now_s: float) -> Decided | None:
@@ -201,7 +200,7 @@ class Lane:
         verdict = attempt.verdict or Verdict(lacking, threshold)
         if evidence.refusal or passage.crowded_since:
             verdict = Verdict(evidence.refusal or Reason.MULTIPLE_PEOPLE, threshold)
-        if self._admitted and self._is_still(self._admitted, verdict, evidence):
+        if self._admitted and self._is_admitted_person(self._admitted, verdict, evidence):
             passage.is_admitted = True
             return None
         if not (attempt.has_looked or attempt.claim or evidence.refusal) and _is_glimpse(passage):
@@ -215,7 +214,7 @@ class Lane:
         verdict = replace(verdict, problems=problems, follows_failed_look=attempt.has_failed_look)
         return Decided(verdict, attempt.claim, passage.seen_s, set(evidence.best))
 
-    def _may_be_admitted(self, passage: Passage) -> bool:
+    def _may_be_admitted_person(self, passage: Passage) -> bool:
         """Whether its person may be the one last admitted."""
         is_walking_on = passage.is_further_on and self._is_recent(passage.began_s)
         return passage.is_admitted or passage.follows_another or is_walking_on
@@ -223,7 +222,7 @@ class Lane:
     def _is_recent(self, time_s: float) -> bool:
         return time_s - self._admitted_s < JUST_ADMITTED_S
 
-    def _is_still(self, admitted: str, verdict: Verdict, evidence: Evidence) -> bool:
+    def _is_admitted_person(self, admitted: str, verdict: Verdict, evidence: Evidence) -> bool:
         """Whether this is the person last admitted, after all. The answer opens nothing."""
         if verdict.reason in _UNSETTLED and evidence.best:
             samples = [each.sample for each in evidence.best.values()]
@@ -237,7 +236,7 @@ class Lane:
         for name, frame in visit.frames.items():
             trait = self._traits[name][0]
             evidence.offer(name, Offer.of(trait, frame))
-        evidence.weigh(self._recognition.assess_quality)
+        evidence.assess(self._recognition.assess_quality)
         return Captured(list(evidence.best.values()), evidence.problems, evidence.refusal)
 
     def _shows_trait(self, sensor: str, offer: Offer) -> bool:

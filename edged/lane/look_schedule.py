@@ -10,7 +10,7 @@ from edged.records.verdict import Verdict
 
 _GATHER_S = 0.5  # how long the first look waits for the other sensors
 _BETWEEN_LOOKS_S = 0.7  # sooner, a new sample says much the same
-_WITHOUT_NEWS_S = 2.0  # between looks, while a trait that is still missing may yet come
+_AWAITING_TRAIT_S = 2.0  # between looks, while a trait that is still missing may yet come
 _CAPTURE_S = 1.5
 
 
@@ -50,7 +50,7 @@ class LookSchedule:
         span_s = self._settings.decide_seconds
         return now_s >= min(self._first_sample_s, self._began_s + span_s) + span_s
 
-    def is_ripe(self, now_s: float, held: Set[SensorTrait], expected: Set[SensorTrait]) -> bool:
+    def is_look_due(self, now_s: float, held: Set[SensorTrait], expected: Set[SensorTrait]) -> bool:
         """Whether to look now. The last look is kept until nothing more is expected."""
         is_complete = held >= expected
         if self.looks_left == 1 and not is_complete:
@@ -60,7 +60,7 @@ class LookSchedule:
             return has_each_sensor or now_s - self._first_sample_s >= _GATHER_S
         if held - self._looked_at:
             return True
-        return now_s - self._looked_s >= (_BETWEEN_LOOKS_S if is_complete else _WITHOUT_NEWS_S)
+        return now_s - self._looked_s >= (_BETWEEN_LOOKS_S if is_complete else _AWAITING_TRAIT_S)
 
     def has_gathered(
         self, now_s: float, held: Set[SensorTrait], expected: Set[SensorTrait]

@@ -7,10 +7,12 @@ previous person's is used for nobody.
 
 import math
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
 
+from edged.lane.evidence import Evidence
 from edged.lane.feed import Feed
 from edged.lane.look_schedule import LookSchedule
-from edged.lane.passage import Ending, Passage
 from edged.lane.settings import LaneSettings
 from edged.lane.sighting import Offer, Sighting
 from edged.lane.track import CROWD_S
@@ -18,6 +20,35 @@ from edged.lane.visits import TRANSIT_S
 from edged.records.reason import Reason
 from edged.records.trait import Trait
 from sensors.frame import Frame
+
+
+class Ending(Enum):
+    LEFT = auto()  # and the lane is empty
+    REPLACED = auto()  # someone else may now be at the door
+    LOST = auto()  # the sensors that saw them have stalled
+
+
+@dataclass
+class Passage:
+    began_s: float
+    earliest_s: float  # what was captured before this is not theirs
+    follows_another: bool  # with no empty lane between, so it may be the same person
+    seen_s: float
+    attempt: LookSchedule | None  # None once it has been decided
+    evidence: Evidence = field(default_factory=Evidence)
+    tracks: dict[str, float] = field(default_factory=dict)  # by stream
+    reported: set[str] = field(default_factory=set)  # sensors that have had their turn
+    crowded_since: dict[str, float] = field(default_factory=dict)  # by leading stream
+    ending: Ending | None = None
+    is_further_on: bool = False  # it began at a stream that the last person had not reached
+    is_admitted: bool = False
+    is_capture: bool = False  # for an enrolment: it is never decided
+
+    def try_again(self, settings: LaneSettings, now_s: float) -> None:
+        """A camera cannot always tell that another person has stepped in, so old samples go."""
+        self.attempt = LookSchedule(settings, now_s)
+        self.evidence.drop_before(now_s - settings.decide_seconds)
+
 
 LEAVE_S = 0.4  # of an empty lane, before a passage is over
 
@@ -36,7 +67,7 @@ class Occupancy:
         self._traits = traits
         self._feeds = feeds
         self._previous: Passage | None = None
-        self._spent: dict[str, float | None] = {}  # a track, by stream
+        self._used_tracks: dict[str, float | None] = {}  # a track, by stream
         self._cut_off: set[str] = set()  # streams that stalled on someone who had no decision yet
         self._is_showing: dict[str, bool] = {}
 
@@ -55,10 +86,10 @@ class Occupancy:
             return
         if sensor in self._cut_off:
             self._cut_off.remove(sensor)
-            self._spent[sensor] = sighting.track
+            self._used_tracks[sensor] = sighting.track
         leads = sensor in self._leaders(now_s)
         self._is_showing[sensor] = bool(sighting.people)
-        if sighting.people and sighting.track not in (None, self._spent.get(sensor)):
+        if sighting.people and sighting.track not in (None, self._used_tracks.get(sensor)):
             self._follow(sensor, sighting, leads)
         passage = self.passage
         if passage is None:
@@ -79,18 +110,18 @@ class Occupancy:
         """Whether a whole sample is a passage's concern; if not, it makes a visit of its own."""
         passage, previous = self.passage, self._previous
         is_earlier = previous is not None and frame.captured_s <= previous.seen_s
-        if is_earlier or self._is_owed(sensor, frame.captured_s):
+        if is_earlier or self._may_be_previous_person(sensor, frame.captured_s):
             if previous:
-                previous.heard.add(sensor)
+                previous.reported.add(sensor)
             return True
         if passage is None:
             return False
         if passage.attempt is None and not (passage.is_admitted or passage.is_capture):
             passage.try_again(self._settings, frame.captured_s)
             passage.evidence.drop(sensor)
-        elif sensor in passage.heard:
+        elif sensor in passage.reported:
             passage.evidence.refuse(Reason.MULTIPLE_PEOPLE)
-        passage.heard.add(sensor)
+        passage.reported.add(sensor)
         if frame.captured_s >= passage.earliest_s:
             passage.seen_s = max(passage.seen_s, frame.captured_s)
             trait = self._traits[sensor][0]
@@ -105,7 +136,7 @@ class Occupancy:
             return
         leaders = self._leaders(now_s)
         linger_s = LEAVE_S
-        if (leaders | set(whole_sensors)) - passage.heard:
+        if (leaders | set(whole_sensors)) - passage.reported:
             linger_s = self._settings.visit_seconds + TRANSIT_S
         watching = [self._feeds[name] for name in leaders & passage.tracks.keys()]
         if watching and min(feed.seen_s for feed in watching) - passage.seen_s >= linger_s:
@@ -123,25 +154,27 @@ class Occupancy:
             elif passage.attempt is None or passage.evidence.of([sensor]):
                 return  # it has had its look at this person, and may now see the one behind
         is_new = self.passage is None or sensor not in self.passage.tracks
-        if is_new and not sighting.has_zone and self._is_owed(sensor, track):
-            self._spent[sensor] = track
+        if is_new and not sighting.has_zone and self._may_be_previous_person(sensor, track):
+            self._used_tracks[sensor] = track
             for each in filter(None, (self._previous, self.passage)):
-                each.heard.add(sensor)
+                each.reported.add(sensor)
             return
         if self.passage is None and leads:
             self.passage = self._begin(now_s)
-            self.passage.is_further_on = bool(self._previous and sensor not in self._previous.heard)
+            self.passage.is_further_on = bool(
+                self._previous and sensor not in self._previous.reported
+            )
         if (passage := self.passage) is None:
             return
         passage.tracks[sensor] = track
-        passage.heard.add(sensor)
+        passage.reported.add(sensor)
         if leads:
             passage.seen_s = max(passage.seen_s, now_s)
 
-    def _is_owed(self, sensor: str, from_s: float) -> bool:
+    def _may_be_previous_person(self, sensor: str, from_s: float) -> bool:
         """Whether this may be the last person, arriving late at a sensor that had missed them."""
         previous = self._previous
-        if previous is None or sensor in previous.heard:
+        if previous is None or sensor in previous.reported:
             return False
         return from_s < previous.seen_s + self._settings.visit_seconds
 
@@ -162,11 +195,11 @@ class Occupancy:
         for name in lost:
             passage.evidence.drop(name)
             passage.crowded_since.pop(name, None)
-            self._spent[name] = passage.tracks.pop(name)
+            self._used_tracks[name] = passage.tracks.pop(name)
 
     def _end(self, passage: Passage, ending: Ending) -> None:
         passage.ending = ending
-        self._spent |= passage.tracks
+        self._used_tracks |= passage.tracks
         self.ended.append(passage)
         self._has_emptied = ending is Ending.LEFT
         self.passage, self._previous = None, passage

@@ -71,7 +71,7 @@ class Visits:
         return taken
 
     def _close(self, visit: Visit) -> Visit:
-        if self._begins_with_straggler(visit):
+        if self._begins_with_late_sample(visit):
             visit = replace(visit, doubtful=True)
         self._open, self._previous = None, visit
         return visit
@@ -83,7 +83,7 @@ class Visits:
             return False
         return frame.captured_s <= previous.first_s + self._span_s
 
-    def _begins_with_straggler(self, visit: Visit) -> bool:
+    def _begins_with_late_sample(self, visit: Visit) -> bool:
         """Whether its first sample may be the one that the visit before was still missing."""
         if self._previous is None or len(visit.frames) < 2:
             return False

@@ -15,7 +15,7 @@ from pydantic import BaseModel
 
 from edged.signing.keys import SigningKey, is_signed_by, load_key
 from edged.signing.settings import PublicKey
-from sensors.untrusted import unpack_untrusted
+from sensors.formats.untrusted import unpack_untrusted
 
 PROTOCOL = 1
 MAX_ENVELOPE_BYTES = 16 << 20

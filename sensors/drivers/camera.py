@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, ClassVar, Self
 from pydantic import Field, PositiveInt, model_validator
 
 from sensors.contract import Output, Sensor, Surroundings
-from sensors.feeds.newest import DEADLINE_S, Deadline
-from sensors.feeds.source import CameraAddress, is_device
+from sensors.feeds.address import CameraAddress, is_device
+from sensors.feeds.grabber import DEADLINE_S, Deadline
 from sensors.frame import LiveFrame, Plane
 from sensors.settings import Settings
 

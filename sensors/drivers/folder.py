@@ -8,16 +8,17 @@ With `delete_decided`, whatever will never be decided is deleted too.
 import math
 import shutil
 import time
+import zlib
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
 from inotify_simple import Event, INotify, flags
 
 from sensors.contract import Output, Sensor, Surroundings
-from sensors.drivers.seen import Seen
 from sensors.errors import BadRecording, SensorLost
-from sensors.formats.listing import is_litter
+from sensors.formats.listing import is_ignored
 from sensors.formats.read import read_recording
 from sensors.frame import Frame
 from sensors.recording import Medium
@@ -58,7 +59,7 @@ class FolderSensor(Sensor):
         self._quiet_s: dict[str, float] = {}  # how long each new file must rest; inf while open
         self._renamed: tuple[int, float] = (0, 0.0)  # cookie, and the file's quiet time
         settings.path.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._seen = Seen(settings.path)
+        self._seen = _SeenFiles(settings.path)
         self._inotify = INotify()
         self._inotify.add_watch(settings.path, _WATCHED)
         self._passed_over = set(settings.path.iterdir()) if settings.delete_decided else set()
@@ -99,7 +100,7 @@ class FolderSensor(Sensor):
             self._seen.forget_inode(path)
         if event.mask & (flags.MOVED_FROM | flags.DELETE):
             self._renamed = event.cookie, self._quiet_s.pop(name, 0.0)
-        elif not name or is_litter(name):
+        elif not name or is_ignored(name):
             return
         elif event.mask & flags.MOVED_TO:
             self._quiet_s[name] = self._renamed[1] if event.cookie == self._renamed[0] else 0.0
@@ -187,3 +188,72 @@ def _is_link(path: Path) -> bool:
     with suppress(FileNotFoundError):
         return path.is_symlink() or (path.is_file() and path.stat().st_nlink > 1)
     return False
+
+
+CHECKSUMMED_AT_START = 200  # the newest; an older file is known by its time of last change
+REMEMBERED = 100_000
+
+
+@dataclass(frozen=True)
+class _SeenFile:
+    name: str
+    size: int
+    modified_ns: int
+    checksum: int | None
+
+
+class _SeenFiles:
+    """A file stays the same one when it is renamed, linked, touched, rewritten alike or grows."""
+
+    def __init__(self, folder: Path) -> None:
+        self._marks: dict[int, _SeenFile] = {}  # by inode
+        self._inodes: dict[str, int] = {}  # by name
+        waiting = []
+        for path in folder.iterdir():
+            with suppress(OSError):
+                waiting.append((path.stat().st_mtime_ns, path))
+        for left, (_, path) in enumerate(sorted(waiting), start=-len(waiting)):
+            with suppress(OSError):
+                self.add(path, checksummed=-left <= CHECKSUMMED_AT_START)
+
+    def add(self, path: Path, checksummed: bool = True) -> None:
+        stat = path.stat()
+        checksum = _checksum(path, stat.st_size) if checksummed else None
+        self._keep(stat.st_ino, _SeenFile(path.name, stat.st_size, stat.st_mtime_ns, checksum))
+        if len(self._inodes) > REMEMBERED:
+            self.forget(next(iter(self._inodes)))
+
+    def holds(self, path: Path) -> bool:
+        stat = path.stat()
+        if (mark := self._marks.get(stat.st_ino)) is None:
+            return False
+        if mark.checksum is None:
+            is_same = stat.st_mtime_ns == mark.modified_ns
+        else:
+            is_same = mark.size > 0 and _checksum(path, mark.size) == mark.checksum
+        if is_same and not path.is_symlink() and stat.st_nlink == 1:
+            self._keep(stat.st_ino, replace(mark, name=path.name))
+        return is_same
+
+    def forget(self, name: str) -> None:
+        """It was deleted or replaced, so its inode may be given to a new file."""
+        inode = self._inodes.pop(name, None)
+        if inode in self._marks and self._marks[inode].name == name:
+            del self._marks[inode]
+
+    def forget_inode(self, path: Path) -> None:
+        """It has just been created, whatever had its inode before."""
+        with suppress(OSError):
+            self._marks.pop(path.lstat().st_ino, None)
+
+    def _keep(self, inode: int, mark: _SeenFile) -> None:
+        if self._inodes.get(mark.name) != inode:
+            self.forget(mark.name)
+        self._marks[inode], self._inodes[mark.name] = mark, inode
+
+
+def _checksum(path: Path, size: int) -> int:
+    if not path.is_file():
+        return 0
+    with path.open("rb") as file:
+        return zlib.crc32(file.read(size))

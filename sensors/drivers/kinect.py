@@ -8,8 +8,8 @@ from pydantic import NonNegativeInt
 
 from sensors.contract import Output, Sensor, Surroundings
 from sensors.errors import SensorLost
-from sensors.feeds.newest import DEADLINE_S, Deadline, Newest
-from sensors.feeds.source import Pinhole
+from sensors.feeds.address import Pinhole
+from sensors.feeds.grabber import DEADLINE_S, Deadline, FrameGrabber
 from sensors.frame import LiveFrame, Plane
 from sensors.settings import Settings
 
@@ -34,13 +34,13 @@ class KinectSensor(Sensor):
 
     def __init__(self, settings: KinectSettings, surroundings: Surroundings) -> None:
         name = f"Kinect {settings.index}"
-        self._newest = Newest(_frames(settings, name), settings.deadline_seconds, name, _FIX)
+        self._grabber = FrameGrabber(_frames(settings, name), settings.deadline_seconds, name, _FIX)
 
     def read(self, timeout_s: float) -> LiveFrame | None:
-        return self._newest.take(timeout_s, lambda frame: frame)
+        return self._grabber.take(timeout_s, lambda frame: frame)
 
     def close(self) -> None:
-        self._newest.close()
+        self._grabber.close()
 
 
 def _frames(settings: KinectSettings, name: str) -> Generator[LiveFrame, None, None]:

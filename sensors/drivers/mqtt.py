@@ -9,7 +9,7 @@ from sensors import limits
 from sensors.broker import BrokerMessage
 from sensors.contract import Output, Sensor, Surroundings
 from sensors.errors import BadRecording, SensorLost
-from sensors.feeds.newest import DEADLINE_S, Deadline
+from sensors.feeds.grabber import DEADLINE_S, Deadline
 from sensors.feeds.topic import Subscription, Topic
 from sensors.formats.read import read_recording
 from sensors.frame import Frame, LiveFrame, Plane
@@ -42,25 +42,27 @@ class MqttSensor(Sensor):
         if is_stream and self._medium is Medium.SKELETON:
             raise SensorLost('images hold no skeleton; use `tracker`, or each_message = "sample"')
         self._topic = Subscription(surroundings.connect, settings.topic, settings.deadline_seconds)
-        self._stream = self._topic.newest(_FIX) if is_stream else None
+        self._stream = self._topic.grabber(_FIX) if is_stream else None
 
     def read(self, timeout_s: float) -> Frame | LiveFrame | None:
         if self._stream:
             return self._stream.take(timeout_s, _live_frame)
-        if (heard := self._topic.next(timeout_s)) is None:
+        if (message := self._topic.next(timeout_s)) is None:
             return None
         try:
-            return Frame(heard.arrived_s, _decode(heard.payload, self._medium))
+            return Frame(message.arrived_s, _decode(message.payload, self._medium))
         except BadRecording as error:
-            return Frame(heard.arrived_s, problem=str(error))
+            return Frame(message.arrived_s, problem=str(error))
 
     def close(self) -> None:
         if self._stream:
             self._stream.close()
 
 
-def _live_frame(heard: BrokerMessage) -> LiveFrame:
-    return LiveFrame(heard.arrived_s, {Plane.IMAGE: _decode(heard.payload, Medium.IMAGE).frames[0]})
+def _live_frame(message: BrokerMessage) -> LiveFrame:
+    return LiveFrame(
+        message.arrived_s, {Plane.IMAGE: _decode(message.payload, Medium.IMAGE).frames[0]}
+    )
 
 
 def _decode(payload: bytes, medium: Medium) -> Recording:

@@ -8,8 +8,8 @@ from pydantic import model_validator
 
 from sensors.contract import Output, Sensor, Surroundings
 from sensors.errors import BadRecording, SensorLost
-from sensors.feeds.newest import DEADLINE_S, Deadline
-from sensors.feeds.source import Device
+from sensors.feeds.address import Device
+from sensors.feeds.grabber import DEADLINE_S, Deadline
 from sensors.frame import LiveFrame, Plane
 from sensors.settings import Settings
 

@@ -11,8 +11,7 @@ from pydantic import Field, model_validator
 from sensors.broker import BrokerMessage
 from sensors.contract import Output, Sensor, Surroundings
 from sensors.errors import BadRecording, SensorLost
-from sensors.feeds.clock import DeviceClock
-from sensors.feeds.newest import DEADLINE_S, FIRST_FRAME_S, Deadline, Newest
+from sensors.feeds.grabber import DEADLINE_S, FIRST_FRAME_S, Deadline, DeviceClock, FrameGrabber
 from sensors.feeds.topic import Subscription, Topic
 from sensors.formats.tracker_message import BodyAxes, check_size, parse_message
 from sensors.frame import LiveFrame, Plane
@@ -53,15 +52,15 @@ class TrackerSensor(Sensor):
         self._time_s = -1.0
         if settings.topic:
             topic = Subscription(surroundings.connect, settings.topic, deadline_s)
-            self._newest = topic.newest(_FIX)
+            self._grabber = topic.grabber(_FIX)
         else:
-            self._newest = Newest(_over_tcp(settings, name), deadline_s, name, _FIX)
+            self._grabber = FrameGrabber(_over_tcp(settings, name), deadline_s, name, _FIX)
 
     def read(self, timeout_s: float) -> LiveFrame | None:
-        return self._newest.take(timeout_s, self._frame)
+        return self._grabber.take(timeout_s, self._frame)
 
     def close(self) -> None:
-        self._newest.close()
+        self._grabber.close()
 
     def _frame(self, heard: BrokerMessage) -> LiveFrame:
         message = parse_message(heard.payload)

@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator
 
 from sensors.broker import BrokerMessage, Connect
-from sensors.feeds.newest import FIRST_FRAME_S, Newest
+from sensors.feeds.grabber import FIRST_FRAME_S, FrameGrabber
 
 
 def _one_topic(topic: str) -> str:
@@ -29,15 +29,17 @@ class Subscription:
     def next(self, timeout_s: float) -> BrokerMessage | None:
         """Never a message from the broker's store, nor one that waited here past the deadline."""
         until_s = time.monotonic() + timeout_s
-        while heard := self._broker.receive(max(until_s - time.monotonic(), 0)):
-            is_fresh = not heard.retained and time.monotonic() - heard.arrived_s < self._deadline_s
-            if is_fresh and heard.payload:  # an empty one only clears the broker's store
-                return heard
+        while message := self._broker.receive(max(until_s - time.monotonic(), 0)):
+            is_fresh = (
+                not message.retained and time.monotonic() - message.arrived_s < self._deadline_s
+            )
+            if is_fresh and message.payload:  # an empty one only clears the broker's store
+                return message
         return None
 
-    def newest(self, fix: str) -> Newest[BrokerMessage]:
-        return Newest(self._all(), self._deadline_s, f"the topic {self._topic}", fix)
+    def grabber(self, fix: str) -> FrameGrabber[BrokerMessage]:
+        return FrameGrabber(self._all(), self._deadline_s, f"the topic {self._topic}", fix)
 
     def _all(self) -> Generator[BrokerMessage, None, None]:
-        while heard := self.next(self._deadline_s + FIRST_FRAME_S):
-            yield heard
+        while message := self.next(self._deadline_s + FIRST_FRAME_S):
+            yield message

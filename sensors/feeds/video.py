@@ -10,9 +10,8 @@ from av.container import InputContainer
 
 from sensors import limits
 from sensors.errors import BadRecording, SensorLost
-from sensors.feeds.clock import DeviceClock
-from sensors.feeds.newest import FIRST_FRAME_S, Newest
-from sensors.feeds.source import is_device, shown
+from sensors.feeds.address import is_device, redacted
+from sensors.feeds.grabber import FIRST_FRAME_S, DeviceClock, FrameGrabber
 from sensors.formats.video.file import ANY_TAGS
 from sensors.frame import LiveFrame
 
@@ -43,21 +42,21 @@ class VideoFeed:
     def __init__(self, source: str, deadline_s: float, options: Mapping[str, str]) -> None:
         """`options` are those of FFmpeg's V4L2 input."""
         self._source = source
-        self._name = f"the camera at {shown(source)}"
+        self._name = f"the camera at {redacted(source)}"
         self._deadline_s = deadline_s
         self._jpeg = av.CodecContext.create("mjpeg", "r")
         self._jpeg.options = {"max_pixels": str(limits.CAMERA_PIXELS), "err_detect": "explode"}
         fix = "check its power and its cable"
-        self._newest = Newest(self._pictures(options), deadline_s, self._name, fix)
+        self._grabber = FrameGrabber(self._pictures(options), deadline_s, self._name, fix)
 
     def read(
         self, timeout_s: float, convert: Callable[[float, av.VideoFrame], LiveFrame | None]
     ) -> LiveFrame | None:
         """`convert` is given the capture time and the picture, and may raise BadRecording."""
-        return self._newest.take(timeout_s, lambda new: convert(new[0], self._decoded(new[1])))
+        return self._grabber.take(timeout_s, lambda new: convert(new[0], self._decoded(new[1])))
 
     def close(self) -> None:
-        self._newest.close()
+        self._grabber.close()
 
     def _pictures(self, options: Mapping[str, str]) -> _Pictures:
         try:

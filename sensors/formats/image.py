@@ -6,17 +6,17 @@ import warnings
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError, _imaging
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError, _imaging
 from PIL.ImageFile import ImageFile
 
 from sensors import limits
 from sensors.errors import BadRecording
-from sensors.formats.deep_image import read_deep, would_lose_values
 from sensors.formats.thermal import flir_temperatures
+from sensors.limits import kept_image_size
 from sensors.recording import Recording
 
 # Pillow knows dozens more, and for some of those it runs another program.
@@ -44,7 +44,7 @@ def read_pixels(path: Path) -> NDArray[Any]:
         try:
             with Image.open(file, formats=_FORMATS) as image:
                 _check_is_one_picture(image)
-                pixels = read_deep(image, file) if would_lose_values(image) else _upright(image)
+                pixels = _read_16_bit(image, file) if _would_lose_values(image) else _upright(image)
         except UnidentifiedImageError:
             raise BadRecording("not an image; save it as PNG, TIFF or JPEG") from None
         except Image.DecompressionBombError:
@@ -95,3 +95,34 @@ def _grey_or_bytes(rgb: NDArray[Any]) -> NDArray[Any]:
         return rgb
     # A camera of 12 bits may leave the top four empty.
     return np.asarray(rgb >> max(int(rgb.max()).bit_length() - 8, 0), np.uint8)
+
+
+def _would_lose_values(image: ImageFile) -> bool:
+    """From the header of an image that is not loaded yet."""
+    if image.format == "PPM":
+        # Pillow has its own decoders for a largest value other than 255, and hands them that.
+        arguments = image.tile[0].args
+        largest = arguments[-1] if isinstance(arguments, tuple) else 255
+        return image.mode == "I" or (image.mode == "RGB" and largest > 255)
+    if image.mode not in ("RGB", "RGBA"):
+        return False
+    if image.format == "TIFF":
+        return 16 in image.getexif().get(ExifTags.Base.BitsPerSample, ())
+    return image.format == "PNG" and ";16" in str(image.tile[0].args)
+
+
+def _read_16_bit(image: ImageFile, file: BinaryIO) -> NDArray[Any]:
+    """Upright, as grey or RGB."""
+    import cv2  # slow to import, and seldom needed
+
+    if image.format != "PPM":
+        image.load()  # to find damage quietly
+    file.seek(0)
+    cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    content = np.frombuffer(file.read(), np.uint8)
+    pixels = cv2.imdecode(content, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
+    if pixels is None or pixels.dtype != np.uint16:
+        raise ValueError("its 16-bit pixels cannot be decoded")
+    size = kept_image_size(pixels.shape[1], pixels.shape[0])
+    pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    return pixels if pixels.ndim == 2 else pixels[..., 2::-1]

@@ -2,18 +2,20 @@
 
 from pathlib import Path
 
-_LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
+_DESKTOP_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 _UNFINISHED = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload", "~")
 
 
-def is_litter(name: str) -> bool:
+def is_ignored(name: str) -> bool:
     """Hidden, left by a desktop, or named as still being written."""
-    return name.startswith(".") or name.lower() in _LITTER or name.lower().endswith(_UNFINISHED)
+    return (
+        name.startswith(".") or name.lower() in _DESKTOP_FILES or name.lower().endswith(_UNFINISHED)
+    )
 
 
 def entries_of(folder: Path) -> list[Path]:
     """In natural order: frame2 before frame10."""
     from natsort import natsorted, ns  # slow to import, and seldom needed
 
-    entries = (entry for entry in folder.iterdir() if not is_litter(entry.name))
+    entries = (entry for entry in folder.iterdir() if not is_ignored(entry.name))
     return natsorted(entries, alg=ns.PATH | ns.IGNORECASE)

@@ -9,12 +9,11 @@ from pydantic import ConfigDict, Field, StrictBytes, ValidationError, model_vali
 
 from sensors import limits
 from sensors.errors import BadRecording
-from sensors.explain import explain
-from sensors.feeds.source import Pinhole
+from sensors.feeds.address import Pinhole
+from sensors.formats.untrusted import unpack_untrusted
 from sensors.joints import Joint
-from sensors.settings import Settings
+from sensors.settings import Settings, explain
 from sensors.trackers import common_joints, mark_lost, upright_metres
-from sensors.untrusted import unpack_untrusted
 
 REMEMBERED_BODIES = 60
 _MOST_CONTAINERS = 40 * limits.TRACKER_BODIES  # an array a joint, and a few more

@@ -10,12 +10,12 @@ from dataclasses import replace
 from edged.daemon.gate.entrance import LATENESS_S, Entrance
 from edged.daemon.gate.lane_recognition import guarded_recognition
 from edged.daemon.gate.monitor import Monitor
-from edged.daemon.gate.replays import Replays
 from edged.daemon.gate.sensor_link import Delivery, is_stream
 from edged.lane.evidence import SensorTrait
 from edged.lane.lane import Captured, Decided, Lane, LaneResult
 from edged.lane.sighting import Sighting
 from edged.lane.visits import TRANSIT_S, Visit
+from edged.liveness.replays import ReplayDetector
 from edged.records.errors import OperatorError, StoreFailed
 from edged.records.person import parse_card
 from edged.records.reason import Absence, Reason
@@ -42,7 +42,7 @@ class Decider:
         self._capture_lease = site.capture_lease
         self._waiting: queue.Queue[tuple[str, Delivery, float]] = queue.Queue(MAX_WAITING)
         self._traits = {name: each.traits for name, each in config.sensors.items() if each.traits}
-        self._replays = Replays(site)
+        self._replays = ReplayDetector(site)
         self._recognition = guarded_recognition(site, self._replays)
         streams = [name for name in self._traits if is_stream(config, name)]
         self._lane = Lane(config.lane, self._traits, streams, self._recognition)

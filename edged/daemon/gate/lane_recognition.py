@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Sequence
 
-from edged.daemon.gate.replays import Replays
 from edged.lane.lane import Recognition
 from edged.lane.quality import AssessedSample, assess_quality
 from edged.lane.sighting import Offer
+from edged.liveness.replays import ReplayDetector
 from edged.recognition.recognise import recognise_with_probes
 from edged.records.errors import Unusable
 from edged.records.reason import Reason
@@ -18,7 +18,7 @@ from sensors.errors import OUT_OF_MEMORY, is_out_of_memory
 log = logging.getLogger(__name__)
 
 
-def guarded_recognition(site: Site, replays: Replays) -> Recognition:
+def guarded_recognition(site: Site, replays: ReplayDetector) -> Recognition:
     config = site.config
 
     def assessed(sensor: str, offer: Offer) -> AssessedSample:

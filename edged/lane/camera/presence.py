@@ -30,7 +30,7 @@ _AROUND = np.ones((3, 3), np.uint8)
 
 
 @dataclass(frozen=True)
-class Figure:
+class Foreground:
     """What stands out from the background."""
 
     contrast: Array  # the thumbnail's distance from the background; 0 outside the figure
@@ -51,7 +51,7 @@ class Presence:
         self._is_unsure = True  # the background may hold a person
         self._was_present = False
 
-    def see(self, now_s: float, image: Array, least_step: float) -> Figure | None:
+    def see(self, now_s: float, image: Array, least_step: float) -> Foreground | None:
         """`least_step` is the smallest difference that means anything, in the image's units."""
         thumbnail = _thumbnail(image)
         if self._background is None:
@@ -65,13 +65,17 @@ class Presence:
         span = max(float(np.ptp(thumbnail)), float(np.ptp(self._background)))
         usual_noise = noises[2 * (len(noises) - 1) // 3]  # a camera may send each frame twice
         limit = max(least_step, _NOISE_MULTIPLE * usual_noise, LEAST_CONTRAST * span)
-        figure = self._figure(now_s, thumbnail, self._background, step > limit, limit)
-        self._previous, self._previous_s, self._was_present = thumbnail, now_s, figure is not None
-        return figure
+        foreground = self._foreground(now_s, thumbnail, self._background, step > limit, limit)
+        self._previous, self._previous_s, self._was_present = (
+            thumbnail,
+            now_s,
+            foreground is not None,
+        )
+        return foreground
 
-    def _figure(
+    def _foreground(
         self, now_s: float, thumbnail: Array, background: Array, moved: Array, limit: float
-    ) -> Figure | None:
+    ) -> Foreground | None:
         mask = self._solid(np.abs(thumbnail - _relit(background, thumbnail)) > limit)
         if has_changed := bool(mask.any()):
             plain = self._solid(cv2.absdiff(thumbnail, background) > limit)
@@ -92,10 +96,10 @@ class Presence:
             self._is_unsure = bool(has_changed or np.ptp(thumbnail) > limit)
         self._adapt(now_s, thumbnail, background, mask)
         if self._is_unsure:
-            return Figure(np.ones_like(thumbnail), still_s, is_cut, may_be_scenery=True)
+            return Foreground(np.ones_like(thumbnail), still_s, is_cut, may_be_scenery=True)
         if not has_changed:
             return None
-        return Figure(cv2.absdiff(thumbnail, background) * mask, still_s, is_another or is_cut)
+        return Foreground(cv2.absdiff(thumbnail, background) * mask, still_s, is_another or is_cut)
 
     def _solid(self, changed: Array) -> Array:
         """The regions large enough to be a person. It takes half as much to stay as to arrive."""
@@ -106,12 +110,12 @@ class Presence:
         is_large = stats[:, cv2.CC_STAT_AREA] >= ease * self._least_px
         is_large &= stats[:, cv2.CC_STAT_HEIGHT] >= ease * self._least_rows
         is_large[0] = False
-        solid: Array = is_large.take(np.asarray(labels))
+        solid: Array = is_large.selector(np.asarray(labels))
         return solid
 
-    def _note_movement(self, now_s: float, moved_px: int, figure_px: int) -> bool:
+    def _note_movement(self, now_s: float, moved_px: int, foreground_px: int) -> bool:
         """Whether the last frame was a cut: a single jump between two stillnesses."""
-        if moved_px > max(_STILL_SHARE * figure_px, self._least_px / 2):
+        if moved_px > max(_STILL_SHARE * foreground_px, self._least_px / 2):
             self._still_before_s = self._previous_s - self._moved_s if self._was_present else 0
             self._moved_s = now_s
         elif now_s - self._moved_s >= _SETTLED_S:

@@ -6,20 +6,20 @@ from dataclasses import replace
 
 import numpy as np
 
-from edged.lane.camera.count import people_abreast
-from edged.lane.camera.presence import REST_S, Figure, Presence
+from edged.lane.camera.presence import REST_S, Foreground, Presence
+from edged.lane.camera.selectors import BestStill, PeakPressure, SampleSelector, WalkVideo
 from edged.lane.camera.stillness import Stillness
-from edged.lane.camera.takes import BestStill, PeakPressure, Take, WalkVideo
 from edged.lane.settings import ViewSettings
 from edged.lane.sighting import Offer, Sighting, frame_digest
 from edged.lane.track import Track
 from edged.records.trait import Trait
 from edged.vision.arrays import Array
+from edged.vision.regions import otsu_mask
 from sensors.frame import LiveFrame, Plane
 
 # The smallest figure that is a person: its area and its height, as shares of the picture.
-_LEAST_FIGURE = {Trait.GAIT: (0.006, 0.2), Trait.FOOT_PRESSURE: (0.003, 0.0)}
-_USUAL_LEAST_FIGURE = (0.02, 0.15)
+_LEAST_FOREGROUND = {Trait.GAIT: (0.006, 0.2), Trait.FOOT_PRESSURE: (0.003, 0.0)}
+_USUAL_LEAST_FOREGROUND = (0.02, 0.15)
 _LEAST_STEP = 6  # levels of a whole-number image; compression leaves less
 _LEAST_STEP_CENTIKELVIN = 100
 _SEEN_WHOLE = {Trait.MMW_BODY, Trait.THERMAL_FACE, Trait.GAIT}  # two feet are still one person
@@ -32,10 +32,12 @@ class CameraWatcher:
     def __init__(self, traits: Sequence[Trait], view: ViewSettings) -> None:
         self._traits = traits
         self._view = view
-        self._presence = Presence(*min(_LEAST_FIGURE.get(t, _USUAL_LEAST_FIGURE) for t in traits))
+        self._presence = Presence(
+            *min(_LEAST_FOREGROUND.get(t, _USUAL_LEAST_FOREGROUND) for t in traits)
+        )
         self._stillness = Stillness()
         self._track = Track(dropout_s=0)
-        self._takes: list[Take] = []
+        self._selectors: list[SampleSelector] = []
         self._empty: tuple[float, Array] | None = None
 
     def see(self, frame: LiveFrame) -> Sighting:
@@ -43,17 +45,21 @@ class CameraWatcher:
         image = self._zone_of(frame.planes[Plane.CENTIKELVIN if is_radiometric else Plane.IMAGE])
         least_step = _LEAST_STEP_CENTIKELVIN if is_radiometric else _LEAST_STEP
         least_step *= image.dtype.kind != "f"
-        figure = self._presence.see(now_s, image, least_step)
-        people = self._count(figure, image) if figure else 0
-        if self._track.note(now_s, people, figure is not None and figure.is_another):
-            self._takes = [self._take(trait, now_s) for trait in self._traits]
+        foreground = self._presence.see(now_s, image, least_step)
+        people = self._count(foreground, image) if foreground else 0
+        if self._track.note(now_s, people, foreground is not None and foreground.is_another):
+            self._selectors = [self._selector(trait, now_s) for trait in self._traits]
         offers: list[Offer] = []
-        may_be_scenery = figure is not None and figure.may_be_scenery
-        if figure is None:
-            offers = [offer for take in self._takes for offer in take.end(now_s)]
-            self._takes, self._empty = [], (now_s, image)
-        elif people == 1 and not (may_be_scenery and figure.still_s > _SCENERY_OFFERS_S):
-            offers = [offer for take in self._takes for offer in take.add(now_s, image, figure)]
+        may_be_scenery = foreground is not None and foreground.may_be_scenery
+        if foreground is None:
+            offers = [offer for selector in self._selectors for offer in selector.end(now_s)]
+            self._selectors, self._empty = [], (now_s, image)
+        elif people == 1 and not (may_be_scenery and foreground.still_s > _SCENERY_OFFERS_S):
+            offers = [
+                offer
+                for selector in self._selectors
+                for offer in selector.add(now_s, image, foreground)
+            ]
             self._empty = None
         offers = [replace(offer, is_radiometric=is_radiometric) for offer in offers]
         seen = Sighting(now_s, people, self._track.began_s, offers, may_be_scenery=may_be_scenery)
@@ -77,12 +83,31 @@ class CameraWatcher:
         )
         return np.asarray(image[rows, columns])
 
-    def _count(self, figure: Figure, image: Array) -> int:
-        if figure.may_be_scenery or _SEEN_WHOLE.isdisjoint(self._traits):
+    def _count(self, foreground: Foreground, image: Array) -> int:
+        if foreground.may_be_scenery or _SEEN_WHOLE.isdisjoint(self._traits):
             return 1
-        return people_abreast(figure.contrast, image.shape[1] / image.shape[0])
+        return _people_abreast(foreground.contrast, image.shape[1] / image.shape[0])
 
-    def _take(self, trait: Trait, now_s: float) -> Take:
+    def _selector(self, trait: Trait, now_s: float) -> SampleSelector:
         if trait is Trait.GAIT:
             return WalkVideo(self._empty)
         return PeakPressure(now_s) if trait is Trait.FOOT_PRESSURE else BestStill(trait, now_s)
+
+
+_TALL = 0.55  # of the tallest column: a trunk or a head, and not an arm
+_LEAST_BULK = 0.4  # of the bulkiest person
+_APART = 0.3  # of their height; the two halves of one body lie nearer together
+_FULLEST = 0.5  # of the picture; beyond it the figure cannot be told from its ground
+
+
+def _people_abreast(contrast: Array, aspect: float) -> int:
+    """`aspect` is the width of a pixel over its height."""
+    mask = otsu_mask(contrast)
+    if not 0 < mask.mean() < _FULLEST:
+        return 1
+    heights = mask.sum(axis=0)
+    edges = np.flatnonzero(np.diff(heights >= _TALL * heights.max(), prepend=False, append=False))
+    runs = edges.reshape(-1, 2)
+    bulks = np.array([heights[left:right].sum() for left, right in runs])
+    middles = runs[bulks >= _LEAST_BULK * bulks.max()].mean(axis=1) * aspect
+    return 1 + int((np.diff(middles) > _APART * mask.any(axis=1).sum()).sum())

@@ -28,13 +28,13 @@ class Floor:
         return np.column_stack([np.cross(away, self.up), self.up, away]).astype(np.float32)
 
 
-UNSEEN = Floor(np.array([0.0, -1.0, 0.0]), None)
+NO_FLOOR = Floor(np.array([0.0, -1.0, 0.0]), None)
 
 
 def find_floor(points: Array) -> Floor:
     """The best supported level plane with next to nothing beneath it."""
     if len(points) < _POINTS / 10:
-        return UNSEEN
+        return NO_FLOOR
     random = np.random.default_rng(0)
     points = points[random.integers(len(points), size=_POINTS)]
     # Seeds come from the bottom of the picture, where a floor in view must show.
@@ -49,10 +49,10 @@ def find_floor(points: Array) -> Floor:
     support *= (camera_heights > _CAMERA_HEIGHT_M[0]) & (camera_heights < _CAMERA_HEIGHT_M[1])
     support *= (heights < -4 * _ON_PLANE_M).mean(axis=0) < _MOST_BELOW
     if support.max() < _LEAST_SHARE:
-        return UNSEEN
+        return NO_FLOOR
     on_floor = points[np.abs(heights[:, support.argmax()]) < _ON_PLANE_M]
     variances, directions = np.linalg.eigh(np.cov(on_floor.T))
     if variances[1] < _LEAST_SPREAD_M**2:
-        return UNSEEN
+        return NO_FLOOR
     up = directions[:, 0] * -np.sign(directions[1, 0])
     return Floor(up, float(-on_floor.mean(axis=0) @ up))

@@ -8,7 +8,7 @@ import numpy as np
 
 from edged.lane.settings import ViewSettings
 from edged.lane.zone.figures import Figure, find_figures, has_head
-from edged.lane.zone.floor import UNSEEN, find_floor
+from edged.lane.zone.floor import NO_FLOOR, find_floor
 from edged.vision.arrays import Array
 
 Pinhole = tuple[float, float, float, float]  # fx, fy, cx, cy
@@ -36,7 +36,7 @@ class Body:
 class DepthScene:
     def __init__(self, view: ViewSettings, shape: tuple[int, ...], pinhole: Pinhole) -> None:
         self.camera = (shape, pinhole)
-        self.floor = UNSEEN
+        self.floor = NO_FLOOR
         self._view = view
         self._stride = math.ceil(shape[1] / _WORKING_COLUMNS)
         fx, fy, cx, cy = pinhole
@@ -58,7 +58,7 @@ class DepthScene:
         if now_s - self._floor_s >= _FLOOR_EVERY_S and not self._places.size:
             self._floor_s = now_s
             floor = find_floor(self._points(depth_mm, np.flatnonzero(depth_mm)[::8]))
-            self.floor = self.floor if floor is UNSEEN else floor
+            self.floor = self.floor if floor is NO_FLOOR else floor
         pixels, points, figures = self._figures(depth_mm)
         bodies = []
         for figure in figures:

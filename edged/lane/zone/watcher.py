@@ -10,8 +10,7 @@ from edged.lane.clip import Clip
 from edged.lane.settings import ViewSettings
 from edged.lane.sighting import Offer, Sighting
 from edged.lane.track import Track
-from edged.lane.zone.lift import lift
-from edged.lane.zone.pose import PoseModel
+from edged.lane.zone.pose import PoseModel, joints_in_metres
 from edged.lane.zone.scene import Body, DepthScene
 from edged.records.trait import Trait
 from edged.vision.arrays import Array
@@ -142,7 +141,7 @@ class ZoneWatcher:
         landmarks = self._pose.landmarks(colour, depth_mm > 0)
         if landmarks is None:
             return None
-        joints: Array = lift(landmarks, depth_mm, scene.camera[1]) @ scene.floor.axes
+        joints: Array = joints_in_metres(landmarks, depth_mm, scene.camera[1]) @ scene.floor.axes
         return joints * _TO_TRACKER_AXES
 
     def _face(self, frame: LiveFrame, body: Body) -> Offer:

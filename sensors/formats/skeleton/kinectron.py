@@ -7,7 +7,7 @@ from pydantic import BaseModel, FailFast, Field, TypeAdapter, ValidationError
 
 from sensors import limits
 from sensors.errors import BadRecording
-from sensors.formats.skeleton.track import Track
+from sensors.formats.skeleton.parsed import ParsedSkeleton
 from sensors.trackers import common_joints
 
 
@@ -29,7 +29,7 @@ class _Body(BaseModel):
 _BODIES = TypeAdapter[list[_Body]](Annotated[list[_Body], FailFast()])
 
 
-def parse_kinectron(text: str) -> Track:
+def parse_kinectron(text: str) -> ParsedSkeleton:
     if text.count("{") + text.count("[") > limits.SKELETON_OBJECTS:
         raise BadRecording(f"more than {limits.SKELETON_OBJECTS:,} objects")
     if text.count(",") > limits.SKELETON_VALUES:
@@ -47,7 +47,7 @@ def parse_kinectron(text: str) -> Track:
         raise BadRecording("the frames differ in their number of joints")
     joints = np.array([[(j.x, j.y, j.z, j.state) for j in body.joints] for body in bodies], float)
     times_s = np.array([body.time_ms for body in bodies], float) / 1000
-    return Track(
+    return ParsedSkeleton(
         common_joints(joints[..., :3], confidence=joints[..., 3]),
         None if np.isnan(times_s).all() else times_s,
         len({(str(body.identity), body.slot) for body in bodies}),

@@ -11,7 +11,7 @@ from natsort import natsorted, ns
 from sensors import limits
 from sensors.errors import BadRecording
 from sensors.formats.image import read_pixels
-from sensors.formats.listing import is_litter
+from sensors.formats.listing import is_ignored
 from sensors.formats.video.frames import check_length, kept_size, stack
 from sensors.recording import Recording
 
@@ -45,7 +45,7 @@ def _frame_files(folder: Path) -> list[Path]:
     images = (
         file
         for file in folder.iterdir()
-        if _SUFFIX.fullmatch(file.suffix) and not is_litter(file.name) and file.is_file()
+        if _SUFFIX.fullmatch(file.suffix) and not is_ignored(file.name) and file.is_file()
     )
     files = list(islice(images, limits.VIDEO_FRAMES + 1))
     if not files:

@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from sensors.drivers.camera import CameraSensor, CameraSettings
 from sensors.errors import SensorLost
-from sensors.explain import explain
 from sensors.frame import Plane
+from sensors.settings import explain
 from tests.rig import devices
 from tests.rig.broker import free_port
 from tests.rig.mjpeg import MjpegCamera

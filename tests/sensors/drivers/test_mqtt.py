@@ -25,7 +25,7 @@ def test_retained_and_stale_samples_are_dropped(plug):
 
 
 def test_a_retained_image_does_not_start_a_stream(plug, monkeypatch):
-    monkeypatch.setattr("sensors.feeds.newest.FIRST_FRAME_S", 0)
+    monkeypatch.setattr("sensors.feeds.grabber.FIRST_FRAME_S", 0)
     device = plug(devices.MqttFrames)
     device.server.publish(encoded(devices.scene(20), "PNG"), retain=True)
     with pytest.raises(SensorLost, match='each_message = "sample"'):

@@ -28,7 +28,7 @@ def _displacement(one: Array, other: Array) -> float:
 
 
 @dataclass(frozen=True)
-class Closeness:
+class CopyLimits:
     """How close the features of a copy lie to the original's, under a trait's default method."""
 
     names: tuple[str, ...]  # of the arrays that tell; a sample has one of them first
@@ -42,22 +42,22 @@ class Closeness:
 
 
 # Measured on the simulator and on the recordings that docs/lane.md names.
-_CLOSENESS = {
-    Trait.SKELETON: Closeness(("middles",), 0.005),
-    Trait.DEPTH_FACE: Closeness(("shape",), 0.05, uncropped=0.09),
-    Trait.THERMAL_FACE: Closeness(("patches",), 0.125, uncropped=0.36),
-    Trait.MMW_BODY: Closeness(("shape",), 0.008),
-    Trait.GAIT: Closeness(("rows",), 0.06),
-    Trait.FOOTPRINT: Closeness(("texture", "code"), 0.4, uncropped=0.6),
-    Trait.FOOT_PRESSURE: Closeness(("rows",), 0.065),
-    Trait.RETINA: Closeness(("points",), 60, uncropped=150, measure=_displacement),
+_COPY_LIMITS = {
+    Trait.SKELETON: CopyLimits(("middles",), 0.005),
+    Trait.DEPTH_FACE: CopyLimits(("shape",), 0.05, uncropped=0.09),
+    Trait.THERMAL_FACE: CopyLimits(("patches",), 0.125, uncropped=0.36),
+    Trait.MMW_BODY: CopyLimits(("shape",), 0.008),
+    Trait.GAIT: CopyLimits(("rows",), 0.06),
+    Trait.FOOTPRINT: CopyLimits(("texture", "code"), 0.4, uncropped=0.6),
+    Trait.FOOT_PRESSURE: CopyLimits(("rows",), 0.065),
+    Trait.RETINA: CopyLimits(("points",), 60, uncropped=150, measure=_displacement),
 }
 
 
-def closeness_of(configured: ConfiguredMethod) -> Closeness | None:
+def copy_limits_of(configured: ConfiguredMethod) -> CopyLimits | None:
     """Returns None for a method that was not measured, where only `are_same` can tell."""
     method = configured.method
-    return _CLOSENESS[method.traits[0]] if method.name == "default" else None
+    return _COPY_LIMITS[method.traits[0]] if method.name == "default" else None
 
 
 def are_same(stored: Arrays, shown: Arrays) -> bool:

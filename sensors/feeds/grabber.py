@@ -21,7 +21,7 @@ CLOSE_WAIT_S = 0.5
 Deadline = Annotated[float, Field(gt=0, le=3600)]
 
 
-class Newest(Generic[Item]):
+class FrameGrabber(Generic[Item]):
     """Construction waits for the first item. `source` owns its device, and raises SensorLost."""
 
     def __init__(
@@ -31,19 +31,19 @@ class Newest(Generic[Item]):
         self._deadline_s = deadline_s
         self._name = name
         self._silence = f"{name} sends nothing; {fix}"
-        self._news = threading.Condition()
+        self._changed = threading.Condition()
         self._item: Item | None = None
         self._lost = ""
         self._unusable_since_s: float | None = None
         self._due_s = time.monotonic() + deadline_s + FIRST_FRAME_S
         self._thread = threading.Thread(target=self._drain, args=[source], daemon=True)
         self._thread.start()
-        with self._news:
+        with self._changed:
             self._wait(deadline_s + FIRST_FRAME_S)
 
     def take(self, timeout_s: float, decode: Callable[[Item], Decoded]) -> Decoded | None:
         """An item for which `decode` raises BadRecording counts as one that never came."""
-        with self._news:
+        with self._changed:
             self._wait(timeout_s)
             item, self._item = self._item, None
         if item is None:
@@ -59,13 +59,13 @@ class Newest(Generic[Item]):
         return decoded
 
     def close(self) -> None:
-        with self._news:
+        with self._changed:
             self._lost = self._lost or f"{self._name} was closed"
         self._thread.join(CLOSE_WAIT_S)  # it may be stuck in native code
 
     def _wait(self, timeout_s: float) -> None:
         wait_s = min(timeout_s, self._due_s - time.monotonic())
-        self._news.wait_for(lambda: self._item is not None or self._lost, wait_s)
+        self._changed.wait_for(lambda: self._item is not None or self._lost, wait_s)
         self._note_silence()
         if self._lost:
             raise SensorLost(self._lost)
@@ -79,13 +79,13 @@ class Newest(Generic[Item]):
         try:
             with closing(source):
                 for item in source:
-                    with self._news:
+                    with self._changed:
                         # What follows a long gap has waited in some buffer, for who knows how long.
                         self._note_silence()
                         if self._lost:
                             return
                         self._item, self._due_s = item, time.monotonic() + self._deadline_s
-                        self._news.notify_all()
+                        self._changed.notify_all()
         except (SensorLost, OSError) as error:
             lost = str(error)
         except Exception as error:
@@ -93,6 +93,28 @@ class Newest(Generic[Item]):
             lost = f"{self._name}: edged or a library failed ({type(error).__name__}); see the log"
             raise
         finally:
-            with self._news:
+            with self._changed:
                 self._lost = self._lost or lost
-                self._news.notify_all()
+                self._changed.notify_all()
+
+
+MAX_DRIFT = 0.002  # seconds a second; far more than any two crystals differ by
+
+
+class DeviceClock:
+    """Takes the quickest delivery so far to have been instant."""
+
+    def __init__(self, deadline_s: float, behind: str) -> None:
+        """`behind` is the message, naming the fix, for a frame more than `deadline_s` late."""
+        self._deadline_s = deadline_s
+        self._behind = behind
+        self._offset_s = float("inf")
+        self._arrived_s = 0.0
+
+    def captured_s(self, device_s: float, arrived_s: float) -> float:
+        drifted_s = self._offset_s + MAX_DRIFT * (arrived_s - self._arrived_s)
+        self._offset_s, self._arrived_s = min(drifted_s, arrived_s - device_s), arrived_s
+        captured_s = min(device_s + self._offset_s, arrived_s)
+        if arrived_s - captured_s > self._deadline_s:
+            raise SensorLost(self._behind)
+        return captured_s

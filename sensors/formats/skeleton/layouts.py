@@ -1,13 +1,14 @@
 """Formats with a row a frame: Kinect v1 and v2 by their width, Azure Kinect by its header."""
 
+import re
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sensors.errors import BadRecording
+from sensors.formats.skeleton.parsed import ParsedSkeleton
 from sensors.formats.skeleton.table import Table
-from sensors.formats.skeleton.track import Track
 from sensors.joints import Joint
 from sensors.trackers import AZURE_JOINTS, FRAMES_PER_SECOND, KINECT_V2_JOINT_COUNT, common_joints
 
@@ -17,7 +18,7 @@ _MINUTE_S = 60
 _FRAME_MS = (15, 200)  # from 60 frames a second to 5
 
 
-def parse_frame_rows(table: Table) -> Track:
+def parse_frame_rows(table: Table) -> ParsedSkeleton:
     if any(name.upper().startswith(AZURE_JOINTS[0]) for name in table.header):
         return _azure(table)
     values = table.values
@@ -25,19 +26,19 @@ def parse_frame_rows(table: Table) -> Track:
     if values.shape[1] - 1 in (_V1_WIDTH, _V2_WIDTH) and np.isnan(values[:, -1]).all():
         values = values[:, :-1]
     if values.shape[1] == _V1_WIDTH:
-        return Track(values[:, 1:].reshape(len(values), -1, 3), _seconds(values[:, 0]))
+        return ParsedSkeleton(values[:, 1:].reshape(len(values), -1, 3), _seconds(values[:, 0]))
     if values.shape[1] == _V2_WIDTH:
         joints = values[:, 1:].reshape(len(values), -1, 4)
         if (abs(joints[..., 0] - np.arange(KINECT_V2_JOINT_COUNT)) > 0).any():
             raise BadRecording("the joints of a row are not numbered 0 to 24")
-        return Track(common_joints(joints[..., 1:]), _seconds(values[:, 0]))
+        return ParsedSkeleton(common_joints(joints[..., 1:]), _seconds(values[:, 0]))
     raise BadRecording(
         f"rows of {values.shape[1]} values are no known skeleton format: expected {_V1_WIDTH} "
         f"(Kinect v1), {_V2_WIDTH} (Kinect v2) or an Azure Kinect header"
     )
 
 
-def _azure(table: Table) -> Track:
+def _azure(table: Table) -> ParsedSkeleton:
     if len(table.header) != table.values.shape[1]:
         raise BadRecording("the rows and the header differ in length; is the file cut short?")
     names = [name.lower() for name in table.header]
@@ -50,7 +51,7 @@ def _azure(table: Table) -> Track:
     joints = np.array([[column(f"{joint} ({part})") for part in "cxyz"] for joint in AZURE_JOINTS])
     joints = joints.transpose(2, 0, 1)
     positions = common_joints(joints[..., 1:], confidence=joints[..., 0])
-    return Track(positions, column("timestamp") / 1e6, len(np.unique(column("body_idx"))))
+    return ParsedSkeleton(positions, column("timestamp") / 1e6, len(np.unique(column("body_idx"))))
 
 
 def _seconds(clock: NDArray[Any]) -> NDArray[Any]:
@@ -66,3 +67,40 @@ def _seconds(clock: NDArray[Any]) -> NDArray[Any]:
         return np.asarray(clock / step / FRAMES_PER_SECOND)
     # Some loggers write only the seconds of the wall clock.
     return np.unwrap(clock, period=_MINUTE_S) if clock.max() <= _MINUTE_S else clock
+
+
+_BY_NAME = {joint.name.replace("_", ""): joint.value for joint in Joint}
+
+
+def parse_joint_lines(table: Table) -> ParsedSkeleton:
+    joint_of = {label: _joint(label) for label in dict.fromkeys(table.labels)}
+    joints = np.fromiter(map(joint_of.__getitem__, table.labels), int)
+    axes = [name.lower() for name in table.header[1:4]]
+    columns = [axes.index(axis) for axis in "xyz"] if set(axes) == set("xyz") else [0, 1, 2]
+    if table.values.shape[1] < len(columns) or np.isfinite(table.values[:, 3:]).any():
+        raise BadRecording("each line should hold a joint's name, then x, y and z")
+    # Every frame lists its joints in one order, though it may leave out those it lost.
+    places = np.argsort(_first_whole_frame(joints.tolist()))[joints]
+    if places[-1] != len(Joint) - 1:
+        raise BadRecording("the file is cut short in its last frame")
+    frames = np.cumsum(np.diff(places, prepend=-1) <= 0)
+    positions = np.full((frames[-1] + 1, len(Joint), 3), np.nan)
+    positions[frames, joints] = table.values[:, columns]
+    return ParsedSkeleton(positions)
+
+
+def _joint(label: str) -> int:
+    letters = re.sub(r"[\W_]", "", label).upper()
+    name = re.sub("CENT(ER|RO)", "CENTRE", letters)
+    if name not in _BY_NAME:
+        raise BadRecording(f"{label[:30]!r} is not the name of a joint")
+    return _BY_NAME[name]
+
+
+def _first_whole_frame(joints: list[int]) -> list[int]:
+    for start, joint in enumerate(joints):
+        if joint == joints[0] and len(set(frame := joints[start : start + len(Joint)])) == len(
+            Joint
+        ):
+            return frame
+    raise BadRecording(f"no frame has all {len(Joint)} joints; is the file cut short?")

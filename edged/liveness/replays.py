@@ -7,9 +7,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from edged.daemon.gate.copies import are_same, closeness_of
 from edged.gallery.packing import unpack_features
 from edged.lane.sighting import Sighting
+from edged.liveness.copies import are_same, copy_limits_of
 from edged.recognition.probe import Probe
 from edged.records.errors import Unusable
 from edged.records.reason import Reason
@@ -28,7 +28,7 @@ ENROLLED = "this very sample was enrolled; each visit needs a new capture"
 _ARRIVAL_S = 0.7
 
 
-class Replays:
+class ReplayDetector:
     """For the deciding thread alone."""
 
     def __init__(self, site: Site) -> None:
@@ -81,7 +81,7 @@ class Replays:
             person = verdict.person or max(verdict.ranking, key=verdict.ranking.__getitem__)
             # One method of each trait is enough, and the default is the one that knows copies.
             probes = sorted(
-                probes, key=lambda each: closeness_of(each.index.configured) is not None
+                probes, key=lambda each: copy_limits_of(each.index.configured) is not None
             )
             probes = [*{(probe.traits, probe.sensors): probe for probe in probes}.values()]
             why |= {t: ENROLLED for probe in self._enrolled(person, probes) for t in probe.traits}
@@ -101,19 +101,19 @@ class Replays:
             configured = probe.index.configured
             if (own := packed.get(digests.get(configured.stamp, b""))) is None:
                 return False
-            stored, closeness = (
+            stored, limits = (
                 [each.arrays for each in unpack_features(own)],
-                closeness_of(configured),
+                copy_limits_of(configured),
             )
-            if closeness is None:
+            if limits is None:
                 forms = [probe.features.arrays, _of_crop(catalog, probe)]
                 return any(are_same(each, form) for each in stored for form in forms)
-            distances = [closeness.distance(each, probe.features.arrays) for each in stored]
+            distances = [limits.distance(each, probe.features.arrays) for each in stored]
             # Only the rare sample that is this close pays for a second extraction.
-            if closeness.copy <= min(distances, default=math.inf) < closeness.uncropped:
+            if limits.copy <= min(distances, default=math.inf) < limits.uncropped:
                 cropped = _of_crop(catalog, probe)
-                distances = [closeness.distance(each, cropped) for each in stored]
-            return min(distances, default=math.inf) < closeness.copy
+                distances = [limits.distance(each, cropped) for each in stored]
+            return min(distances, default=math.inf) < limits.copy
 
         return [*filter(is_enrolled, probes)]
 

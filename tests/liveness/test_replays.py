@@ -12,10 +12,10 @@ from PIL import Image
 
 from edged.config.load import load_config
 from edged.daemon.gate.lane_recognition import guarded_recognition
-from edged.daemon.gate.replays import ENROLLED, SHOWN_BEFORE, Replays
 from edged.enrollment.enroll import enroll
 from edged.gallery.rebuild import packed_by_stamp
 from edged.lane.sighting import Offer, Sighting
+from edged.liveness.replays import ENROLLED, SHOWN_BEFORE, ReplayDetector
 from edged.recognition.features import extract_features
 from edged.recognition.recognise import extract_probes
 from edged.records.change import Change
@@ -94,7 +94,7 @@ def test_an_enrolled_sample_is_known_even_if_saved_with_loss(tmp_path, trait, mo
         crops = [*map(catalog.crop, enrolled)]
         features = {"p1": packed_by_stamp(extract_features(catalog, crops)[0])}
         site.roster.apply(Change(1, "enrolled", (Person("p1"),), features))
-        replays = Replays(site)
+        replays = ReplayDetector(site)
 
         def problems(sample):
             probes, _ = extract_probes(site.gallery_cache.gallery(), [sample], None, NO_TRACE)
@@ -116,7 +116,7 @@ def test_the_whole_of_a_cropped_enrolment_sample_is_known_without_its_features(t
     offered = {"trait": THERMAL, "source": "a.png", "recording": pack_recording(enrolled)}
     for is_restarted in (False, True):
         with site_of(tmp_path, THERMAL) as site:
-            replays = Replays(site)
+            replays = ReplayDetector(site)
             if not is_restarted:
                 applicant = {"person": "p1", "name": None, "groups": [], "samples": [offered]}
                 enroll(site, [applicant], False, False)
@@ -131,7 +131,7 @@ def test_an_enrolled_sample_is_known_under_a_method_that_is_not_the_default(tmp_
         enrolled, fresh = (Sample(trait, people.recording(trait, 1, n), "one") for n in range(2))
         features = packed_by_stamp(extract_features(catalog, [catalog.crop(enrolled)])[0])
         site.roster.apply(Change(1, "enrolled", (Person("p1"),), {"p1": features}))
-        recognise = guarded_recognition(site, Replays(site)).recognise
+        recognise = guarded_recognition(site, ReplayDetector(site)).recognise
         assert recognise([enrolled], None, 1).problems == {trait: ENROLLED}
         assert not recognise([fresh], None, 1).is_replay
 
@@ -141,7 +141,7 @@ def test_content_is_known_again_in_other_units_and_without_its_times(tmp_path, t
     first, second = (people.recording(trait, 1, visit) for visit in range(2))
     converted = type(first)(first.frames.astype(np.float64) * 1000)
     with site_of(tmp_path, trait) as site:
-        replays = Replays(site)
+        replays = ReplayDetector(site)
         marked = [
             replays.marked_frame("one", Frame(0, each)) for each in (first, second, converted)
         ]
@@ -151,7 +151,7 @@ def test_content_is_known_again_in_other_units_and_without_its_times(tmp_path, t
 def test_the_replay_driver_may_repeat_itself(tmp_path):
     frame = Frame(0, people.recording(MMW, 1, 0))
     with site_of(tmp_path, MMW, 'driver = "replay"\npaths = ["a.png"]') as site:
-        replays = Replays(site)
+        replays = ReplayDetector(site)
         assert not any(replays.marked_frame("one", frame).is_repeat for _ in range(2))
 
 
@@ -160,7 +160,7 @@ def test_a_streams_picture_may_last_one_visit_but_not_return_after_a_restart(tmp
     repeats = []
     for _ in range(2):
         with site_of(tmp_path, MMW) as site:
-            replays = Replays(site)
+            replays = ReplayDetector(site)
             for now_s in (1, 2):
                 seen = replays.marked_sighting("one", Sighting(now_s, 1, 1, offers, digest=7))
                 repeats.append(seen.offers[0].is_repeat)
@@ -173,7 +173,7 @@ def test_a_loop_is_known_after_a_restart_at_whichever_frame_it_is_sampled(tmp_pa
     repeats = []
     for offered in (3, 5):
         with site_of(tmp_path, MMW) as site:
-            replays = Replays(site)
+            replays = ReplayDetector(site)
             for frame in range(1, 7):
                 sighting = Sighting(frame / 10, 1, 0.1, offers * (frame == offered), digest=frame)
                 repeats += [o.is_repeat for o in replays.marked_sighting("one", sighting).offers]

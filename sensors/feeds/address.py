@@ -44,7 +44,7 @@ def is_device(source: str) -> bool:
     return source.startswith("/")
 
 
-def shown(source: str) -> str:
+def redacted(source: str) -> str:
     """Of a URL only the host: some makes take the password in the path or the query."""
     if is_device(source):
         return source

@@ -19,23 +19,23 @@ _FLAT_M = 0.01  # no joint is farther than this from the hips along one axis
 
 
 @dataclass(frozen=True)
-class Track:
+class ParsedSkeleton:
     positions: NDArray[Any]  # (frame, Joint, 3) in the file's own units and axes
     times_s: NDArray[Any] | None = None
     bodies: int = 1  # as the file numbers them
 
 
-def to_recording(track: Track) -> Recording:
-    if track.bodies > 1:
-        raise BadRecording(f"{track.bodies} bodies are tracked; record one person at a time")
-    frames = upright_metres(mark_lost(track.positions))
+def to_recording(parsed: ParsedSkeleton) -> Recording:
+    if parsed.bodies > 1:
+        raise BadRecording(f"{parsed.bodies} bodies are tracked; record one person at a time")
+    frames = upright_metres(mark_lost(parsed.positions))
     if _is_flat(frames):
         raise BadRecording("the body is flat; give x, y and z one unit, and no thousands marks")
     shared = _alternating(frames[:, Joint.HIP_CENTRE])
     if shared.mean() > _MOST_SHARED:
         raise BadRecording("the frames alternate between bodies; record one person at a time")
     frames[shared] = np.nan
-    return Recording(frames) if track.times_s is None else _timed(frames, track.times_s)
+    return Recording(frames) if parsed.times_s is None else _timed(frames, parsed.times_s)
 
 
 def _timed(frames: NDArray[Any], clock_s: NDArray[Any]) -> Recording:

@@ -5,7 +5,7 @@ from typing import Protocol
 import cv2
 import numpy as np
 
-from edged.lane.camera.presence import Figure
+from edged.lane.camera.presence import Foreground
 from edged.lane.clip import Clip
 from edged.lane.sighting import Offer
 from edged.records.trait import Trait
@@ -20,8 +20,8 @@ _FIRST_WALK_S = 2.0
 _PRESSURE_GROWTH = 1.02  # of the summed peaks: the foot is still rolling
 
 
-class Take(Protocol):
-    def add(self, now_s: float, image: Array, figure: Figure) -> list[Offer]: ...
+class SampleSelector(Protocol):
+    def add(self, now_s: float, image: Array, foreground: Foreground) -> list[Offer]: ...
 
     def end(self, now_s: float) -> list[Offer]:
         """The person has gone."""
@@ -36,9 +36,9 @@ class BestStill:
         self._has_offered = False
         self._best: tuple[tuple[bool, float], float, Array] | None = None
 
-    def add(self, now_s: float, image: Array, figure: Figure) -> list[Offer]:
-        is_still = figure.still_s >= _STILL_S
-        merit = (is_still, _focus(image) * float(np.count_nonzero(figure.contrast)))
+    def add(self, now_s: float, image: Array, foreground: Foreground) -> list[Offer]:
+        is_still = foreground.still_s >= _STILL_S
+        merit = (is_still, _focus(image) * float(np.count_nonzero(foreground.contrast)))
         if self._best is None or merit >= self._best[0]:
             self._best = (merit, now_s, image)
         is_due = now_s - self._offered_s >= _OFFER_EVERY_S
@@ -61,7 +61,7 @@ class PeakPressure:
         self._load = 0.0
         self._is_offered = False
 
-    def add(self, now_s: float, image: Array, figure: Figure) -> list[Offer]:
+    def add(self, now_s: float, image: Array, foreground: Foreground) -> list[Offer]:
         is_first = self._peaks is None or self._peaks.shape != image.shape
         self._peaks = image if self._peaks is None or is_first else np.fmax(self._peaks, image)
         load = float(np.nansum(self._peaks - np.nanmin(self._peaks), dtype=np.float64))
@@ -85,8 +85,8 @@ class WalkVideo:
         if empty:
             self._clip.add(empty[0], _small(empty[1]))
 
-    def add(self, now_s: float, image: Array, figure: Figure) -> list[Offer]:
-        if figure.still_s < _OFFER_EVERY_S and self._clip.wants(now_s):
+    def add(self, now_s: float, image: Array, foreground: Foreground) -> list[Offer]:
+        if foreground.still_s < _OFFER_EVERY_S and self._clip.wants(now_s):
             self._clip.add(now_s, _small(image))
         return self._clip.offers(now_s)
 
