@@ -29,6 +29,7 @@ class Detail:
     none: float  # and of one that has lost everything
     cost: float  # in raw score: half of what strangers gain when both samples have lost everything
     advice: str = ""  # without any, quality is left as the extractor judged it
+    steepening: float = 1.0  # of the cost beyond an ordinary loss, where the measure flattens out
 
     @classmethod
     def by_quality(cls, cost: float) -> "Detail":
@@ -37,7 +38,8 @@ class Detail:
 
     def handicap(self, features: Features) -> Handicap:
         loss = self._loss(features)
-        return Handicap(self.cost * loss, self.cost * max(loss - _ORDINARY_LOSS, 0))
+        unusual = self.steepening * self.cost * max(loss - _ORDINARY_LOSS, 0)
+        return Handicap(self.cost * min(loss, _ORDINARY_LOSS) + unusual, unusual)
 
     def judged(self, features: Features) -> Features:
         """Returns the features with a quality no higher than their detail deserves."""

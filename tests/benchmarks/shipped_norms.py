@@ -114,7 +114,7 @@ def _norms(rehearsals, configured, size):
     worst = np.max([tail.scores(Z_SCORES) for tail in tails], axis=0)
     tail = Tail.through(max(tail.median for tail in tails), Z_SCORES, worst)
     tail = tail.reaching(Z_SCORES[-1], worst[-1])
-    tail = _with_look_alikes(tail, configured.method.name == "default")
+    tail = _with_look_alikes(tail, configured.method.name == "default", size)
     tail = tail.widened(SMALL_DOUBT.get(configured.label, 1) if size <= SMALL else 1)
     norms = Norms(
         level.impostor_mean, *astuple(tail), max(each.newcomer_penalty for each in each_own)
@@ -140,14 +140,16 @@ def _norms(rehearsals, configured, size):
     )
 
 
-def _with_look_alikes(tail, is_default):
+def _with_look_alikes(tail, is_default, size):
     """Returns the tail with room for a pair of other people, more alike than any measured.
 
     The papers' methods see few dimensions, where such pairs are common. Their tails only seem to
     flatten, because the few dozen people measured hold none.
     """
     if is_default:
-        return replace(tail, bend=max(tail.bend, UNSEEN_BEND * tail.slope))
+        # The largest galleries admitted a tenth of the strangers promised, and need no more.
+        least = UNSEEN_BEND * tail.slope if size <= SIZES[-2] else 0
+        return replace(tail, bend=max(tail.bend, least))
     slope = max(tail.slope, tail.spread)
     return replace(tail, slope=slope, bend=max(tail.bend, 2 * UNSEEN_BEND * slope))
 

@@ -77,5 +77,10 @@ def _fine_relief_mm(features: Features) -> float:
 
 
 DETAIL = Detail(
-    _fine_relief_mm, 0.62, 0.3, 0.15, "the face is smoothed over; turn off the camera's filters"
+    _fine_relief_mm,
+    0.62,
+    0.3,
+    0.15,
+    "the face is smoothed over; turn off the camera's filters",
+    steepening=2,
 )

@@ -52,4 +52,4 @@ def _variety(features: Features) -> float:
     return float(features.arrays["rows"].mean() / _SHARP_LEVELS[view])
 
 
-DETAIL = Detail(_variety, 1, 0.65, 0.35, "the outline is blurred; focus the camera")
+DETAIL = Detail(_variety, 1, 0.65, 0.35, "the outline is blurred; focus the camera", steepening=2.5)
