@@ -1,4 +1,4 @@
-"""The MQTT broker, as a driver that needs it is handed it."""
+"""Defines the MQTT connection that is handed to a driver which needs one."""
 
 import json
 from collections.abc import Callable
@@ -15,22 +15,22 @@ class BrokerMessage(NamedTuple):
 
 
 class Broker(Protocol):
-    """One connection. Once it is lost every call raises OSError, so nothing is ever sent late."""
+    """Is one connection. Once it is lost every call raises OSError, so nothing is sent late."""
 
     def subscribe(self, *filters: str) -> None: ...
 
     def publish(self, topic: str, payload: bytes | str) -> None:
-        """At most once, now."""
+        """Sends a message now, and at most once."""
 
     def receive(self, timeout_s: float) -> BrokerMessage | None:
-        """The oldest of the few newest messages."""
+        """Returns the oldest of the few newest messages, or None if none came in time."""
 
 
 Connect = Callable[[], Broker]  # raises OSError
 
 
 def json_object(message: BrokerMessage) -> dict[str, Any]:
-    """Empty for anything else."""
+    """Returns the JSON object in a message, or an empty one if it holds anything else."""
     try:
         parsed = json.loads(message.payload[:MAX_ANSWER_BYTES])
     except (ValueError, RecursionError):

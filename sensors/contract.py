@@ -1,4 +1,4 @@
-"""What every sensor driver promises. Each runs in a process of its own, and may hang or crash."""
+"""Defines what every sensor driver promises. Each has its own process, and may hang or crash."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 
 
 class Output(StrEnum):
+    """Names what a driver's `read` returns."""
+
     SAMPLES = "samples"  # Frame
     STREAM = "stream"  # LiveFrame
     CREDENTIALS = "credentials"  # Credential
@@ -21,6 +23,8 @@ class Output(StrEnum):
 
 @dataclass(frozen=True)
 class Surroundings:
+    """Holds what a driver is given besides its settings."""
+
     medium: "Medium | None"  # of the sensor's first trait; a reader has none
     connect: Connect
     delivered: int = 0  # readings that the daemon had from this sensor's earlier processes
@@ -36,10 +40,10 @@ class Sensor(Protocol):
         """Opens the device, or raises SensorLost or OSError with a message that names the fix."""
 
     def read(self, timeout_s: float) -> "Frame | LiveFrame | Credential | None":
-        """None if nothing came in time. Raises SensorLost or OSError."""
+        """Returns a reading, or None if none came in time. Raises SensorLost or OSError."""
 
     def show(self, prompt: Prompt) -> None:
-        """For a device with a light or a buzzer."""
+        """Shows a prompt, if the device has a light or a buzzer."""
         return
 
     def close(self) -> None:

@@ -1,7 +1,7 @@
-"""What can go wrong between a device or file and a frame."""
+"""Defines what can go wrong between a device or file and a frame."""
 
 OUT_OF_MEMORY = "not enough memory; give smaller samples, or allow edged more"
-# How OpenCV, C++ and the loader of a library say it; they raise no MemoryError.
+# OpenCV, C++ and the loader of a library say so in these words, and raise no MemoryError.
 _NO_MEMORY = ("Insufficient memory", "std::bad_alloc", "failed to map segment")
 
 
@@ -11,12 +11,12 @@ def is_out_of_memory(error: Exception) -> bool:
 
 
 def one_line(text: str) -> str:
-    """So that a file's name or content cannot forge a line of a log, or steer a terminal."""
+    """Escapes text, so a file's name or content cannot forge a log line or steer a terminal."""
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in " ".join(text.splitlines()))
 
 
 class OneLine(Exception):
-    """Its message is safe to print, whatever it quotes."""
+    """Is the base of errors whose message is safe to print, whatever it quotes."""
 
     def __str__(self) -> str:
         return one_line(super().__str__())

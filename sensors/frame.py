@@ -1,4 +1,4 @@
-"""What a sensor hands over. Times are on the monotonic clock, which all processes share."""
+"""Defines what a sensor hands over. Times are on the monotonic clock, which processes share."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ if TYPE_CHECKING:  # every command loads this to check its config, and numpy is 
 
 @dataclass(frozen=True)
 class Frame:
-    """A whole sample, or the reason why one that arrived could not be read."""
+    """Holds a whole sample, or the reason why one that arrived could not be read."""
 
     captured_s: float
     recording: Recording | None = None
@@ -22,7 +22,7 @@ class Frame:
 
 
 class Plane(StrEnum):
-    """What a live sensor may see at one instant."""
+    """Names what a live sensor may see at one instant."""
 
     IMAGE = "image"  # grey of any depth, or 8-bit RGB; beside DEPTH, aligned with it
     CENTIKELVIN = "centikelvin"  # uint16, from a radiometric thermal camera
@@ -32,7 +32,7 @@ class Plane(StrEnum):
 
 @dataclass(frozen=True)
 class LiveFrame:
-    """One instant of a stream. It may show nobody, and only the newest matters."""
+    """Holds one instant of a stream. It may show nobody, and only the newest matters."""
 
     captured_s: float
     planes: Mapping[str, "NDArray[Any]"] = field(default_factory=dict)  # none: a shutter freeze

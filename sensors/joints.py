@@ -1,4 +1,4 @@
-"""The one joint model: the twenty joints that every supported body tracker has."""
+"""Defines the one joint model: the twenty joints that every supported body tracker has."""
 
 from enum import IntEnum
 

@@ -1,4 +1,4 @@
-"""How large a recording or a sensor's message may be. docs/limits.md lists these."""
+"""Limits how large a recording or a sensor's message may be, as docs/limits.md lists."""
 
 import math
 

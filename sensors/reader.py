@@ -1,4 +1,4 @@
-"""What passes between a card or PIN reader and the gate."""
+"""Defines what passes between a card or PIN reader and the gate."""
 
 from dataclasses import dataclass, field
 from enum import StrEnum
@@ -6,7 +6,7 @@ from enum import StrEnum
 
 @dataclass(frozen=True)
 class Credential:
-    """A card or a PIN. A card is "facility:number", or its number or serial alone."""
+    """Holds a card or a PIN. A card is "facility:number", or its number or serial alone."""
 
     captured_s: float
     card: str | None = field(default=None, repr=False)
@@ -14,7 +14,7 @@ class Credential:
 
 
 class Prompt(StrEnum):
-    """What the person at the gate is told."""
+    """Names what the person at the gate is told."""
 
     READY = "ready"
     ACCEPTED = "accepted"

@@ -1,4 +1,4 @@
-"""A run of frames from one sensor, however it was stored."""
+"""Defines a run of frames from one sensor, however it was stored."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -9,7 +9,7 @@ if TYPE_CHECKING:  # every command loads this to check its config, and numpy is 
 
 
 class Medium(StrEnum):
-    """What the frames of a recording are."""
+    """Names what the frames of a recording are."""
 
     IMAGE = "image"
     VIDEO = "video"
@@ -18,7 +18,7 @@ class Medium(StrEnum):
 
 @dataclass(frozen=True)
 class Recording:
-    """Frames along the first axis.
+    """Holds frames along the first axis of an array.
 
     Images and video are (n, height, width) in the source's own type and units, or
     (n, height, width, 3) RGB. Skeletons are (n, joint, 3) float32 in the order of

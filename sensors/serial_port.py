@@ -1,4 +1,4 @@
-"""A serial port that one process holds, that never waits long and never sends late."""
+"""Provides a serial port that one process holds, that never waits long and never sends late."""
 
 import errno
 import select
@@ -18,7 +18,7 @@ _FIXES = {
 
 
 class SerialPort:
-    """Eight data bits, no parity, one stop bit. Every fault is an OSError that names the fix."""
+    """Uses eight data bits, no parity and one stop bit. Each fault is an OSError naming the fix."""
 
     def __init__(self, path: Path, baud: int) -> None:
         self._lost = f"{path} was lost; check its cable"
@@ -31,11 +31,11 @@ class SerialPort:
             raise OSError(f"{path} {fix}") from None
 
     def wait(self, timeout_s: float) -> None:
-        """Until there is something to read."""
+        """Waits until there is something to read, or the time is up."""
         select.select([self._port], [], [], max(timeout_s, 0))
 
     def read(self, most: int = _CHUNK_BYTES) -> bytes:
-        """What has arrived, if anything."""
+        """Returns what has arrived, if anything, without waiting."""
         try:
             return self._port.read(most)
         except OSError:

@@ -1,4 +1,4 @@
-"""The base of every table in a config file."""
+"""Defines the base of every table in a config file, and words its errors."""
 
 import difflib
 import os
@@ -11,7 +11,7 @@ CREDENTIALS = "CREDENTIALS_DIRECTORY"
 
 
 class Settings(BaseModel):
-    """Immutable, and a key that nothing reads is an error. Errors never quote a secret."""
+    """Is an immutable table, in which an unknown key is an error. Errors never quote a secret."""
 
     model_config = ConfigDict(
         extra="forbid",
@@ -23,7 +23,7 @@ class Settings(BaseModel):
 
 
 def beside(folder: Path, path: Path) -> Path:
-    """What `path` means in a config that lies in `folder`."""
+    """Returns what `path` means in a config that lies in `folder`."""
     # Under systemd keys/ is for root alone, and LoadCredential hands over keys/NAME as keys_NAME.
     if CREDENTIALS in os.environ and not path.is_absolute():
         credential = Path(os.environ[CREDENTIALS], "_".join(path.parts))
@@ -38,14 +38,14 @@ def _beside_config(path: Path, info: ValidationInfo) -> Path:
     return beside((info.context or {}).get("folder", Path()), path)
 
 
-# Relative to the folder that validation is given as `context={"folder": ...}`.
+# It is relative to the folder that validation is given as `context={"folder": ...}`.
 ConfigPath = Annotated[Path, AfterValidator(_beside_config)]
 
 
 def explain(
     error: ValidationError, model: type[BaseModel], table: str = "", also: type | None = None
 ) -> str:
-    """`also` is another model whose keys share the table."""
+    """Returns a failed validation as one line. `also` is a model whose keys share the table."""
     # A misspelt key is also reported as a missing one; the misspelling is the cause.
     first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
     parts = [str(part) for part in first["loc"] if part != "[key]"]

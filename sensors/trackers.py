@@ -1,6 +1,6 @@
-"""From a body tracker's own joints, units and axes to the one joint model.
+"""Converts a body tracker's own joints, units and axes to the one joint model.
 
-For files and live trackers alike: `upright_metres(mark_lost(common_joints(positions)))`.
+Files and live trackers alike use `upright_metres(mark_lost(common_joints(positions)))`.
 Positions are (frame, joint, 3).
 """
 
@@ -28,7 +28,7 @@ AZURE_JOINTS = (
 _AZURE_NAMES = {"HIP_CENTRE": "PELVIS", "SPINE": "SPINE_NAVEL", "SHOULDER_CENTRE": "NECK"}
 _V2_SPINE_SHOULDER = 20
 
-# By a tracker's number of joints, where it keeps each Joint.
+# A tracker's number of joints tells where it keeps each Joint.
 _PLACES: dict[int, list[int]] = {
     len(Joint): list(Joint),
     KINECT_V2_JOINT_COUNT: [
@@ -44,7 +44,7 @@ _FARTHEST = 1e6  # in any unit; trackers mark a lost joint with infinity or the 
 
 
 def common_joints(positions: NDArray[Any], confidence: NDArray[Any] | None = None) -> NDArray[Any]:
-    """From Kinect v1 (20 joints), v2 (25) or Azure Kinect (32). Confidence 0 means lost."""
+    """Returns the common joints of a Kinect v1, v2 or Azure Kinect. Confidence 0 means lost."""
     places = _PLACES.get(positions.shape[1])
     if places is None:
         raise BadRecording(f"a body of {positions.shape[1]} joints; expected 20, 25 or 32")
@@ -54,7 +54,7 @@ def common_joints(positions: NDArray[Any], confidence: NDArray[Any] | None = Non
 
 
 def mark_lost(positions: NDArray[Any]) -> NDArray[Any]:
-    """NaN for what trackers write in place of a lost joint or body."""
+    """Returns the positions with NaN for whatever trackers write for a lost joint or body."""
     x, y, z = positions.transpose(2, 0, 1)
     lost = ~(np.maximum(np.maximum(abs(x), abs(y)), abs(z)) < _FARTHEST)
     lost |= (x == 0) & (y == 0) & (z == 0)
@@ -66,7 +66,7 @@ def mark_lost(positions: NDArray[Any]) -> NDArray[Any]:
 
 
 def upright_metres(positions: NDArray[Any]) -> NDArray[np.float32]:
-    """Takes the unit from the body's size, and as up the axis along which it stands."""
+    """Returns the positions in metres with y up, going by the body's size and how it stands."""
     trunks = _known(positions[:, Joint.SHOULDER_CENTRE] - positions[:, Joint.HIP_CENTRE])
     if not len(trunks):
         raise BadRecording("no body is tracked in any frame")
@@ -89,7 +89,7 @@ def _known(vectors: NDArray[Any]) -> NDArray[Any]:
 
 @cache
 def _turn_to_y(axis: int, sign: int) -> NDArray[Any]:
-    """A rotation, never a reflection, so that left stays left. Its columns are the new axes."""
+    """Returns the new axes as columns. It is never a reflection, so that left stays left."""
     new_y = np.eye(3)[axis] * sign
     new_z = np.cross([1, 0, 0], new_y) if axis == 2 else np.eye(3)[2]
     return np.column_stack([np.cross(new_y, new_z), new_y, new_z])

@@ -1,4 +1,4 @@
-"""The last few seconds of one person's movement."""
+"""Keeps the last few seconds of one person's movement, as a sample of gait or skeleton."""
 
 from collections import deque
 
@@ -11,14 +11,14 @@ from sensors.recording import Recording
 
 _LONGEST_S = 4.0  # four strides
 _SHORTEST_S = 0.5
+_FIRST_OFFER_S = {Trait.SKELETON: 1.5, Trait.GAIT: 2.0}
 _OFFER_EVERY_S = 1.0
 _SPACING_S = 0.02  # so up to 30 frames a second; gait loses much at half of that
 
 
 class Clip:
-    def __init__(self, trait: Trait, first_offer_s: float) -> None:
+    def __init__(self, trait: Trait) -> None:
         self._trait = trait
-        self._first_offer_s = first_offer_s
         self._frames: deque[tuple[float, Array]] = deque()
         self._offered_s = float("-inf")
 
@@ -33,13 +33,12 @@ class Clip:
             self._frames.popleft()
 
     def offers(self, now_s: float, is_over: bool = False) -> list[Offer]:
-        """The clip so far, once in a while, and once more when the person has gone."""
+        """Returns the clip so far once in a while, and once more when the person has gone."""
         if not self._frames:
             return []
         first_s, last_s = self._frames[0][0], self._frames[-1][0]
-        is_due = now_s - first_s >= self._first_offer_s and (
-            now_s - self._offered_s >= _OFFER_EVERY_S
-        )
+        is_long_enough = now_s - first_s >= _FIRST_OFFER_S[self._trait]
+        is_due = is_long_enough and now_s - self._offered_s >= _OFFER_EVERY_S
         if not (is_due or is_over) or last_s <= self._offered_s or last_s - first_s < _SHORTEST_S:
             return []
         self._offered_s = now_s

@@ -1,4 +1,4 @@
-"""The best sample that each sensor has given of each trait, in one passage."""
+"""Keeps the best sample that each sensor has given of each trait during one passage."""
 
 from collections.abc import Callable, Collection
 
@@ -27,7 +27,7 @@ class Evidence:
         self._best_until_s: dict[SensorTrait, float] = {}
 
     def offer(self, sensor: str, offer: Offer) -> None:
-        """Only the newest waits, and it costs nothing unless a decision is still wanted."""
+        """Queues an offer in place of the last. It costs nothing until `assess` is called."""
         self._waiting[sensor, offer.trait] = offer
 
     def refuse(self, reason: Reason, problems: dict[Trait, str] | None = None) -> None:
@@ -52,6 +52,7 @@ class Evidence:
         return {key: each for key, each in self.best.items() if key[0] in sensors}
 
     def assess(self, assess_quality: AssessQuality) -> None:
+        """Rates the waiting offers, and keeps each that is worth comparing with the gallery."""
         while self._waiting and not self.refusal:
             key, offer = self._waiting.popitem()
             held = self.best.get(key)

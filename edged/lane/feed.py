@@ -1,4 +1,4 @@
-"""How far one stream can be believed.
+"""Judges how far one stream can be believed: it may have stalled, frozen or be looping.
 
 A sensor's noise never repeats. Yet an empty view may be noise-free, and a scanner may show one
 picture for as long as its subject stands there. So bit-identical frames count against a feed only
@@ -42,16 +42,17 @@ class Feed:
         self._shows_someone = False
 
     def is_current(self, now_s: float) -> bool:
+        """Returns whether the stream is delivering frames that can be believed."""
         is_reporting = now_s - self._reported_s <= _QUIET_SHARE * self._stall_s
         return is_reporting and self._reported_s >= self._trusted_from_s and not self.is_frozen
 
     def is_lost(self, now_s: float) -> bool:
-        """Whoever it shows next may be anyone."""
+        """Returns whether the stream has broken off, so whoever it shows next may be anyone."""
         is_settling = self._reported_s < self._trusted_from_s
         return now_s - self._reported_s > self._stall_s or is_settling or self.is_frozen
 
     def take(self, sighting: Sighting) -> Sighting | None:
-        """What may be believed of a sighting. An offer dates from when its picture first showed."""
+        """Returns what may be believed of a sighting. Offers date from their first showing."""
         now_s = sighting.captured_s
         if has_stalled := self._stall_s < now_s - self._reported_s < math.inf:
             self._trusted_from_s = now_s + SETTLE_S
@@ -89,7 +90,7 @@ class Feed:
         return replace(sighting, people=people, track=self._track, offers=offers)
 
     def _people(self, sighting: Sighting) -> int:
-        """What may be scenery is a person for as long as its samples show their trait."""
+        """Counts the people. What may be scenery counts while its samples show their trait."""
         doubted_s = sighting.captured_s + _DOUBT_S
         if not sighting.may_be_scenery:
             self._person_until_s = doubted_s

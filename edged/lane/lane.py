@@ -1,4 +1,4 @@
-"""From sightings and whole samples to one outcome for each person.
+"""Turns sightings and whole samples into one result for each person.
 
 Nobody is admitted twice for one passage, on evidence from before it, after someone else has taken
 their place, or through a feed that stalled on them.
@@ -32,7 +32,7 @@ _UNSETTLED = {Reason.NO_MATCH, Reason.AMBIGUOUS, Reason.INSUFFICIENT_EVIDENCE}
 
 @dataclass(frozen=True)
 class Recognition:
-    """What the lane asks of the gallery and its methods."""
+    """Holds what the lane needs of the gallery and its methods."""
 
     assess_quality: AssessQuality
     recognise: Callable[[Sequence[Sample], str | None, int], Verdict]  # claim; looks
@@ -41,6 +41,8 @@ class Recognition:
 
 @dataclass(frozen=True)
 class Decided:
+    """Holds the verdict on one passage."""
+
     verdict: Verdict
     claimed: str | None
     seen_s: float  # when the person was last seen
@@ -49,7 +51,7 @@ class Decided:
 
 @dataclass(frozen=True)
 class Captured:
-    """For an enrolment, instead of a verdict."""
+    """Holds the samples of one passage for an enrolment, in place of a verdict."""
 
     samples: Sequence[AssessedSample]
     problems: Mapping[Trait, str]
@@ -80,6 +82,7 @@ class Lane:
         self._admitted_s = -math.inf
 
     def see(self, sensor: str, sighting: Sighting) -> None:
+        """Takes in a stream's sighting."""
         occupancy = self._occupancy
         occupancy.see(sensor, sighting)
         if occupancy.passage and not self._may_be_admitted_person(occupancy.passage):
@@ -91,16 +94,17 @@ class Lane:
                 occupancy.add(name, frame)
 
     def add(self, sensor: str, frame: Frame) -> None:
+        """Takes in a whole sample."""
         if not self._occupancy.add(sensor, frame):
             self._closed += self.visits.add(sensor, frame)
 
     def has_just_admitted(self, person: str, now_s: float) -> bool:
-        """And they have not left, so their card must not open the door again."""
+        """Returns whether they were admitted and have not left, so their card must not unlock."""
         is_recent = self._is_recent(now_s)
         return person == self._admitted and is_recent and self._occupancy.is_occupied(now_s)
 
     def on_admitted(self, person: str, now_s: float) -> None:
-        """By whatever means. It is taken to be whoever is in the lane."""
+        """Notes an admission by any means, which is taken to be of whoever is in the lane."""
         passage = self._occupancy.passage
         if passage and not passage.is_capture:
             passage.attempt, passage.is_admitted = None, True
@@ -124,7 +128,7 @@ class Lane:
         claimed: str | None = None,
         is_capturing: bool = False,
     ) -> list[LaneResult]:
-        """`working` names the sensors whose processes are up."""
+        """Returns the results that are due. `working` names the sensors whose processes are up."""
         occupancy = self._occupancy
         whole = {name for name in working if name in self._traits and name not in self.feeds}
         occupancy.poll(now_s, whole)
@@ -215,7 +219,7 @@ class Lane:
         return Decided(verdict, attempt.claim, passage.seen_s, set(evidence.best))
 
     def _may_be_admitted_person(self, passage: Passage) -> bool:
-        """Whether its person may be the one last admitted."""
+        """Returns whether the passage's person may be the one who was last admitted."""
         is_walking_on = passage.is_further_on and self._is_recent(passage.began_s)
         return passage.is_admitted or passage.follows_another or is_walking_on
 
@@ -223,7 +227,7 @@ class Lane:
         return time_s - self._admitted_s < JUST_ADMITTED_S
 
     def _is_admitted_person(self, admitted: str, verdict: Verdict, evidence: Evidence) -> bool:
-        """Whether this is the person last admitted, after all. The answer opens nothing."""
+        """Returns whether this is the person last admitted, after all. That opens nothing."""
         if verdict.reason in _UNSETTLED and evidence.best:
             samples = [each.sample for each in evidence.best.values()]
             verdict = self._recognition.recognise(samples, admitted, 1)

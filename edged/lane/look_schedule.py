@@ -1,4 +1,4 @@
-"""When to compare a passage's evidence with the gallery. The looks are few, so each must count."""
+"""Times the few looks, each a comparison with the gallery, that one attempt is allowed."""
 
 import math
 from collections import Counter
@@ -15,7 +15,7 @@ _CAPTURE_S = 1.5
 
 
 class LookSchedule:
-    """It ends in one decision. A passage has a second only for a card or a new whole sample."""
+    """Leads to one decision. A passage gets a second only for a card or a new whole sample."""
 
     def __init__(self, settings: LaneSettings, began_s: float) -> None:
         self.claim: str | None = None
@@ -46,12 +46,12 @@ class LookSchedule:
         self._first_sample_s = min(self._first_sample_s, now_s)
 
     def is_overdue(self, now_s: float) -> bool:
-        """Someone who has shown nothing usable gets twice the time."""
+        """Returns whether time is up. Someone who has shown nothing usable gets twice as long."""
         span_s = self._settings.decide_seconds
         return now_s >= min(self._first_sample_s, self._began_s + span_s) + span_s
 
     def is_look_due(self, now_s: float, held: Set[SensorTrait], expected: Set[SensorTrait]) -> bool:
-        """Whether to look now. The last look is kept until nothing more is expected."""
+        """Returns whether to look now. The last look is kept until nothing more is expected."""
         is_complete = held >= expected
         if self.looks_left == 1 and not is_complete:
             return False
@@ -65,7 +65,7 @@ class LookSchedule:
     def has_gathered(
         self, now_s: float, held: Set[SensorTrait], expected: Set[SensorTrait]
     ) -> bool:
-        """Whether an enrolment has every trait, and has left time for better samples."""
+        """Returns whether an enrolment has every trait, and has left time for better samples."""
         return held >= expected and now_s - self._first_sample_s >= _CAPTURE_S
 
     def note_look(self, now_s: float, held: Set[SensorTrait], verdict: Verdict) -> None:

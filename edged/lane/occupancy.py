@@ -1,4 +1,4 @@
-"""Who is in the lane, and whose each sample is.
+"""Tracks who is in the lane, and whose each sample is.
 
 The leading streams say when a passage begins and ends: those that measure where people stand, or
 without any such, all. A track of a stream serves one passage only. What could as well be the
@@ -21,8 +21,12 @@ from edged.records.reason import Reason
 from edged.records.trait import Trait
 from sensors.frame import Frame
 
+LEAVE_S = 0.4  # of an empty lane, before a passage is over
+
 
 class Ending(Enum):
+    """Says how a passage ended."""
+
     LEFT = auto()  # and the lane is empty
     REPLACED = auto()  # someone else may now be at the door
     LOST = auto()  # the sensors that saw them have stalled
@@ -30,6 +34,8 @@ class Ending(Enum):
 
 @dataclass
 class Passage:
+    """Holds what is known of one person's stay in the lane."""
+
     began_s: float
     earliest_s: float  # what was captured before this is not theirs
     follows_another: bool  # with no empty lane between, so it may be the same person
@@ -45,12 +51,9 @@ class Passage:
     is_capture: bool = False  # for an enrolment: it is never decided
 
     def try_again(self, settings: LaneSettings, now_s: float) -> None:
-        """A camera cannot always tell that another person has stepped in, so old samples go."""
+        """Starts a new attempt without old samples, since a camera may miss a change of person."""
         self.attempt = LookSchedule(settings, now_s)
         self.evidence.drop_before(now_s - settings.decide_seconds)
-
-
-LEAVE_S = 0.4  # of an empty lane, before a passage is over
 
 
 class Occupancy:
@@ -107,7 +110,7 @@ class Occupancy:
                     passage.evidence.offer(sensor, offer)
 
     def add(self, sensor: str, frame: Frame) -> bool:
-        """Whether a whole sample is a passage's concern; if not, it makes a visit of its own."""
+        """Returns whether a passage accounts for a whole sample; if not, it makes a visit."""
         passage, previous = self.passage, self._previous
         is_earlier = previous is not None and frame.captured_s <= previous.seen_s
         if is_earlier or self._may_be_previous_person(sensor, frame.captured_s):
@@ -129,7 +132,7 @@ class Occupancy:
         return True
 
     def poll(self, now_s: float, whole_sensors: Collection[str]) -> None:
-        """A passage outlasts its person while a working sensor has yet to see them."""
+        """Ends the passage once its person has gone and no working sensor may yet report them."""
         self._drop_lost(now_s)
         passage = self.passage
         if passage is None or self.is_occupied(now_s):
@@ -152,7 +155,7 @@ class Occupancy:
             if leads:
                 self._end(passage, Ending.REPLACED)
             elif passage.attempt is None or passage.evidence.of([sensor]):
-                return  # it has had its look at this person, and may now see the one behind
+                return  # It has seen this person, and may now see the one behind.
         is_new = self.passage is None or sensor not in self.passage.tracks
         if is_new and not sighting.has_zone and self._may_be_previous_person(sensor, track):
             self._used_tracks[sensor] = track
@@ -172,7 +175,7 @@ class Occupancy:
             passage.seen_s = max(passage.seen_s, now_s)
 
     def _may_be_previous_person(self, sensor: str, from_s: float) -> bool:
-        """Whether this may be the last person, arriving late at a sensor that had missed them."""
+        """Returns whether the last person may be arriving late at a sensor that missed them."""
         previous = self._previous
         if previous is None or sensor in previous.reported:
             return False

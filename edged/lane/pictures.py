@@ -1,4 +1,4 @@
-"""Pictures of what a sensor saw, for aiming and focusing it."""
+"""Draws what a sensor saw, for aiming and focusing it."""
 
 from collections.abc import Collection, Mapping
 
@@ -16,6 +16,7 @@ _BODIES_SPAN_M = 6
 
 
 def planes_of(reading: Frame | LiveFrame, traits: Collection[Trait]) -> Mapping[str, Array]:
+    """Returns the planes of a live frame, or the middle frame of a whole sample."""
     if isinstance(reading, LiveFrame):
         return reading.planes
     if reading.recording is None:

@@ -1,4 +1,4 @@
-"""What an offered sample is worth, by its trait's own method, before anyone is compared with it."""
+"""Rates an offered sample by its trait's own method, before anyone is compared with it."""
 
 from dataclasses import dataclass
 
@@ -28,7 +28,7 @@ class AssessedSample:
 def assess_quality(
     catalog: Catalog, settings: LaneSettings, sensor: str, offer: Offer
 ) -> AssessedSample:
-    """Raises Unusable, or NotLive."""
+    """Returns the sample, which keeps its features, and its rating; or raises Unusable, NotLive."""
     if offer.recording is None:
         raise Unusable(offer.problem)
     sample = CachingSample(offer.trait, offer.recording, sensor, offer.is_repeat)

@@ -1,4 +1,4 @@
-"""The [lane] table."""
+"""Defines the [lane] table of a config."""
 
 from typing import Annotated
 
@@ -19,26 +19,26 @@ ShareSpan = Annotated[tuple[Share, Share], AfterValidator(_rising)]
 
 
 class ViewSettings(Settings):
-    """[lane.sensors.NAME]: how one streaming sensor is read."""
+    """Says how one streaming sensor is read, as the table [lane.sensors.NAME]."""
 
-    # The capture zone of a depth camera or body tracker, along the floor. Right is positive.
+    # A depth camera's or body tracker's capture zone lies along the floor. Right is positive.
     distance_m: Span = (0.4, 4.0)
     across_m: Span = (-0.75, 0.75)
     pose_model: ConfigPath | None = None
-    # The capture zone of a camera, as shares of the picture from its top left corner.
+    # A camera's capture zone is in shares of the picture from its top left corner.
     columns: ShareSpan = (0, 1)
     rows: ShareSpan = (0, 1)
-    # Wide, because small radiometric cameras are only good to about 5 °C.
+    # It is wide, because small radiometric cameras are only good to about 5 °C.
     skin_celsius: Span = (26, 42)
     stall_seconds: float = Field(default=2, ge=1, le=30)
 
 
 class LaneSettings(Settings):
-    # How far apart in time two sensors may capture one person.
+    # Two sensors may capture one person this far apart in time.
     visit_seconds: float = Field(default=2, gt=0, le=30)
-    # From a visit's first usable sample to its reject, at most.
+    # A visit is rejected at most this long after its first usable sample.
     decide_seconds: float = Field(default=5, ge=1, le=30)
-    # Comparisons with the gallery in one visit. They share the stranger rate between them.
+    # A visit is compared with the gallery this often. The looks share the stranger rate.
     looks: int = Field(default=3, ge=1, le=10)
     sensors: dict[str, ViewSettings] = Field(default_factory=dict)
 

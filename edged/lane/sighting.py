@@ -1,4 +1,4 @@
-"""What is left of a live frame once it has been watched. Mostly a few numbers."""
+"""Defines what a sensor's process tells the gate of each live frame, mostly a few numbers."""
 
 import hashlib
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ _DIGESTED_ROWS = 64  # spread over the frame; a sensor's noise shows in any of t
 
 @dataclass(frozen=True)
 class Offer:
-    """A sample of the one person in view, or the reason why the sensor can give none."""
+    """Holds a sample of the one person in view, or the reason why the sensor can give none."""
 
     trait: Trait
     from_s: float  # when its first frame was captured
@@ -31,7 +31,7 @@ class Offer:
 
     @property
     def until_s(self) -> float:
-        """When its last frame was captured."""
+        """Returns when the last frame was captured."""
         times_s = self.recording.times_s if self.recording else None
         return self.from_s + (0 if times_s is None else float(times_s[-1]))
 
@@ -40,14 +40,14 @@ class Offer:
 class Sighting:
     captured_s: float
     people: int = 0
-    # When whoever is in view was first seen. It changes whenever they may be someone else.
+    # This is when whoever is in view was first seen. It changes if they may be someone else.
     track: float | None = None
     offers: Sequence[Offer] = ()
     has_zone: bool = False  # the sensor measures where people stand
     may_be_scenery: bool = False  # it was there from the start, or has long stood still
     is_shuttered: bool = False  # the sensor works, but saw nothing at all
     digest: int = 0  # equal for bit-identical frames; 0 for an empty view
-    # For how long a camera has shown neither movement nor noise, and whether it ever has.
+    # These say for how long a camera has shown no movement or noise, and whether it ever has.
     still_s: float = 0.0
     has_lived: bool = True
 

@@ -17,6 +17,8 @@ CLEARLY_NEARER = 3
 
 @dataclass(frozen=True)
 class Visit:
+    """Holds whole samples that were captured at about one time, and are taken for one person's."""
+
     frames: dict[str, Frame]  # by sensor
     doubtful: bool = False
 
@@ -37,11 +39,11 @@ class Visits:
 
     @property
     def deadline_s(self) -> float | None:
-        """When `poll` will close the open visit at the latest."""
+        """Returns when `poll` will close the open visit at the latest."""
         return None if self._open is None else self._open.first_s + self._span_s + TRANSIT_S
 
     def add(self, sensor: str, frame: Frame) -> list[Visit]:
-        """The visits that this sample ends."""
+        """Adds a sample, and returns the visits that it ends."""
         ended = []
         if self._open and frame.captured_s > self._open.first_s + self._span_s:
             ended.append(self._close(self._open))
@@ -77,14 +79,14 @@ class Visits:
         return visit
 
     def _belongs_to_previous(self, sensor: str, frame: Frame) -> bool:
-        """Captured during a visit that was decided without it."""
+        """Returns whether the sample was captured during a visit that was decided without it."""
         previous = self._previous
         if previous is None or (sensor in previous.frames and not previous.doubtful):
             return False
         return frame.captured_s <= previous.first_s + self._span_s
 
     def _begins_with_late_sample(self, visit: Visit) -> bool:
-        """Whether its first sample may be the one that the visit before was still missing."""
+        """Returns whether the first sample may be one that the visit before was still missing."""
         if self._previous is None or len(visit.frames) < 2:
             return False
         (first_s, sensor), (second_s, _), *_ = sorted(

@@ -1,4 +1,4 @@
-"""From one stream's frames to sightings. It runs in the sensor's process, and compiles nothing."""
+"""Turns one stream's frames into sightings, in the sensor's process. It compiles nothing."""
 
 from collections.abc import Sequence
 from dataclasses import replace

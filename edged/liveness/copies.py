@@ -11,7 +11,7 @@ from edged.traits.catalog import ConfiguredMethod
 from edged.traits.contract import Arrays
 from edged.vision.arrays import Array
 
-# Of a feature's size: more than another processor's rounding, far less than a sensor's noise.
+# This share of a feature's size is above another processor's rounding, and far below any noise.
 _ROUNDING = 1e-4
 
 
@@ -29,7 +29,7 @@ def _displacement(one: Array, other: Array) -> float:
 
 @dataclass(frozen=True)
 class CopyLimits:
-    """How close the features of a copy lie to the original's, under a trait's default method."""
+    """Says how close a copy's features lie to the original's, under a trait's default method."""
 
     names: tuple[str, ...]  # of the arrays that tell; a sample has one of them first
     copy: float  # 0.6 of the least distance that was found between two captures of one person
@@ -41,7 +41,7 @@ class CopyLimits:
         return self.measure(original[name], shown[name]) if name in shown else np.inf
 
 
-# Measured on the simulator and on the recordings that docs/lane.md names.
+# These were measured on the simulator and on the recordings that docs/lane.md names.
 _COPY_LIMITS = {
     Trait.SKELETON: CopyLimits(("middles",), 0.005),
     Trait.DEPTH_FACE: CopyLimits(("shape",), 0.05, uncropped=0.09),
@@ -55,12 +55,13 @@ _COPY_LIMITS = {
 
 
 def copy_limits_of(configured: ConfiguredMethod) -> CopyLimits | None:
-    """Returns None for a method that was not measured, where only `are_same` can tell."""
+    """Returns the method's limits, or None if it was not measured and only `are_same` can tell."""
     method = configured.method
     return _COPY_LIMITS[method.traits[0]] if method.name == "default" else None
 
 
 def are_same(stored: Arrays, shown: Arrays) -> bool:
+    """Returns whether two sets of features differ by no more than rounding."""
     return stored.keys() == shown.keys() and all(
         _relative_change(array, shown[name]) <= _ROUNDING for name, array in stored.items()
     )

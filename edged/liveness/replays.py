@@ -10,7 +10,7 @@ import numpy as np
 from edged.gallery.packing import unpack_features
 from edged.lane.sighting import Sighting
 from edged.liveness.copies import are_same, copy_limits_of
-from edged.recognition.probe import Probe
+from edged.recognition.probe import Probe, features_of
 from edged.records.errors import Unusable
 from edged.records.reason import Reason
 from edged.records.sample import Sample, medium_of
@@ -29,7 +29,7 @@ _ARRIVAL_S = 0.7
 
 
 class ReplayDetector:
-    """For the deciding thread alone."""
+    """Marks repeated samples and the verdicts that rest on them, on the deciding thread alone."""
 
     def __init__(self, site: Site) -> None:
         self._site = site
@@ -47,7 +47,7 @@ class ReplayDetector:
         return replace(frame, is_repeat=seen_s is not None)
 
     def marked_sighting(self, sensor: str, sighting: Sighting) -> Sighting:
-        """Does the same for a stream, which may show one picture for as long as a visit lasts."""
+        """Returns the sighting with its repeats marked. One picture may last for a whole visit."""
         if sighting.is_shuttered:
             return sighting
         now_s, last = sighting.captured_s, self._last.get(sensor)
@@ -92,7 +92,7 @@ class ReplayDetector:
         return replace(verdict, reason=reason, is_replay=True, problems={**verdict.problems, **why})
 
     def _enrolled(self, person: str, probes: Sequence[Probe]) -> list[Probe]:
-        """Compares features, because a gate in a fleet holds no samples."""
+        """Returns the probes that copy enrolled features. A gate in a fleet holds no samples."""
         roster, catalog = self._site.roster, self._site.gallery_cache.catalog
         digests = roster.digests(person)
         packed = roster.features_among([*digests.values()])
@@ -101,11 +101,8 @@ class ReplayDetector:
             configured = probe.index.configured
             if (own := packed.get(digests.get(configured.stamp, b""))) is None:
                 return False
-            stored, limits = (
-                [each.arrays for each in unpack_features(own)],
-                copy_limits_of(configured),
-            )
-            if limits is None:
+            stored = [each.arrays for each in unpack_features(own)]
+            if (limits := copy_limits_of(configured)) is None:
                 forms = [probe.features.arrays, _of_crop(catalog, probe)]
                 return any(are_same(each, form) for each in stored for form in forms)
             distances = [limits.distance(each, probe.features.arrays) for each in stored]
@@ -126,9 +123,7 @@ def _of_crop(catalog: Catalog, probe: Probe) -> Arrays:
     with suppress(Unusable):
         crops = [catalog.crop(sample) for sample in probe.samples]
         if not all(map(_is_uncut, crops, probe.samples)):
-            return probe.index.configured.method.extract(
-                {c.trait: c for c in crops}, NO_TRACE
-            ).arrays
+            return features_of(probe.index.configured, crops, NO_TRACE).arrays
     return probe.features.arrays
 
 

@@ -1,1 +1,1 @@
-"""One file a driver, registered under the `edged.sensors` entry point."""
+"""Holds one file for each driver, which is registered under the `edged.sensors` entry point."""

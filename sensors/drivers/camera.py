@@ -1,4 +1,4 @@
-"""Any camera that Linux or the network shows as video: V4L2, RTSP or MJPEG over HTTP."""
+"""Reads any camera that Linux or the network shows as video: V4L2, RTSP or MJPEG over HTTP."""
 
 from typing import TYPE_CHECKING, ClassVar, Self
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class CameraSettings(Settings):
     source: CameraAddress = Field(repr=False)
     deadline_seconds: Deadline = DEADLINE_S
-    # Of a V4L2 device, which otherwise stays as it was last set.
+    # These set a V4L2 device, which otherwise stays as it was last set.
     size: tuple[PositiveInt, PositiveInt] | None = None
     frames_per_second: float | None = Field(default=None, gt=0)
     pixel_format: str | None = None  # as FFmpeg names it: mjpeg, yuyv422, gray16le

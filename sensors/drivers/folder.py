@@ -1,4 +1,4 @@
-"""Each new file in a folder is one sample.
+"""Reads each new file in a folder as one sample.
 
 The kernel says when a writer has closed a file, so a slow writer is waited for however long it
 takes. Only changes seen since start-up count, so files that were already waiting never do.
@@ -35,6 +35,8 @@ _SWEEP_EVERY_S = 1.0
 _GONE = flags.DELETE_SELF | flags.MOVE_SELF | flags.UNMOUNT
 _WATCHED = flags.CREATE | flags.MODIFY | flags.CLOSE_WRITE | flags.DELETE
 _WATCHED |= flags.MOVED_FROM | flags.MOVED_TO | flags.DELETE_SELF | flags.MOVE_SELF
+CHECKSUMMED_AT_START = 200  # the newest; an older file is known by its time of last change
+REMEMBERED = 100_000
 
 
 class FolderSettings(Settings):
@@ -132,15 +134,11 @@ class FolderSensor(Sensor):
         if _changed_at(path) != changed_at:
             return None  # it changed while it was read
         del self._quiet_s[name]
-        self._finish(path, was_sample=frame.recording is not None)
+        if self._settings.delete_decided:
+            _delete(path, was_sample=frame.recording is not None)
+        elif frame.recording is not None:
+            self._seen.add(path)
         return frame
-
-    def _finish(self, path: Path, was_sample: bool) -> None:
-        if not self._settings.delete_decided:
-            if was_sample:
-                self._seen.add(path)
-        else:
-            _delete(path, was_sample)
 
     def _sweep(self) -> None:
         """Deletes what arrived while nobody watched, and what was never finished."""
@@ -178,20 +176,16 @@ def _is_marker(path: Path) -> bool:
 
 
 def _changed_at(path: Path) -> float:
-    """When the entry last changed here. Unlike mtime, a copy or a move cannot backdate ctime."""
+    """Returns when the entry last changed here. A copy or a move cannot backdate ctime."""
     entries = [path, *path.iterdir()] if path.is_dir() else [path]
     return max(entry.lstat().st_ctime for entry in entries)
 
 
 def _is_link(path: Path) -> bool:
-    """A link is whole as soon as it exists, and nothing will close it."""
+    """Returns whether it is a link, which is whole at once and which nothing will close."""
     with suppress(FileNotFoundError):
         return path.is_symlink() or (path.is_file() and path.stat().st_nlink > 1)
     return False
-
-
-CHECKSUMMED_AT_START = 200  # the newest; an older file is known by its time of last change
-REMEMBERED = 100_000
 
 
 @dataclass(frozen=True)
@@ -203,7 +197,10 @@ class _SeenFile:
 
 
 class _SeenFiles:
-    """A file stays the same one when it is renamed, linked, touched, rewritten alike or grows."""
+    """Knows the files that must not become samples: decided, or waiting before start-up.
+
+    A file stays the same one when it is renamed, linked, touched, rewritten alike or grows.
+    """
 
     def __init__(self, folder: Path) -> None:
         self._marks: dict[int, _SeenFile] = {}  # by inode
@@ -236,13 +233,13 @@ class _SeenFiles:
         return is_same
 
     def forget(self, name: str) -> None:
-        """It was deleted or replaced, so its inode may be given to a new file."""
+        """Forgets a file that was deleted or replaced, as its inode may be given to a new one."""
         inode = self._inodes.pop(name, None)
         if inode in self._marks and self._marks[inode].name == name:
             del self._marks[inode]
 
     def forget_inode(self, path: Path) -> None:
-        """It has just been created, whatever had its inode before."""
+        """Forgets whichever file had the inode of one that has just been created."""
         with suppress(OSError):
             self._marks.pop(path.lstat().st_ino, None)
 

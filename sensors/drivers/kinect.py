@@ -1,4 +1,4 @@
-"""The first Kinect (Xbox 360, and Kinect for Windows v1), through libfreenect."""
+"""Reads the first Kinect (Xbox 360, and Kinect for Windows v1), through libfreenect."""
 
 import time
 from collections.abc import Generator
@@ -44,7 +44,7 @@ class KinectSensor(Sensor):
 
 
 def _frames(settings: KinectSettings, name: str) -> Generator[LiveFrame, None, None]:
-    """Each call waits for a frame not yet seen, so the two are at most one frame apart."""
+    """Yields depth with colour. Each call waits for a new frame, so they are at most one apart."""
     try:
         import freenect
     except ImportError as error:

@@ -1,4 +1,4 @@
-"""Image files as MQTT messages: the frames of a stream, or one whole sample each."""
+"""Reads image files from MQTT messages, as the frames of a stream or as one whole sample each."""
 
 import ctypes
 import os
@@ -66,7 +66,7 @@ def _live_frame(message: BrokerMessage) -> LiveFrame:
 
 
 def _decode(payload: bytes, medium: Medium) -> Recording:
-    """Exactly as a file would be, but from memory: probes are never written to a disk."""
+    """Decodes a message exactly as a file, but in memory: probes are never written to a disk."""
     limits.check_bytes(len(payload), limits.MESSAGE_BYTES, "a message")
     # Portable builds of Python, such as conda-forge's, leave out os.memfd_create.
     if (descriptor := _LIBC.memfd_create(b"message", _CLOSE_ON_EXEC)) < 0:

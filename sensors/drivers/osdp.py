@@ -1,4 +1,4 @@
-"""An OSDP card reader or keypad on a line of its own."""
+"""Reads an OSDP card reader or keypad on a line of its own."""
 
 import time
 from collections import deque

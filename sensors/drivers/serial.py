@@ -1,4 +1,4 @@
-"""Card readers that send text on a serial port."""
+"""Reads card readers that send text on a serial port."""
 
 import time
 from collections import deque

@@ -1,4 +1,4 @@
-"""USB thermal cameras that send their raw 16-bit image as UVC video."""
+"""Reads USB thermal cameras that send their raw 16-bit image as UVC video."""
 
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
 

@@ -1,4 +1,4 @@
-"""Skeletons and depth from a body tracker on another machine: Kinect v2, Azure Kinect or any."""
+"""Reads skeletons and depth from a body tracker on another machine, such as an Azure Kinect."""
 
 import socket
 import time

@@ -1,1 +1,1 @@
-"""What the drivers of live sensors share: getting the newest of a stream, in time."""
+"""Gets the newest frame of a stream in time, for the drivers of live sensors."""

@@ -1,4 +1,4 @@
-"""Where a camera is, and what may be said of that in a log."""
+"""Checks a camera's address, and says how much of it a log may show."""
 
 from typing import Annotated, Any
 from urllib.parse import urlsplit
@@ -18,7 +18,7 @@ def _device(typed: Any) -> str:
 
 
 def _device_or_url(typed: Any) -> str:
-    """No message quotes what was typed: it may hold a password."""
+    """Returns the checked address. No message quotes it, because it may hold a password."""
     text = str(typed).strip()
     if text.isdecimal() or text.startswith("/"):
         return _device(text)
@@ -45,7 +45,7 @@ def is_device(source: str) -> bool:
 
 
 def redacted(source: str) -> str:
-    """Of a URL only the host: some makes take the password in the path or the query."""
+    """Returns only the host of a URL, as some makes take the password in the path or the query."""
     if is_device(source):
         return source
     url = urlsplit(source)

@@ -1,4 +1,4 @@
-"""Drains a blocking source in a thread, so that a slow consumer never builds a backlog."""
+"""Keeps a stream's frames fresh: a slow consumer builds no backlog, and a late frame is known."""
 
 import threading
 import time
@@ -19,15 +19,19 @@ FIRST_FRAME_S = 7.0
 CLOSE_WAIT_S = 0.5
 
 Deadline = Annotated[float, Field(gt=0, le=3600)]
+MAX_DRIFT = 0.002  # seconds a second; far more than any two crystals differ by
 
 
 class FrameGrabber(Generic[Item]):
-    """Construction waits for the first item. `source` owns its device, and raises SensorLost."""
+    """Drains a blocking source in a thread, and keeps only its newest item.
+
+    Construction waits for the first item. `source` owns its device, and raises SensorLost.
+    """
 
     def __init__(
         self, source: Generator[Item, None, None], deadline_s: float, name: str, fix: str
     ) -> None:
-        """`fix` is what to do when `name` sends nothing for `deadline_s`."""
+        """Starts reading. `fix` says what to do when `name` sends nothing for `deadline_s`."""
         self._deadline_s = deadline_s
         self._name = name
         self._silence = f"{name} sends nothing; {fix}"
@@ -42,7 +46,7 @@ class FrameGrabber(Generic[Item]):
             self._wait(deadline_s + FIRST_FRAME_S)
 
     def take(self, timeout_s: float, decode: Callable[[Item], Decoded]) -> Decoded | None:
-        """An item for which `decode` raises BadRecording counts as one that never came."""
+        """Returns the newest item, decoded. One that raises BadRecording counts as never sent."""
         with self._changed:
             self._wait(timeout_s)
             item, self._item = self._item, None
@@ -98,14 +102,11 @@ class FrameGrabber(Generic[Item]):
                 self._changed.notify_all()
 
 
-MAX_DRIFT = 0.002  # seconds a second; far more than any two crystals differ by
-
-
 class DeviceClock:
-    """Takes the quickest delivery so far to have been instant."""
+    """Dates frames by a device's own clock, taking the quickest delivery so far as instant."""
 
     def __init__(self, deadline_s: float, behind: str) -> None:
-        """`behind` is the message, naming the fix, for a frame more than `deadline_s` late."""
+        """Takes in `behind` the message, naming the fix, for a frame over `deadline_s` late."""
         self._deadline_s = deadline_s
         self._behind = behind
         self._offset_s = float("inf")

@@ -1,4 +1,4 @@
-"""One sensor's messages on the broker."""
+"""Receives one sensor's messages from the broker."""
 
 import time
 from collections.abc import Generator
@@ -27,7 +27,7 @@ class Subscription:
         self._broker.subscribe(topic)
 
     def next(self, timeout_s: float) -> BrokerMessage | None:
-        """Never a message from the broker's store, nor one that waited here past the deadline."""
+        """Returns the next message that was not retained and has not waited past the deadline."""
         until_s = time.monotonic() + timeout_s
         while message := self._broker.receive(max(until_s - time.monotonic(), 0)):
             is_fresh = (

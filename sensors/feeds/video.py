@@ -1,4 +1,4 @@
-"""Pictures from a V4L2 device, an RTSP stream or an MJPEG stream, through FFmpeg."""
+"""Receives pictures from a V4L2 device, an RTSP stream or an MJPEG stream, through FFmpeg."""
 
 import errno
 import time
@@ -40,7 +40,7 @@ _Pictures = Generator[tuple[float, _Picture], None, None]
 
 class VideoFeed:
     def __init__(self, source: str, deadline_s: float, options: Mapping[str, str]) -> None:
-        """`options` are those of FFmpeg's V4L2 input."""
+        """Opens the camera. `options` are those of FFmpeg's V4L2 input."""
         self._source = source
         self._name = f"the camera at {redacted(source)}"
         self._deadline_s = deadline_s
@@ -52,7 +52,7 @@ class VideoFeed:
     def read(
         self, timeout_s: float, convert: Callable[[float, av.VideoFrame], LiveFrame | None]
     ) -> LiveFrame | None:
-        """`convert` is given the capture time and the picture, and may raise BadRecording."""
+        """Returns the newest time and picture through `convert`, which may raise BadRecording."""
         return self._grabber.take(timeout_s, lambda new: convert(new[0], self._decoded(new[1])))
 
     def close(self) -> None:
@@ -120,7 +120,7 @@ def open_camera(source: str, deadline_s: float, options: Mapping[str, str]) -> I
 def _decode(
     decoder: av.VideoCodecContext, packet: "av.Packet[av.VideoStream]"
 ) -> list[av.VideoFrame]:
-    """Nothing for a damaged picture, nor for those before the first key frame."""
+    """Returns a packet's pictures, without damaged ones or those before the first key frame."""
     try:
         return [frame for frame in decoder.decode(packet) if not frame.is_corrupt]
     except av.FFmpegError:

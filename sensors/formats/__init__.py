@@ -1,1 +1,1 @@
-"""Readers for the files that sensors and their tools write."""
+"""Reads the files and messages that sensors and their tools write."""

@@ -1,4 +1,8 @@
-"""Still images."""
+"""Reads still images.
+
+Pillow cuts 16-bit colour to 8 bits and rescales PGM, which would change millimetres or
+temperatures. OpenCV reads those, but no others: it hides a JPEG's damage and lets decoders print.
+"""
 
 import ctypes
 import struct
@@ -16,13 +20,12 @@ from PIL.ImageFile import ImageFile
 from sensors import limits
 from sensors.errors import BadRecording
 from sensors.formats.thermal import flir_temperatures
-from sensors.limits import kept_image_size
 from sensors.recording import Recording
 
 # Pillow knows dozens more, and for some of those it runs another program.
 _FORMATS = ("PNG", "JPEG", "BMP", "PPM", "GIF", "TIFF", "WEBP", "JPEG2000")
 _GREY_MODES = ("L", "I", "F", "I;16", "I;16L", "I;16B")
-# How Pillow's decoders fail.
+# Pillow's decoders fail with any of these.
 _DAMAGE = (OSError, ValueError, SyntaxError, EOFError, TypeError, LookupError, struct.error)
 _TOO_LARGE = f"more than {limits.IMAGE_PIXELS:,} pixels"
 
@@ -37,7 +40,7 @@ def read_image(path: Path) -> Recording:
 
 
 def read_pixels(path: Path) -> NDArray[Any]:
-    """Upright pixels: grey in the file's own depth, or 8-bit RGB where there really is colour."""
+    """Returns upright pixels: grey in the file's own depth, or 8-bit RGB where there is colour."""
     limits.check_bytes(path.stat().st_size, limits.IMAGE_BYTES, "an image")
     # Given a path, Pillow maps an uncompressed TIFF, and scrambles one that is to be turned.
     with path.open("rb") as file:
@@ -60,7 +63,7 @@ def check_pixels(width: int, height: int) -> None:
 
 
 def has_colour(pixels: NDArray[Any]) -> bool:
-    """Of one frame."""
+    """Returns whether the channels of one frame differ anywhere."""
     return pixels.ndim == 3 and any((pixels[..., 0] != pixels[..., at]).any() for at in (1, 2))
 
 
@@ -98,7 +101,7 @@ def _grey_or_bytes(rgb: NDArray[Any]) -> NDArray[Any]:
 
 
 def _would_lose_values(image: ImageFile) -> bool:
-    """From the header of an image that is not loaded yet."""
+    """Returns whether Pillow would alter the values, by the header of an image not yet loaded."""
     if image.format == "PPM":
         # Pillow has its own decoders for a largest value other than 255, and hands them that.
         arguments = image.tile[0].args
@@ -112,7 +115,7 @@ def _would_lose_values(image: ImageFile) -> bool:
 
 
 def _read_16_bit(image: ImageFile, file: BinaryIO) -> NDArray[Any]:
-    """Upright, as grey or RGB."""
+    """Returns the upright pixels as grey or RGB, through OpenCV."""
     import cv2  # slow to import, and seldom needed
 
     if image.format != "PPM":
@@ -123,6 +126,6 @@ def _read_16_bit(image: ImageFile, file: BinaryIO) -> NDArray[Any]:
     pixels = cv2.imdecode(content, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
     if pixels is None or pixels.dtype != np.uint16:
         raise ValueError("its 16-bit pixels cannot be decoded")
-    size = kept_image_size(pixels.shape[1], pixels.shape[0])
+    size = limits.kept_image_size(pixels.shape[1], pixels.shape[0])
     pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
     return pixels if pixels.ndim == 2 else pixels[..., 2::-1]

@@ -1,4 +1,4 @@
-"""Which entries of a folder are recordings."""
+"""Tells which entries of a folder are recordings."""
 
 from pathlib import Path
 
@@ -7,14 +7,14 @@ _UNFINISHED = (".tmp", ".temp", ".part", ".partial", ".filepart", ".crdownload",
 
 
 def is_ignored(name: str) -> bool:
-    """Hidden, left by a desktop, or named as still being written."""
+    """Returns whether a file is hidden, left by a desktop, or named as still being written."""
     return (
         name.startswith(".") or name.lower() in _DESKTOP_FILES or name.lower().endswith(_UNFINISHED)
     )
 
 
 def entries_of(folder: Path) -> list[Path]:
-    """In natural order: frame2 before frame10."""
+    """Returns the entries that are not ignored, in natural order: frame2 before frame10."""
     from natsort import natsorted, ns  # slow to import, and seldom needed
 
     entries = (entry for entry in folder.iterdir() if not is_ignored(entry.name))

@@ -1,4 +1,4 @@
-"""The one way from a path to a recording."""
+"""Reads a recording of any medium from a path."""
 
 import importlib
 from pathlib import Path
@@ -8,7 +8,7 @@ from sensors.recording import Medium, Recording
 
 
 def read_recording(path: Path, medium: Medium) -> Recording:
-    """Raises BadRecording with the cause; the caller knows the path and may add it."""
+    """Returns the recording, or raises BadRecording with the cause but without the path."""
     try:
         if path.is_dir():
             if medium is not Medium.VIDEO:
@@ -25,7 +25,7 @@ def read_recording(path: Path, medium: Medium) -> Recording:
 
 
 def load_decoder(medium: Medium) -> None:
-    """Ahead of time, so that the first visitor does not wait for it."""
+    """Imports a medium's decoder ahead of time, so that the first visitor does not wait for it."""
     module = "video.file" if medium is Medium.VIDEO else medium
     importlib.import_module(f"{__package__}.{module}")
 

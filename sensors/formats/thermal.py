@@ -1,4 +1,4 @@
-"""The temperatures in a FLIR JPEG, whose visible picture is only a false-colour preview.
+"""Reads the temperatures in a FLIR JPEG, whose visible picture is only a false-colour preview.
 
 APP1 segments carry a FLIR file (FFF): a directory of records, of which one holds the detector's
 counts and another the constants that turn counts into temperatures.
@@ -23,7 +23,7 @@ _MAX_SIDE_PX = 4096
 
 
 def flir_temperatures(image: Image.Image) -> Image.Image | None:
-    """In centikelvin, with the JPEG's orientation tag; None for any other image."""
+    """Returns centikelvin with the JPEG's orientation tag, or None for any other image."""
     segments = [
         segment
         for marker, segment in getattr(image, "applist", ())
@@ -56,7 +56,7 @@ def _records(fff: bytes) -> dict[int, bytes]:
 
 
 def _byte_order(record: bytes) -> str:
-    """Each record opens with a 2 in its own byte order."""
+    """Returns a record's byte order, which shows in the 2 that it opens with."""
     return "<" if record.startswith(b"\2\0") else ">"
 
 
@@ -78,7 +78,7 @@ def _counts(record: bytes) -> NDArray[Any]:
 
 
 def _kelvin(counts: NDArray[Any], camera: bytes) -> NDArray[Any]:
-    """Planck's law, less what the surface reflects. Air absorbs too little at a gate to matter."""
+    """Applies Planck's law, less what the surface reflects. Air absorbs too little to matter."""
     order = _byte_order(camera)
     emissivity, reflected_k = np.array(struct.unpack_from(f"{order}f4xf", camera, 0x20))
     r1, b, f = np.array(struct.unpack_from(f"{order}3f", camera, 0x58))

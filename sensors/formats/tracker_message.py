@@ -1,4 +1,4 @@
-"""What a body tracker sends for one instant: a MessagePack map. docs/sensors.md describes it."""
+"""Parses the MessagePack map that a body tracker sends for one instant; see docs/sensors.md."""
 
 from collections import deque
 from typing import Annotated, Any, Literal, Self
@@ -34,7 +34,7 @@ class Body(Settings):
         return self
 
     def positions(self) -> NDArray[Any]:
-        """(1, joint, 3), still in the tracker's unit and axes."""
+        """Returns (1, joint, 3), still in the tracker's unit and axes."""
         confidence = None if self.confidence is None else np.array([self.confidence])
         return mark_lost(common_joints(np.array([self.joints]), confidence))
 
@@ -91,7 +91,7 @@ class BodyAxes:
         self._recent: deque[NDArray[Any]] = deque(maxlen=REMEMBERED_BODIES)
 
     def upright(self, bodies: list[Body]) -> NDArray[np.float32]:
-        """(people, joint, 3) in metres, without a tracker's empty slots."""
+        """Returns (people, joint, 3) in metres, without a tracker's empty slots."""
         seen = [each for body in bodies if np.isfinite(each := body.positions()).any()]
         trunk = [Joint.HIP_CENTRE, Joint.SHOULDER_CENTRE]
         self._recent.extend(each for each in seen if np.isfinite(each[:, trunk]).all())

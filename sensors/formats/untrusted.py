@@ -1,4 +1,4 @@
-"""MessagePack from a peer that has not proved who it is."""
+"""Unpacks MessagePack from a peer that has not proved who it is."""
 
 from itertools import count
 from typing import Any
@@ -10,7 +10,7 @@ _LONGEST_TEXT = 256
 
 
 def unpack_untrusted(packed: bytes, most_containers: int) -> Any:
-    """Raises ValueError. An empty array takes a byte to send and sixty to hold, so they count."""
+    """Unpacks, or raises ValueError. Containers count, as one byte sent takes sixty to hold."""
     made = count(1)
 
     def counted(container: object) -> object:

@@ -9,14 +9,13 @@ from sensors.recording import Medium, Recording
 
 
 def write_recording(stem: Path, recording: Recording, medium: Medium) -> Path:
-    """`stem` gains a suffix, or for video becomes a folder of frames. Returns what was written."""
+    """Returns the path written: `stem` with a suffix, or for video as a folder of frames."""
     stem.parent.mkdir(parents=True, exist_ok=True)
     if medium is Medium.SKELETON:
         write_skeleton(path := stem.with_suffix(".txt"), recording)
     elif medium is Medium.IMAGE:
-        Image.fromarray(recording.frames[0]).save(
-            path := stem.with_suffix(".png"), compress_level=1
-        )
+        path = stem.with_suffix(".png")
+        Image.fromarray(recording.frames[0]).save(path, compress_level=1)
     else:
         path = stem
         for at, frame in enumerate(recording.frames):

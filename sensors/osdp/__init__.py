@@ -1,1 +1,1 @@
-"""OSDP through LibOSDP, for readers, outputs and panels. Always on the secure channel."""
+"""Speaks OSDP through LibOSDP to readers, outputs and panels, always on the secure channel."""

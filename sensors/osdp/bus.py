@@ -1,4 +1,4 @@
-"""The control panel's end of an OSDP bus."""
+"""Runs the control panel's end of an OSDP bus."""
 
 import time
 
@@ -11,7 +11,7 @@ from sensors.osdp.settings import LineSettings, read_key
 
 
 class Bus:
-    """The loss of `main`, the device at the table's own address, ends the bus."""
+    """Polls a line's devices. The loss of `main`, at the table's own address, ends the bus."""
 
     def __init__(self, settings: LineSettings, may_install_keys: bool = False) -> None:
         keys = {address: read_key(path) for address, path in settings.key_files.items()}
@@ -46,7 +46,7 @@ class Bus:
             raise fault
 
     def command(self, command: Command) -> None:
-        """To `main`, which has taken it when this returns. Otherwise it is never sent again."""
+        """Returns once `main` has taken the command. If that fails, it is never sent again."""
         main = self.main
         main.submit(command)
         unanswered = f"{main.name} did not answer in time; check its power and wiring"
@@ -58,7 +58,7 @@ class Bus:
         self._line.close()
 
     def _wait_until_current(self) -> None:
-        """Bounded, since a reader with a card lying on it may never run out of things to say."""
+        """Waits for `main`, but not for ever: a reader with a card on it may never fall silent."""
         until_s = time.monotonic() + SILENCE_S
         while not self.main.is_current and time.monotonic() <= until_s:
             self.turn(TURN_S)

@@ -1,4 +1,4 @@
-"""The serial line under LibOSDP, worked from the caller's own thread.
+"""Works the serial line under LibOSDP from the caller's own thread.
 
 LibOSDP's own thread would resend an unanswered unlock whenever the line came back, and would keep
 a failed process alive. Here bytes move only during `turn`, and never again after a fault.
@@ -63,7 +63,7 @@ class Line(Channel):
         self._deadline = float("inf"), ""
 
     def answered_poll(self, address: int) -> bool:
-        """Whether the last answer was to a poll. The library sends commands of its own, too."""
+        """Returns whether the last answer was to a poll, and not to the library's own commands."""
         packet = self._answered.removeprefix(_MARK)
         if len(packet) <= _HEADER_BYTES or packet[1] != address:
             return False

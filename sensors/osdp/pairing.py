@@ -17,7 +17,7 @@ def save_key(path: Path, key: bytes, save: SaveSecret) -> None:
 
 
 def give_keys(settings: LineSettings, save: SaveSecret) -> None:
-    """A key is on disk before any device has it. A device that has its key is left as it is."""
+    """Gives a key to each device that lacks its own. It is on disk before any device has it."""
     for address, path in settings.key_files.items():
         if not path.exists():
             save_key(path, secrets.token_bytes(KEY_BYTES), save)

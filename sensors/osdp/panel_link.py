@@ -1,4 +1,4 @@
-"""The peripheral's end of an OSDP line, where this machine is the reader."""
+"""Runs the peripheral's end of an OSDP line, where this machine is the reader."""
 
 import time
 from collections.abc import Callable
@@ -19,7 +19,7 @@ _CAPABILITIES = [
 
 
 class PanelLink:
-    """Without a key, it waits to be given one."""
+    """Presents cards to an access control panel. Without a key, it waits to be given one."""
 
     def __init__(
         self, settings: LineSettings, key: bytes | None, on_key: Callable[[bytes], None] | None

@@ -1,4 +1,4 @@
-"""One reader or I/O module, as the control panel's end of the bus knows it.
+"""Tracks one reader or I/O module from the control panel's end of the bus.
 
 A peripheral queues card reads and keys while it is not polled, and they carry no time. So after
 any break in its answers, all that it reports is dropped until it has nothing more to say.
@@ -23,7 +23,7 @@ class KeyRefused(OSError):
 class Peripheral:
     def __init__(self, panel: ControlPanel, address: int, name: str) -> None:
         self.name = name
-        # Of the commands since it was last idle; None is one that is not yet answered.
+        # These are of the commands since it was last idle; None is one that is not yet answered.
         self.outcomes: list[CompletionStatus | None] = []
         self.was_polled = False  # since the last command
         self._panel = panel

@@ -1,4 +1,4 @@
-"""A peripheral's card reader, keypad, light and buzzer."""
+"""Works a peripheral's card reader, keypad, light and buzzer."""
 
 import logging
 import time
@@ -14,9 +14,11 @@ from sensors.reader import Credential, Prompt
 from sensors.readers.keypad import Keypad
 from sensors.readers.wiegand import Bits, Spelling34, decode
 
+log = logging.getLogger(__name__)
+
 
 class Signal(NamedTuple):
-    """Times are in tenths of a second."""
+    """Describes a prompt's light and sound. Times are in tenths of a second."""
 
     colour: LEDColor
     other_colour: LEDColor
@@ -26,6 +28,7 @@ class Signal(NamedTuple):
     beep: int = 1
 
 
+# Most readers have only these colours.
 _RED, _GREEN, _AMBER, _DARK = LEDColor.Red, LEDColor.Green, LEDColor.Amber, LEDColor.Black
 _SIGNALS = {
     Prompt.ACCEPTED: Signal(_GREEN, _DARK, blink=0, lasts=30, beeps=1),
@@ -55,9 +58,6 @@ def _sound(prompt: Prompt) -> Buzzer | None:
     return Buzzer(on_count=signal.beep, off_count=1, rep_count=signal.beeps) if signal else None
 
 
-log = logging.getLogger(__name__)
-
-
 class Reader:
     def __init__(self, peripheral: Peripheral, spelling_34: Spelling34) -> None:
         self.peripheral = peripheral
@@ -66,11 +66,11 @@ class Reader:
         self._unshown: Prompt | None = Prompt.READY
 
     def show(self, prompt: Prompt) -> None:
-        """At the next `serve`; only the newest prompt matters."""
+        """Shows a prompt at the next `serve`, unless a newer one comes first."""
         self._unshown = prompt
 
     def serve(self, events: Iterable[Event]) -> list[Credential]:
-        """After each turn of the bus, with the peripheral's events."""
+        """Returns the credentials among the peripheral's events. Call it after each bus turn."""
         if not self.peripheral.is_current:
             self._keypad.clear()
             self._unshown = Prompt.READY  # it may have lost power, and a prompt would be late

@@ -1,4 +1,4 @@
-"""The keys that every table on an OSDP line has, and the secure channel's key file."""
+"""Defines the settings of every table on an OSDP line, and reads the secure channel's key file."""
 
 import re
 from pathlib import Path
@@ -23,7 +23,7 @@ class LineSettings(Settings):
 
     @property
     def key_files(self) -> dict[int, Path]:
-        """Of each device on the line, by its address."""
+        """Returns the key file of each device on the line, by its address."""
         return {self.address: self.key_file}
 
 
@@ -32,7 +32,7 @@ class ReaderSettings(LineSettings):
 
 
 def read_key(path: Path) -> bytes:
-    """No message quotes the file."""
+    """Returns the key in a file, or raises an OSError that never quotes the file."""
     try:
         digits = re.sub(r"[\s:-]", "", path.read_text(encoding="utf-8-sig"))
     except FileNotFoundError:

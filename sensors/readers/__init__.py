@@ -1,1 +1,1 @@
-"""From what card readers and keypads send to cards and PINs. No I/O, no clock."""
+"""Decodes what card readers and keypads send into cards and PINs, without I/O or a clock."""

@@ -11,7 +11,7 @@ class Keypad:
         self._pressed_s = float("-inf")
 
     def press(self, keys: bytes, now_s: float) -> list[str]:
-        """The PINs that # ended. Any other key but a digit, such as *, starts again."""
+        """Returns the PINs that # ended. Any other key but a digit, such as *, starts again."""
         if now_s - self._pressed_s > PAUSE_S:
             self.clear()
         self._pressed_s = now_s

@@ -17,7 +17,7 @@ _EM4100 = re.compile(rb"\x02([0-9A-Fa-f]{12})\r?\n?\Z")
 
 
 class CardText:
-    """Part of a number is another number, so a line whose start was missed gives nothing."""
+    """Finds whole cards only: a line whose start was missed would give another number."""
 
     def __init__(self, framing: Framing) -> None:
         self._framing = framing
@@ -51,7 +51,7 @@ class CardText:
 
 
 def _em4100(piece: bytes) -> str | None:
-    """In hex: a version byte, the four bytes that are printed on the card, and their XOR."""
+    """Returns the number in a hex frame: a version byte, the card's four bytes, and their XOR."""
     if not (match := _EM4100.search(piece)):
         return None
     frame = bytes.fromhex(match[1].decode())

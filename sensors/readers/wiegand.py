@@ -1,4 +1,4 @@
-"""A card's bits and its number, in both directions."""
+"""Converts between a card's Wiegand bits and its number."""
 
 from typing import Literal, NamedTuple
 
@@ -16,7 +16,7 @@ class Bits(NamedTuple):
 
 
 def decode(bits: Bits, spelling_34: Spelling34) -> str | None:
-    """None for a misread."""
+    """Returns the card's number, or None for a misread."""
     data, length = bits
     if not SHORTEST_BITS <= length <= 8 * len(data):
         return None
@@ -32,7 +32,7 @@ def decode(bits: Bits, spelling_34: Spelling34) -> str | None:
 
 
 def encode(card: str, length: int) -> Bits | None:
-    """None for a card that does not fit that many bits."""
+    """Returns the card's bits, or None if it does not fit that many."""
     parts = card.split(":")
     if not all(part.isdecimal() for part in parts):
         return None

@@ -1,1 +1,1 @@
-"""Seeded synthetic people, for the demo, tests and benchmarks."""
+"""Simulates seeded, synthetic people for the demo, tests and benchmarks."""

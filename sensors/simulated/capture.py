@@ -1,4 +1,4 @@
-"""Any simulated sensor, by the name of the trait that it sees."""
+"""Finds a simulated sensor by the name of the trait that it sees."""
 
 import importlib
 
@@ -7,6 +7,6 @@ from sensors.simulated.person import SimulatedPerson
 
 
 def capture(trait: str, person: SimulatedPerson, visit: int) -> Recording:
-    """The same arguments always give the same recording."""
+    """Returns one visit's recording, which is always the same for the same arguments."""
     recording: Recording = importlib.import_module(f"{__package__}.{trait}").capture(person, visit)
     return recording

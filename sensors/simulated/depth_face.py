@@ -1,4 +1,4 @@
-"""A head and shoulders, as a time-of-flight camera sees them from about a metre.
+"""Simulates a head and shoulders, as a time-of-flight camera sees them from about a metre.
 
 The head is a stack of ellipses with smooth swellings for its features. Lengths are millimetres
 from the middle of the head: x to the right, y down, z away from the camera.
@@ -26,7 +26,7 @@ _ARC_MM = 76 * _ANGLES
 # People differ least around the nose and eyes, whose layout is what makes a face.
 _FREEDOM = np.clip(np.hypot(_ARC_MM, _LEVELS[:, np.newaxis] - 10) / 65, 0.58, 1) ** 2
 
-# Level, half-width, and how far the front stands before the middle of the head.
+# A row is the level, the half-width, and how far the front stands before the middle of the head.
 _OUTLINE = np.array(
     [
         (-116, 8, 10),
@@ -42,7 +42,7 @@ _OUTLINE = np.array(
         (117, 8, 56),
     ]
 )
-# Arc from the midline, level, spread across and down, height; each is mirrored.
+# A row is the arc from the midline, level, spread across and down, height; each is mirrored.
 _FEATURES = np.array(
     [
         (0, 28, 8, 9, 10.5),  # tip of the nose
@@ -70,7 +70,7 @@ def capture(person: SimulatedPerson, visit: int) -> Recording:
 
 
 def view(person: SimulatedPerson, visit: int, turn: Points, place_mm: Points) -> Recording:
-    """The head under a rotation matrix, with its middle at a place before the camera."""
+    """Renders the head under a rotation matrix, with its middle at a place before the camera."""
     random = person.during(visit, "depth face surface")
     points = np.concatenate([_head(person, random) @ turn.T, _neck_and_shoulders(person)])
     depth = _photograph(points + place_mm)
@@ -109,7 +109,7 @@ def _bells(positions: Points, centres: Points, spreads: Points) -> Points:
 
 
 def _undulation(random: np.random.Generator, size_mm: float, knots: tuple[int, int]) -> Points:
-    """Smooth random relief over the whole head."""
+    """Returns smooth random relief over the whole head."""
     heights = random.normal(0, size_mm, knots)
     return cv2.resize(heights, (len(_ANGLES), len(_LEVELS)), interpolation=cv2.INTER_CUBIC)
 
@@ -125,7 +125,7 @@ def _neck_and_shoulders(person: SimulatedPerson) -> Points:
 
 
 def _photograph(points: Points) -> Points:
-    """The mean depth of the nearest surface in each pixel; 0 where there is none."""
+    """Returns the mean depth of the nearest surface in each pixel, or 0 where there is none."""
     height, width = _SHAPE
     x, y, z = points.T
     column = np.floor(FOCAL_PX * x / z + width / 2).astype(int)

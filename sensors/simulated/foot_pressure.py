@@ -1,4 +1,4 @@
-"""The peak pressures of one barefoot step on a mat of 5 mm cells, in kilopascals."""
+"""Simulates the peak pressures of one barefoot step on a mat of 5 mm cells, in kilopascals."""
 
 import numpy as np
 
@@ -10,8 +10,8 @@ ROWS, COLUMNS = 80, 48
 _FOOT_PER_STATURE = 0.152
 _LEAST_READING_KPA = 12
 
-# The pads of a right foot. In foot lengths: place outward and forward, then half width and half
-# length; last, the peak in kilopascals.
+# A row is a pad of a right foot: in foot lengths, its place outward and forward, half width and
+# half length; then its peak in kilopascals.
 _PADS = np.array(
     [
         (0.00, 0.14, 0.095, 0.125, 260),  # heel
@@ -28,7 +28,7 @@ _PADS = np.array(
         (0.16, 0.80, 0.022, 0.028, 30),
     ]
 )
-# Spread of a pad's place (foot lengths), size and peak (natural logarithms).
+# These are the spreads of a pad's place (foot lengths), size and peak (natural logarithms).
 _BETWEEN_PEOPLE = np.array([0.013, 0.016, 0.13, 0.13, 0.40])
 _BETWEEN_STEPS = np.array([0.003, 0.003, 0.04, 0.04, 0.18])
 _HEEL_SAMENESS = 0.4  # the heel's size varies less than that of the other pads

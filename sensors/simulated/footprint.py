@@ -1,4 +1,4 @@
-"""A bare sole on a glass plate, seen from below: outline, toes, creases and friction ridges.
+"""Simulates a bare sole on a glass plate, from below: outline, toes, creases and friction ridges.
 
 The sole is drawn once in its own frame, in millimetres with the toes at the top, and each visit
 bends it a little and lays it on the plate. Only the three sizes marked ANSUR II (Gordon et al.
@@ -27,7 +27,7 @@ _HEEL_PER_LENGTH = (0.270, 0.018)  # ANSUR II, at the widest; the sole is narrow
 _RIDGE_PERIOD_MM = (0.62, 0.03)
 _MINUTIA_GRAIN_MM = 0.9  # gives a minutia in about ten square millimetres
 
-# Across in ball breadths, with the big toe on the left, and back from the tip in foot lengths.
+# Points lie across in ball breadths, big toe on the left, and back from the tip in foot lengths.
 _OUTLINE = np.array([
     (-0.43, 0.16), (-0.20, 0.13), (0.10, 0.15), (0.40, 0.22), (0.50, 0.34), (0.45, 0.52),
     (0.37, 0.72), (0.33, 0.88), (0.20, 0.98), (0.00, 1.00), (-0.20, 0.97), (-0.31, 0.87),
@@ -47,7 +47,7 @@ class _Sole:
 
 
 def capture(person: SimulatedPerson, visit: int, *, ridges: bool = True) -> Recording:
-    """Without `ridges`, a webcam's picture, which is too coarse to show them."""
+    """Returns a scan, or without `ridges` a webcam's picture, which is too coarse to show them."""
     random = person.during(visit, "footprint")
     sole = _draw_sole(person, random)
     px_per_mm = _SHARP_PX_PER_MM if ridges else _WEBCAM_PX_PER_MM
@@ -66,7 +66,7 @@ def capture(person: SimulatedPerson, visit: int, *, ridges: bool = True) -> Reco
 
 
 def _grid_mm() -> tuple[Array, Array]:
-    """From the middle of the plate."""
+    """Returns each pixel's place, measured from the middle of the plate."""
     x, y = (np.arange(-mm / 2, mm / 2, 1 / _WEBCAM_PX_PER_MM, dtype=np.float32) for mm in _PLATE_MM)
     return x[np.newaxis], y[:, np.newaxis]
 
@@ -76,7 +76,7 @@ def _to_px(points_mm: Array) -> Array:
 
 
 def _smooth_noise(random: np.random.Generator, grain_mm: float) -> Array:
-    """Of unit deviation, over the plate."""
+    """Returns smooth noise of unit deviation over the plate."""
     width, height = (_PLATE_MM / grain_mm).astype(int) + 2
     noise = cv2.GaussianBlur(random.standard_normal((height, width), np.float32), (0, 0), 1)
     size = (_PLATE_MM * _WEBCAM_PX_PER_MM).astype(int).tolist()
@@ -130,7 +130,7 @@ def _draw_sole(person: SimulatedPerson, today: np.random.Generator) -> _Sole:
 
 
 def _lay_down(random: np.random.Generator) -> Array:
-    """For each pixel of the plate, the pixel of the drawn sole that lies on it."""
+    """Returns, for each pixel of the plate, the pixel of the drawn sole that lies on it."""
     x, y = _grid_mm()
     turn = random.uniform(-0.14, 0.14)
     shift = random.uniform(-6, 6, 2) + _PLATE_MM / 2
@@ -142,7 +142,7 @@ def _lay_down(random: np.random.Generator) -> Array:
 def _ridges(
     person: SimulatedPerson, length_mm: float, places: Array, size: tuple[int, ...]
 ) -> Array:
-    """A wave that loops round a core on the ball.
+    """Returns a wave that loops round a core on the ball.
 
     Its phase is disturbed by that of complex noise, each zero of which ends or forks a ridge.
     """

@@ -1,4 +1,4 @@
-"""A side view of someone walking past a fixed camera, while the light drifts and leaves flicker."""
+"""Simulates a walk past a fixed camera, from the side, while light drifts and leaves flicker."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -18,7 +18,7 @@ _SUPERSAMPLING = 2
 _SUBPIXEL_BITS = 4
 _FOLDS = 0.006  # statures: each person's own bulges of body, hair and clothes
 
-# Mean, spread between people and spread between visits. Lengths are shares of stature.
+# Each has a mean, and spreads between people and between visits. Lengths are shares of stature.
 _MANNER = {
     "leg": (0.50, 0.014, 0.002),
     "arm": (0.36, 0.014, 0.002),
@@ -51,7 +51,7 @@ _MANNER = {
 
 @dataclass(frozen=True)
 class _Limb:
-    """A tapering strip through joints (frame, joint, forward and down), in statures."""
+    """Is a tapering strip through joints (frame, joint, forward and down), in statures."""
 
     joints: NDArray[Any]
     radii: tuple[float, ...]
@@ -82,7 +82,7 @@ def capture(person: SimulatedPerson, visit: int) -> Recording:
 
 
 def coverage(person: SimulatedPerson, visit: int) -> NDArray[Any]:
-    """The share of each pixel of `capture` that the walker covers."""
+    """Returns the share of each pixel of `capture` that the walker covers."""
     random = person.during(visit, "gait")
     mean, between, within = np.array(list(_MANNER.values())).T
     own = mean + between * person.lifelong("gait").normal(size=len(mean)).clip(-2.5, 2.5)
@@ -111,7 +111,7 @@ def coverage(person: SimulatedPerson, visit: int) -> NDArray[Any]:
 def _body(
     person: SimulatedPerson, manner: dict[str, float], phase: NDArray[Any]
 ) -> list[NDArray[Any]]:
-    """The outline of each part in each frame, with the hips at the origin."""
+    """Returns the outline of each part in each frame, with the hips at the origin."""
     girth = 1 + 0.04 * person.build
     folds = person.lifelong("gait outline")
     hips = np.zeros((len(phase), 2))
@@ -146,5 +146,5 @@ def _body(
 
 
 def _downward(angles_rad: NDArray[Any]) -> NDArray[Any]:
-    """Unit vectors swung forward from straight down."""
+    """Returns unit vectors that are swung forward from straight down."""
     return np.stack([np.sin(angles_rad), np.cos(angles_rad)], axis=-1)

@@ -1,4 +1,4 @@
-"""A millimetre-wave portal. The scans look the part; no electromagnetics is simulated."""
+"""Simulates a millimetre-wave portal. The scans look the part, but model no electromagnetics."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ _FINE = 3  # the body is drawn this much finer than it is scanned
 _GIRTH_PER_BUILD = 0.09
 _GIRTH_SPREAD, _LENGTH_SPREAD = 0.045, 0.025  # of each part on its own, between people
 
-# All as shares of stature. Trunk: depth under the crown, half width of a man and of a woman.
+# In shares of stature, a row is the depth under the crown, and a man's and a woman's half width.
 _TRUNK = np.array(
     [
         (0.090, 0.031, 0.029),
@@ -32,7 +32,7 @@ _TRUNK = np.array(
         (0.530, 0.090, 0.098),
     ]
 )
-# Limbs: length of the stretch before each point, and the half width there.
+# A limb's row is the length of the stretch before a point, and the half width there.
 _ARM = np.array(
     [
         (0, 0.031),
@@ -51,12 +51,12 @@ _LEG = np.array(
 
 
 def capture(person: SimulatedPerson, visit: int) -> Recording:
-    """A passive scan indoors, with the arms held out and down."""
+    """Returns a passive scan indoors, with the arms held out and down."""
     return Recording(passive_scan(person, visit)[np.newaxis])
 
 
 def passive_scan(person: SimulatedPerson, visit: int, arms_raised: bool = False) -> Array:
-    """The body glows evenly, except behind what it carries."""
+    """Returns a scan in which the body glows evenly, except behind what it carries."""
     random = person.during(visit, "mmw scan")
     glow = _coarse(_silhouette(person, visit, arms_raised))
     if random.random() < 0.5:  # a phone or a buckle
@@ -70,7 +70,7 @@ def passive_scan(person: SimulatedPerson, visit: int, arms_raised: bool = False)
 
 
 def active_scan(person: SimulatedPerson, visit: int, arms_raised: bool = False) -> Array:
-    """Speckled glints from what faces the scanner, with dark bands across the joints."""
+    """Returns speckled glints from what faces the scanner, with dark bands across the joints."""
     random = person.during(visit, "mmw scan")
     body = _coarse(_silhouette(person, visit, arms_raised))
     facing = body * cv2.GaussianBlur(body, (0, 0), 2.5) ** 2
@@ -118,7 +118,7 @@ def _silhouette(person: SimulatedPerson, visit: int, arms_raised: bool) -> Array
 
 
 def _limb(joint: tuple[float, float], stretches: Array, degrees: Array) -> list[Array]:
-    """Tapered segments with round ends; `degrees` are outwards from straight down."""
+    """Returns tapered segments with round ends; `degrees` are outwards from straight down."""
     angles = np.radians(degrees)
     along = np.column_stack([np.sin(angles), np.cos(angles)])
     centres = joint + (along * stretches[:, :1]).cumsum(axis=0)

@@ -1,4 +1,4 @@
-"""A simulated person: one body, which every simulated sensor sees in its own way."""
+"""Defines a simulated person: one body, which every simulated sensor sees in its own way."""
 
 import zlib
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-# Mean and standard deviation of stature in ANSUR II (Gordon et al. 2012).
+# These are the mean and standard deviation of stature in ANSUR II (Gordon et al. 2012).
 _STATURE_M = {False: (1.756, 0.069), True: (1.628, 0.064)}
 
 
@@ -24,9 +24,9 @@ class SimulatedPerson:
         return cls(seed, female, random.normal(*_STATURE_M[female]), random.normal())
 
     def lifelong(self, topic: str) -> np.random.Generator:
-        """Randomness for what this person always looks like."""
+        """Returns the randomness for what this person always looks like."""
         return np.random.default_rng([self.seed, zlib.crc32(topic.encode())])
 
     def during(self, visit: int, topic: str) -> np.random.Generator:
-        """Randomness for what changes between visits: pose, clothes, noise."""
+        """Returns the randomness for what changes between visits: pose, clothes and noise."""
         return np.random.default_rng([self.seed, zlib.crc32(topic.encode()), visit + 1])

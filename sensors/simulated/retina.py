@@ -1,4 +1,4 @@
-"""Colour fundus photographs: a lifelong vessel tree, seen with a different gaze at each visit.
+"""Simulates colour fundus photographs: a lifelong vessel tree, with a new gaze at each visit.
 
 Lengths are in radii of a 45° field. The optic disc is the origin and the macula lies along +x.
 """
@@ -71,7 +71,7 @@ def capture(person: SimulatedPerson, visit: int) -> Recording:
 
 
 def _generations(random: np.random.Generator) -> Iterator[tuple[_Array, _Array]]:
-    """Each generation's paths (as complex numbers) and widths; every vessel forks in two."""
+    """Yields each generation's paths (as complex numbers) and widths. Every vessel forks in two."""
     degrees, bends, widths = np.repeat(_TRUNKS, 2, axis=0).T
     headings = np.radians(degrees) + random.normal(0, 0.3, len(widths))
     starts = random.normal(0, 0.015, (len(widths), 2)) @ np.array([1, 1j])

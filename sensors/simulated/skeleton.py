@@ -1,4 +1,4 @@
-"""A three-second walk towards a body tracker. Metres, y up, the floor at y = 0."""
+"""Simulates a three-second walk towards a body tracker, in metres, with y up from the floor."""
 
 from typing import Any
 
@@ -10,7 +10,7 @@ from sensors.recording import Recording
 from sensors.simulated.person import SimulatedPerson
 from sensors.trackers import FRAMES_PER_SECOND
 
-# As shares of stature in ANSUR II (Gordon et al. 2012): men's mean, women's mean, deviation.
+# These are shares of stature in ANSUR II (Gordon et al. 2012): men's and women's mean, deviation.
 _PROPORTIONS = {
     "ankle_height": (0.0415, 0.0385, 0.003),
     "shin": (0.238, 0.248, 0.009),
@@ -25,7 +25,7 @@ _PROPORTIONS = {
     "palm": (0.066, 0.067, 0.003),
     "foot": (0.114, 0.112, 0.004),
 }
-# Plausible, not measured: the mean, and the deviations between people and between visits.
+# These are plausible, not measured: the mean, and deviations between people and between visits.
 # Angles are in radians; a swing is half the range.
 _HABITS = {
     "strides_per_s": (0.92, 0.06, 0.025),
@@ -65,7 +65,7 @@ def capture(person: SimulatedPerson, visit: int) -> Recording:
 
 
 def posed_joints(person: SimulatedPerson, visit: int, times_s: NDArray[Any]) -> NDArray[Any]:
-    """Noise-free (time, Joint, 3), walking from the origin towards −z, the right side at +x."""
+    """Returns noise-free (time, Joint, 3), walking from the origin towards −z, right side at +x."""
     size = _lengths_m(person)
     habit = _habits(person, visit)
     strides = habit["strides_per_s"] * times_s + person.during(visit, "first step").random()
@@ -111,7 +111,7 @@ def _habits(person: SimulatedPerson, visit: int) -> dict[str, float]:
 def _arm(
     size: dict[str, float], habit: dict[str, float], side: int, phase: NDArray[Any]
 ) -> NDArray[Any]:
-    """Shoulder, elbow, wrist and hand, from the base of the neck."""
+    """Returns shoulder, elbow, wrist and hand, from the base of the neck."""
     swing = habit["arm_carriage"] - habit["arm_swing"] * np.sin(phase)
     bent = swing + habit["elbow_bend"] * (1 - 0.3 * np.sin(phase))
     spread = side * habit["arm_spread"]
@@ -127,7 +127,7 @@ def _arm(
 def _leg(
     size: dict[str, float], habit: dict[str, float], side: int, phase: NDArray[Any]
 ) -> NDArray[Any]:
-    """Hip, knee, ankle and foot, from the centre of the hips."""
+    """Returns hip, knee, ankle and foot, from the centre of the hips."""
     swing = 0.1 + habit["hip_swing"] * np.sin(phase)
     # The knee bends while the leg swings forward, most of all just after toe-off.
     shin = swing - 0.1 - habit["knee_bend"] * np.maximum(np.cos(phase + 0.4), 0) ** 2
@@ -141,7 +141,7 @@ def _leg(
 
 
 def _limb(length_m: float, forward: float | NDArray[Any], outward: float = 0) -> NDArray[Any]:
-    """Hanging down, then swung by two angles. A negative length points up."""
+    """Returns a limb that hangs down and is swung by two angles. A negative length points up."""
     parts = np.sin(outward), -np.cos(outward) * np.cos(forward), -np.cos(outward) * np.sin(forward)
     return np.asarray(length_m * np.stack(np.broadcast_arrays(*parts), axis=-1))
 

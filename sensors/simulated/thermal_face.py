@@ -1,4 +1,4 @@
-"""Whole frames as a 160×120 radiometric Lepton gives them, in hundredths of a kelvin.
+"""Simulates the frames of a 160×120 radiometric Lepton, in hundredths of a kelvin.
 
 Places on a face are in head widths from the point between the eyes, x right and y down.
 """
@@ -25,7 +25,7 @@ _Y, _X = (np.mgrid[-64:64, -48:48] / _SKIN_PX).astype(np.float32)
 
 @dataclass(frozen=True)
 class Scene:
-    """Where the person stands, and in what room."""
+    """Says where the person stands, and in what room."""
 
     distance_m: float = 0.45
     eyes_xy: tuple[float, float] = (80.0, 52.0)
@@ -81,7 +81,7 @@ def _head_coordinates(scene: Scene, width_px: float) -> tuple[Image, Image]:
 
 
 def _room(random: np.random.Generator, room_c: float) -> Image:
-    """An uneven wall with a radiator and a hot lamp at its sides."""
+    """Returns an uneven wall with a radiator and a hot lamp at its sides."""
     celsius: Image = room_c + 0.5 * _blotches(random, (HEIGHT, WIDTH), 4)
     left, top = random.integers((0, 30), (12, 90))
     celsius[top : top + 28, left : left + 16] += random.uniform(0, 18)
@@ -122,7 +122,7 @@ def _skin(person: SimulatedPerson, visit: int, scene: Scene) -> Image:
 
 
 def _vessels(random: np.random.Generator) -> Image:
-    """Wandering lines that cross here and there, as heat spreads them on the way to the skin."""
+    """Returns wandering lines that cross here and there, blurred as heat reaches the skin."""
     count, steps = 22, 9
     headings = random.uniform(0, 2 * np.pi, (count, 1))
     headings = headings + random.normal(0, 0.35, (count, steps)).cumsum(axis=1)

@@ -1,15 +1,18 @@
 """Cards, several sensors, and whole samples beside streams."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from edged.lane.lane import JUST_ADMITTED_S, Captured
 from edged.lane.visits import Visit
+from edged.recognition.recognise import recognise_with_probes
 from edged.records.trait import Trait
 from sensors.frame import Frame
 from tests.rig.people import PROBE, STRANGER, recording
 from tests.rig.scenes import blank, picture
-from tests.rig.stage import Stage
+from tests.rig.stage import SETTINGS, Stage
 
 MMW, FACE = "mmw_body", "thermal_face"
 
@@ -25,6 +28,19 @@ def show(stage, seconds, **seeds):
 
 def drop(stage, seed, ago_s=0.0):
     stage.lane.add("face", Frame(stage.now_s - ago_s, recording(FACE, seed, PROBE)))
+
+
+def test_a_sample_is_extracted_once_however_many_looks_use_it():
+    stage = Stage(portal=MMW)
+    show(stage, 1, portal=None)
+    show(stage, 2, portal=1)
+    (sample,), _, _ = stage.looks[0]
+    (rated,) = sample.features.values()
+    for _ in range(2):
+        verdict, (probe,) = recognise_with_probes(stage.gallery, [sample], SETTINGS)
+        assert verdict.person == "p1"
+        assert probe.features is rated
+    assert not replace(sample).features  # A crop must not pass for the whole sample.
 
 
 def test_a_card_after_a_reject_is_a_new_attempt_against_its_holder():

@@ -1,4 +1,4 @@
-"""Recognition for the lane. A method that fails costs one decision, and never the gate."""
+"""Gives the lane its recognition. A method that fails costs one decision, and never the gate."""
 
 import logging
 from collections.abc import Sequence
@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 def guarded_recognition(site: Site, replays: ReplayDetector) -> Recognition:
     config = site.config
+    threshold = config.recognition.threshold
 
     def assessed(sensor: str, offer: Offer) -> AssessedSample:
         try:
@@ -41,9 +42,8 @@ def guarded_recognition(site: Site, replays: ReplayDetector) -> Recognition:
         except Exception as error:
             if is_out_of_memory(error):
                 problems = {each.trait: OUT_OF_MEMORY for each in samples}
-                threshold = config.recognition.threshold
                 return Verdict(Reason.UNUSABLE_SAMPLE, threshold, problems=problems)
             log.exception("recognition failed")
-            return Verdict(Reason.INTERNAL_ERROR, config.recognition.threshold)
+            return Verdict(Reason.INTERNAL_ERROR, threshold)
 
-    return Recognition(assessed, recognised, config.recognition.threshold)
+    return Recognition(assessed, recognised, threshold)

@@ -1,1 +1,1 @@
-"""Cameras: people are told from the background of the picture."""
+"""Watches cameras and mats, where people are told from the background of the picture."""

@@ -1,4 +1,4 @@
-"""Whether a camera shows more than its background, judged on a thumbnail.
+"""Detects whether a camera shows more than its background, judged on a thumbnail.
 
 The first frame may show the empty lane or a person, and so may a picture that has stood still for
 long. Either is taken as the background, but reported as a figure that may be scenery. An outline
@@ -31,7 +31,7 @@ _AROUND = np.ones((3, 3), np.uint8)
 
 @dataclass(frozen=True)
 class Foreground:
-    """What stands out from the background."""
+    """Describes the figure that stands out from the background."""
 
     contrast: Array  # the thumbnail's distance from the background; 0 outside the figure
     still_s: float  # for how long it has not moved
@@ -41,7 +41,7 @@ class Foreground:
 
 class Presence:
     def __init__(self, least_area: float, least_height: float) -> None:
-        """The smallest figure that counts, as shares of the picture."""
+        """Takes the size of the smallest figure that counts, as shares of the picture."""
         self._least_px = least_area * SIDE_PX**2
         self._least_rows = least_height * SIDE_PX
         self._background: Array | None = None
@@ -52,7 +52,7 @@ class Presence:
         self._was_present = False
 
     def see(self, now_s: float, image: Array, least_step: float) -> Foreground | None:
-        """`least_step` is the smallest difference that means anything, in the image's units."""
+        """Returns the figure, if any. `least_step` is the least pixel difference that counts."""
         thumbnail = _thumbnail(image)
         if self._background is None:
             self._background, self._previous = thumbnail.copy(), thumbnail
@@ -102,7 +102,7 @@ class Presence:
         return Foreground(cv2.absdiff(thumbnail, background) * mask, still_s, is_another or is_cut)
 
     def _solid(self, changed: Array) -> Array:
-        """The regions large enough to be a person. It takes half as much to stay as to arrive."""
+        """Returns the regions large enough for a person. To stay takes half as much as to come."""
         ease = 0.5 if self._was_present else 1
         if np.count_nonzero(changed) < ease * self._least_px:
             return np.zeros_like(changed)
@@ -114,7 +114,7 @@ class Presence:
         return solid
 
     def _note_movement(self, now_s: float, moved_px: int, foreground_px: int) -> bool:
-        """Whether the last frame was a cut: a single jump between two stillnesses."""
+        """Returns whether the last frame was a cut: a single jump between two still pictures."""
         if moved_px > max(_STILL_SHARE * foreground_px, self._least_px / 2):
             self._still_before_s = self._previous_s - self._moved_s if self._was_present else 0
             self._moved_s = now_s
@@ -124,7 +124,7 @@ class Presence:
         return False
 
     def _adapt(self, now_s: float, thumbnail: Array, background: Array, mask: Array) -> None:
-        """What a person hides is taken to brighten and darken with the rest."""
+        """Updates the background. What a person hides brightens and darkens with the rest."""
         clear = cv2.dilate(mask.view(np.uint8), _AROUND) == 0
         if clear.any():
             drift = thumbnail - background
@@ -144,7 +144,7 @@ def _thumbnail(image: Array) -> Array:
 
 
 def _relit(background: Array, thumbnail: Array) -> Array:
-    """The background in the light that best explains the thumbnail."""
+    """Returns the background in the light that best explains the thumbnail."""
     pattern = background - background.mean()
     gain = np.vdot(pattern, thumbnail - thumbnail.mean()) / (np.vdot(pattern, pattern) + 1e-9)
     relit: Array = np.clip(gain, *_GAINS) * pattern + thumbnail.mean()
@@ -152,7 +152,7 @@ def _relit(background: Array, thumbnail: Array) -> Array:
 
 
 def _outline_strengths(mask: Array, *pictures: Array) -> list[float]:
-    """How sharp each picture is along the outline of a region, or all over if it has none."""
+    """Returns each picture's sharpness along a region's outline, or all over if it has none."""
     outline = cv2.morphologyEx(fill_holes(mask).view(np.uint8), cv2.MORPH_GRADIENT, _AROUND) > 0
     where = outline if mask.mean() < 0.8 and outline.any() else np.ones_like(mask)
     edges = (cv2.morphologyEx(each, cv2.MORPH_GRADIENT, _AROUND) for each in pictures)

@@ -1,4 +1,4 @@
-"""Which of one person's frames are worth offering, for each kind of trait."""
+"""Selects which of one person's frames are worth offering, for each kind of trait."""
 
 from typing import Protocol
 
@@ -16,7 +16,6 @@ _STILL_S = 0.2  # before the first offer; a cut is noticed sooner than this
 _OFFER_EVERY_S = 0.5
 _FOCUS_PX = 128  # the side of the middle patch on which focus is judged
 _WALK_ROWS = 240
-_FIRST_WALK_S = 2.0
 _PRESSURE_GROWTH = 1.02  # of the summed peaks: the foot is still rolling
 
 
@@ -24,11 +23,11 @@ class SampleSelector(Protocol):
     def add(self, now_s: float, image: Array, foreground: Foreground) -> list[Offer]: ...
 
     def end(self, now_s: float) -> list[Offer]:
-        """The person has gone."""
+        """Returns the last offers, once the person has gone."""
 
 
 class BestStill:
-    """The steadiest and sharpest frame of each half second."""
+    """Selects the steadiest and sharpest frame of each half second."""
 
     def __init__(self, trait: Trait, began_s: float) -> None:
         self._trait = trait
@@ -53,7 +52,7 @@ class BestStill:
 
 
 class PeakPressure:
-    """The greatest pressure at each cell, once the step has stopped adding to it."""
+    """Offers the greatest pressure at each cell, once the step has stopped adding to it."""
 
     def __init__(self, began_s: float) -> None:
         self._began_s = self._grew_s = began_s
@@ -77,11 +76,11 @@ class PeakPressure:
 
 
 class WalkVideo:
-    """The frames in which someone moves. The gait methods find the walker in them."""
+    """Collects the frames in which someone moves. The gait methods find the walker in them."""
 
     def __init__(self, empty: tuple[float, Array] | None) -> None:
-        """A walk towards the camera can only be told from a frame of the empty lane."""
-        self._clip = Clip(Trait.GAIT, _FIRST_WALK_S)
+        """Starts with the empty lane, without which a walk towards the camera cannot be found."""
+        self._clip = Clip(Trait.GAIT)
         if empty:
             self._clip.add(empty[0], _small(empty[1]))
 
@@ -101,7 +100,7 @@ def _focus(image: Array) -> float:
 
 
 def _small(image: Array) -> Array:
-    """Four seconds of it take about 12 MB."""
+    """Returns the frame grey and shrunk, so that four seconds take about 12 MB."""
     image = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY) if image.ndim == 3 else image
     if len(image) <= _WALK_ROWS:
         return image

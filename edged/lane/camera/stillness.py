@@ -1,4 +1,4 @@
-"""Whether a camera's picture is alive or frozen, whatever is drawn on it.
+"""Detects whether a camera's picture is live or frozen, whatever is drawn on it.
 
 An on-screen clock changes a few rows, usually at an edge. An encoder changes a frozen picture all
 over, but faintly, and only for a few frames after each key frame. So a sign of life is either a
@@ -37,7 +37,7 @@ class Stillness:
         self._checksums: deque[Array] = deque(maxlen=_REMEMBERED)  # of each row
 
     def see(self, now_s: float, image: Array, least_step: float) -> None:
-        """`least_step` is the smallest difference that means anything, in the image's units."""
+        """Takes in a frame. `least_step` is the least pixel difference that counts."""
         pixels = _sampled(image)
         cells = cv2.resize(pixels, _CELLS, interpolation=cv2.INTER_AREA)
         if pixels.shape != self._previous.shape:

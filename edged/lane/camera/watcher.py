@@ -1,4 +1,4 @@
-"""Sightings from a camera or a pressure mat."""
+"""Makes sightings from the frames of a camera or a pressure mat."""
 
 import math
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ from edged.vision.arrays import Array
 from edged.vision.regions import otsu_mask
 from sensors.frame import LiveFrame, Plane
 
-# The smallest figure that is a person: its area and its height, as shares of the picture.
+# The smallest figure that is a person has this area and height, as shares of the picture.
 _LEAST_FOREGROUND = {Trait.GAIT: (0.006, 0.2), Trait.FOOT_PRESSURE: (0.003, 0.0)}
 _USUAL_LEAST_FOREGROUND = (0.02, 0.15)
 _LEAST_STEP = 6  # levels of a whole-number image; compression leaves less
@@ -26,6 +26,11 @@ _SEEN_WHOLE = {Trait.MMW_BODY, Trait.THERMAL_FACE, Trait.GAIT}  # two feet are s
 # These may show in a few rows anywhere. A frozen walk is no sample, and a mat draws no clock.
 _ANYWHERE = {Trait.GAIT, Trait.FOOT_PRESSURE}
 _SCENERY_OFFERS_S = REST_S + 2  # by then its samples have shown whether it is a person
+
+_TALL = 0.55  # of the tallest column: a trunk or a head, and not an arm
+_LEAST_BULK = 0.4  # of the bulkiest person
+_APART = 0.3  # of their height; the two halves of one body lie nearer together
+_FULLEST = 0.5  # of the picture; beyond it the figure cannot be told from its ground
 
 
 class CameraWatcher:
@@ -94,14 +99,8 @@ class CameraWatcher:
         return PeakPressure(now_s) if trait is Trait.FOOT_PRESSURE else BestStill(trait, now_s)
 
 
-_TALL = 0.55  # of the tallest column: a trunk or a head, and not an arm
-_LEAST_BULK = 0.4  # of the bulkiest person
-_APART = 0.3  # of their height; the two halves of one body lie nearer together
-_FULLEST = 0.5  # of the picture; beyond it the figure cannot be told from its ground
-
-
 def _people_abreast(contrast: Array, aspect: float) -> int:
-    """`aspect` is the width of a pixel over its height."""
+    """Counts the people who stand side by side. `aspect` is a pixel's width over its height."""
     mask = otsu_mask(contrast)
     if not 0 < mask.mean() < _FULLEST:
         return 1

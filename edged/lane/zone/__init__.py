@@ -1,1 +1,1 @@
-"""Depth cameras and body trackers: people are told apart by where they stand."""
+"""Watches depth cameras and body trackers, where people are told apart by where they stand."""

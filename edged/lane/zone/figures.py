@@ -1,4 +1,4 @@
-"""People among foreground points, as seen from above: a trunk is where surface piles up."""
+"""Finds people among foreground points. Seen from above, a trunk is where surface piles up."""
 
 from dataclasses import dataclass
 
@@ -30,7 +30,7 @@ class Figure:
 
 
 def find_figures(points: Array, areas_m2: Array, has_floor: bool) -> list[Figure]:
-    """`points` are right, up and away; up is from the floor if there is one."""
+    """Returns the people among points (right, up, away). Up is from the floor, if there is one."""
     plan, heights = points[:, ::2], points[:, 1]
     upper = heights > _ABOVE_LEGS_M if has_floor else np.ones(len(points), bool)
     places = _places(plan[upper], heights[upper], areas_m2[upper])
@@ -42,7 +42,7 @@ def find_figures(points: Array, areas_m2: Array, has_floor: bool) -> list[Figure
 
 
 def has_head(points: Array) -> bool:
-    """Whether a figure narrows at the top as a person does, and a post or a wall does not."""
+    """Returns whether a figure narrows at the top as a person does, and a post or wall does not."""
     across, below_crown = points[:, 0], points[:, 1].max() - points[:, 1]
     head_m = np.ptp(across[below_crown < _HEAD_M])
     shoulders_m = np.ptp(across[below_crown < _SHOULDERS_M])
@@ -72,10 +72,8 @@ def _densest(plan: Array, areas_m2: Array) -> Array:
     corner = np.array([plan[:, 0].min(), plan[:, 1].min()], np.float32)
     rows, columns = ((plan - corner) / _CELL_M).astype(np.int32).T
     shape = (int(rows.max()) + 1, int(columns.max()) + 1)
-    piled: Array = np.bincount(rows * shape[1] + columns, areas_m2, shape[0] * shape[1]).reshape(
-        shape
-    )
-    piled = cv2.GaussianBlur(piled, (0, 0), _BLUR_CELLS, borderType=cv2.BORDER_CONSTANT)
+    cells = np.bincount(rows * shape[1] + columns, areas_m2, shape[0] * shape[1]).reshape(shape)
+    piled = cv2.GaussianBlur(cells, (0, 0), _BLUR_CELLS, borderType=cv2.BORDER_CONSTANT)
     densest: Array = corner + (np.array(np.unravel_index(piled.argmax(), shape)) + 0.5) * _CELL_M
     return densest.astype(np.float32)
 

@@ -1,4 +1,4 @@
-"""The floor in a depth frame. Camera axes: x right, y down, z away; metres."""
+"""Finds the floor in a depth frame. Camera axes are x right, y down and z away, in metres."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ class Floor:
 
     @property
     def axes(self) -> Array:
-        """Columns that take a point to: right, up, and away along the floor."""
+        """Returns the columns that take a point to right, up, and away along the floor."""
         away = unit_length(np.array([0, 0, 1]) - self.up[2] * self.up)
         return np.column_stack([np.cross(away, self.up), self.up, away]).astype(np.float32)
 
@@ -32,7 +32,7 @@ NO_FLOOR = Floor(np.array([0.0, -1.0, 0.0]), None)
 
 
 def find_floor(points: Array) -> Floor:
-    """The best supported level plane with next to nothing beneath it."""
+    """Returns the best supported level plane with next to nothing beneath it."""
     if len(points) < _POINTS / 10:
         return NO_FLOOR
     random = np.random.default_rng(0)

@@ -1,4 +1,4 @@
-"""BlazePose landmarks in a colour frame, through the owner's ONNX file."""
+"""Finds joints in a colour and a depth frame, with the owner's BlazePose model in ONNX."""
 
 import cv2
 import numpy as np
@@ -16,52 +16,6 @@ _MARGIN = 1.25  # of the crop around the body, as the model was trained
 _HALO_PX = 3  # of the crop; depth misses hair and shoes
 _BACKDROP = 127
 _LEAST_PROBABILITY = 0.5
-
-
-class PoseModel:
-    def __init__(self, content: bytes) -> None:
-        """Raises BadInput unless it is a BlazePose landmark model."""
-        # Sensors without a pose model are spared its memory.
-        from edged.vision.network import open_network
-
-        self._session = open_network(content, threads=1)
-        try:
-            image = self._session.get_inputs()[0]
-            self._input, self._is_planar = image.name, image.shape[1] == 3
-            sizes = [each.size for each in self._run(np.zeros((_SIDE_PX, _SIDE_PX, 3)), None)]
-        except Exception as error:  # noqa: BLE001 - onnxruntime's errors share no narrower base
-            raise BadInput(f"not an ONNX model of a 256×256 colour image: {error}") from None
-        wanted = (_OUTPUT_POINTS * _OUTPUT_VALUES, 1)
-        if not set(wanted) <= set(sizes):
-            raise BadInput("not a BlazePose landmark model: it must give 195 values and a score")
-        self._outputs = [self._session.get_outputs()[sizes.index(size)].name for size in wanted]
-
-    def landmarks(self, colour: Array, person: Array) -> Array | None:
-        """Of the person in a mask: (33, 2) pixels, NaN where out of view."""
-        mask = person.view(np.uint8)
-        left, top, width, height = cv2.boundingRect(mask)
-        scale = _MARGIN * max(width, height) / _SIDE_PX
-        corner = np.array([left + width / 2, top + height / 2]) - scale * _SIDE_PX / 2
-        to_frame = np.column_stack([scale * np.eye(2), corner])
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        crop, shown = (
-            cv2.warpAffine(each, to_frame, (_SIDE_PX, _SIDE_PX), flags=flags)
-            for each in (colour, mask)
-        )
-        # The model would blend in the limbs of whoever stands beside them.
-        crop[cv2.dilate(shown, disc(_HALO_PX)) == 0] = _BACKDROP
-        values, probability = self._run(crop / np.float32(255), self._outputs)
-        if not probability.item() >= _LEAST_PROBABILITY:
-            return None
-        points = values.reshape(_OUTPUT_POINTS, _OUTPUT_VALUES)[:LANDMARKS]
-        is_present = points[:, 4:] > 0  # a logit
-        return np.where(is_present, points[:, :2] * scale + corner, np.nan)
-
-    def _run(self, crop: Array, outputs: list[str] | None) -> list[Array]:
-        image = crop.transpose(2, 0, 1) if self._is_planar else crop
-        batch = np.ascontiguousarray(image[np.newaxis], np.float32)
-        return list(self._session.run(outputs, {self._input: batch}))
-
 
 # Each joint is the mean of some BlazePose landmarks, and lies this many metres under the skin.
 _JOINT_LANDMARKS = {
@@ -88,12 +42,57 @@ _MIDPOINTS = {
     Joint.SHOULDER_CENTRE: [Joint.SHOULDER_LEFT, Joint.SHOULDER_RIGHT],
     Joint.SPINE: [Joint.HIP_CENTRE, Joint.SHOULDER_CENTRE],
 }
-# A landmark often falls just beside a thin limb, so the search widens. Radians.
+# A landmark often falls just beside a thin limb, so the search widens, by these radians.
 _REACHES = (0.008, 0.03)
 
 
+class PoseModel:
+    def __init__(self, content: bytes) -> None:
+        """Raises BadInput unless it is a BlazePose landmark model."""
+        # Sensors without a pose model are spared its memory.
+        from edged.vision.network import open_network
+
+        self._session = open_network(content, threads=1)
+        try:
+            image = self._session.get_inputs()[0]
+            self._input, self._is_planar = image.name, image.shape[1] == 3
+            sizes = [each.size for each in self._run(np.zeros((_SIDE_PX, _SIDE_PX, 3)), None)]
+        except Exception as error:  # noqa: BLE001 - onnxruntime's errors share no narrower base
+            raise BadInput(f"not an ONNX model of a 256×256 colour image: {error}") from None
+        wanted = (_OUTPUT_POINTS * _OUTPUT_VALUES, 1)
+        if not set(wanted) <= set(sizes):
+            raise BadInput("not a BlazePose landmark model: it must give 195 values and a score")
+        self._outputs = [self._session.get_outputs()[sizes.index(size)].name for size in wanted]
+
+    def landmarks(self, colour: Array, person: Array) -> Array | None:
+        """Returns the (33, 2) pixel positions of the person in a mask, NaN where out of view."""
+        mask = person.view(np.uint8)
+        left, top, width, height = cv2.boundingRect(mask)
+        scale = _MARGIN * max(width, height) / _SIDE_PX
+        corner = np.array([left + width / 2, top + height / 2]) - scale * _SIDE_PX / 2
+        to_frame = np.column_stack([scale * np.eye(2), corner])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        crop, shown = (
+            cv2.warpAffine(each, to_frame, (_SIDE_PX, _SIDE_PX), flags=flags)
+            for each in (colour, mask)
+        )
+        # The model would blend in the limbs of whoever stands beside them.
+        crop[cv2.dilate(shown, disc(_HALO_PX)) == 0] = _BACKDROP
+        values, probability = self._run(crop / np.float32(255), self._outputs)
+        if not probability.item() >= _LEAST_PROBABILITY:
+            return None
+        points = values.reshape(_OUTPUT_POINTS, _OUTPUT_VALUES)[:LANDMARKS]
+        is_present = points[:, 4:] > 0  # a logit
+        return np.where(is_present, points[:, :2] * scale + corner, np.nan)
+
+    def _run(self, crop: Array, outputs: list[str] | None) -> list[Array]:
+        image = crop.transpose(2, 0, 1) if self._is_planar else crop
+        batch = np.ascontiguousarray(image[np.newaxis], np.float32)
+        return list(self._session.run(outputs, {self._input: batch}))
+
+
 def joints_in_metres(landmarks: Array, own_depth_mm: Array, pinhole: Pinhole) -> Array:
-    """(Joint, 3) in the camera's axes, NaN where lost. The depth is 0 off the person."""
+    """Returns (Joint, 3) in the camera's axes, NaN where lost. Depth is 0 off the person."""
     fx, fy, cx, cy = pinhole
     joints = np.full((len(Joint), 3), np.nan, np.float32)
     for joint, (indexes, under_skin_m) in _JOINT_LANDMARKS.items():

@@ -1,4 +1,4 @@
-"""The people in a depth stream: what stands above the floor and before the background."""
+"""Finds the people in a depth stream: what stands above the floor and before the background."""
 
 import math
 from dataclasses import dataclass
@@ -53,7 +53,7 @@ class DepthScene:
         self._places: Array = np.zeros(0)
 
     def bodies(self, now_s: float, depth_mm: Array) -> list[Body]:
-        """Everyone in or near the zone."""
+        """Returns everyone in or near the capture zone."""
         depth_mm = np.ascontiguousarray(depth_mm[:: self._stride, :: self._stride])
         if now_s - self._floor_s >= _FLOOR_EVERY_S and not self._places.size:
             self._floor_s = now_s
@@ -73,7 +73,7 @@ class DepthScene:
         return bodies
 
     def _may_be_scenery(self, figure: Figure, pixels: Array) -> bool:
-        """It has just appeared where the background has never been seen."""
+        """Returns whether a figure has just appeared where the background was never seen."""
         is_followed = any(math.dist(figure.place, place) < _STEP_M for place in self._followed)
         return not is_followed and self._unseen.take(pixels[figure.members]).mean() > 0.5
 
@@ -99,7 +99,7 @@ class DepthScene:
         return pixels[kept], points, find_figures(points, areas_m2, height_m is not None)
 
     def _learn(self, now_s: float, depth_mm: Array, bodies: list[Body]) -> None:
-        """The background is the farthest that two looks agree on, wherever nobody stands."""
+        """Updates the background to the farthest that two frames agree on, where nobody stands."""
         places = np.array([body.place for body in bodies])
         is_same = places.shape == self._places.shape
         if not (is_same and np.allclose(places, self._places, rtol=0, atol=_MOVED_M)):

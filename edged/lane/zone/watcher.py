@@ -1,4 +1,4 @@
-"""Sightings from a depth camera or a body tracker. Only the capture zone counts."""
+"""Makes sightings from a depth camera or a body tracker. Only the capture zone counts."""
 
 import math
 from collections.abc import Sequence
@@ -22,8 +22,6 @@ _DROPOUT_S = 0.3
 _JUMP_M = 0.45  # between two sightings; the next in a queue stands further off than this
 _EDGE_M = 0.1  # how far someone who was inside may sway out of the zone
 _PLANE_GONE_S = 0.5  # a tracker may send bodies and depth in frames of their own
-_FIRST_SKELETON_S = 1.5
-_FIRST_WALK_S = 2.0
 _POSE_EVERY_S = 0.055  # every second frame at 30 a second, and every one at 15
 _FACE_EVERY_S = 0.4
 _COARSEST_FACE_PIXEL_M = 0.006
@@ -67,15 +65,12 @@ class ZoneWatcher:
         return Sighting(now_s, people, self._track.began_s, offers, has_zone=True)
 
     def _forget(self, now_s: float) -> None:
-        self._clips = {
-            Trait.SKELETON: Clip(Trait.SKELETON, _FIRST_SKELETON_S),
-            Trait.GAIT: Clip(Trait.GAIT, _FIRST_WALK_S),
-        }
+        self._clips = {trait: Clip(trait) for trait in (Trait.SKELETON, Trait.GAIT)}
         self._stills_s = now_s
         self._stood: tuple[float, Array] = (now_s, np.full(2, np.inf))
 
     def _places(self, frame: LiveFrame) -> list[Array]:
-        """Of those in the zone; by depth where there is any, as trackers miss people."""
+        """Returns where people stand in the zone, by depth if any, as trackers miss people."""
         now_s, planes = frame.captured_s, frame.planes
         if Plane.BODIES in planes:
             placed = ((_place_of(joints), joints) for joints in planes[Plane.BODIES])
@@ -145,7 +140,7 @@ class ZoneWatcher:
         return joints * _TO_TRACKER_AXES
 
     def _face(self, frame: LiveFrame, body: Body) -> Offer:
-        """The frame keeps its size, as its middle is the optical axis."""
+        """Offers the depth frame at its full size, because its middle is the optical axis."""
         now_s, (focal_px, *_) = frame.captured_s, self._scene_of(frame).camera[1]
         if body.place[1] / focal_px > _COARSEST_FACE_PIXEL_M:
             return Offer(Trait.DEPTH_FACE, now_s, problem="come closer to the depth camera")
@@ -155,7 +150,7 @@ class ZoneWatcher:
 
 
 def _place_of(joints: Array) -> Array:
-    """NaN, which is inside no zone, for a body without any joint."""
+    """Returns where a body stands; without any joint that is NaN, which is inside no zone."""
     for part in (joints[_TRUNK], joints):
         if len(known := part[np.isfinite(part).all(axis=1)]):
             x, _, z = known.mean(axis=0)
@@ -164,7 +159,7 @@ def _place_of(joints: Array) -> Array:
 
 
 def _own_depth(frame: LiveFrame, body: Body) -> Array:
-    """The frame's depth with everything but one person blanked."""
+    """Returns the frame's depth with everything but one person blanked."""
     depth_mm = frame.planes[Plane.DEPTH]
     mask = cv2.resize(body.mask, depth_mm.shape[::-1], interpolation=cv2.INTER_NEAREST) > 0
     own_mm = depth_mm * mask

@@ -1,4 +1,4 @@
-"""From a path to a recording of one body, and back."""
+"""Reads and writes body trackers' files, which are recognised by content, plain or gzipped."""
 
 import gzip
 import io
@@ -29,7 +29,7 @@ def read_skeleton(path: Path) -> Recording:
 
 
 def write_skeleton(path: Path, recording: Recording) -> None:
-    """A row a frame: seconds, then x, y, z of each joint. A name ending in .gz is gzipped."""
+    """Writes a row a frame: seconds, then x, y, z of each joint. A .gz name is gzipped."""
     count = len(recording.frames)
     times_s = recording.times_s
     if times_s is None:

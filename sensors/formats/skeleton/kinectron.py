@@ -1,4 +1,4 @@
-"""Kinectron's JSON: a list of bodies, one a frame."""
+"""Parses Kinectron's JSON, which is a list of bodies, one for each frame."""
 
 from typing import Annotated
 

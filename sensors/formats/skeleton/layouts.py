@@ -1,4 +1,4 @@
-"""Formats with a row a frame: Kinect v1 and v2 by their width, Azure Kinect by its header."""
+"""Interprets a table of numbers as a skeleton, with a row for each frame or for each joint."""
 
 import re
 from typing import Any
@@ -16,9 +16,11 @@ _V1_WIDTH = 1 + 3 * len(Joint)  # clock, then x, y, z a joint
 _V2_WIDTH = 1 + 4 * KINECT_V2_JOINT_COUNT  # clock, then index, x, y, z a joint
 _MINUTE_S = 60
 _FRAME_MS = (15, 200)  # from 60 frames a second to 5
+_BY_NAME = {joint.name.replace("_", ""): joint.value for joint in Joint}
 
 
 def parse_frame_rows(table: Table) -> ParsedSkeleton:
+    """Parses a row a frame: Kinect v1 and v2 by their width, and Azure Kinect by its header."""
     if any(name.upper().startswith(AZURE_JOINTS[0]) for name in table.header):
         return _azure(table)
     values = table.values
@@ -55,7 +57,7 @@ def _azure(table: Table) -> ParsedSkeleton:
 
 
 def _seconds(clock: NDArray[Any]) -> NDArray[Any]:
-    """The clock's unit shows in its step from one frame to the next."""
+    """Returns a clock in seconds. Its unit shows in its step from one frame to the next."""
     steps = np.diff(clock)
     if not (np.isfinite(clock).all() and (steps > 0).any()):
         return clock
@@ -69,10 +71,8 @@ def _seconds(clock: NDArray[Any]) -> NDArray[Any]:
     return np.unwrap(clock, period=_MINUTE_S) if clock.max() <= _MINUTE_S else clock
 
 
-_BY_NAME = {joint.name.replace("_", ""): joint.value for joint in Joint}
-
-
 def parse_joint_lines(table: Table) -> ParsedSkeleton:
+    """Parses Kinect v1 with a line a joint, as in `Head;x;y;z`, and no clock."""
     joint_of = {label: _joint(label) for label in dict.fromkeys(table.labels)}
     joints = np.fromiter(map(joint_of.__getitem__, table.labels), int)
     axes = [name.lower() for name in table.header[1:4]]
@@ -99,8 +99,7 @@ def _joint(label: str) -> int:
 
 def _first_whole_frame(joints: list[int]) -> list[int]:
     for start, joint in enumerate(joints):
-        if joint == joints[0] and len(set(frame := joints[start : start + len(Joint)])) == len(
-            Joint
-        ):
+        frame = joints[start : start + len(Joint)] if joint == joints[0] else []
+        if len(set(frame)) == len(Joint):
             return frame
     raise BadRecording(f"no frame has all {len(Joint)} joints; is the file cut short?")

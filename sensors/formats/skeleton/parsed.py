@@ -1,4 +1,4 @@
-"""What every format is parsed into, and the checks that make it a recording of one body."""
+"""Checks what any skeleton format was parsed into, and makes it a recording of one body."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -58,6 +58,6 @@ def _is_flat(frames: NDArray[Any]) -> bool:
 
 
 def _alternating(hips: NDArray[Any]) -> NDArray[Any]:
-    """The frames that lie far from both neighbours, as when two bodies are written in turn."""
+    """Marks the frames far from both neighbours, as when two bodies are written in turn."""
     jumps = np.linalg.norm(np.diff(hips, axis=0), axis=1) > _OTHER_BODY_M
     return np.asarray(np.append(jumps, False) & np.append(False, jumps))

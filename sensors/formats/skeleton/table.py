@@ -1,4 +1,4 @@
-"""Lines of numbers, however a logger or a spreadsheet separated them."""
+"""Parses lines of numbers, however a logger or a spreadsheet separated them."""
 
 import csv
 import math
@@ -51,7 +51,7 @@ def parse_table(text: str) -> Table:
 
 
 def _shape_of_rows(lines: list[str]) -> tuple[str | None, int, bool]:
-    """The delimiter (None for spaces), the number of cells, and whether the first is a name."""
+    """Returns the delimiter (None for spaces), the cell count, and whether the first is a name."""
     middle = (len(lines) - 1) // 2  # clear of any title, and of a last line that is cut short
     for line in lines[middle : middle + 50]:
         for delimiter in (";", "\t", "|", ",", None):
@@ -105,7 +105,7 @@ def _number(cell: str, line_number: int) -> float:
 
 
 def _refuse_cut_line(lines: list[str], delimiter: str | None, width: int) -> None:
-    """Without a final line end, too few cells or decimals show that the last line is partial."""
+    """Refuses an unterminated last line whose few cells or decimals show that it is partial."""
     endings = [_DECIMALS.search(line[-30:]) for line in lines[-20:]]
     *before, last = (len(ending[0]) if ending else 0 for ending in endings)
     cut_number = last < min(before, default=0) and not lines[-1].endswith("nan")

@@ -1,4 +1,4 @@
-"""Video, from a file or from a folder of frames."""
+"""Reads video from a file or from a folder of frames."""
 
 from pathlib import Path
 
@@ -7,7 +7,7 @@ from sensors.recording import Recording
 
 
 def read_video(path: Path) -> Recording:
-    """Upright frames with square pixels: RGB where there is colour, otherwise grey."""
+    """Returns upright frames with square pixels: RGB where there is colour, otherwise grey."""
     if path.is_dir():
         return read_frame_folder(path)
     from sensors.formats.video.file import read_video_file  # FFmpeg is slow to load

@@ -1,4 +1,4 @@
-"""Video files, decoded by PyAV."""
+"""Reads video files with PyAV."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from sensors.formats.image import check_pixels
 from sensors.formats.video.frames import check_length, kept_size, stack
 from sensors.recording import Recording
 
-# Containers that hold their own data. Playlists and scripts, which name other files and URLs, are
+# These containers hold their own data. Playlists and scripts, which name other files and URLs, are
 # not among them, and FFmpeg is allowed no protocol with which to open anything itself.
 _SELF_CONTAINED = {
     "format_whitelist": "asf,avi,dhav,flv,gif,h264,hevc,matroska,mov,mpeg,mpegts,yuv4mpegpipe",
@@ -84,7 +84,7 @@ def _decode(container: InputContainer, count: int) -> Recording:
 
 
 def _whole_frames(container: InputContainer) -> Iterator[av.VideoFrame]:
-    """FFmpeg conceals damage and stops quietly at a cut; here both are errors."""
+    """Yields the frames, and raises for the damage or the cut that FFmpeg would conceal."""
     stream = container.streams.video[0]
     end_s = 0.0
     for packet in container.demux():

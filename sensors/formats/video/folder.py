@@ -1,4 +1,4 @@
-"""Video as a folder of numbered images."""
+"""Reads a folder of numbered images as video."""
 
 import re
 from itertools import islice
@@ -59,7 +59,7 @@ def _frame_files(folder: Path) -> list[Path]:
 
 
 def _refuse_two_series(files: list[Path]) -> None:
-    """colour_1 … colour_9, mask_1 … mask_9 would pass for one walk of twice the length."""
+    """Refuses colour_1 … colour_9 beside mask_1 … mask_9, which would pass for one long walk."""
     numbered: dict[tuple[int, ...], Path] = {}
     for file in files:
         numbers = tuple(map(int, re.findall(r"\d+", file.stem)))

@@ -1,4 +1,4 @@
-"""What a video file and a folder of frames share: how much is kept, and in what form."""
+"""Decides how much of a video is kept, and in what form, for files and folders alike."""
 
 import math
 from typing import Any
@@ -23,7 +23,7 @@ def kept_size(width: float, height: int, frames: int) -> tuple[int, int]:
 
 
 def stack(frames: list[NDArray[Any]]) -> NDArray[Any]:
-    """RGB where any frame has colour, otherwise grey."""
+    """Returns the frames as one array: RGB where any has colour, otherwise grey."""
     if any(map(has_colour, frames)):
         return np.stack([each if each.ndim == 3 else np.dstack([each] * 3) for each in frames])
     return np.stack([each[..., 0] if each.ndim == 3 else each for each in frames])
