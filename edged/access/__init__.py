@@ -1,1 +1,1 @@
-"""Who may enter, and what the door does. No I/O and no clock: time is an argument."""
+"""Decides who may enter and what the door does. It does no I/O, and time is an argument."""

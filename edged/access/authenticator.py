@@ -1,7 +1,7 @@
 """Takes cards, PINs and verdicts in the order in which they come, and decides.
 
 A card opens a claim, which one biometric verdict or PIN settles. Every accept passes through
-`admit`, which reads the roster afresh.
+`_admit`, which reads the roster afresh.
 """
 
 import hmac
@@ -23,12 +23,12 @@ from sensors.reader import Prompt
 LANE_BURST, LANE_EVERY_S = 10, 10
 CARD_BURST, CARD_EVERY_S = 5, 60
 PIN_BURST, PIN_EVERY_S = 5, 60
-_TRIES = {Reason.NO_MATCH, Reason.NOT_LIVE}  # with or without scores
+_ATTEMPTS = {Reason.NO_MATCH, Reason.NOT_LIVE}  # with or without scores
 _BIOMETRIC = {Factors.BIOMETRIC, Factors.CARD_AND_BIOMETRIC}
 
 
 class AccessState(Protocol):
-    """The roster and the gate's state, as they are at this moment."""
+    """Gives the roster and the gate's state as they are at this moment."""
 
     def person(self, id_: str) -> Person | None: ...
     def holder(self, credential: str) -> Person | None: ...
@@ -38,6 +38,8 @@ class AccessState(Protocol):
 
 @dataclass(frozen=True)
 class Claim:
+    """Holds the identity that a card claims, until biometrics or a PIN confirm it."""
+
     person: str
     card: str
     expires_s: float
@@ -46,7 +48,7 @@ class Claim:
     is_answered: bool = False  # it has had its reject, so running out needs no second one
 
 
-def admit(decision: Decision, access_state: AccessState) -> Decision:
+def _admit(decision: Decision, access_state: AccessState) -> Decision:
     """Applies the rules to someone whose identity is settled."""
     if decision.reason is not Reason.MATCH:
         return decision
@@ -62,24 +64,29 @@ def admit(decision: Decision, access_state: AccessState) -> Decision:
     return replace(decision, passback_suspected=passback is Passback.SUSPECTED)
 
 
-def without_card(
-    decision: Decision, settings: AccessSettings, access_state: AccessState
+def decide(
+    verdict: Verdict, claimed: str | None, settings: AccessSettings, access_state: AccessState
 ) -> Decision:
-    """Refuses someone who was recognised but must show more than biometrics."""
-    person = access_state.person(decision.person) if decision.accepted and decision.person else None
-    if person and (person.factors or settings.factors) is not Factors.BIOMETRIC:
-        return replace(
-            decision, reason=refusal(person, access_state.access_context()) or Reason.CARD_REQUIRED
-        )
-    return decision
+    """Returns the decision on a verdict. `claimed` is the person whose card was shown, if any."""
+    decision = Decision(verdict, verdict.reason, verdict.person)
+    if claimed is None:
+        person = access_state.person(verdict.person or "") if decision.accepted else None
+        if person and (person.factors or settings.factors) is not Factors.BIOMETRIC:
+            reason = refusal(person, access_state.access_context()) or Reason.CARD_REQUIRED
+            return replace(decision, reason=reason)
+    elif verdict.person != claimed:
+        decision = replace(decision, person=None)
+    return _admit(decision, access_state)
 
 
-def _was_a_try(verdict: Verdict) -> bool:
+def _was_an_attempt(verdict: Verdict) -> bool:
     """Tells whether a stranger had a chance or tried a fake; a bad file or a crowd is neither."""
-    return bool(verdict.scores) or verdict.follows_failed_look or verdict.reason in _TRIES
+    return bool(verdict.scores) or verdict.follows_failed_look or verdict.reason in _ATTEMPTS
 
 
 class Authenticator:
+    """Decides at one gate, and throttles repeated rejects by lane, card and PIN."""
+
     def __init__(
         self, settings: AccessSettings, threshold: float, access_state: AccessState
     ) -> None:
@@ -94,23 +101,26 @@ class Authenticator:
         self._asked_for_card: str | None = None  # who was last refused only for want of one
 
     def claimed(self, now_s: float) -> str | None:
-        """Whom the next samples should be compared with."""
+        """Returns the person with whom the next samples should be compared, if any."""
         claim = self.claim
         return claim.person if claim and claim.takes_biometric and now_s < claim.expires_s else None
 
     def on_card(self, read: str, now_s: float) -> Decision | None:
+        """Returns the decision on a card, or None while more must follow it."""
         if is_placeholder(read):
             # Some readers send zeros as a card leaves, which must not end that card's claim.
-            return None if self.claim else self._plain(Reason.UNKNOWN_CARD, Factors.CARD)
+            return None if self.claim else self._without_verdict(Reason.UNKNOWN_CARD, Factors.CARD)
         self.claim = None
         try:
             card = parse_card(read)
         except BadInput:
             card = ""
         if (person := self._access_state.holder(card)) is None:
-            return self._plain(Reason.UNKNOWN_CARD, Factors.CARD)
+            return self._without_verdict(Reason.UNKNOWN_CARD, Factors.CARD)
         needed = person.factors or self._settings.factors
-        by_card = admit(self._plain(Reason.MATCH, Factors.CARD, person.id), self._access_state)
+        by_card = _admit(
+            self._without_verdict(Reason.MATCH, Factors.CARD, person.id), self._access_state
+        )
         if self._asked_for_card == person.id:
             # That try did not fail after all, or a queue of card holders would slow the lane.
             self._asked_for_card = None
@@ -118,7 +128,7 @@ class Authenticator:
         if needed is Factors.CARD or not by_card.accepted:
             return by_card
         if not self._cards[card].allows(now_s):
-            return self._plain(Reason.SLOW_DOWN, Factors.CARD, person.id)
+            return self._without_verdict(Reason.SLOW_DOWN, Factors.CARD, person.id)
         follows_reject = now_s - self._rejected_s <= self._settings.claim_seconds
         takes_pin = needed not in _BIOMETRIC or (follows_reject and self._has_fallback(person))
         expires_s = now_s + self._settings.claim_seconds
@@ -129,32 +139,32 @@ class Authenticator:
         claim, self.claim = self.claim, None
         digest = pin_digest(pin)
         if claim and claim.takes_pin and now_s < claim.expires_s:
-            person = self._holder_still(claim)
+            person = self._present_holder(claim)
             is_right = person is not None and hmac.compare_digest(person.pin or "", digest)
             reason = Reason.MATCH if is_right else Reason.WRONG_PIN
-            decision = self._plain(reason, Factors.CARD_AND_PIN, claim.person)
-            return self._counted(decision, self._cards[claim.card], not is_right, now_s)
+            decision = self._without_verdict(reason, Factors.CARD_AND_PIN, claim.person)
+            decision = _admit(decision, self._access_state)
+            return self._throttled(decision, self._cards[claim.card], not is_right, now_s)
         if not self._lone_pins.allows(now_s):
-            return self._plain(Reason.SLOW_DOWN, Factors.PIN)
+            return self._without_verdict(Reason.SLOW_DOWN, Factors.PIN)
         if (person := self._access_state.holder(digest)) is None:
             self._lone_pins.rejected(now_s)
-            return self._plain(Reason.WRONG_PIN, Factors.PIN)
+            return self._without_verdict(Reason.WRONG_PIN, Factors.PIN)
         decision = Decision(self._no_verdict, Reason.MATCH, person.id, presented=Factors.PIN)
-        return admit(decision, self._access_state)
+        return _admit(decision, self._access_state)
 
     def on_verdict(self, verdict: Verdict, claimed: str | None, now_s: float) -> Decision:
-        """`claimed` is what `claimed()` gave when the samples were compared."""
-        decision = Decision(verdict, verdict.reason, verdict.person)
+        """Decides on a verdict. `claimed` is what `claimed()` gave before the comparison."""
         if verdict.reason is not Reason.MATCH:
             self._rejected_s = now_s
         if claimed is not None:
-            return self._settle(decision, claimed, now_s)
+            return self._settle(verdict, claimed, now_s)
         if not self._lane.allows(now_s):
-            return self._plain(Reason.SLOW_DOWN, Factors.BIOMETRIC)
-        decision = without_card(decision, self._settings, self._access_state)
+            return self._without_verdict(Reason.SLOW_DOWN, Factors.BIOMETRIC)
+        decision = decide(verdict, None, self._settings, self._access_state)
         if decision.reason is Reason.CARD_REQUIRED and not verdict.is_replay:
             self._asked_for_card = decision.person
-        return self._counted(decision, self._lane, _was_a_try(verdict), now_s)
+        return self._throttled(decision, self._lane, _was_an_attempt(verdict), now_s)
 
     def on_tick(self, now_s: float) -> Decision | None:
         """Ends a claim that nothing followed."""
@@ -164,40 +174,42 @@ class Authenticator:
         self.claim = None
         if claim.is_answered:
             return None
-        return self._plain(Reason.INCOMPLETE, Factors.CARD, claim.person)
+        return self._without_verdict(Reason.INCOMPLETE, Factors.CARD, claim.person)
 
-    def _settle(self, decision: Decision, claimed: str, now_s: float) -> Decision:
+    def _settle(self, verdict: Verdict, claimed: str, now_s: float) -> Decision:
         claim, self.claim = self.claim, None
-        decision = replace(decision, presented=Factors.CARD_AND_BIOMETRIC, card_holder=claimed)
-        person = self._holder_still(claim) if claim and claim.person == claimed else None
+        presented = Factors.CARD_AND_BIOMETRIC
+        person = self._present_holder(claim) if claim and claim.person == claimed else None
         if claim is None or person is None:
-            return replace(decision, reason=Reason.UNKNOWN_CARD, person=None)
-        if decision.person != claimed:
-            decision = replace(decision, person=None)
-            if self._has_fallback(person):
-                expires_s = now_s + self._settings.claim_seconds
-                self.claim = Claim(claimed, claim.card, expires_s, False, True, is_answered=True)
-        return self._counted(decision, self._cards[claim.card], _was_a_try(decision.verdict), now_s)
+            reason = Reason.UNKNOWN_CARD
+            return Decision(verdict, reason, None, presented=presented, card_holder=claimed)
+        if verdict.person != claimed and self._has_fallback(person):
+            expires_s = now_s + self._settings.claim_seconds
+            self.claim = Claim(claimed, claim.card, expires_s, False, True, is_answered=True)
+        decision = decide(verdict, claimed, self._settings, self._access_state)
+        decision = replace(decision, presented=presented, card_holder=claimed)
+        return self._throttled(decision, self._cards[claim.card], _was_an_attempt(verdict), now_s)
 
-    def _counted(
-        self, decision: Decision, throttle: Throttle, was_a_try: bool, now_s: float
+    def _throttled(
+        self, decision: Decision, throttle: Throttle, was_an_attempt: bool, now_s: float
     ) -> Decision:
-        decision = admit(decision, self._access_state)
         if decision.accepted:
             throttle.accepted()
             self._rejected_s = float("-inf")
-        elif was_a_try:
+        elif was_an_attempt:
             throttle.rejected(now_s)
         return decision
 
-    def _holder_still(self, claim: Claim) -> Person | None:
+    def _present_holder(self, claim: Claim) -> Person | None:
         person = self._access_state.holder(claim.card)
         return person if person and person.id == claim.person else None
 
     def _has_fallback(self, person: Person) -> bool:
         return self._settings.pin_fallback and person.pin is not None
 
-    def _plain(self, reason: Reason, presented: Factors, holder: str | None = None) -> Decision:
+    def _without_verdict(
+        self, reason: Reason, presented: Factors, holder: str | None = None
+    ) -> Decision:
         person = holder if reason is Reason.MATCH else None
         return Decision(self._no_verdict, reason, person, presented=presented, card_holder=holder)
 
@@ -216,6 +228,7 @@ _HELPED_BY_A_CARD = {Reason.NO_MATCH, Reason.AMBIGUOUS, Reason.INSUFFICIENT_EVID
 
 
 def prompt_after(decision: Decision | None, claim: Claim | None, has_reader: bool) -> Prompt:
+    """Returns what to tell the person at the gate after a decision, or during a claim."""
     if decision and decision.accepted:
         return Prompt.ACCEPTED
     if claim and claim.takes_pin:
@@ -223,9 +236,8 @@ def prompt_after(decision: Decision | None, claim: Claim | None, has_reader: boo
     if decision is None:
         return Prompt.READY
     card_would_help = has_reader and decision.presented is Factors.BIOMETRIC
-    if card_would_help and decision.reason in {*_HELPED_BY_A_CARD, Reason.SLOW_DOWN}:
-        return Prompt.USE_CARD
-    if decision.reason is Reason.CARD_REQUIRED:
+    card_would_help &= decision.reason in {*_HELPED_BY_A_CARD, Reason.SLOW_DOWN}
+    if card_would_help or decision.reason is Reason.CARD_REQUIRED:
         return Prompt.USE_CARD
     is_worth_it = decision.reason in _WORTH_ANOTHER_TRY | _HELPED_BY_A_CARD
     return Prompt.TRY_AGAIN if is_worth_it else Prompt.REFUSED

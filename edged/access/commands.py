@@ -1,4 +1,4 @@
-"""Which door commands are honoured.
+"""Decides which door commands are honoured.
 
 A command must be signed by a trusted key, name this gate, and answer a challenge that this
 process issued in the last few seconds. Challenges live in memory only, so nothing captured
@@ -18,12 +18,16 @@ MAX_COMMAND_BYTES = 1024
 
 @dataclass(frozen=True)
 class Checked:
+    """Holds a command as it was read, why it is refused if it is, and who signed it."""
+
     command: Command | None
     refusal: str | None = None
     signer: str | None = None
 
 
 class CommandCheck:
+    """Remembers one gate's recent challenges and the commands that answered them."""
+
     def __init__(self, gate: str) -> None:
         self._gate = gate
         self._issued_s: dict[str, float] = {}
@@ -38,7 +42,7 @@ class CommandCheck:
     def check(
         self, payload: bytes, retained: bool, trusted: Mapping[str, str], now_s: float
     ) -> Checked:
-        """`trusted` holds public keys by name."""
+        """Checks a command against the `trusted` public keys, which are given by name."""
         try:
             command = Command.model_validate_json(payload[:MAX_COMMAND_BYTES])
         except ValidationError:

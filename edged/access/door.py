@@ -1,4 +1,4 @@
-"""When the lock is released, and what the door's inputs mean.
+"""Decides when the lock is released, and what the door's inputs mean.
 
 The lock is released only for a grant in date, a press of the exit button, a hold-open or the
 fire input, and the first two end by themselves. Lockdown stops grants and hold-open; it never
@@ -28,13 +28,15 @@ class Mode(StrEnum):
 
 @dataclass(frozen=True)
 class Grant:
+    """Allows one release of the lock, if it is served within `GRANT_LIFE_S`."""
+
     made_s: float
     cause: Mapping[str, Any]  # repeated in each event about it
     card: str | None = field(default=None, repr=False)  # for a panel that takes card numbers
 
 
 class Door:
-    """After any call, the relay should be on until `released_until_s`, or off if that is None."""
+    """Tracks one door. After any call, its relay should be on until `released_until_s`, if set."""
 
     def __init__(
         self, settings: DoorSettings, mode: Mode = Mode.NORMAL, transit_s: float = 0
@@ -71,7 +73,10 @@ class Door:
         self.tick(now_s)
 
     def sense(self, levels: Mapping[str, bool], now_s: float) -> None:
-        """True is "contact" open, "exit" pressed, "fire" raised. A first reading is no edge."""
+        """Takes input levels: true is "contact" open, "exit" pressed or "fire" raised.
+
+        A first reading is no edge.
+        """
         before, self._levels = self._levels, {**self._levels, **levels}
         if levels.get("exit") and before.get("exit") is False:
             self._waiting.append(Grant(now_s, {"by": "exit_button"}))
@@ -90,7 +95,7 @@ class Door:
             self._alarm("door_held", False)
 
     def relay_is_off(self, now_s: float) -> None:
-        """The gap before a turnstile's next pulse starts here, however long the relay took."""
+        """Starts the gap before a turnstile's next pulse, however long the relay took."""
         self._locked_s = now_s
 
     def tick(self, now_s: float) -> None:
@@ -116,7 +121,7 @@ class Door:
         return self._settings.kind == "turnstile"
 
     def _serve(self, grant: Grant, now_s: float) -> bool:
-        """Whether the grant is dealt with, one way or the other."""
+        """Serves or refuses a grant. Returns False if it must wait for the turnstile."""
         is_barred = self.mode is Mode.LOCKDOWN and not _is_exit(grant)
         if is_barred or not self._is_in_date(grant.made_s, now_s):
             self._note("unlock_failed", **grant.cause, cause="lockdown" if is_barred else "expired")
@@ -140,11 +145,11 @@ class Door:
         just_locked = now_s - self._locked_s <= LATCH_GRACE_S
         is_unlatched = just_locked or now_s - self._closed_s <= REBOUND_S
         if self._unused and (self._is_turnstile or self.released_until_s or just_locked):
-            # The newest, since whoever had an older one may have walked away.
+            # The newest is used, since whoever had an older one may have walked away.
             self._note("passed", **self._unused.pop()[0].cause)
         elif not self._is_held and (self._is_turnstile or not is_unlatched):
             self._alarm("door_forced", True)
-        # One grant, one passage: whoever follows finds it locked.
+        # A grant is for one passage, so whoever follows finds it locked.
         if self.released_for:
             self._lock(now_s)
 

@@ -1,4 +1,4 @@
-"""Nobody enters a zone twice without leaving it, or leaves it twice without entering."""
+"""Applies anti-passback: nobody enters a zone twice without leaving it, or the reverse."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,7 +9,7 @@ from edged.access.settings import Direction, PassbackSettings
 
 @dataclass(frozen=True)
 class ZoneCrossing:
-    """Someone's last pass through a zone's edge, confirmed by the door's contact."""
+    """Records someone's last pass through a zone's edge, confirmed by the door's contact."""
 
     direction: Direction
     time: datetime
@@ -24,7 +24,10 @@ class Passback(Enum):
 def passback(
     settings: PassbackSettings, last: ZoneCrossing | None, now: datetime | None, is_current: bool
 ) -> Passback:
-    """`now` is None while the clock is untrusted; `is_current` is false while the hub is away."""
+    """Returns whether a passage in this gate's direction would repeat the last one.
+
+    `now` is None while the clock is untrusted; `is_current` is false while the hub is away.
+    """
     if last is None or last.direction != settings.direction:
         return Passback.CLEAR
     is_fresh = now is not None and now - last.time <= timedelta(hours=settings.stale_hours)

@@ -1,4 +1,4 @@
-"""Whether someone whose identity is settled may enter here and now."""
+"""Decides whether someone whose identity is settled may enter here and now."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -11,6 +11,8 @@ from edged.records.reason import Reason
 
 @dataclass(frozen=True)
 class AccessContext:
+    """Holds what the rules need to know about the gate at one moment."""
+
     gate: str
     local: datetime | None  # the site's wall clock; None while it cannot be trusted
     groups: Mapping[str, Group] = field(default_factory=dict)
@@ -20,42 +22,49 @@ class AccessContext:
     is_roster_in_doubt: bool = False  # restored and not yet confirmed, or too long without the hub
 
 
-def refusal(person: Person, access_context: AccessContext) -> Reason | None:
+def refusal(person: Person, context: AccessContext) -> Reason | None:
+    """Returns the first rule that bars this person, or None if they may enter."""
     if person.revoked:
         return Reason.REVOKED
-    if access_context.lockdown:
+    if context.lockdown:
         return Reason.LOCKDOWN
-    if access_context.is_roster_in_doubt:
+    if context.is_roster_in_doubt:
         return Reason.ROSTER_UNCONFIRMED
-    groups = groups_at_gate(person, access_context)
+    groups = groups_at_gate(person, context)
     if not groups:
         return Reason.NO_ACCESS
     is_scheduled = all(group.hours for group in groups)
     if not (is_scheduled or person.valid_from or person.valid_until):
         return None
-    if (local := access_context.local) is None:
+    if (local := context.local) is None:
         return Reason.CLOCK_UNTRUSTED
     if person.valid_from and local < person.valid_from:
         return Reason.NOT_YET_VALID
     if person.valid_until and local >= person.valid_until:
         return Reason.EXPIRED
     hours = (span for group in groups for span in group.hours)
-    if is_scheduled and not is_within(hours, local, access_context.holidays):
+    if is_scheduled and not is_within(hours, local, context.holidays):
         return Reason.OUTSIDE_SCHEDULE
     return None
 
 
-def groups_at_gate(person: Person, access_context: AccessContext) -> list[Group]:
-    """On a lone gate, someone in no group may enter; until it defines one, groups are labels."""
-    defined = {**access_context.groups, EVERYWHERE: Group(EVERYWHERE)}
+def groups_at_gate(person: Person, context: AccessContext) -> list[Group]:
+    """Returns those of the person's groups that open this gate.
+
+    On a lone gate, someone in no group may enter; until it defines one, groups are labels.
+    """
+    defined = {**context.groups, EVERYWHERE: Group(EVERYWHERE)}
     groups = [defined[name] for name in person.groups if name in defined]
-    if not (access_context.in_fleet or (person.groups and access_context.groups)):
+    if not (context.in_fleet or (person.groups and context.groups)):
         return [defined[EVERYWHERE]]
-    return [group for group in groups if not group.gates or access_context.gate in group.gates]
+    return [group for group in groups if not group.gates or context.gate in group.gates]
 
 
 def is_within(hours: Iterable[Span], local: datetime, holidays: Collection[date]) -> bool:
-    """A span belongs to the day on which it starts, and a holiday is no other kind of day."""
+    """Tells whether the site's wall clock, in summer or winter, is within the weekly hours.
+
+    A span belongs to the day on which it starts, and a holiday is no other kind of day.
+    """
     for span in hours:
         end = span.end_minute + DAY_MINUTES * (span.end_minute <= span.start_minute)
         for days_ago in (0, 1):

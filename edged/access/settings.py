@@ -1,4 +1,4 @@
-"""The [access] table, and the keys of [door] that say how the door behaves."""
+"""Defines the [access] table, and the keys of [door] that say how the door behaves."""
 
 from typing import Any, Literal
 from zoneinfo import ZoneInfo

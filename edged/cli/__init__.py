@@ -1,1 +1,1 @@
-"""One file a command. Each imports what it needs only when it runs."""
+"""Defines the `edged` command. Each subcommand imports what is heavy only when it runs."""

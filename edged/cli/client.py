@@ -1,17 +1,42 @@
-"""After a change at a hub: which gates it has not reached."""
+"""Lets a command reach its site. The imports wait for the call, so that `--help` is quick."""
 
-from typing import TYPE_CHECKING
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
 
 if TYPE_CHECKING:
     from edged.config.model import Config
     from edged.operations.fleet import Confirmation
+    from edged.site.site import Site
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
 
 
-def print_confirmation(config: "Config", of: "Confirmation") -> list[str]:
-    """Returns the gates that have not confirmed."""
+def load_config(path: Path | None) -> Config:
+    from edged.config import load
+
+    return load.load_config(path)
+
+
+def call(
+    config: Config,
+    operation: Callable[Concatenate[Site, Arguments], Result],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Result:
+    """Runs an operation in the daemon if there is one, or else in this process."""
+    from edged.control import client
+
+    return client.call(config, operation, *args, **kwargs)
+
+
+def print_confirmation(config: Config, of: Confirmation) -> list[str]:
+    """Prints and returns the gates that a change at a hub has not reached."""
     if config.hub is None:
         return []
-    from edged.control.client import call
     from edged.operations.fleet import unconfirmed_gates
 
     if waiting := call(config, unconfirmed_gates, of):

@@ -1,4 +1,4 @@
-"""The `edged` command. Exit status: 0 done or accepted, 1 rejected, 2 bad input."""
+"""Runs the `edged` command. Exit status: 0 done or accepted, 1 rejected, 2 any error."""
 
 import atexit
 import gc
@@ -23,7 +23,7 @@ from edged.cli.site.users import user_app
 from edged.cli.trials.bench import bench
 from edged.cli.trials.demo import demo, simulate_app
 from edged.cli.trials.evaluate import evaluate
-from edged.records.errors import OperatorError
+from edged.records.errors import NeedsForce, OperatorError
 from sensors.errors import OUT_OF_MEMORY, is_out_of_memory, one_line
 
 _OBJECTS_A_COLLECTION = 50_000
@@ -61,6 +61,8 @@ def main() -> None:
         sys.exit(app(sys.argv[1:] or ["--help"], prog_name="edged", standalone_mode=False))
     except typer.TyperException as error:
         cause = error.format_message()
+    except NeedsForce as error:
+        cause = f"{error}; if that is wrong, add --force"
     except (OperatorError, OSError) as error:
         cause = str(error)
     except Exception as error:

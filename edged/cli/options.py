@@ -1,4 +1,4 @@
-"""Arguments that several commands take."""
+"""Defines the arguments that several commands take."""
 
 import getpass
 import sys
@@ -24,7 +24,7 @@ PersonArgument = Annotated[str, typer.Argument(help="An id, such as a staff numb
 
 
 def ask_secret(what: str, twice: bool = False, trimmed: str | None = None) -> str:
-    """Never an argument, which the shell's history and the process list would show.
+    """Reads a secret, which as an argument would show in the history and the process list.
 
     `trimmed` are the characters dropped from its ends; by default any white space.
     """

@@ -1,4 +1,4 @@
-"""Tables and progress bars. What users typed is always shown as plain text."""
+"""Prints JSON, tables, decisions and progress. What users typed is shown as plain text."""
 
 import json
 import sys
@@ -22,7 +22,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """One bar a task, on a terminal only."""
+    """Shows one bar for each task, on a terminal only."""
     if not sys.stderr.isatty():
         yield silently
         return
@@ -43,6 +43,7 @@ _HEAD = ("schema", "gate", "epoch", "seq", "time", "event")
 
 
 def describe(message: Message) -> str:
+    """Returns a decision or an event as one line."""
     person = message.get("person") or ("(erased)" if message.get("erased") else "")
     if "event" in message:
         shown = {k: v for k, v in message.items() if k not in (*_HEAD, "person", "erased")}

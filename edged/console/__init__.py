@@ -1,1 +1,1 @@
-"""The web console: a process of its own that shows and calls the operations."""
+"""Serves the web console, in a process of its own that shows and calls the operations."""

@@ -1,4 +1,4 @@
-"""The console's process. The daemon starts it, restarts it, and never waits for it."""
+"""Runs the console's process. The daemon starts it, restarts it, and never waits for it."""
 
 import os
 from contextlib import suppress
@@ -19,7 +19,7 @@ def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
         from edged.console.server import start_server
     except ModuleNotFoundError as error:
         raise OSError(f"it needs {error.name}; install edged with its `console` extra") from None
-    # After the imports, or a busy gate could starve it past its time to start.
+    # This comes after the imports, or a busy gate could starve it as it starts.
     _yield_to_the_gate()
     serving = start_server(config, config.console)
     while serving.is_alive():

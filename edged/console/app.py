@@ -29,7 +29,7 @@ _HEADERS = {
 
 
 class _InMemory(Request):
-    """An upload is someone's biometrics, and is not spooled to a disk."""
+    """Keeps uploads off the disk, since they are someone's biometrics."""
 
     def _get_file_stream(self, *_: Any, **__: Any) -> IO[bytes]:
         return BytesIO()
@@ -59,12 +59,14 @@ def make_app(config: Config) -> Flask:
     app.jinja_env.filters["worded"] = wording.title
     app.jinja_env.filters["local"] = lambda at: wording.local(at, config.access.time_zone)
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
-    app.register_error_handler(
-        OperatorError, lambda error: _problem(wording.sentence(str(error)), 400)
-    )
+    app.register_error_handler(OperatorError, _not_done)
     app.register_error_handler(HTTPException, _refused)
     app.after_request(_with_headers)
     return app
+
+
+def _not_done(error: OperatorError) -> tuple[str, int]:
+    return _problem(wording.sentence(str(error)), 400)
 
 
 def _refused(error: HTTPException) -> tuple[str, int]:

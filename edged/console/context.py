@@ -1,4 +1,4 @@
-"""What every page works with."""
+"""Gives the pages their shared state and their ways of calling operations."""
 
 import threading
 from collections import deque
@@ -23,7 +23,9 @@ from edged.site.site import Site
 _REMEMBERED = 256
 
 
-class Once:
+class Submissions:
+    """Tells a form's first submission from a double click or a reload."""
+
     def __init__(self) -> None:
         self._seen: deque[Hashable] = deque(maxlen=_REMEMBERED)
         self._lock = threading.Lock()
@@ -44,7 +46,7 @@ class Context:
     logins: Logins
     drafts: Drafts
     previews: Previews
-    unlocks: Once = field(default_factory=Once)
+    unlocks: Submissions = field(default_factory=Submissions)
 
 
 def context() -> Context:
@@ -57,6 +59,7 @@ def ask(
     *args: Arguments.args,
     **kwargs: Arguments.kwargs,
 ) -> Result:
+    """Runs an operation in the daemon."""
     return call(context().config, operation, *args, **kwargs)
 
 
@@ -65,13 +68,13 @@ def look_up(
     *args: Arguments.args,
     **kwargs: Arguments.kwargs,
 ) -> Result:
-    """Searches, and work on samples, are done in this process and cost the daemon nothing."""
+    """Runs an operation that only reads in this process, where it costs the daemon nothing."""
     return read(context().config, operation, *args, **kwargs)
 
 
 @contextmanager
 def showing_refusal() -> Iterator[None]:
-    """Goes on after the block, so that the page is drawn again with what was typed."""
+    """Notes an error and goes on, so that the page is drawn again with what was typed."""
     try:
         yield
     except OperatorError as error:
@@ -81,7 +84,7 @@ def showing_refusal() -> Iterator[None]:
 def done(
     notice: str, page: str, awaits: Confirmation | None = None, **query: Any
 ) -> ResponseReturnValue:
-    """At a hub, a change that `awaits` its gates is not done until they confirm it."""
+    """Redirects with a notice. At a hub it names the gates that have not confirmed the change."""
     flash(notice, "good")
     if awaits and context().config.hub and (waiting := ask(unconfirmed_gates, awaits)):
         more = f" and {len(waiting) - _GATES_NAMED} more" * (len(waiting) > _GATES_NAMED)

@@ -1,4 +1,4 @@
-"""Enrolments in progress. Their samples stay in memory until they are enrolled or dropped."""
+"""Holds enrolments in progress. Their samples stay in memory until enrolled or dropped."""
 
 import secrets
 import threading
@@ -8,15 +8,14 @@ from functools import partial
 
 from edged.config.model import Config
 from edged.console.pictures import picture
+from edged.control.client import call
 from edged.enrollment.capture import CapturedSample
 from edged.enrollment.enroll import Applicant
-from edged.enrollment.guide import Guide
+from edged.enrollment.guide import Guide, GuideEvent, Instruction, SampleTaken
 from edged.lane.pictures import planes_of
 from edged.records.errors import BadInput, OperatorError
 from edged.records.packing import unpack_recording
-from edged.records.sample import OfferedSample
 from edged.records.trait import Trait
-from edged.traits.contract import POOR_QUALITY
 from sensors.frame import Frame
 
 DRAFT_LIFE_S = 30 * 60
@@ -24,25 +23,21 @@ MOST_SAMPLES = 60
 
 
 @dataclass(frozen=True)
-class Drafted:
-    sample: CapturedSample
-    source: str
+class DraftSample(SampleTaken):
     picture: str | None
-
-    @property
-    def is_good(self) -> bool:
-        return self.sample["quality"] >= POOR_QUALITY
 
 
 @dataclass
 class Draft:
+    """Holds one person's details and samples while an operator gathers them."""
+
     person: str
     name: str | None
     groups: list[str]
     is_new: bool
     consent: str = ""
     id: str = field(default_factory=partial(secrets.token_hex, 8))
-    samples: dict[str, Drafted] = field(default_factory=dict)
+    samples: dict[str, DraftSample] = field(default_factory=dict)
     instruction: str = ""  # from the guide, for the next capture
     remarks: list[str] = field(default_factory=list)  # on what gave no sample
     _capturing: threading.Thread | None = None
@@ -53,18 +48,14 @@ class Draft:
             raise BadInput(f"one enrolment takes at most {MOST_SAMPLES} samples")
         traits = [Trait(sample["trait"])]
         planes = planes_of(Frame(0, unpack_recording(sample["recording"])), traits)
-        drafted = Drafted(sample, source, picture(planes, traits))
+        drafted = DraftSample(sample, source, picture(planes, traits))
         self.samples = self.samples | {secrets.token_hex(4): drafted}
 
     def remove(self, key: str) -> None:
         self.samples = {each: kept for each, kept in self.samples.items() if each != key}
 
     def applicant(self) -> Applicant:
-        offered = [
-            OfferedSample(trait=s.sample["trait"], source=s.source, recording=s.sample["recording"])
-            for s in self.samples.values()
-            if s.is_good
-        ]
+        offered = [each.offered for each in self.samples.values() if each.is_good]
         if not offered:
             raise BadInput("capture or upload a good sample first")
         return Applicant(
@@ -80,7 +71,7 @@ class Draft:
         return self._capturing is not None and self._capturing.is_alive()
 
     def capture(self, config: Config, gate: str | None) -> None:
-        """`gate` says, at a hub, whose sensors to use."""
+        """Starts the guide in a thread. At a hub, `gate` says whose sensors to use."""
         if not self.is_capturing:
             self.instruction, self.remarks = "", []
             self._stop.clear()
@@ -95,22 +86,24 @@ class Draft:
 
     def _guide(self, config: Config, gate: str | None) -> None:
         try:
-            with Guide(config, self.groups, self._hear, self._stop, gate) as guide:
+            with Guide(partial(call, config), self.groups, self._show, self._stop, gate) as guide:
                 guide.let_lane_clear()
-                guide.collect(self.add)
+                guide.collect()
         except OperatorError as error:
             if not self._stop.is_set():
                 self.remarks.append(str(error))
 
-    def _hear(self, said: str) -> None:
-        if said.startswith("Capture "):
-            self.instruction = said
-        elif ": quality " not in said:  # each sample's own card shows that
-            self.remarks.append(said.strip())
+    def _show(self, event: GuideEvent) -> None:
+        if isinstance(event, SampleTaken):
+            self.add(event.sample, event.source)
+        elif isinstance(event, Instruction):
+            self.instruction = event.text
+        else:
+            self.remarks.append(event.text)
 
 
 class Drafts:
-    """One for each user."""
+    """Keeps one draft for each user, for a limited time."""
 
     def __init__(self) -> None:
         self._drafts: dict[str, tuple[Draft, threading.Timer]] = {}
@@ -123,7 +116,7 @@ class Drafts:
         expiry.start()
 
     def of(self, user: str, id_: str) -> Draft:
-        """The id keeps a page left open from adding one person's samples to the next."""
+        """Returns the user's draft. Its id keeps an old page from adding to the next person."""
         draft, _ = self._drafts.get(user, (None, None))
         if draft is None or draft.id != id_:
             raise BadInput("this enrolment has ended; start it again from People")

@@ -39,7 +39,7 @@ def guard() -> ResponseReturnValue | None:
 
 
 def as_user(view: Callable[..., Any]) -> Callable[..., Any]:
-    """The journal then says who caused each event."""
+    """Wraps a view so that the journal says which user caused each event."""
 
     @wraps(view)
     def acted(**arguments: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Who is logged in, and who has to wait before trying again. All of it ends with the process."""
+"""Tracks who is logged in and who must wait to try again. All of it ends with the process."""
 
 import secrets
 import threading
@@ -11,14 +11,14 @@ from edged.operations.accounts import Account
 from edged.operations.passwords import hash_password, is_password
 
 SESSION_S = 12 * 3600
-# So many failures at once, and then one attempt in so many seconds.
+# Each allows so many failures at once, and then one attempt in so many seconds.
 FROM_AN_ADDRESS = 5, 30
 FOR_A_USER = 10, 30
 _MOST_ADDRESSES = 10_000
 
 
 class SlowDown(Exception):
-    """The password was not even tried."""
+    """There were too many failures, so the password was not even tried."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Logins:
     def log_in(
         self, user: str, password: str, address: str, accounts: Mapping[str, Account], now_s: float
     ) -> str | None:
-        """A session's token; None for a wrong name or password, which take equally long."""
+        """Returns a session's token, or None for a wrong name or password, which take as long."""
         account = accounts.get(user)
         with self._trying:
             if len(self._by_address) > _MOST_ADDRESSES:

@@ -1,4 +1,4 @@
-"""Sensors' pictures as the pages embed them. A body scan is only ever drawn as its outline."""
+"""Draws sensors' pictures for the pages. A body scan is only ever drawn as its outline."""
 
 import base64
 import threading
@@ -58,7 +58,7 @@ class Previews:
 
 
 def picture(planes: Mapping[str, Array], traits: Collection[Trait]) -> str | None:
-    """A data URL; None if there is nothing that may be shown."""
+    """Returns a data URL, or None if there is nothing that may be shown."""
     plane = next((name for name in _BY_PREFERENCE if name in planes), None)
     try:
         drawn = _drawn(plane, planes[plane], traits) if plane else None

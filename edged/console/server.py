@@ -18,7 +18,7 @@ MOST_HEADER_BYTES = 65536
 
 
 def start_server(config: Config, settings: ConsoleSettings) -> threading.Thread:
-    """Listening on return. Raises OSError with the cause if it cannot."""
+    """Returns the server's thread once it listens. Raises OSError with the cause if it cannot."""
     server = wsgi.Server(settings.address, paced(make_app(config)), THREADS, server_name="edged")
     server.max_request_header_size = MOST_HEADER_BYTES
     if settings.cert_file:
@@ -47,6 +47,7 @@ _NEVER_KEPT_WAITING = ("/door", "/static/")
 
 
 def paced(app: WSGIApplication) -> WSGIApplication:
+    """Bounds the work that browsers can cause the daemon, however many ask and however fast."""
     turn = threading.Lock()
     next_s = 0.0
 

@@ -1,4 +1,4 @@
-"""The journal's terms in plain words."""
+"""Puts the journal's terms into plain words."""
 
 import math
 from datetime import datetime, tzinfo
@@ -67,13 +67,9 @@ def title(term: str) -> str:
 
 
 def sentence(message: str) -> str:
-    """An operation's refusal, less any advice about the command line."""
-    text = "; ".join(part for part in message.split("; ") if not _names_a_command(part)) or message
+    """Returns an error's message as a sentence, less any advice about the command line."""
+    text = "; ".join(part for part in message.split("; ") if "`edged " not in part) or message
     return text[:1].upper() + text[1:] + "." * (not text.endswith((".", "?")))
-
-
-def _names_a_command(part: str) -> bool:
-    return "`edged " in part or "--force" in part
 
 
 def who(message: Message, name: str) -> str:
@@ -83,7 +79,7 @@ def who(message: Message, name: str) -> str:
 
 
 def odds(score: float) -> str:
-    """Once in how many visits a stranger reaches a score."""
+    """Says once in how many visits a stranger reaches a score."""
     if score >= _LONGEST_ODDS:
         return f"less than once in {10**_LONGEST_ODDS:,} visits"
     if score < math.log10(2):

@@ -2,12 +2,11 @@
 
 from typing import TypedDict
 
-from edged.access.authenticator import admit, without_card
+from edged.access.authenticator import decide
 from edged.lane.lane import Captured
 from edged.lane.quality import assess_quality
 from edged.lane.sighting import Offer
 from edged.recognition.recognise import recognise
-from edged.records.decision import Decision
 from edged.records.message import Message
 from edged.records.packing import pack_recording, unpack_recording
 from edged.records.reason import Reason
@@ -25,13 +24,15 @@ class CapturedSample(TypedDict):
 
 
 class Capture(TypedDict):
+    """Holds what one visit gave: its samples, or else the reasons why it gave none."""
+
     samples: list[CapturedSample]
     problems: list[str]
     decision: Message | None  # what the gate would have decided, if that was asked
 
 
 def begin_capture(site: Site, holder: str, groups: list[str]) -> None:
-    """`holder` is the caller's own random name. Groups are checked before anyone has to walk."""
+    """Takes the lane for `holder`, a random name. It checks the groups before anyone walks."""
     for group in groups:
         site.known_group(group)
     site.capture_lease.hold(holder)
@@ -42,7 +43,7 @@ def end_capture(site: Site, holder: str) -> None:
 
 
 def working_sensors(site: Site) -> dict[str, list[str]]:
-    """The traits that each sensor can capture now: none, if it is down."""
+    """Returns the traits that each sensor can capture now: none, if it is down."""
     working = site.capture_lease.working
     return {
         name: [str(trait) for trait in table.traits if name in working]
@@ -52,10 +53,9 @@ def working_sensors(site: Site) -> dict[str, list[str]]:
 
 
 def next_capture(site: Site, holder: str, test: bool) -> Capture | None:
-    """None if nobody came for a moment. Asking keeps the lane held."""
-    capture_lease = site.capture_lease
-    capture_lease.hold(holder)
-    if (captured := capture_lease.take(_WAIT_S)) is None:
+    """Returns the next visit, or None if nobody came for a moment. It renews the lease."""
+    site.capture_lease.hold(holder)
+    if (captured := site.capture_lease.take(_WAIT_S)) is None:
         return None
     problems = [f"{trait}: {why}" for trait, why in captured.problems.items()]
     if captured.refusal is Reason.MULTIPLE_PEOPLE:
@@ -63,7 +63,7 @@ def next_capture(site: Site, holder: str, test: bool) -> Capture | None:
     if captured.refusal or not captured.samples:
         return Capture(samples=[], problems=problems or ["too brief; stay longer"], decision=None)
     if test:
-        return Capture(samples=[], problems=problems, decision=_tested(site, captured))
+        return Capture(samples=[], problems=problems, decision=_test_decision(site, captured))
     samples = [
         CapturedSample(
             trait=str(each.sample.trait),
@@ -76,18 +76,18 @@ def next_capture(site: Site, holder: str, test: bool) -> Capture | None:
     return Capture(samples=samples, problems=problems, decision=None)
 
 
-def _tested(site: Site, captured: Captured) -> Message:
+def _test_decision(site: Site, captured: Captured) -> Message:
     config, samples = site.config, [each.sample for each in captured.samples]
     gallery = site.gallery_cache.gallery()
     verdict = recognise(gallery, samples, config.recognition, looks=captured.looks)
-    decision = Decision(verdict, verdict.reason, verdict.person)
-    decision = admit(without_card(decision, config.access, site.access_state), site.access_state)
+    decision = decide(verdict, None, config.access, site.access_state)
     return site.journal.unwritten(decision.body())
 
 
 def assess_sample(site: Site, trait: str, recording: bytes) -> CapturedSample:
+    """Returns an uploaded recording with its quality, as if a sensor had captured it."""
     offer = Offer(parse_trait(trait), 0, unpack_recording(recording))
-    worth = assess_quality(site.gallery_cache.catalog, site.config.lane, "", offer)
+    assessed = assess_quality(site.gallery_cache.catalog, site.config.lane, "", offer)
     return CapturedSample(
-        trait=trait, quality=float(worth.quality), advice=worth.advice, recording=recording
+        trait=trait, quality=float(assessed.quality), advice=assessed.advice, recording=recording
     )

@@ -22,6 +22,7 @@ _SHORTLIST = 16
 def first_duplicate(
     methods: Sequence[ConfiguredMethod], gallery: Gallery, batch: Enrolled
 ) -> str | None:
+    """Returns who in the batch looks like someone else, enrolled or in the batch, if anyone."""
     if pair := _first_alike(gallery, batch, len(batch)):
         return f"{pair[0]} looks like {pair[1]}, who is already enrolled"
     if len(batch) > 1:
@@ -38,7 +39,7 @@ def likeliest_revoked(
 ) -> tuple[float, str, str] | None:
     """Returns the best score of anyone in the batch as another, revoked person, and the two ids.
 
-    Only the revoked are searched, so that the size of the site does not raise the bar.
+    Only the revoked are searched, so that the size of the site does not raise the threshold.
     """
     indexes = {
         stamp: replace(index, people=people, codes=index.codes.without(index.people - people))
@@ -100,7 +101,7 @@ def _scores_as(
 
 
 def _first_copy(batch: Enrolled) -> tuple[str, str] | None:
-    """Needs no calibration, so it holds for any method and any number of people."""
+    """Returns two people who share a sample. This needs no calibration, so it always holds."""
     owners: dict[bytes, str] = {}
     for person in sorted(batch):
         for sample in (sample for samples in batch[person].values() for sample in samples):
@@ -111,13 +112,15 @@ def _first_copy(batch: Enrolled) -> tuple[str, str] | None:
 
 def _first_alike(gallery: Gallery, batch: Enrolled, tries: float) -> tuple[str, str] | None:
     for person in sorted(batch):
-        if other := _taken_for(gallery, person, batch[person], tries):
+        if other := _best_match(gallery, person, batch[person], tries):
             return person, other
     return None
 
 
-def _taken_for(gallery: Gallery, person: str, features: PersonFeatures, tries: float) -> str | None:
-    """The samples are judged together, as one visit."""
+def _best_match(
+    gallery: Gallery, person: str, features: PersonFeatures, tries: float
+) -> str | None:
+    """Returns the other person whom these samples match when judged together, as one visit."""
     probes = [
         Probe(index, sample)
         for stamp, samples in features.items()
@@ -129,5 +132,5 @@ def _taken_for(gallery: Gallery, person: str, features: PersonFeatures, tries: f
         return None
     z_scores = np.column_stack([probe.z_scores(others) for probe in probes])
     fused = Fusion.of(probes, gallery.correlations).fused(z_scores)
-    is_double = score_of(fused.max(), tries * reachable(gallery, probes)) >= _DUPLICATE_SCORE
-    return others[fused.argmax()] if is_double else None
+    is_duplicate = score_of(fused.max(), tries * reachable(gallery, probes)) >= _DUPLICATE_SCORE
+    return others[fused.argmax()] if is_duplicate else None

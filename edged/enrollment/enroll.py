@@ -1,4 +1,4 @@
-"""Enrols people: all of them, or nobody."""
+"""Enrols a batch of people: all of them, or nobody."""
 
 import dataclasses
 from collections.abc import Iterator, Mapping
@@ -28,6 +28,8 @@ from edged.store.seen_samples import content_of
 
 
 class Prepared(TypedDict):
+    """Holds one person's cropped samples and their features, ready to be checked and stored."""
+
     basis: ByStamp  # the digests of the person's features when it was made
     samples: list[tuple[str, bytes]]  # all that they will have, the new ones last
     new_traits: list[str]  # of each new sample
@@ -37,16 +39,19 @@ class Prepared(TypedDict):
 
 
 def prepare_ahead(site: Site, id_: str, samples: list[OfferedSample], replace: bool) -> Prepared:
-    """All that can be done for one person without the gallery. Raises Unusable."""
+    """Prepares one person and checks that their samples agree. Raises Unusable.
+
+    It only reads and needs no gallery, so a caller can run it outside the daemon.
+    """
     made = prepare(site, id_, samples, replace)
     stored = stored_features(site.roster, {id_: made["basis"]})[id_]
-    candidate = dataclasses.replace(candidate_of(made), stored=stored, starts_anew=replace)
+    candidate = dataclasses.replace(candidate_of(made), stored=stored, replaces_stored=replace)
     made["disagreement"] = disagreement(site.gallery_cache.catalog, {id_: candidate})
     return made
 
 
 def prepare(site: Site, id_: str, samples: list[OfferedSample], replace: bool) -> Prepared:
-    """Raises Unusable."""
+    """Crops the offered samples and extracts their features. Raises Unusable."""
     catalog, basis = site.gallery_cache.catalog, site.roster.digests(id_)
     offered_traits = {offered["trait"] for offered in samples}
     earlier = [
@@ -94,6 +99,8 @@ _PROBLEMS_SHOWN = 5
 
 
 class Applicant(TypedDict):
+    """Describes someone to enrol, as the operator gave them."""
+
     person: str
     name: str | None  # None keeps the present one
     groups: list[str]  # joined, in addition to the present ones
@@ -105,7 +112,7 @@ class Applicant(TypedDict):
 def enroll(
     site: Site, applicants: Iterator[Applicant], replace: bool = False, force: bool = False
 ) -> dict[str, int]:
-    """How many samples each person gained.
+    """Stores the applicants in one change, and returns how many samples each gained.
 
     `replace` drops their earlier samples of the traits offered. `force` accepts samples that
     disagree with each other or with the stored ones, or look like those of someone not revoked.
@@ -146,9 +153,7 @@ def enroll(
         if objection and objection.is_final:
             raise BadInput(f"nothing was enrolled: {objection.why}; to let them in, reinstate them")
         if objection and not force:
-            raise NeedsForce(
-                f"nothing was enrolled: {objection.why}; if that is wrong, add --force"
-            )
+            raise NeedsForce(f"nothing was enrolled: {objection.why}")
         features = {id_: candidate.features for id_, candidate in candidates.items()}
         packed = {id_: packed_by_stamp(each) for id_, each in features.items()}
         with site.database.transaction():
@@ -182,7 +187,7 @@ def _objection(
     candidates = {
         # A revoked person's samples are what keeps them out under other ids.
         id_: dataclasses.replace(
-            each, stored=stored[id_], starts_anew=replace and id_ not in revoked_ids
+            each, stored=stored[id_], replaces_stored=replace and id_ not in revoked_ids
         )
         for id_, each in prepared.items()
     }

@@ -5,10 +5,9 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Self
 
-from edged.config.model import Config
-from edged.control.client import call
 from edged.enrollment import capture
 from edged.operations.fleet import run_at_gate
 from edged.records.errors import BadInput, Unavailable
@@ -34,33 +33,69 @@ _WHAT_TO_DO = {
     Trait.RETINA: "look into the eyepiece and keep still",
 }
 
-Say = Callable[[str], None]
-OnSample = Callable[[capture.CapturedSample, str], None]  # and what to call it
+
+@dataclass(frozen=True)
+class Instruction:
+    """Tells the person what to do for the next visit."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Remark:
+    """Tells the operator why a sensor, a trait or one visit gives no sample."""
+
+    text: str
+    is_about_visit: bool = False
+
+
+@dataclass(frozen=True)
+class SampleTaken:
+    """Reports a sample, good or poor."""
+
+    sample: capture.CapturedSample
+    source: str  # what to call it in a message
+
+    @property
+    def is_good(self) -> bool:
+        return self.sample["quality"] >= POOR_QUALITY
+
+    @property
+    def offered(self) -> OfferedSample:
+        trait, recording = self.sample["trait"], self.sample["recording"]
+        return OfferedSample(trait=trait, source=self.source, recording=recording)
+
+    def with_advice(self, text: str) -> str:
+        return f"{text}; {self.sample['advice']}" if self.sample["advice"] else text
+
+
+GuideEvent = Instruction | Remark | SampleTaken
 
 
 class Guide:
-    """Holds the lane while it is entered. Setting `stop` ends its waiting."""
+    """Holds the lane inside a `with` block, and collects one person's samples from it."""
 
     def __init__(
         self,
-        config: Config,
+        call: Callable[..., Any],  # runs an operation, with its arguments, on the site
         groups: list[str],
-        say: Say,
-        stop: threading.Event | None = None,
+        report: Callable[[GuideEvent], None],
+        stop: threading.Event | None = None,  # ends the waiting when it is set
         gate: str | None = None,  # at a hub: whose sensors to use
     ) -> None:
+        self._call = call
         self._gate = gate
         self._holder = secrets.token_hex(8)
-        self._config = config
         self._groups = groups
-        self._say = say
+        self._report = report
         self._stop = stop or threading.Event()
         sensors = self._ask(capture.working_sensors)
         down = [name for name, traits in sensors.items() if not traits]
         if len(down) == len(sensors):
             raise Unavailable(f"no sensor is working ({', '.join(down)}); run `edged doctor`")
         if down:
-            say(f"Going on without {', '.join(down)}, which is down; see `edged doctor`.")
+            names = ", ".join(down)
+            report(Remark(f"Going on without {names}, which is down; see `edged doctor`."))
         self._traits = [t for t in Trait if any(t in traits for traits in sensors.values())]
 
     def __enter__(self) -> Self:
@@ -76,8 +111,8 @@ class Guide:
         while time.monotonic() < deadline_s:
             self._ask(capture.next_capture, self._holder, False)
 
-    def collect(self, on_sample: OnSample = lambda sample, source: None) -> list[OfferedSample]:
-        """The samples to enrol. `on_sample` sees each one as it comes, good or poor."""
+    def collect(self) -> list[OfferedSample]:
+        """Returns the good samples of a few visits, having reported each as it came."""
         kept: list[OfferedSample] = []
         counts: Counter[str] = Counter()
         advice = ""
@@ -87,18 +122,13 @@ class Guide:
                 raise Unavailable(f"nothing was enrolled: nobody came in {PATIENCE_S} seconds")
             advice = "; ".join(taken["problems"]) or advice
             for sample in taken["samples"]:
-                trait, is_good = sample["trait"], sample["quality"] >= POOR_QUALITY
-                hint = f"; {sample['advice']}" if sample["advice"] else ""
-                fate = "kept" if is_good else "too poor"
-                self._say(f"  {trait}: quality {sample['quality']:.0%}, {fate}{hint}")
-                on_sample(sample, source := f"{trait} of capture {visit}")
-                if is_good:
-                    counts[trait] += 1
-                    kept.append(
-                        OfferedSample(trait=trait, source=source, recording=sample["recording"])
-                    )
+                event = SampleTaken(sample, f"{sample['trait']} of capture {visit}")
+                self._report(event)
+                if event.is_good:
+                    counts[sample["trait"]] += 1
+                    kept.append(event.offered)
                 else:
-                    advice = f"{trait}: too poor{hint}"
+                    advice = event.with_advice(f"{sample['trait']}: too poor")
             if all(counts[trait] >= SAMPLES_WANTED for trait in self._traits):
                 break
         kept = [each for each in kept if counts[each["trait"]] >= _LEAST_SAMPLES]
@@ -106,10 +136,11 @@ class Guide:
             raise BadInput(f"nothing was enrolled: too few good samples; {advice}")
         for trait in self._traits:
             if counts[trait] < _LEAST_SAMPLES:
-                self._say(f"{trait} is left out: it gave too few good samples.")
+                self._report(Remark(f"{trait} is left out: it gave too few good samples."))
         return kept
 
     def test(self) -> Message | None:
+        """Returns what the gate would decide about one more visit, or None if nobody came."""
         for _ in range(_MOST_TESTS):
             if (taken := self._visit("Test", test=True)) is None:
                 break
@@ -119,18 +150,17 @@ class Guide:
 
     def _ask(self, operation: Callable[..., Any], *arguments: Any) -> Any:
         if self._gate is None:
-            return call(self._config, operation, *arguments)
-        errand = operation.__name__, [*arguments]
-        return call(self._config, run_at_gate, self._gate, *errand, self._groups)
+            return self._call(operation, *arguments)
+        return self._call(run_at_gate, self._gate, operation.__name__, [*arguments], self._groups)
 
     def _visit(self, title: str, test: bool) -> capture.Capture | None:
         steps = ", and ".join(dict.fromkeys(_WHAT_TO_DO[trait] for trait in self._traits))
-        self._say(f"{title}: step right out of the lane, then {steps}.")
+        self._report(Instruction(f"{title}: step right out of the lane, then {steps}."))
         deadline_s = time.monotonic() + PATIENCE_S
         while time.monotonic() < deadline_s and not self._stop.is_set():
             taken: capture.Capture | None = self._ask(capture.next_capture, self._holder, test)
             if taken:
                 for problem in taken["problems"]:
-                    self._say(f"  {problem}")
+                    self._report(Remark(problem, is_about_visit=True))
                 return taken
         return None

@@ -22,19 +22,23 @@ _PERHAPS_REVOKED = 2.0
 
 @dataclass(frozen=True)
 class Candidate:
+    """Holds the features of someone to enrol, beside those that are stored for them."""
+
     features: PersonFeatures  # of all the samples that they will have, the new ones last
     new_traits: Collection[Trait]
     stored: PersonFeatures = field(default_factory=dict)  # what they have now
-    starts_anew: bool = False  # their new samples need not fit the stored ones
+    replaces_stored: bool = False  # their new samples need not fit the stored ones
 
     @property
     def added_to(self) -> set[Trait]:
-        """The traits whose new samples must fit stored ones."""
-        return set() if self.starts_anew else traits_in(self.stored).intersection(self.new_traits)
+        """Returns the traits whose new samples must match stored ones."""
+        return (
+            set() if self.replaces_stored else traits_in(self.stored).intersection(self.new_traits)
+        )
 
     @cached_property
     def new(self) -> PersonFeatures:
-        """The features that they do not have yet."""
+        """Returns the features that are not stored yet."""
         new = {}
         for stamp, features in self.features.items():
             if not traits_of(stamp).isdisjoint(self.new_traits):
@@ -45,6 +49,8 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Objection:
+    """Says why a batch should not be enrolled."""
+
     why: str
     is_final: bool = False  # no operator may overrule it
 
@@ -82,24 +88,24 @@ def first_objection(
     candidates: Mapping[str, Candidate],
     judged: Mapping[str, str | None] = {},
 ) -> str | None:
-    """Why these people should not be enrolled as they are, if there is a reason.
+    """Returns why these people should not be enrolled as they are, if there is a reason.
 
     `judged` holds what `disagreement` has already said of any of them.
     """
     others = {person: each for person, each in candidates.items() if person not in judged}
     methods, batch = _batch(catalog, candidates)
     gallery = with_norms(gallery)
-    misfits = (_misfit(methods, gallery, *each) for each in candidates.items())
+    mismatches = (_mismatch(methods, gallery, *each) for each in candidates.items())
     return (
         first_duplicate(methods, gallery, batch)
-        or next(filter(None, misfits), None)
+        or next(filter(None, mismatches), None)
         or next(filter(None, judged.values()), None)
         or disagreement(catalog, others)
     )
 
 
 def disagreement(catalog: Catalog, candidates: Mapping[str, Candidate]) -> str | None:
-    """The part of the checks that needs no gallery: of the traits that have nothing to fit."""
+    """Returns why the first samples of a trait may be of two people. It needs no gallery."""
     first = {
         person: replace(each, new_traits={*each.new_traits} - each.added_to)
         for person, each in candidates.items()
@@ -107,7 +113,7 @@ def disagreement(catalog: Catalog, candidates: Mapping[str, Candidate]) -> str |
     return first_disagreement(*_batch(catalog, first))
 
 
-def _misfit(
+def _mismatch(
     methods: Sequence[ConfiguredMethod], gallery: Gallery, person: str, candidate: Candidate
 ) -> str | None:
     """Returns why the new samples may be someone else's. Each trait must fit by itself."""

@@ -1,1 +1,1 @@
-"""Each operator action, once. The daemon runs them, or else the command line does."""
+"""Holds each operator action, once. The daemon runs them, or else the command line does."""

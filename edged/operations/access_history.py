@@ -1,4 +1,4 @@
-"""Who could open which door on a past day, and who granted it."""
+"""Finds who could open which door on a past day, and who granted it."""
 
 from collections.abc import Collection, Iterable
 from datetime import date, datetime, time, timedelta
@@ -25,7 +25,7 @@ class Right(TypedDict):
 
 
 def rights_on(site: Site, typed_day: str, gate: str | None, person: str | None) -> list[Right]:
-    """Every right that covered the day and was in the hub's roster at any moment of it."""
+    """Returns every right that covered the day and was in the hub's roster at any moment of it."""
     site.require_hub()
     # A misspelt gate would be shown everyone whose group opens all of them.
     if gate is not None and not site.gates.unknown.has_heard_of(gate):
@@ -50,6 +50,8 @@ def rights_on(site: Site, typed_day: str, gate: str | None, person: str | None) 
 
 
 class _PastRoster:
+    """Replays the roster's history, to read the rights of one day from it."""
+
     def __init__(self, day: date) -> None:
         self.people: dict[str, Person] = {}
         self._start = datetime.combine(day, time())
@@ -59,7 +61,7 @@ class _PastRoster:
         self._granted: dict[tuple[str, str], Authorship] = {}
 
     def advance(self, version: Version) -> Iterable[str]:
-        """Returns those whose rights may have changed."""
+        """Applies the next version, and returns those whose rights may have changed."""
         for group in version.groups or ():
             if self._groups.get(group.name) != group:
                 self._groups[group.name], self._set_by[group.name] = group, version.made.operator

@@ -1,4 +1,4 @@
-"""The console's users. The caller hashes passwords, so the daemon never spends time on one."""
+"""Keeps the console's users. The caller hashes passwords, to spare the daemon that time."""
 
 import json
 import re
@@ -35,7 +35,7 @@ def add_account(site: Site, typed: str, role: str, password_hash: str) -> str:
 
 
 def change_account(site: Site, typed: str, role: str | None, password_hash: str | None) -> str:
-    """None keeps what is there. Any change ends the user's sessions."""
+    """Changes the role or password that is not None, which ends the user's sessions."""
     with site.database.transaction():
         name, present = _known(site, typed)
         changed = Account(
@@ -59,7 +59,7 @@ def note_action(site: Site, event: str, /, **details: str | None) -> None:
 
 
 def user_name(typed: str) -> str:
-    """Phones capitalise the first letter and add a space."""
+    """Returns the name as stored, since phones capitalise the first letter and add a space."""
     return typed.strip().lower()
 
 

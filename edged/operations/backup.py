@@ -25,6 +25,7 @@ from edged.store.roster import Roster
 
 SHORTEST_PASSPHRASE = 12
 _CONFIG = "config"
+_IDS_NAMED = 5
 
 
 class Restored(TypedDict):
@@ -57,7 +58,7 @@ def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) 
                 raise BadInput(f"that is a backup of {role}, and this config is of {own_role}")
             if is_new and roster.version:
                 raise BadInput(f"{state_dir} holds another site's roster; move it away first")
-            # First, so that a restore that is cut short can simply be run again.
+            # The keys come first, so that a restore that is cut short can be run again.
             for key, path in _key_files(site).items():
                 if is_new and key in backup.files:
                     write_secret(path, backup.files[key])
@@ -65,10 +66,10 @@ def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) 
             def reviewed() -> tuple[int, dict[str, Person]]:
                 version = roster.version
                 if not (is_new or is_confirmed):
-                    refuse_unless_harmless(site, backup)
+                    _refuse_unless_harmless(site, backup)
                 return version, roster.by_pseudonym()
 
-            # Ahead of the transaction, for which decisions wait.
+            # The review comes ahead of the transaction, for which decisions wait.
             (reviewed_version, before), digests = reviewed(), roster.all_digests()
             with database.transaction():
                 if roster.version != reviewed_version:
@@ -110,7 +111,7 @@ def confirm_roster(site: Site) -> None:
 
 
 def _keep_revoked(roster: Roster, before: dict[str, Person]) -> None:
-    """Those added since the backup, so that enrolling them again lifts no revocation."""
+    """Keeps the revoked who were added since the backup, so that enrolling lifts no revocation."""
     lost = {key: each for key, each in before.items() if each.revoked and not roster.behind(key)}
     if lost:
         # In the backup, their cards and PINs may be someone else's.
@@ -130,11 +131,8 @@ def _refuse_fleet_gate(site: Site) -> None:
         raise BadInput("a gate in a fleet needs no backup; see `edged hub replace-gate`")
 
 
-_IDS_NAMED = 5
-
-
-def refuse_unless_harmless(site: Site, backup: Backup) -> None:
-    """Harmless means that it drops nobody and gives nobody a right back."""
+def _refuse_unless_harmless(site: Site, backup: Backup) -> None:
+    """Raises BadInput if restoring would drop anyone or give anyone a right back."""
     roster, saved = site.roster, backup.people()
     groups, saved_groups = roster.groups(), backup.groups()
     have_holidays_changed = roster.holidays() != backup.holidays()

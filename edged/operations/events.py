@@ -1,4 +1,4 @@
-"""Reads and checks the journal."""
+"""Reads, searches, checks and exports the journal."""
 
 import json
 from collections import Counter
@@ -84,7 +84,10 @@ class Found(TypedDict):
 
 
 def find_entries(site: Site, typed: dict[str, str], before: int | None, most: int) -> list[Found]:
-    """Newest first. `typed` may hold topic, decision, what, gate, by, person, since and until."""
+    """Returns a page of matching entries, newest first.
+
+    `typed` may hold topic, decision, what, gate, by, person, since and until.
+    """
     wanted = dict(typed)
     for key in {"since", "until"} & typed.keys():
         if moment := (parse_start if key == "since" else parse_end)(wanted.pop(key)):

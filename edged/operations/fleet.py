@@ -1,4 +1,4 @@
-"""How far the hub's gates have followed it, and orders to all of them."""
+"""Reports how far the hub's gates have followed it, and gives orders to all of them."""
 
 import time
 from collections import Counter
@@ -101,7 +101,7 @@ def await_wipes(site: Site) -> list[str]:
 
 
 def order_lockdown(site: Site, is_on: bool) -> None:
-    """It is part of the roster, so a gate that is away obeys it when it returns."""
+    """Orders or ends a lockdown. It is in the roster, so an absent gate obeys on its return."""
     site.require_hub()
     with site.database.transaction():
         change = Change(site.roster.version + 1, "lockdown" if is_on else "normal")
@@ -130,7 +130,7 @@ def leave_hubs_lockdown(site: Site) -> None:
 def run_at_gate(
     site: Site, gate: str, operation: str, arguments: list[Any], groups: list[str]
 ) -> Any:
-    """A step of a live enrolment. Its groups are checked before anyone has to walk."""
+    """Runs a step of a live enrolment at a gate. It checks the groups before anyone walks."""
     known_gate(site, gate)
     for group in groups:
         site.known_group(group)

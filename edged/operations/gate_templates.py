@@ -1,4 +1,4 @@
-"""Templates for a method that a gate runs and its hub cannot: the gate makes them itself.
+"""Has a gate make the templates for a method that it runs and its hub cannot.
 
 It is lent the samples, at an operator's request only, and keeps none. What it makes is given to no
 other gate, so a stolen controller cannot plant a template elsewhere.
@@ -28,7 +28,7 @@ Lacking = dict[str, set[str]]  # stamps, by person
 
 
 def lacking_templates(site: Site, gates: Collection[GateRecord]) -> dict[str, Lacking]:
-    """By gate: who may use it and has enrolled a trait, but not for the gate's own method."""
+    """Returns, by gate, who may use it and has enrolled a trait, but not for its method."""
     roster, in_use = site.roster, {stamp for gate in gates for stamp in gate.state.stamps}
     kinds: dict[frozenset[str], list[str]] = {}
     for id_, digests in roster.all_digests().items():
@@ -52,7 +52,7 @@ def lacking_templates(site: Site, gates: Collection[GateRecord]) -> dict[str, La
 
 
 def make_templates(site: Site, name: str) -> tuple[int, int]:
-    """How many people gained templates, and how many still lack some."""
+    """Returns how many people gained templates at the gate, and how many still lack some."""
     gate = known_gate(site, name)
     waiting, gained = iter(lacking_templates(site, [gate])[name].items()), 0
     while batch := dict(islice(waiting, BATCH)):
@@ -71,7 +71,7 @@ def make_templates(site: Site, name: str) -> tuple[int, int]:
 
 
 def extract_lent(site: Site, samples: Iterable[tuple[str, bytes]]) -> ByStamp:
-    """At the gate."""
+    """Runs at a gate, and returns the features of the samples that its hub lent it."""
     from edged.gallery.packing import unpack_sample
     from edged.gallery.rebuild import packed_by_stamp
     from edged.recognition.features import extract_features

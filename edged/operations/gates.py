@@ -37,7 +37,7 @@ class GateFiles(TypedDict):
 
 
 def init_hub(folder: Path, broker: str, tls: bool | None) -> Path:
-    """`tls` None means for any broker that is not on loopback."""
+    """Writes a hub's config and keys. With `tls` None, a broker off loopback uses TLS."""
     host, port = _address(broker)
     tls = not is_loopback(host) if tls is None else tls
     path = folder / CONFIG_FILE
@@ -56,7 +56,7 @@ def init_hub(folder: Path, broker: str, tls: bool | None) -> Path:
 
 
 def write_hub_files(site: Site) -> None:
-    """The hub's own certificate and the broker's files, all of which follow from its store."""
+    """Writes the hub's certificate and the broker's files, which all follow from its store."""
     files = client_files(Identity.load(site.database), HUB_ID)
     write_secrets(site.config.gate.state_dir / "tls", files)
     write_broker_files_of(site)
@@ -75,7 +75,7 @@ def add_gate(site: Site, typed: str) -> GateFiles:
             raise BadInput(
                 f"gate {name} already exists; `edged hub replace-gate` gives it new keys"
             )
-        files = _admit(site, name, GateState(), "")
+        files = _register(site, name, GateState(), "")
         site.journal.event("gate_added", at_gate=name)
         write_broker_files_of(site)
     return files
@@ -87,7 +87,7 @@ def replace_gate(site: Site, name: str) -> GateFiles:
         _retire(site, old, "gate_replaced")
         # The hub goes on keeping templates for the methods that the old controller ran.
         state = GateState(traits=old.state.traits, stamps=old.state.stamps, zone=old.state.zone)
-        files = _admit(site, name, state, config)
+        files = _register(site, name, state, config)
         write_broker_files_of(site)
     return files
 
@@ -123,7 +123,7 @@ def forget_gate(site: Site, name: str) -> None:
 
 
 def rotate_keys(site: Site) -> int:
-    """The key that signs rosters and door commands. Returns the new serial."""
+    """Replaces the key that signs rosters and door commands, and returns its serial."""
     root_key_file = key_file(site.config, site.require_hub().root_key_file)
     with site.database.transaction():
         identity = Identity.load(site.database).rotated(root_key_file)
@@ -148,8 +148,8 @@ def running_remote_calls(site: Site) -> RemoteCalls:
     return site.remote_calls
 
 
-def _admit(site: Site, name: str, state: GateState, own_config: str) -> GateFiles:
-    """The hub keeps only the public halves of a gate's keys."""
+def _register(site: Site, name: str, state: GateState, own_config: str) -> GateFiles:
+    """Makes a gate's keys and config. The hub keeps only the public halves of the keys."""
     identity = Identity.load(site.database)
     signing, sealing = new_key_pem(), new_sealing_key_pem()
     keys = PublicKeys(signing=SigningKey(signing).public, sealing=SealingKey(sealing).public)
@@ -167,7 +167,7 @@ def _admit(site: Site, name: str, state: GateState, own_config: str) -> GateFile
 
 
 def _is_of_this_fleet(config: str, identity: Identity) -> bool:
-    """A stolen controller could have sent a config that hands its successor to someone else."""
+    """Tells whether a config names this hub; a stolen controller's might name another."""
     with suppress(tomllib.TOMLDecodeError, KeyError, TypeError):
         fleet = tomllib.loads(config)["fleet"]
         own = identity.root, identity.sealing_key.public

@@ -1,4 +1,4 @@
-"""Groups and holidays."""
+"""Lists and changes groups and holidays."""
 
 from typing import TypedDict
 
@@ -25,13 +25,13 @@ def list_groups(site: Site) -> list[ListedGroup]:
 
 
 def undefined_groups(site: Site) -> list[str]:
-    """Names that were given to people as labels, before the gate had any group."""
+    """Returns the names that people were given as labels, before the gate had any group."""
     named = {name for person in site.roster.people() for name in person.groups}
     return sorted(named - {EVERYWHERE, *site.roster.groups()})
 
 
 def set_group(site: Site, typed: str, hours: list[str] | None, gates: list[str] | None) -> str:
-    """None keeps the present hours or gates; an empty list lifts the limit."""
+    """Makes or changes a group. None keeps its hours or gates; an empty list lifts the limit."""
     name = parse_id(typed, "group")
     if name == EVERYWHERE:
         raise BadInput(f"the group '{EVERYWHERE}' is built in")
@@ -46,9 +46,7 @@ def set_group(site: Site, typed: str, hours: list[str] | None, gates: list[str] 
             present.hours if hours is None else tuple(map(parse_span, hours)),
             present.gates if gates is None else tuple(gates),
         )
-        site.roster.apply(
-            Change(site.roster.version + 1, "groups_changed", groups=(*groups.values(),))
-        )
+        _store(site, groups)
     return name
 
 
@@ -60,17 +58,19 @@ def remove_group(site: Site, typed: str) -> str:
             raise BadInput(f"unknown group {name!r}; `edged group list` shows them")
         if members := [person.id for person in site.roster.people() if name in person.groups]:
             raise BadInput(f"{name} still has {len(members)} members, such as {members[0]}")
-        site.roster.apply(
-            Change(site.roster.version + 1, "groups_changed", groups=(*groups.values(),))
-        )
+        _store(site, groups)
     return name
 
 
 def set_holidays(site: Site, add: list[str], remove: list[str]) -> list[str]:
-    """All the holidays, after the change."""
+    """Adds and removes holidays, and returns them all."""
     with site.database.transaction():
         present = site.roster.holidays()
         days = tuple(sorted((present | {*map(parse_date, add)}) - {*map(parse_date, remove)}))
         if {*days} != present:
             site.roster.apply(Change(site.roster.version + 1, "holidays_changed", holidays=days))
     return [day.isoformat() for day in days]
+
+
+def _store(site: Site, groups: dict[str, Group]) -> None:
+    site.roster.apply(Change(site.roster.version + 1, "groups_changed", groups=(*groups.values(),)))

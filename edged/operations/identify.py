@@ -1,13 +1,12 @@
-"""What the gate would decide about some samples. It opens no door and writes no journal entry."""
+"""Says what the gate would decide about some samples, without the door or the journal."""
 
 import time
 from dataclasses import replace
 from typing import TypedDict
 
-from edged.access.authenticator import admit, without_card
+from edged.access.authenticator import decide
 from edged.evaluation.explain import explanation_png
 from edged.recognition.recognise import recognise
-from edged.records.decision import Decision
 from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.records.packing import unpack_recording
@@ -44,10 +43,8 @@ def identify(
     problems = {trait: f"{sources[trait]}: {why}" for trait, why in verdict.problems.items()}
     latency_ms = 1000 * (time.monotonic() - started_s)
     verdict = replace(verdict, problems=problems)
-    decision = Decision(verdict, verdict.reason, verdict.person, latency_ms)
-    if holder is None:
-        decision = without_card(decision, site.config.access, site.access_state)
-    decision = admit(decision, site.access_state)
+    decision = decide(verdict, claimed, site.config.access, site.access_state)
+    decision = replace(decision, latency_ms=latency_ms)
     if holder and decision.accepted and (holder.factors or site.config.access.factors) in _WITH_PIN:
         decision = replace(decision, reason=Reason.INCOMPLETE)
     return Identified(

@@ -1,4 +1,4 @@
-"""Argon2id hashes of console passwords."""
+"""Makes and checks the Argon2id hashes of console passwords."""
 
 import unicodedata
 
@@ -26,5 +26,5 @@ def is_password(password: str, password_hash: str) -> bool:
 
 
 def _as_bytes(password: str) -> bytes:
-    """A terminal and a phone may compose one accent in two ways."""
+    """Normalises a password, since a terminal and a phone may compose an accent differently."""
     return unicodedata.normalize("NFKC", password).encode(errors="replace")

@@ -1,4 +1,4 @@
-"""Lists, revokes and erases people."""
+"""Lists, finds, revokes and erases people."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -39,13 +39,13 @@ def list_people(site: Site) -> list[Listed]:
 
 
 def _sensed_traits(site: Site, kinds: set[tuple[str, ...]]) -> dict[tuple[str, ...], set[Trait]]:
-    """For each set of groups, what the gates that they open can sense."""
+    """Returns, for each set of groups, what the gates that they open can sense."""
     sensed: dict[tuple[str, ...], set[Trait]] = {groups: set() for groups in kinds}
     defined = site.roster.groups()
     for gate in site.gates.all():
-        access_context = AccessContext(gate.name, None, defined, in_fleet=True)
+        context = AccessContext(gate.name, None, defined, in_fleet=True)
         for groups, traits in sensed.items():
-            if groups_at_gate(Person("", groups=groups), access_context):
+            if groups_at_gate(Person("", groups=groups), context):
                 traits.update(gate.state.traits)
     return sensed
 
@@ -67,7 +67,7 @@ def listed(person: Person, sample_counts: Mapping[Any, int]) -> Listed:
 
 
 def set_revoked(site: Site, typed: str, revoked: bool) -> str:
-    """A revoked person stays in the gallery, so that they are refused by name."""
+    """Revokes or reinstates. The revoked stay in the gallery, so that they are refused by name."""
     with site.database.transaction():
         person = site.known_person(typed)
         if person.revoked != revoked:
@@ -88,6 +88,7 @@ def erase_person(site: Site, typed: str) -> str:
 
 
 def find_people(site: Site, text: str, after: str, most: int) -> list[Listed]:
+    """Returns a page of the people who match `text`, starting after the id `after`."""
     ids = people_matching(site.database, parse_name(text, "a search"), after, most)
     people = filter(None, map(site.roster.person, ids))
     return [listed(person, sample_counts_of(site.database, person.id)) for person in people]

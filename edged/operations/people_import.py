@@ -98,7 +98,7 @@ def _is_inactive(cells: Mapping[str, str]) -> bool:
 
 
 def _check_spelling(id_: str, alike: str | None) -> None:
-    """A spreadsheet rewrites ids that look like numbers, which would revoke the real ones."""
+    """Refuses an id that a spreadsheet has rewritten, which would revoke the real one."""
     if not any(map(str.isalnum, id_)):
         raise BadInput(f"{id_!r} is not a person's id; remove that line")
     if alike:
@@ -112,7 +112,7 @@ def _loosely(id_: str) -> str:
 
 
 def _rights(site: Site, person: Person, cells: Mapping[str, str]) -> Rights:
-    """A column says all there is to say: an empty cell clears the value."""
+    """Returns the rights in a row. An empty cell clears the value."""
     cleared = {key: cells[key] or NONE for key in _CLEARED_IF_EMPTY if key in cells}
     rights = cast(Rights, cleared | ({"name": cells["name"]} if "name" in cells else {}))
     if (typed := cells.get("groups")) is not None:

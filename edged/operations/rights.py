@@ -1,4 +1,4 @@
-"""A person's name, groups, cards, PIN, factors and dates."""
+"""Changes a person's name, groups, cards, PIN, factors and dates."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -27,7 +27,7 @@ LONE_PIN_DIGITS = 6  # a PIN that needs no card can be guessed against every vis
 
 
 class Rights(TypedDict, total=False):
-    """As typed. What is left out stays as it is."""
+    """Holds changes to a person as they were typed. What is left out stays as it is."""
 
     name: str
     join: list[str]
@@ -45,12 +45,9 @@ def set_rights(site: Site, typed: str, rights: Rights, is_new: bool) -> str:
     with site.database.transaction():
         if is_new and site.roster.person(parse_id(typed)):
             raise BadInput(f"{typed} already exists; change them with `edged person set`")
-        person = with_rights(
-            site, Person(parse_id(typed)) if is_new else site.known_person(typed), rights
-        )
-        site.roster.apply(
-            Change(site.roster.version + 1, "added" if is_new else "changed", (person,))
-        )
+        before = Person(parse_id(typed)) if is_new else site.known_person(typed)
+        person, action = with_rights(site, before, rights), "added" if is_new else "changed"
+        site.roster.apply(Change(site.roster.version + 1, action, (person,)))
     return person.id
 
 
@@ -81,7 +78,7 @@ def with_rights(site: Site, before: Person, rights: Rights) -> Person:
 
 
 def reset_passback(site: Site, typed: str | None) -> None:
-    """Their next passage is allowed in either direction. None means everyone."""
+    """Allows a person's next passage in either direction, or with None everyone's."""
     with site.database.transaction():
         person = site.known_person(typed).id if typed is not None else None
         site.access_state.passages.forget(person)
@@ -125,7 +122,7 @@ def _factors(typed: str) -> Factors | None:
 
 
 def recorded_consent(typed: str | None, present: str) -> str:
-    """Recording the same words again keeps the first date."""
+    """Returns the consent to store. Recording the same words again keeps the first date."""
     if typed is None or present.partition(": ")[2] == (words := parse_name(typed, "consent")):
         return present
     if words.lower() in ("", NONE):

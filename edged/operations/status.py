@@ -1,4 +1,4 @@
-"""The gate as it is now, and its door, without a broker between."""
+"""Reports the gate's present state and commands its door, without a broker between."""
 
 from typing import Any
 
@@ -13,12 +13,12 @@ def present_state(site: Site) -> Message:
 
 
 def sensor_previews(site: Site, known_s: dict[str, float]) -> dict[str, Preview]:
-    """Sensors are previewed only for as long as someone keeps asking."""
+    """Returns each sensor's newest picture. Previews are made only while someone asks."""
     return _running(site).previews(known_s)
 
 
 def command_own_door(site: Site, action: str, made_s: float) -> str | None:
-    """Returns why it was refused. An unlock expires a second after `made_s`, as any grant does."""
+    """Commands the door, and returns any refusal. An unlock expires a second after `made_s`."""
     return _running(site).obey(action, made_s)
 
 
@@ -40,7 +40,7 @@ def is_clock_trusted(site: Site) -> bool:
 
 
 def forecast_admission(site: Site) -> list[tuple[str, int, int, str]]:
-    """For each subset of the sensors: its name, visits admitted, visits made, or why unknown."""
+    """Returns each subset of the sensors, visits admitted, visits made, and why if unknown."""
     from edged.gallery.stored_features import FeaturesChanged, stored_features
     from edged.recognition.forecast import forecast
 

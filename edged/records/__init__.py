@@ -1,1 +1,1 @@
-"""The plain data that passes between the layers."""
+"""Defines the plain data that passes between the layers."""

@@ -1,4 +1,4 @@
-"""Who is acting. The journal adds them, as `by`, to every event that their action causes."""
+"""Tracks who is acting. The journal adds them, as `by`, to every event that they cause."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""The only way in which a roster changes."""
+"""Defines a change, the only way in which a roster is written."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -14,7 +14,7 @@ ByStamp = Mapping[str, bytes]  # something of one person's, under each method st
 
 @dataclass(frozen=True)
 class Change:
-    """Applied whole or not at all, and only to the roster version that it follows."""
+    """Is applied whole or not at all, and only to the roster version that it follows."""
 
     version: int
     action: str  # what the journal calls it: "enrolled", "revoked"…
@@ -25,7 +25,7 @@ class Change:
     stored_features: Mapping[str, ByStamp] = field(default_factory=dict)
     erased: tuple[str, ...] = ()
     groups: tuple[Group, ...] | None = None  # all of them, if any changed
-    holidays: tuple[date, ...] | None = None  # likewise
+    holidays: tuple[date, ...] | None = None  # all of them, if any changed
     follows: int | None = None  # if not the version before its own
     # By person, in a change that comes from the hub: a fleet uses the same ones everywhere.
     hub_pseudonyms: Mapping[str, str] | None = None

@@ -1,4 +1,4 @@
-"""Dates as operators type them and spreadsheets save them. None is guessed at."""
+"""Reads dates as operators type them and spreadsheets save them. None is guessed at."""
 
 import re
 from contextlib import suppress
@@ -8,7 +8,7 @@ from enum import StrEnum
 from edged.records.errors import BadInput
 
 YEAR_FIRST = "write it as 2027-01-31"
-# With every separator as a space.
+# These are matched after every separator has become a space.
 _SPELLINGS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y")
 _YEAR_LAST = re.compile(r"\A\s*(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})\b")
 _CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M%p", "%I:%M:%S%p")
@@ -35,7 +35,7 @@ def parse_date(typed: str) -> date:
 
 
 def parse_moment(typed: str, is_end: bool = False) -> datetime:
-    """A date alone means the start of that day or, as an end, all of it."""
+    """Reads a date and time. A date alone means the start of that day or, as an end, its end."""
     if not (found := _CLOCK_PART.search(typed)):
         return datetime.combine(parse_date(typed), time()) + timedelta(days=is_end)
     day, clock = parse_date(typed[: found.start()]), "".join(found[1].split())

@@ -1,4 +1,4 @@
-"""What the gate did about one visit. One record feeds the journal, the door and MQTT."""
+"""Records what the gate did about one visit, for the journal, the door and MQTT alike."""
 
 import math
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Decision:
         return self.reason is Reason.MATCH and self.person is not None
 
     def body(self) -> dict[str, Any]:
-        """The message, less the journal's own fields."""
+        """Returns the message, less the journal's own fields."""
         verdict = self.verdict
         body = {
             "decision": "accept" if self.accepted else "reject",
@@ -50,5 +50,5 @@ class Decision:
 
 
 def _shown(score: float) -> float:
-    """Rounded down, so that a score just under the threshold never appears to reach it."""
+    """Rounds down, so that a score just under the threshold never appears to reach it."""
     return math.floor(score * 100 + 1e-9) / 100

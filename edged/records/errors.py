@@ -1,4 +1,4 @@
-"""The kinds of error whose message is meant for the operator."""
+"""Defines the kinds of error whose message is meant for the operator."""
 
 from sensors.errors import OneLine
 

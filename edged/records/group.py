@@ -14,7 +14,7 @@ _TIME = r"(\d{1,2})[:.](\d\d)"
 
 @dataclass(frozen=True)
 class Span:
-    """Hours on the site's wall clock. One that ends at or before its start ends the next day."""
+    """Holds hours on the site's wall clock. An end at or before the start is on the next day."""
 
     days: tuple[int, ...]  # on which it starts; indexes into DAYS
     start_minute: int
@@ -34,7 +34,7 @@ class Group:
 
 
 def parse_span(typed: str) -> Span:
-    """As in "mon-fri 08:00-18:00", "sat,sun,holiday 22:00-06:00" or "daily 00:00-24:00"."""
+    """Reads hours such as "mon-fri 08:00-18:00" or "sat,sun,holiday 22:00-06:00"."""
     text = typed.strip().lower().replace("–", "-")
     if not (found := re.fullmatch(rf"([a-z, -]+?) +{_TIME} *- *{_TIME}", text)):
         raise BadInput(f"hours {typed!r} should look like 'mon-fri 08:00-18:00'")

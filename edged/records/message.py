@@ -1,4 +1,4 @@
-"""The fields that every published message begins with."""
+"""Defines the fields that every published message begins with."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
@@ -15,6 +15,6 @@ def timestamp(moment: datetime) -> str:
 def message(
     gate: str, epoch: str, seq: int | None, moment: datetime, body: Mapping[str, Any]
 ) -> Message:
-    """`seq` is None for what is not in the journal."""
+    """Returns the body behind the common fields. `seq` is None for what is not in the journal."""
     head = {"schema": SCHEMA, "gate": gate, "epoch": epoch, "seq": seq, "time": timestamp(moment)}
     return head | dict(body)

@@ -1,4 +1,4 @@
-"""Arrays and recordings as bytes, for pipes and for storage."""
+"""Packs arrays and recordings as bytes, for pipes and for storage."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ _ARRAY = 1  # the msgpack extension type
 
 
 def pack(value: Any) -> bytes:
-    """Plain data, with numeric arrays anywhere in it."""
+    """Packs plain data, which may have numeric arrays anywhere in it."""
     packed: bytes = msgpack.packb(value, default=_pack_array)
     return packed
 

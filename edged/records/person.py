@@ -1,4 +1,4 @@
-"""Someone on the roster."""
+"""Defines a person on the roster, and reads their id, name, cards and PIN."""
 
 import hashlib
 import re
@@ -12,14 +12,14 @@ from edged.records.errors import BadInput
 MAX_ID_LENGTH = 64
 MAX_NAME_LENGTH = 200
 _UNSHOWABLE = {"Cc", "Zl", "Zp"}  # Unicode's controls and line breaks
-# Invisible, and they come along with copied text. They would reverse the rest of a printed line.
+# These come unseen with copied text, and would reverse the rest of a printed line.
 _DIRECTION_MARKS = re.compile(r"[\u202a-\u202e\u2066-\u2069]")
-# What lists put where there is no card, in capitals and without punctuation.
+# Lists put these where there is no card, in capitals and without punctuation.
 _NO_CARD = re.compile(r"(0X)?0*(F{4,})?|X+|N|NA|NAN|NIL|NO|NONE|NULL|NOCARD|TBD|UNASSIGNED|UNKNOWN")
 
 
 class Factors(StrEnum):
-    """What someone must present."""
+    """Names what someone must present."""
 
     BIOMETRIC = "biometric"
     CARD_AND_BIOMETRIC = "card+biometric"
@@ -44,7 +44,7 @@ class Person:
 
     @property
     def credentials(self) -> tuple[str, ...]:
-        """What identifies this person by itself, and so must be theirs alone."""
+        """Returns what identifies this person by itself, and so must be theirs alone."""
         return (*self.cards, self.pin) if self.pin and self.factors is Factors.PIN else self.cards
 
     @property
@@ -54,7 +54,7 @@ class Person:
 
 
 def parse_id(typed: str, of: str = "person id") -> str:
-    """One spelling for one id, however its accents were typed."""
+    """Returns the one spelling of an id, however its accents were typed."""
     text = parse_name(typed, of)
     if not 0 < len(text) <= MAX_ID_LENGTH or not text.isprintable() or set(text) & set("=/\\"):
         raise BadInput(
@@ -75,7 +75,7 @@ def parse_name(typed: str, of: str = "name") -> str:
 
 
 def parse_card(typed: str) -> str:
-    """One spelling for what is printed on a card and what a reader sends."""
+    """Returns one spelling for what is printed on a card and for what a reader sends."""
     text = typed.strip().upper()
     if re.fullmatch(r"[0-9A-F]{2}([ :-][0-9A-F]{2}){3,15}", text):  # a serial, byte by byte
         text = re.sub("[ :-]", "", text)

@@ -1,4 +1,4 @@
-"""How long work tells its caller how far it is."""
+"""Lets long work tell its caller how far it is."""
 
 from collections.abc import Callable
 
@@ -6,4 +6,4 @@ Progress = Callable[[str, int, int], None]  # what is being done, steps done, st
 
 
 def silently(task: str, done: int, total: int) -> None:
-    """For callers that show no progress."""
+    """Ignores progress, for callers that show none."""

@@ -1,4 +1,4 @@
-"""Why a visit ended as it did. docs/mqtt.md explains each."""
+"""Names the reasons why a visit ends as it does. docs/mqtt.md explains each."""
 
 from enum import StrEnum
 
@@ -39,7 +39,7 @@ class Reason(StrEnum):
 
 
 class Absence(StrEnum):
-    """Why a trait gave no evidence."""
+    """Names the reasons why a trait gives no evidence."""
 
     SENSOR_DOWN = "sensor_down"
     NO_SAMPLE = "no_sample"

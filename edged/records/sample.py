@@ -1,4 +1,4 @@
-"""One trait of one visit, as a sensor captured it."""
+"""Defines a sample: one trait of one visit, as a sensor captured it."""
 
 from dataclasses import dataclass
 from typing import Any, TypedDict
@@ -18,7 +18,7 @@ class Sample:
 
     @property
     def image(self) -> NDArray[Any]:
-        """The frame of a still-image trait."""
+        """Returns the frame of a still-image trait."""
         frame: NDArray[Any] = self.recording.frames[0]
         return frame
 
@@ -28,6 +28,8 @@ def medium_of(trait: Trait) -> Medium:
 
 
 class OfferedSample(TypedDict):
+    """Carries a packed sample from a command or the console to an operation."""
+
     trait: str
     source: str  # what to call it in a message
     recording: bytes

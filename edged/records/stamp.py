@@ -14,12 +14,12 @@ def traits_in(stamps: Iterable[str]) -> set[Trait]:
 
 
 def made_at(stamp: str, key_id: str) -> str:
-    """How a hub files features that the gate with this key made, which are for that gate alone."""
+    """Returns the name under which a hub files features that one gate made for itself alone."""
     return f"{stamp}@{key_id}"
 
 
 def parts_of(filed: str) -> tuple[str, str]:
-    """The stamp, and the key given to `made_at` if there was one."""
+    """Returns the stamp, and the key given to `made_at` if there was one."""
     stamp, _, key_id = filed.partition("@")
     return stamp, key_id
 

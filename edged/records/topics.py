@@ -1,4 +1,4 @@
-"""Where messages go. docs/mqtt.md describes each topic."""
+"""Names the MQTT topics. docs/mqtt.md describes each."""
 
 FLEET_DOWN, FLEET_UP = "fleet/down", "fleet/up"
 

@@ -1,4 +1,4 @@
-"""The traits that edged can recognise people by."""
+"""Names the traits that edged can recognise people by."""
 
 from enum import StrEnum
 

@@ -1,4 +1,4 @@
-"""What recognition concluded about one visit, before any access rule."""
+"""Records what recognition concluded about one visit, before any access rule."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field

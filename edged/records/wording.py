@@ -1,4 +1,4 @@
-"""Help with a name that is not one of the known ones."""
+"""Words the parts that messages share: counts, and help with a misspelt name."""
 
 import difflib
 from collections.abc import Iterable

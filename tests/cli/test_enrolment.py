@@ -25,7 +25,8 @@ def scans(folder, seed, visits=(5, 6, 7)):
 
 def test_a_mistyped_id_lets_nobody_in(run, tmp_path):
     theirs = scans(tmp_path, people.STRANGER)
-    assert run("enroll", "p1", *theirs).refused("p1 is already enrolled")
+    refused = run("enroll", "p1", *theirs)
+    assert refused.refused("p1 is already enrolled") and refused.refused("wrong, add --force")
     folder = people.save_residents(tmp_path / "more", seeds=[people.STRANGER, 50])
     (folder / f"p{people.STRANGER}").rename(folder / "p1")
     assert run("enroll", "--from", folder).refused("p1 is already enrolled")

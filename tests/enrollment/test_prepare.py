@@ -9,7 +9,7 @@ from edged.enrollment.enroll import enroll, prepare_ahead
 from edged.operations.events import verify_journal
 from edged.operations.people import set_revoked, show_person
 from edged.operations.status import forecast_admission
-from edged.records.errors import BadInput, StoreFailed
+from edged.records.errors import NeedsForce, StoreFailed
 from edged.records.trait import Trait
 from tests.rig import people
 from tests.rig.commands import edged
@@ -36,6 +36,10 @@ def test_the_heavy_work_needs_nothing_of_a_running_daemon(gate):
     assert 0 < admitted <= visits
     with pytest.raises(StoreFailed, match="readonly"):
         read(config, set_revoked, "p1", True)
+    # The kind of an error survives the control socket.
+    with pytest.raises(NeedsForce, match="they differ"):
+        doubted = newcomer["prepared"] | {"disagreement": "they differ"}
+        call(config, enroll, iter([newcomer | {"prepared": doubted}]))
     assert call(config, enroll, iter([newcomer | {"samples": []}])) == {"p50": 3}
     assert gate.visit(50)["person"] == "p50"
 
@@ -57,5 +61,5 @@ def test_a_disagreement_that_was_found_ahead_stops_the_enrolment(config):
     applicant = prepared(config, "p1", [(1, 0), (1, 1)])
     assert applicant["prepared"]["disagreement"] is None
     applicant["prepared"]["disagreement"] = "they differ"
-    with pytest.raises(BadInput, match="they differ"):
+    with pytest.raises(NeedsForce, match="they differ"):
         call(config, enroll, iter([applicant]))

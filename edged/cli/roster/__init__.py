@@ -1,0 +1,1 @@
+"""Holds the commands about people: their samples, rights and groups."""

@@ -1,8 +1,10 @@
+"""Defines `group` and `holidays`."""
+
 from typing import Annotated
 
 import typer
 
-from edged.cli.client import print_confirmation
+from edged.cli.client import call, load_config, print_confirmation
 from edged.cli.options import ConfigOption, JsonOption, Many
 from edged.cli.output import print_json, print_table
 
@@ -19,8 +21,6 @@ def set_group(
     config: ConfigOption = None,
 ) -> None:
     """Make a group, or replace its hours or its gates."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations import groups
 
     limits = [] if hours == ["always"] else hours or None, [] if gate == ["all"] else gate or None
@@ -34,8 +34,6 @@ def set_group(
 @group_app.command("remove")
 def remove_group(name: str, config: ConfigOption = None) -> None:
     """Remove a group that has no members."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations import groups
 
     print(f"Removed group {call(load_config(config), groups.remove_group, name)}.")
@@ -44,8 +42,6 @@ def remove_group(name: str, config: ConfigOption = None) -> None:
 @group_app.command("list")
 def list_groups(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """List the groups."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations import groups
 
     listed = call(load_config(config), groups.list_groups)
@@ -66,8 +62,6 @@ def holidays(
     as_json: JsonOption = False,
 ) -> None:
     """List or change the days on which only a group's 'holiday' hours apply."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations.groups import set_holidays
 
     days = call(load_config(config), set_holidays, add or [], remove or [])

@@ -1,13 +1,15 @@
-"""`edged enroll --live`: guides one person past the sensors, enrols them, and tests the result."""
+"""Guides one person past the sensors, enrols them and tests the result, for `enroll --live`."""
 
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import partial
 
 from edged.cli.output import describe
 from edged.config.model import Config
 from edged.control.client import call
 from edged.daemon.gate.desk import running_desk
 from edged.enrollment.enroll import Applicant, enroll
-from edged.enrollment.guide import Guide, Say
+from edged.enrollment.guide import Guide, GuideEvent, Remark, SampleTaken
 from edged.operations.fleet import unconfirmed_gates
 from edged.records.errors import BadInput
 from edged.records.message import Message
@@ -21,10 +23,10 @@ def enroll_live(
     applicant: Applicant,
     replace: bool,
     force: bool,
-    say: Say,
+    say: Callable[[str], None],
     gate: str | None = None,
 ) -> tuple[str, int, Message | None]:
-    """Their id, how many samples were added, and the test's decision if anyone came for it."""
+    """Returns their id, how many samples were added, and the test's decision if they came."""
     person = parse_id(applicant["person"])
     if applicant["name"]:
         parse_name(applicant["name"])
@@ -32,11 +34,16 @@ def enroll_live(
         raise BadInput("in a fleet, enrol at the hub: edged enroll PERSON --live --gate NAME")
     if not (gate or any(table.traits for table in config.sensors.values())):
         raise BadInput("--live needs a sensor with a trait under [sensors]")
+
+    def report(event: GuideEvent) -> None:
+        say(_line(event))
+
     with ExitStack() as stack:
         with suppress(DaemonRunning):
             if not gate:
                 stack.enter_context(running_desk(config))
-        guide = stack.enter_context(Guide(config, applicant["groups"], say, gate=gate))
+        guide = Guide(partial(call, config), applicant["groups"], report, gate=gate)
+        stack.enter_context(guide)
         say(f"Enrolling {person}. Keep everyone else out of the lane; its door stays shut.")
         applicants = iter([Applicant(**{**applicant, "samples": guide.collect()})])
         gained = call(config, enroll, applicants, replace=replace, force=force)[person]
@@ -48,3 +55,13 @@ def enroll_live(
         else:
             say("The enrolment is stored, but was not tested.")
         return person, gained, decision
+
+
+def _line(event: GuideEvent) -> str:
+    match event:
+        case SampleTaken(sample):
+            fate = event.with_advice("kept" if event.is_good else "too poor")
+            return f"  {sample['trait']}: quality {sample['quality']:.0%}, {fate}"
+        case Remark(text, is_about_visit=True):
+            return f"  {text}"
+    return event.text

@@ -1,8 +1,10 @@
+"""Defines the commands that list, add, change, revoke and erase people."""
+
 from typing import Annotated, cast
 
 import typer
 
-from edged.cli.client import print_confirmation
+from edged.cli.client import call, load_config, print_confirmation
 from edged.cli.options import (
     ConfigOption,
     ConsentOption,
@@ -16,7 +18,6 @@ from edged.cli.output import print_json, print_table
 
 def people(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """List who is enrolled."""
-    from edged.config.load import load_config
     from edged.control.client import read
     from edged.operations.people import list_people
 
@@ -56,8 +57,6 @@ def reinstate(person: PersonArgument, config: ConfigOption = None) -> None:
 
 def erase(person: PersonArgument, config: ConfigOption = None) -> None:
     """Destroy a person's samples, templates and name, and their link to the journal."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations.people import erase_person
 
     print(f"Erased {call(loaded := load_config(config), erase_person, person)}.")
@@ -65,8 +64,6 @@ def erase(person: PersonArgument, config: ConfigOption = None) -> None:
 
 
 def _set_revoked(config: ConfigOption, person: str, revoked: bool) -> None:
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations.people import set_revoked
 
     id_ = call(loaded := load_config(config), set_revoked, person, revoked)
@@ -98,8 +95,6 @@ def set_person(
     consent: ConsentOption = None,
     config: ConfigOption = None,
 ) -> None:
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations.rights import Rights, set_rights
 
     loaded = load_config(config)
@@ -127,8 +122,6 @@ def reset_passback(
     config: ConfigOption = None,
 ) -> None:
     """Forget where someone last passed, so that anti-passback lets them through."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations import rights
 
     call(load_config(config), rights.reset_passback, person)

@@ -1,10 +1,12 @@
+"""Defines `import-people`, and maps a table's columns to a person's fields."""
+
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edged.cli.client import print_confirmation
+from edged.cli.client import call, load_config, print_confirmation
 from edged.cli.options import ConfigOption, JsonOption, Many
 from edged.cli.output import print_json
 from edged.records.dates import YEAR_FIRST, DateOrder, year_first
@@ -48,8 +50,6 @@ def import_people(
     as_json: JsonOption = False,
 ) -> None:
     """Add and update people's names, groups, cards and dates from a table."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations import people_import
 
     loaded, lines = load_config(config), _read(file, dates, maps or [], ignore or [])

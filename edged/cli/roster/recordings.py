@@ -21,7 +21,7 @@ def offer(trait: Trait, path: Path) -> OfferedSample:
 
 
 def people_in(folder: Path) -> dict[str, Files]:
-    """From FOLDER/PERSON/TRAIT/SAMPLE. Notes lying beside the people are passed over."""
+    """Returns the files in FOLDER/PERSON/TRAIT/SAMPLE, passing over notes beside the people."""
     people = {each.name: list(_files_of(each)) for each in entries_of(folder) if each.is_dir()}
     if not people:
         raise BadInput(f"{folder} holds no PERSON/TRAIT/SAMPLE folders")

@@ -1,3 +1,5 @@
+"""Defines `enroll` and `identify`, the commands that take samples."""
+
 import sys
 from collections.abc import Iterator
 from functools import partial
@@ -6,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from edged.cli.client import call, load_config
 from edged.cli.options import ConfigOption, ConsentOption, JsonOption, parse_samples
 from edged.cli.output import describe, print_json, progress_bars
 from edged.records.errors import BadInput
@@ -40,8 +43,6 @@ def enroll(
 ) -> None:
     """Enrol a person, or add samples to one. If any sample is refused, nothing is stored."""
     from edged.cli.roster.recordings import offer, people_in
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.enrollment import enroll as operation
 
     loaded = load_config(config)
@@ -102,8 +103,6 @@ def identify(
 ) -> None:
     """Say what the gate would decide about one visit, without opening the door."""
     from edged.cli.roster.recordings import offer
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations import identify as operation
 
     loaded = load_config(config)

@@ -1,3 +1,5 @@
+"""Defines `backup`, `restore` and `confirm-roster`."""
+
 import os
 import shutil
 from pathlib import Path
@@ -5,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from edged.cli.client import call, load_config
 from edged.cli.options import ConfigOption, ask_secret
 from edged.records.errors import BadInput
 from edged.records.wording import count_people
@@ -14,8 +17,6 @@ FileArgument = Annotated[Path, typer.Argument(metavar="FILE")]
 
 def backup(file: FileArgument, config: ConfigOption = None) -> None:
     """Save a hub or a lone gate in one encrypted file. Asks for a passphrase, or reads it."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations.backup import back_up
     from edged.site.state_folder import make_state_dir
     from edged.store.files import passing_backup, sync_folder
@@ -48,8 +49,6 @@ def restore(
     config: ConfigOption = None,
 ) -> None:
     """Go back to a backup's roster. Asks for its passphrase, or reads it."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations import backup as operation
     from edged.site.state_folder import make_state_dir
     from edged.store.files import passing_backup
@@ -86,8 +85,6 @@ def restore(
 
 def confirm_roster(config: ConfigOption = None) -> None:
     """Let a restored gate admit people again."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations import backup as operation
 
     call(load_config(config), operation.confirm_roster)

@@ -1,3 +1,5 @@
+"""Defines `doctor`, which runs the diagnostics in turn."""
+
 import sys
 import threading
 from collections.abc import Iterator
@@ -7,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from edged.cli.client import call, load_config
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import print_json
 from edged.records.errors import OperatorError
@@ -26,7 +29,6 @@ def doctor(
     ] = 5,
 ) -> None:
     """Try the sensors, the relay, the broker and the clock, and name the fix for each fault."""
-    from edged.config.load import load_config
     from edged.diagnostics.findings import Status
 
     findings = []
@@ -43,7 +45,7 @@ def doctor(
 
 
 def _findings(config: "Config", seconds: float) -> Iterator["Finding"]:
-    from edged.control.client import call, read
+    from edged.control.client import read
     from edged.diagnostics import findings as checks
     from edged.diagnostics.devices import device_findings
     from edged.operations import status
@@ -66,8 +68,7 @@ def _findings(config: "Config", seconds: float) -> Iterator["Finding"]:
 
 
 def _daemon_health(config: "Config") -> dict[str, Any] | None:
-    """Asked in a thread, since a frozen daemon accepts the connection and never answers."""
-    from edged.control.client import call
+    """Asks in a thread, since a frozen daemon accepts the connection and never answers."""
     from edged.operations.status import daemon_health
 
     answers = []

@@ -1,9 +1,11 @@
+"""Defines the door commands."""
+
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from edged.cli.client import print_confirmation
+from edged.cli.client import call, load_config, print_confirmation
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import print_json
 from edged.records.errors import BadInput, OperatorError
@@ -49,8 +51,6 @@ def normal(
 ) -> None:
     """End a lockdown or a hold-open."""
     if without_hub:
-        from edged.config.load import load_config
-        from edged.control.client import call
         from edged.operations.fleet import leave_hubs_lockdown
 
         if gate is not None:
@@ -61,14 +61,12 @@ def normal(
 
 def key(config: ConfigOption = None) -> None:
     """Print the public key with which this machine signs door commands."""
-    from edged.config.load import load_config
     from edged.control.door_command import command_key
 
     print(command_key(load_config(config)).public)
 
 
 def _command(action: str, gate: str | None, config: Path | None, as_json: bool) -> None:
-    from edged.config.load import load_config
     from edged.control.door_command import command_key, command_without_broker, send_command
     from edged.signing.command import Action
 
@@ -98,8 +96,7 @@ def _command(action: str, gate: str | None, config: Path | None, as_json: bool) 
 
 
 def _order_every_gate(config: "Config", action: str, as_json: bool) -> list[str]:
-    """Returns those that have not confirmed."""
-    from edged.control.client import call
+    """Orders or ends a lockdown at a hub, and returns the gates that have not confirmed."""
     from edged.operations.fleet import order_lockdown, unconfirmed_gates
 
     if action not in ("lockdown", "normal"):

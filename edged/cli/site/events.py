@@ -1,9 +1,12 @@
+"""Defines `events`, which shows, exports and checks the journal."""
+
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from edged.cli.client import call, load_config
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import describe, print_json
 from edged.records.errors import BadInput
@@ -30,23 +33,17 @@ def events(
     as_json: JsonOption = False,
 ) -> None:
     """Show the journal of decisions and events, oldest first."""
-    from edged.config.load import load_config
-    from edged.control.client import call, read
-    from edged.operations.events import (
-        journal_head,
-        read_journal,
-        summarise_journal,
-        verify_journal,
-    )
+    from edged.control.client import read
+    from edged.operations import events as journal
 
     loaded = load_config(config)
     if sum(map(bool, [verify, summary or since, csv])) > 1:
         raise BadInput("--verify, --summary and --csv do not go together")
     if summary or since:
-        _print_summary(call(loaded, summarise_journal, since), as_json)
+        _print_summary(call(loaded, journal.summarise_journal, since), as_json)
         return
     if verify:
-        verified = read(loaded, verify_journal)
+        verified = read(loaded, journal.verify_journal)
         if as_json:
             print_json(verified)
         elif verified["fault"]:
@@ -55,17 +52,15 @@ def events(
             gap = f", after {verified['expired']} that expired" if verified["expired"] else ""
             print(f"The journal is whole: {verified['entries']} entries{gap}.")
         raise typer.Exit(1 if verified["fault"] else 0)
-    head = call(loaded, journal_head)
+    head = call(loaded, journal.journal_head)
     last = (0 if csv else _SHOWN) if last is None else last
     messages = (
         message
         for after in range(max(head - last, 0) if last else 0, head, _PAGE)
-        for message in call(loaded, read_journal, after, min(after + _PAGE, head))
+        for message in call(loaded, journal.read_journal, after, min(after + _PAGE, head))
     )
     if csv:
-        from edged.operations.events import write_journal_table
-
-        write_journal_table(csv, messages)
+        journal.write_journal_table(csv, messages)
         print(f"Wrote {csv}.")
     elif as_json:
         print_json(list(messages))

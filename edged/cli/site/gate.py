@@ -1,3 +1,5 @@
+"""Defines `init`, `pair` and `run`, which set up and start a gate."""
+
 import json
 import sys
 from importlib import resources
@@ -6,10 +8,11 @@ from typing import Annotated
 
 import typer
 
+from edged.cli.client import load_config
 from edged.cli.options import ConfigOption
 from edged.cli.output import progress_bars
 from edged.records.errors import BadInput
-from edged.records.wording import parse_trait
+from edged.records.wording import parse_trait, suggestion
 
 _NO_DOOR = "# Without a door"
 
@@ -52,9 +55,8 @@ def pair(
 ) -> None:
     """Agree on a secure-channel key with a new OSDP device. Stop the gate first."""
     from edged.config.drivers import RELAYS, SENSORS
-    from edged.config.load import load_config, open_driver
+    from edged.config.load import open_driver
     from edged.config.model import DriverTable
-    from edged.records.wording import suggestion
     from edged.site.state_folder import make_state_dir
     from edged.store.files import write_secret
 
@@ -81,7 +83,6 @@ def run(
     ] = False,
 ) -> None:
     """Run the gate until it is stopped. SIGHUP reloads its config."""
-    from edged.config.load import load_config
     from edged.daemon.gate.assembly import running_gate
     from edged.daemon.service.lifecycle import Service, preflight
 

@@ -1,9 +1,12 @@
+"""Defines `hub`, which sets up a fleet and reports on it."""
+
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from edged.cli.client import call, load_config, print_confirmation
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import print_json, print_table, progress_bars
 from edged.records.errors import BadInput
@@ -47,8 +50,6 @@ def replace_gate(name: str, out: OutOption, config: ConfigOption = None) -> None
 @hub_app.command()
 def remove_gate(name: str, config: ConfigOption = None) -> None:
     """Take a gate out of the fleet. It wipes its roster when it next hears from the hub."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations import gates
 
     call(loaded := load_config(config), gates.remove_gate, name)
@@ -60,8 +61,6 @@ def remove_gate(name: str, config: ConfigOption = None) -> None:
 @hub_app.command()
 def forget_gate(name: str, config: ConfigOption = None) -> None:
     """Say that a removed or replaced controller is destroyed, or was wiped by hand."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations import gates
 
     call(loaded := load_config(config), gates.forget_gate, name)
@@ -72,9 +71,6 @@ def forget_gate(name: str, config: ConfigOption = None) -> None:
 @hub_app.command()
 def rotate_keys(config: ConfigOption = None) -> None:
     """Replace the key that signs rosters and door commands."""
-    from edged.cli.client import print_confirmation
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations import gates
 
     print(f"The hub now signs with key {call(loaded := load_config(config), gates.rotate_keys)}.")
@@ -84,8 +80,6 @@ def rotate_keys(config: ConfigOption = None) -> None:
 @hub_app.command()
 def make_templates(name: str, config: ConfigOption = None) -> None:
     """Lend a gate the samples of those whom its own methods cannot yet recognise."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations import gate_templates
 
     gained, left = call(load_config(config), gate_templates.make_templates, name)
@@ -108,8 +102,6 @@ def run(config: ConfigOption = None) -> None:
 @hub_app.command()
 def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """Show which gates hold the present roster."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations.fleet import fleet_status
 
     fleet = call(load_config(config), fleet_status)
@@ -149,8 +141,6 @@ def access(
     as_json: JsonOption = False,
 ) -> None:
     """Show who could open which door on a day, and who granted it."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations.access_history import rights_on
 
     rights = call(load_config(config), rights_on, on, gate, person)
@@ -189,8 +179,7 @@ def _row(gate: "GateStatus") -> list[str]:
 
 
 def _write_gate(name: str, out: Path, config: Path | None, is_successor: bool) -> None:
-    from edged.config.load import CONFIG_FILE, load_config
-    from edged.control.client import call
+    from edged.config.load import CONFIG_FILE
     from edged.operations import gates
     from edged.store.files import write_secret, write_secrets
 
@@ -198,7 +187,7 @@ def _write_gate(name: str, out: Path, config: Path | None, is_successor: bool) -
     for taken in filter(Path.exists, [path, out / "keys"]):
         raise BadInput(f"{taken} already exists")
     out.mkdir(parents=True, exist_ok=True)
-    # Before the hub commits to keys that could then not be written.
+    # The folder is tried first, or the hub might commit to keys that cannot be written.
     path.touch()
     path.unlink()
     files = call(loaded, gates.replace_gate if is_successor else gates.add_gate, name)
@@ -212,7 +201,6 @@ def _write_gate(name: str, out: Path, config: Path | None, is_successor: bool) -
 
 
 def _mention_unwiped(config: "Config") -> None:
-    from edged.control.client import call
     from edged.operations.fleet import await_wipes
 
     unwiped = call(config, await_wipes)

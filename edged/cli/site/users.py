@@ -1,7 +1,10 @@
+"""Defines `user`, which says who may log in to the console."""
+
 from typing import Annotated
 
 import typer
 
+from edged.cli.client import call, load_config
 from edged.cli.options import ConfigOption, JsonOption, ask_secret
 from edged.cli.output import print_json, print_table
 from edged.records.errors import BadInput
@@ -17,8 +20,6 @@ def add_user(
     config: ConfigOption = None,
 ) -> None:
     """Add a user. The password is asked for, or read from standard input."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations.accounts import add_account, parse_role
 
     loaded, role = load_config(config), parse_role(role)
@@ -37,8 +38,6 @@ def set_user(
     config: ConfigOption = None,
 ) -> None:
     """Change a user's role or password, which logs them out."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations.accounts import change_account
 
     if not (role or password):
@@ -51,8 +50,6 @@ def set_user(
 @user_app.command("remove")
 def remove_user(name: str, config: ConfigOption = None) -> None:
     """Remove a user, which logs them out."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations.accounts import remove_account
 
     print(f"Removed {call(load_config(config), remove_account, name)}.")
@@ -61,8 +58,6 @@ def remove_user(name: str, config: ConfigOption = None) -> None:
 @user_app.command("list")
 def list_users(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     """List the users."""
-    from edged.config.load import load_config
-    from edged.control.client import call
     from edged.operations.accounts import list_accounts
 
     accounts = call(load_config(config), list_accounts)

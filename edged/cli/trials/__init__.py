@@ -1,0 +1,1 @@
+"""Holds the commands that try edged out and touch no real gate."""

@@ -1,3 +1,5 @@
+"""Defines `bench`, which times a simulated gate on this machine."""
+
 import signal
 import sys
 import tempfile

@@ -1,3 +1,5 @@
+"""Defines `demo` and `simulate`, which need no hardware."""
+
 import sys
 import time
 from contextlib import ExitStack, closing

@@ -1,4 +1,4 @@
-"""edged evaluate"""
+"""Defines `evaluate`, which measures recognition on a protocol's recordings."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, get_args
 
 import typer
 
+from edged.cli.client import load_config
 from edged.cli.options import ConfigOption, JsonOption
+from edged.cli.output import progress_bars
 from edged.records.errors import BadInput
 from edged.records.trait import Trait
 from edged.records.wording import parse_trait, suggestion
@@ -35,7 +37,6 @@ def evaluate(
     as_json: JsonOption = False,
 ) -> None:
     """Measure recognition on your own recordings, through the gate's own path."""
-    from edged.cli.output import progress_bars
     from edged.evaluation.protocol import read_protocol
     from edged.evaluation.report import summary_json, write_files
     from edged.evaluation.runner import run_protocol
@@ -62,7 +63,6 @@ def _configured(path: Path | None) -> tuple[Mapping[Trait, "TraitChoice"], "Reco
 
     if path is None:
         return {}, RecognitionSettings()
-    from edged.config.load import load_config
 
     config = load_config(path)
     return config.traits, config.recognition

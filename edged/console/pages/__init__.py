@@ -1,1 +1,1 @@
-"""One file a page."""
+"""Holds one file for each page of the console."""

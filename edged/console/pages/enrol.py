@@ -1,3 +1,5 @@
+"""Serves the pages that enrol a person, from sensors or from uploads."""
+
 from pathlib import Path
 
 from flask import Blueprint, g, redirect, render_template, request, url_for
@@ -39,10 +41,8 @@ def form() -> str:
 def begin() -> ResponseReturnValue:
     with showing_refusal():
         id_, name = parse_id(request.form["person"]), parse_name(request.form["name"])
-        groups, consent = (
-            request.form.getlist("group"),
-            parse_name(request.form["consent"], "consent"),
-        )
+        groups = request.form.getlist("group")
+        consent = parse_name(request.form["consent"], "consent")
         if look_up(is_known, id_):
             raise BadInput(f"someone has the id {id_} already; add samples from their own page")
         if "without_samples" not in request.form:
@@ -58,7 +58,7 @@ def begin_again() -> ResponseReturnValue:
 
 
 @pages.get("/<draft>")
-def samples(draft: str, may_force: bool = False) -> str:
+def samples(draft: str) -> str:
     config = context().config
     gates = [each for each in ask(fleet_status)["gates"] if each["online"]] if config.hub else []
     sensed = [trait for each in gates for trait in each["traits"]]
@@ -71,7 +71,7 @@ def samples(draft: str, may_force: bool = False) -> str:
         gates=[each["gate"] for each in gates if each["traits"]],
         traits=dict.fromkeys([*sensed, *Trait]),
         wanted=SAMPLES_WANTED,
-        may_force=may_force,
+        may_force=g.get("may_force", False),
     )
 
 
@@ -130,7 +130,7 @@ def finish(draft: str) -> ResponseReturnValue:
         context().drafts.drop(g.user)
         notice = f"Enrolled, with {count_new_samples(count)}."
         return done(notice, "people.person", "applied", id=held.person)
-    return samples(draft, g.get("may_force", False)), 400
+    return samples(draft), 400
 
 
 def _draft(id_: str) -> Draft:

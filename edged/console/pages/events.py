@@ -1,3 +1,5 @@
+"""Serves the journal's page and its exports."""
+
 import json
 from collections.abc import Iterator
 from pathlib import Path
@@ -41,7 +43,7 @@ def listing() -> str:
 
 @pages.post("/events/export")
 def export() -> Response:
-    """All that match, newest first. It goes by way of a file, since a journal may be large."""
+    """Sends all that match, newest first, by way of a file since a journal may be large."""
     suffix = "json" if "json" in request.form else "csv"
     with transient_file(f"{context().config.gate.id}-events.{suffix}") as path:
         (_write_json if suffix == "json" else write_journal_table)(path, _every_match())

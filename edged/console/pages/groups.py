@@ -1,3 +1,5 @@
+"""Serves the page of groups and holidays."""
+
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 

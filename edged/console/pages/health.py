@@ -1,3 +1,5 @@
+"""Serves the page of health checks."""
+
 from flask import Blueprint, render_template
 
 from edged.console.context import ask, context, look_up

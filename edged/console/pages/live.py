@@ -1,3 +1,5 @@
+"""Serves the live view of a gate or a fleet, with its door commands."""
+
 import time
 
 from flask import Blueprint, render_template, request
@@ -67,7 +69,7 @@ def command() -> ResponseReturnValue:
 
 
 def _send(gate: str, action: Action) -> str | None:
-    """The gate journals it as the hub's; the hub's own entry says whose it was."""
+    """Commands a gate, which journals that as the hub's; the hub's own entry names the user."""
     config = context().config
     if all(each["gate"] != gate for each in ask(fleet_status)["gates"]):
         raise BadInput(f"unknown gate {gate!r}")

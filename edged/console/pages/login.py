@@ -1,3 +1,5 @@
+"""Logs users in and out."""
+
 import time
 
 from flask import Blueprint, g, redirect, render_template, request, session, url_for

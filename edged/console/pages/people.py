@@ -1,3 +1,5 @@
+"""Serves the list of people and each person's own page."""
+
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
@@ -67,7 +69,7 @@ def erase() -> ResponseReturnValue:
 
 
 def _typed_rights() -> Rights:
-    """Only what this operator changed: another may have changed the rest meanwhile."""
+    """Returns only what this operator changed, since another may have changed the rest."""
     form = request.form
     chosen, before = form.getlist("group"), form.getlist("was_group")
     rights = Rights(
