@@ -110,7 +110,7 @@ class Presence:
         is_large = stats[:, cv2.CC_STAT_AREA] >= ease * self._least_px
         is_large &= stats[:, cv2.CC_STAT_HEIGHT] >= ease * self._least_rows
         is_large[0] = False
-        solid: Array = is_large.selector(np.asarray(labels))
+        solid: Array = is_large.take(np.asarray(labels))
         return solid
 
     def _note_movement(self, now_s: float, moved_px: int, foreground_px: int) -> bool:
