@@ -38,7 +38,7 @@ def sensor_child(
             deliver(name, unpack_sighting(packed))
 
     return Child(
-        f"edged.daemon.{'stream_' * is_stream(config, name)}sensor_host",
+        f"edged.daemon.workers.{'stream_' * is_stream(config, name)}sensor_host",
         lambda: job_for(config, sensor=name, delivered=delivered),
         on_message,
         lambda fault: monitor.report("sensor", fault, name),
