@@ -3,6 +3,7 @@
 import logging
 import socket
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, suppress
 from typing import Any
@@ -10,11 +11,17 @@ from typing import Any
 from edged.control.registry import OPERATIONS, Operation
 from edged.ipc.link import Link, LinkClosed
 from edged.records.actor import acting_as
-from edged.records.errors import OperatorError, Unavailable
+from edged.records.errors import (
+    OUT_OF_MEMORY,
+    OperatorError,
+    StoreFailed,
+    Unavailable,
+    is_out_of_memory,
+)
 from edged.site.site import Site
 from edged.site.state_folder import SOCKET_FILE, socket_address
-from edged.site.upkeep import Upkeep
-from sensors.errors import OUT_OF_MEMORY, is_out_of_memory
+from edged.store.files import delete_left_backups
+from edged.store.journal.expiry import expire_some
 
 _POLL_S = 0.2
 
@@ -85,3 +92,34 @@ def _next_message(link: Link) -> Any:
     if not link.ready(_CALLER_SILENCE_S):
         raise LinkClosed
     return link.receive()
+
+
+EVERY_S = 1
+LONGEST_TURN_S = 0.2
+_PAUSE_S = 0.002  # the database's lock is not fair: without a pause expiry would keep it
+
+
+class Upkeep:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._due_s = 0.0
+        self._has_failed = False
+
+    def tend(self) -> None:
+        """Call it often; it returns soon."""
+        site, began_s = self._site, time.monotonic()
+        if began_s < self._due_s:
+            return
+        delete_left_backups(site.config.gate.state_dir)
+        try:
+            site.database.refill_reserve()
+            while expire_some(site.database, site.journal):
+                if time.monotonic() - began_s > LONGEST_TURN_S:
+                    return
+                time.sleep(_PAUSE_S)
+            self._has_failed = False
+        except StoreFailed as error:
+            if not self._has_failed:
+                log.error("old journal entries cannot be expired: %s", error)
+            self._has_failed = True
+        self._due_s = began_s + EVERY_S

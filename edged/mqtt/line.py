@@ -10,7 +10,8 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from edged.mqtt.client import make_client
 from edged.mqtt.settings import MqttSettings
-from sensors.broker import BrokerMessage
+from sensors.broker import BrokerMessage as BrokerMessage
+from sensors.broker import json_object as json_object
 
 ANSWER_WAIT_S = 5
 MAX_WAITING = 64

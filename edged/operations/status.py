@@ -4,8 +4,7 @@ from typing import Any
 
 from edged.records.errors import Unavailable
 from edged.records.message import Message
-from edged.site.running import Preview, RunningDaemon
-from edged.site.site import Site
+from edged.site.site import Preview, RunningDaemon, Site
 
 
 def present_state(site: Site) -> Message:

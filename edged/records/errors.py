@@ -1,6 +1,8 @@
 """Defines the kinds of error whose message is meant for the operator."""
 
+from sensors.errors import OUT_OF_MEMORY as OUT_OF_MEMORY
 from sensors.errors import OneLine
+from sensors.errors import is_out_of_memory as is_out_of_memory
 
 
 class OperatorError(OneLine):

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol, TypedDict
 
 from filelock import Timeout
 
@@ -14,12 +14,12 @@ from edged.config.model import Config
 from edged.fleet.settings import HubSettings
 from edged.records.errors import BadInput, Unavailable
 from edged.records.group import EVERYWHERE
+from edged.records.message import Message
 from edged.records.person import Person, parse_id
 from edged.records.wording import suggestion
 from edged.site.access_state import StoredAccessState
 from edged.site.capture_lease import CaptureLease
 from edged.site.clock import Clock
-from edged.site.running import RunningDaemon
 from edged.site.state_folder import OWNER_WAIT_S, connect_to_daemon, state_lock
 from edged.store.database import DATABASE_FILE, Database
 from edged.store.fleet.gates import Gates
@@ -27,6 +27,23 @@ from edged.store.generation import finish_erasures
 from edged.store.journal.chain import Journal
 from edged.store.key import KEY_FILE, is_new_store
 from edged.store.roster import Roster
+
+
+class Preview(TypedDict):
+    captured_s: float
+    planes: bytes | None  # packed arrays by Plane; None if the caller has them already
+
+
+class RunningDaemon(Protocol):
+    def state(self) -> Message:
+        """Its `health` and `door` messages, and whether the `broker` is up."""
+
+    def previews(self, known_s: Mapping[str, float]) -> dict[str, Preview]:
+        """By sensor. `known_s` says which the caller has."""
+
+    def obey(self, action: str, made_s: float) -> str | None:
+        """A door command from this machine. Returns why it was refused."""
+
 
 if TYPE_CHECKING:
     from edged.fleet.hub.remote_calls import RemoteCalls

@@ -30,8 +30,7 @@ from edged.records.errors import BadInput, OperatorError
 from edged.records.message import Message
 from edged.records.progress import Progress, silently
 from edged.signing.command import Action
-from edged.site.running import Preview
-from edged.site.site import DaemonRunning, Site, own_site
+from edged.site.site import DaemonRunning, Preview, Site, own_site
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,11 @@ from edged.lane.quality import AssessedSample, assess_quality
 from edged.lane.sighting import Offer
 from edged.liveness.replays import ReplayDetector
 from edged.recognition.recognise import recognise_with_probes
-from edged.records.errors import Unusable
+from edged.records.errors import OUT_OF_MEMORY, Unusable, is_out_of_memory
 from edged.records.reason import Reason
 from edged.records.sample import Sample
 from edged.records.verdict import Verdict
 from edged.site.site import Site
-from sensors.errors import OUT_OF_MEMORY, is_out_of_memory
 
 log = logging.getLogger(__name__)
 

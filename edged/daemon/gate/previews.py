@@ -10,7 +10,7 @@ from edged.daemon.gate.sensor_link import Delivery, is_stream
 from edged.daemon.workers.child import Child
 from edged.lane.pictures import planes_of
 from edged.records.packing import pack
-from edged.site.running import Preview
+from edged.site.site import Preview
 from sensors.frame import Frame, LiveFrame
 
 WATCHED_S = 5  # after the last request
