@@ -8,8 +8,7 @@ from pathlib import Path
 
 from edged.config.model import Config
 from edged.control.client import call
-from edged.demo.people import ENROLMENT_VISITS, NEWCOMER, Visitor, whose_turn
-from edged.demo.samples import write_sample
+from edged.demo.people import ENROLMENT_VISITS, NEWCOMER, Visitor, whose_turn, write_sample
 from edged.mqtt.line import BrokerLine
 from edged.operations.status import present_state
 from edged.records.errors import Unavailable

@@ -1,6 +1,14 @@
 """Who comes to the demo's gate."""
 
 from dataclasses import dataclass
+from pathlib import Path
+
+from edged.records.progress import Progress
+from edged.records.sample import medium_of
+from edged.records.trait import Trait
+from sensors.formats.write import write_recording
+from sensors.simulated.capture import capture
+from sensors.simulated.person import SimulatedPerson
 
 RESIDENTS = 16
 NEWCOMER = RESIDENTS  # the seed of whoever is enrolled from the console
@@ -29,3 +37,29 @@ def whose_turn(turn: int, newcomer_has_come: bool) -> int:
 
 def resident_id(seed: int) -> str:
     return f"sim{seed + 1:02}"
+
+
+RESIDENT_VISITS = 5
+
+
+def write_sample(stem: Path, trait: Trait, visitor: Visitor) -> Path:
+    recording = capture(trait, SimulatedPerson.from_seed(visitor.seed), visitor.visit)
+    return write_recording(stem, recording, medium_of(trait))
+
+
+def write_samples(folder: Path, trait: Trait, progress: Progress) -> tuple[list[Path], Path]:
+    """Writes the residents as `enroll --from` reads them, and visits of one and of a stranger.
+
+    Returns the resident's visits and the stranger's. A gate takes each file only once.
+    """
+    for seed in range(RESIDENTS):
+        progress("Simulating", seed, RESIDENTS)
+        for visit in range(ENROLMENT_VISITS):
+            stem = folder / "people" / resident_id(seed) / trait / str(visit + 1)
+            write_sample(stem, trait, Visitor(seed, visit))
+    names = ["resident", *(f"resident-{number}" for number in range(2, RESIDENT_VISITS + 1))]
+    visits = [
+        write_sample(folder / name, trait, Visitor(0, visit))
+        for visit, name in enumerate(names, ENROLMENT_VISITS)
+    ]
+    return visits, write_sample(folder / "stranger", trait, Visitor(NEWCOMER, ENROLMENT_VISITS))

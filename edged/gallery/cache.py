@@ -23,7 +23,7 @@ from edged.records.stamp import traits_in
 from edged.records.wording import count_people
 from edged.store.database import Database
 from edged.store.files import delete_snapshots
-from edged.store.generation import Generation, GenerationRecord, delete_generations
+from edged.store.gallery_file import GalleryFile, GalleryFileRecord, delete_gallery_files
 from edged.store.roster import Roster
 from edged.traits.catalog import Catalog
 
@@ -42,12 +42,12 @@ class _Snapshot:
     gallery: Gallery
     sizes: Mapping[str, int]  # by stamp: the people that each index was fitted for
     unreadable_people: int
-    record: GenerationRecord | None = None  # None if there was no room to save it
-    generation: Generation | None = None
+    record: GalleryFileRecord | None = None  # None if there was no room to save it
+    gallery_file: GalleryFile | None = None
 
     @property
     def has_failed(self) -> bool:
-        return self.generation is not None and self.generation.has_failed
+        return self.gallery_file is not None and self.gallery_file.has_failed
 
     def is_outgrown_by(self, changed: Enrolled) -> bool:
         indexes = self.gallery.indexes
@@ -113,7 +113,7 @@ class GalleryCache:
         """For when the whole roster has been replaced."""
         with self._at_once(), self._swapping:
             self._snapshot = None
-            self._roster.forget_learnt()  # a refit of the old roster may have just ended
+            self._roster.forget_saved_gallery()  # a refit of the old roster may have just ended
 
     def follow_restore(self, before: Digests) -> None:
         """Like `follow`, for whoever differs from `before`; it returns once they are fitted."""
@@ -221,7 +221,7 @@ class GalleryCache:
         with self._swapping:
             snapshot, self._changed = self._snapshot, set()
 
-        def renew(saved: GenerationRecord | None) -> None:
+        def renew(saved: GalleryFileRecord | None) -> None:
             # A new gate has no recognition to slow down, and is spared a second process's memory.
             if snapshot.gallery.people if snapshot else self._roster.size > MOST_FITTED_HERE:
                 made = refit_apart(self._config, saved, is_urgent, is_called_off)
@@ -273,8 +273,8 @@ class GalleryCache:
             gallery = snapshot.gallery.changed(stored_features(self._roster, now))
             is_in_step = made.record.revision == self._roster.features_revision
             # They may have been erased, so they leave the file before its key is stored.
-            if (outdated := set() if is_in_step else self._changed) and snapshot.generation:
-                snapshot.generation.remove(outdated, made.record.fitted_to[1:])
+            if (outdated := set() if is_in_step else self._changed) and snapshot.gallery_file:
+                snapshot.gallery_file.remove(outdated, made.record.fitted_to[1:])
             if made.basis is None:
                 made.record.update(self._database)
             elif outdated.isdisjoint(made.basis):
@@ -285,11 +285,11 @@ class GalleryCache:
             else:
                 self.refit_wanted.set()
 
-    def _read(self, record: GenerationRecord) -> _Snapshot:
-        generation = Generation(self._state_dir, record)
+    def _read(self, record: GalleryFileRecord) -> _Snapshot:
+        gallery_file = GalleryFile(self._state_dir, record)
         methods = self.catalog.gallery_methods(traits_in(record.fitted_to[1:]))
-        gallery, sizes = read_gallery(methods, generation, self._give_way)
-        return _Snapshot(gallery, sizes, record.unreadable_people, record, generation)
+        gallery, sizes = read_gallery(methods, gallery_file, self._give_way)
+        return _Snapshot(gallery, sizes, record.unreadable_people, record, gallery_file)
 
     def _give_way(self) -> None:
         """A busy thread makes every other one wait milliseconds for each turn at the GIL."""
@@ -329,10 +329,10 @@ class GalleryCache:
             delete_snapshots(self._state_dir)  # Nothing says who is in them.
         if people and (saved := self._saved()):
             try:
-                with closing(Generation(self._state_dir, saved)) as generation:
-                    generation.remove(people, saved.fitted_to[1:])
+                with closing(GalleryFile(self._state_dir, saved)) as gallery_file:
+                    gallery_file.remove(people, saved.fitted_to[1:])
             except StoreFailed:
-                self._roster.forget_learnt()
+                self._roster.forget_saved_gallery()
                 self._database.scrub()
         # A file whose key has gone is unreadable, but without a daemon it could stay for long.
         if people and not self.is_live:
@@ -344,9 +344,9 @@ class GalleryCache:
         stamps = {configured.stamp for configured in self.catalog.gallery_methods(traits)}
         return {p: {s: each[s] for s in stamps & each.keys()} for p, each in digests.items()}
 
-    def _saved(self) -> GenerationRecord | None:
-        return GenerationRecord.saved(self._database)
+    def _saved(self) -> GalleryFileRecord | None:
+        return GalleryFileRecord.saved(self._database)
 
     def _delete_unused(self) -> None:
         in_use = (self._saved(), self._snapshot.record if self._snapshot else None)
-        delete_generations(self._state_dir, [each for each in in_use if each])
+        delete_gallery_files(self._state_dir, [each for each in in_use if each])

@@ -26,7 +26,7 @@ from edged.recognition.parallel import map_in_parallel
 from edged.records.errors import StoreFailed
 from edged.records.packing import pack, unpack
 from edged.site.site import Site, open_database
-from edged.store.generation import Generation, GenerationRecord
+from edged.store.gallery_file import GalleryFile, GalleryFileRecord
 from edged.store.roster import Roster
 from edged.traits.catalog import Catalog, ConfiguredMethod
 from edged.traits.contract import Arrays, Entry
@@ -44,7 +44,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Refitted:
-    record: GenerationRecord
+    record: GalleryFileRecord
     basis: Sequence[str] | None  # None if the models were kept
     damaged: Sequence[str]  # people whose features under some method were left out
 
@@ -73,7 +73,7 @@ class _Plan:
 def refit(
     config: Config,
     catalog: Catalog,
-    saved: GenerationRecord | None,
+    saved: GalleryFileRecord | None,
     is_called_off: CalledOff = lambda: False,
 ) -> Refitted:
     """Raises Overtaken if it is called off, too."""
@@ -83,7 +83,7 @@ def refit(
         if saved and saved.fitted_to == version and _top_up(config, saved, plan.used, sources):
             record = replace(saved, revision=plan.revision, unreadable_people=unreadable)
             return Refitted(record, None, plan.damaged)
-        record = GenerationRecord.new(version, plan.revision, unreadable)
+        record = GalleryFileRecord.new(version, plan.revision, unreadable)
         _fit(config, record, plan.used, sources, is_called_off)
         fitted = sorted({person for each in sources.values() for person in basis(each)})
         return Refitted(record, fitted, plan.damaged)
@@ -167,28 +167,28 @@ def _plan(catalog: Catalog, roster: Roster) -> _Plan:
 
 def _top_up(
     config: Config,
-    record: GenerationRecord,
+    record: GalleryFileRecord,
     methods: Sequence[ConfiguredMethod],
     sources: Mapping[str, DigestsByPerson],
 ) -> bool:
     """Whether the models could be kept."""
     with (
-        closing(Generation(config.gate.state_dir, record)) as generation,
+        closing(GalleryFile(config.gate.state_dir, record)) as gallery_file,
         _roster(config) as roster,
     ):
-        learnt: Learnt = unpack(generation.learnt())
+        learnt: Learnt = unpack(gallery_file.learnt())
         if learnt["sizes"].keys() != {configured.stamp for configured in methods}:
             return False
         work = []
         for configured in methods:
-            now, before = sources[configured.stamp], generation.digests(configured.stamp)
+            now, before = sources[configured.stamp], gallery_file.digests(configured.stamp)
             index = Index.restore(configured, learnt["indexes"][configured.stamp])
             if not _still_serves(index, learnt["sizes"][configured.stamp], before, now):
                 return False
             work.append((index, before.keys() - now.keys(), dict(now.items() - before.items())))
         for index, gone, new in work:
-            generation.remove(gone, [index.configured.stamp])
-            _project(index, new, roster, generation, lambda: False)
+            gallery_file.remove(gone, [index.configured.stamp])
+            _project(index, new, roster, gallery_file, lambda: False)
     return True
 
 
@@ -204,23 +204,23 @@ def _still_serves(
 
 def _fit(
     config: Config,
-    record: GenerationRecord,
+    record: GalleryFileRecord,
     methods: Sequence[ConfiguredMethod],
     sources: Mapping[str, DigestsByPerson],
     is_called_off: CalledOff,
 ) -> None:
-    def draft() -> closing[Generation]:
-        return closing(Generation(config.gate.state_dir, record, is_draft=True))
+    def draft() -> closing[GalleryFile]:
+        return closing(GalleryFile(config.gate.state_dir, record, is_draft=True))
 
     def fit_method(
         configured: ConfiguredMethod,
     ) -> tuple[str, tuple[dict[str, Arrays], PairZScores]]:
         digests = sources[configured.stamp]
-        with _roster(config) as roster, draft() as generation:
+        with _roster(config) as roster, draft() as gallery_file:
 
             def fill(empty: Index, _: FeaturesByPerson) -> Index:
-                _project(empty, digests, roster, generation, is_called_off)
-                index = filled(empty, generation)
+                _project(empty, digests, roster, gallery_file, is_called_off)
+                index = filled(empty, gallery_file)
                 if not index.people.issuperset(index.cohort):
                     raise FeaturesChanged  # every score is levelled by theirs
                 return replace(index, held=index.fetch(index.cohort))
@@ -228,22 +228,22 @@ def _fit(
             index, pairs = fit_index(configured, _stored(roster, digests), fill)
         return configured.stamp, (index.learnt(), pairs)
 
-    Generation.create(config.gate.state_dir, record)
+    GalleryFile.create(config.gate.state_dir, record)
     fits = dict(map_in_parallel(fit_method, methods, _FITTED_AT_ONCE))
     learnt = Learnt(
         indexes={stamp: index for stamp, (index, _) in fits.items()},
         sizes={stamp: len(sources[stamp]) for stamp in fits},
         correlations=measured_correlations({stamp: pairs for stamp, (_, pairs) in fits.items()}),
     )
-    with draft() as generation:
-        generation.finish(pack(learnt))
+    with draft() as gallery_file:
+        gallery_file.finish(pack(learnt))
 
 
 def _project(
     index: Index,
     digests: DigestsByPerson,
     roster: Roster,
-    generation: Generation,
+    gallery_file: GalleryFile,
     is_called_off: CalledOff,
 ) -> None:
     stamp = index.configured.stamp
@@ -259,9 +259,9 @@ def _project(
             ]
             # An erasure leaves the store first and this file second. With the file locked, it
             # has either done the first, which is seen here, or will remove what is put here.
-            with generation.transaction():
+            with gallery_file.transaction():
                 present = [row for row in rows if roster.digests(row[0]).get(stamp) == row[1]]
-                generation.put(stamp, present)
+                gallery_file.put(stamp, present)
 
 
 def _batches(digests: DigestsByPerson) -> Iterator[list[str]]:

@@ -15,7 +15,7 @@ from edged.gallery.refit import Refitted, refit
 from edged.gallery.stored_features import FeaturesChanged
 from edged.ipc.link import Link, LinkClosed
 from edged.records.errors import OperatorError, StoreFailed
-from edged.store.generation import GenerationRecord
+from edged.store.gallery_file import GalleryFileRecord
 from edged.traits.catalog import Catalog
 
 _POLL_S = 0.2
@@ -28,7 +28,7 @@ class FitDied(StoreFailed):
 
 def refit_apart(
     config: Config,
-    saved: GenerationRecord | None,
+    saved: GalleryFileRecord | None,
     is_urgent: bool,
     is_called_off: Callable[[], bool],
 ) -> Refitted:
@@ -50,7 +50,7 @@ def refit_apart(
             process.kill()
     if "error" in reply:
         raise StoreFailed(reply["error"]) if reply["error"] else FeaturesChanged
-    return Refitted(GenerationRecord(*reply["record"]), reply["basis"], reply["damaged"])
+    return Refitted(GalleryFileRecord(*reply["record"]), reply["basis"], reply["damaged"])
 
 
 def _serve() -> None:
@@ -67,7 +67,7 @@ def _serve() -> None:
     config = config_of(job)
     catalog = Catalog(config.traits, config.recognition.fusion)
     try:
-        made = refit(config, catalog, saved and GenerationRecord(*saved))
+        made = refit(config, catalog, saved and GalleryFileRecord(*saved))
     except (OperatorError, OSError, FeaturesChanged) as error:
         link.send({"error": str(error)})
     else:

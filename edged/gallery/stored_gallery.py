@@ -15,7 +15,7 @@ from edged.recognition.index import Entries, Index
 from edged.records.errors import StoreFailed
 from edged.records.packing import unpack
 from edged.records.stamp import traits_in
-from edged.store.generation import Generation, GenerationRecord
+from edged.store.gallery_file import GalleryFile, GalleryFileRecord
 from edged.store.roster import Roster
 from edged.traits.catalog import Catalog, ConfiguredMethod
 from edged.traits.contract import Entry
@@ -41,16 +41,16 @@ def fitted_to(methods: Sequence[ConfiguredMethod]) -> list[str]:
 
 
 def read_gallery(
-    methods: Sequence[ConfiguredMethod], generation: Generation, give_way: Callable[[], None]
+    methods: Sequence[ConfiguredMethod], gallery_file: GalleryFile, give_way: Callable[[], None]
 ) -> tuple[Gallery, Mapping[str, int]]:
     """And the sizes that it was fitted at. `give_way` is called between short steps."""
-    learnt: Learnt = unpack(generation.learnt())
+    learnt: Learnt = unpack(gallery_file.learnt())
     indexes = {}
     for configured in methods:
         if configured.stamp in learnt["indexes"]:
             give_way()
             index = filled(
-                Index.restore(configured, learnt["indexes"][configured.stamp]), generation
+                Index.restore(configured, learnt["indexes"][configured.stamp]), gallery_file
             )
             everyone = index.codes.people
             wanted = everyone if len(everyone) <= MOST_HELD else index.cohort
@@ -67,7 +67,7 @@ def read_gallery(
 
 
 def superseded(
-    gallery: Gallery, state_dir: Path, record: GenerationRecord, now: Digests
+    gallery: Gallery, state_dir: Path, record: GalleryFileRecord, now: Digests
 ) -> set[str]:
     """Those whose entries may come from other features than they have now.
 
@@ -76,9 +76,9 @@ def superseded(
     known, found = now.keys() & gallery.people, set()
     try:
         # A connection of its own, so that no decision waits.
-        with closing(Generation(state_dir, record)) as generation:
+        with closing(GalleryFile(state_dir, record)) as gallery_file:
             for stamp, index in gallery.indexes.items():
-                stored = generation.digests(stamp, known - index.newcomers)
+                stored = gallery_file.digests(stamp, known - index.newcomers)
                 same = {each for each, digest in stored.items() if digest == now[each].get(stamp)}
                 found |= (known & index.people) - same
     except StoreFailed:
@@ -86,12 +86,12 @@ def superseded(
     return found
 
 
-def filled(empty: Index, generation: Generation) -> Index:
+def filled(empty: Index, gallery_file: GalleryFile) -> Index:
     stamp = empty.configured.stamp
-    codes = Codes.unpacked(empty.codes.centre, *generation.codes(stamp))
-    fetch = partial(_entries, generation, stamp)
+    codes = Codes.unpacked(empty.codes.centre, *gallery_file.codes(stamp))
+    fetch = partial(_entries, gallery_file, stamp)
     return replace(empty, codes=codes, people=frozenset(codes.people), fetch=fetch)
 
 
-def _entries(generation: Generation, stamp: str, people: Sequence[str]) -> Entries:
-    return {person: unpack(packed) for person, packed in generation.entries(stamp, people)}
+def _entries(gallery_file: GalleryFile, stamp: str, people: Sequence[str]) -> Entries:
+    return {person: unpack(packed) for person, packed in gallery_file.entries(stamp, people)}

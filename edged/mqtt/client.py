@@ -2,9 +2,10 @@
 
 import socket
 import ssl
+import time
 from typing import cast
 
-from paho.mqtt.client import Client, MQTTv5, MQTTv311
+from paho.mqtt.client import Client, MQTTMessage, MQTTv5, MQTTv311
 from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
@@ -12,6 +13,7 @@ from paho.mqtt.properties import Properties
 from edged.mqtt.settings import MqttSettings
 from edged.records.errors import BadInput
 from sensors import limits
+from sensors.broker import BrokerMessage
 
 KEEPALIVE_S = 10
 LONGEST_RETRY_S = 4
@@ -52,3 +54,9 @@ def _packet_limit() -> Properties:
     properties = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
     properties.MaximumPacketSize = limits.MESSAGE_BYTES + limits.MB  # the topic needs room too
     return properties
+
+
+def broker_message(message: MQTTMessage) -> BrokerMessage:
+    return BrokerMessage(
+        message.topic, bytes(message.payload), bool(message.retain), time.monotonic()
+    )

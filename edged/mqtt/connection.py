@@ -11,8 +11,7 @@ from paho.mqtt.enums import MQTTProtocolVersion
 from paho.mqtt.reasoncodes import ReasonCode
 from paho.mqtt.subscribeoptions import SubscribeOptions
 
-from edged.mqtt.client import make_client
-from edged.mqtt.line import heard
+from edged.mqtt.client import broker_message, make_client
 from edged.mqtt.settings import MqttSettings
 from edged.records.topics import gate_topic
 from sensors.broker import BrokerMessage
@@ -49,7 +48,9 @@ class Connection:
         """Call it before connecting. What was sent while the gate was away is never delivered."""
         whole = gate_topic(gate or self._gate, topic)
         self._listened.append(whole)
-        self._client.message_callback_add(whole, lambda _, __, message: enqueue(heard(message)))
+        self._client.message_callback_add(
+            whole, lambda _, __, message: enqueue(broker_message(message))
+        )
 
     def connect(self) -> None:
         """Connects without announcing `online`. A second call does nothing."""

@@ -1,14 +1,13 @@
 """A connection for what must happen now or never: it neither reconnects nor queues."""
 
 import threading
-import time
 from collections import deque
 from typing import Any
 
 from paho.mqtt.client import Client, MQTTMessage
 from paho.mqtt.reasoncodes import ReasonCode
 
-from edged.mqtt.client import make_client
+from edged.mqtt.client import broker_message, make_client
 from edged.mqtt.settings import MqttSettings
 from sensors.broker import BrokerMessage as BrokerMessage
 from sensors.broker import json_object as json_object
@@ -77,11 +76,5 @@ class BrokerLine:
 
     def _on_message(self, client: Client, _: Any, message: MQTTMessage) -> None:
         with self._news:
-            self._heard.append(heard(message))
+            self._heard.append(broker_message(message))
             self._news.notify_all()
-
-
-def heard(message: MQTTMessage) -> BrokerMessage:
-    return BrokerMessage(
-        message.topic, bytes(message.payload), bool(message.retain), time.monotonic()
-    )

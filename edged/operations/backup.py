@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from edged.config.keys import key_file
-from edged.fleet.recovery.withdrawals import withdraw_again
+from edged.fleet.recovery.lost_changes import withdraw_again
 from edged.operations.gates import write_hub_files
 from edged.records.change import Change
 from edged.records.errors import BadInput
@@ -78,7 +78,7 @@ def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) 
                 was_locked_down, revision = site.access_state.lockdown, roster.features_revision
                 backup.copy_back()
                 database.put("features_revision", revision)
-                roster.forget_learnt()
+                roster.forget_saved_gallery()
                 site.access_state.set_lockdown(was_locked_down or site.access_state.lockdown)
                 site.access_state.set_awaits_confirmation(not site.config.hub)
                 site.journal.begin_epoch("restored")
@@ -112,7 +112,9 @@ def confirm_roster(site: Site) -> None:
 
 def _keep_revoked(roster: Roster, before: dict[str, Person]) -> None:
     """Keeps the revoked who were added since the backup, so that enrolling lifts no revocation."""
-    lost = {key: each for key, each in before.items() if each.revoked and not roster.behind(key)}
+    lost = {
+        key: each for key, each in before.items() if each.revoked and not roster.with_pseudonym(key)
+    }
     if lost:
         # In the backup, their cards and PINs may be someone else's.
         people = tuple(replace(each, cards=(), pin=None) for each in lost.values())

@@ -5,8 +5,7 @@ from collections import Counter
 from datetime import UTC, datetime
 from typing import Any, Literal, TypedDict
 
-from edged.fleet.protocol.lockdown import keep_order, last_order
-from edged.fleet.protocol.messages import Lockdown
+from edged.fleet.protocol.messages import Lockdown, keep_order, last_order
 from edged.operations.gate_templates import Lacking, lacking_templates
 from edged.operations.gates import known_gate, running_remote_calls
 from edged.records.change import Change

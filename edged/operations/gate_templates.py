@@ -10,7 +10,7 @@ from itertools import islice
 
 from pydantic import TypeAdapter, ValidationError
 
-from edged.fleet.hub.gate_view import GateView
+from edged.fleet.hub.updates import GateView
 from edged.operations.gates import known_gate, running_remote_calls
 from edged.records.change import ByStamp, Change
 from edged.records.errors import Unavailable

@@ -8,8 +8,7 @@ from urllib.parse import urlsplit
 
 from edged.config.keys import key_file
 from edged.config.load import CONFIG_FILE, load_config
-from edged.fleet.hub.broker_files import client_files, write_broker_files
-from edged.fleet.hub.configs import gate_config, hub_config
+from edged.fleet.hub.provisioning import client_files, gate_config, hub_config, write_broker_files
 from edged.fleet.hub.remote_calls import RemoteCalls
 from edged.fleet.protocol.identity import Identity
 from edged.fleet.recovery.lost_changes import announce_gate

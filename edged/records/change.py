@@ -8,7 +8,7 @@ from typing import Literal
 from edged.records.group import Group
 from edged.records.person import Person
 
-Standing = Literal["active", "revoked", "erased"]
+RosterStatus = Literal["active", "revoked", "erased"]
 ByStamp = Mapping[str, bytes]  # something of one person's, under each method stamp
 
 

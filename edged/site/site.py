@@ -23,7 +23,7 @@ from edged.site.clock import Clock
 from edged.site.state_folder import OWNER_WAIT_S, connect_to_daemon, state_lock
 from edged.store.database import DATABASE_FILE, Database
 from edged.store.fleet.gates import Gates
-from edged.store.generation import finish_erasures
+from edged.store.gallery_file import finish_erasures
 from edged.store.journal.chain import Journal
 from edged.store.key import KEY_FILE, is_new_store
 from edged.store.roster import Roster

@@ -13,8 +13,7 @@ from edged.records.errors import BadInput, StoreFailed
 from edged.records.group import Group
 from edged.records.person import Person
 from edged.store.database import Database
-from edged.store.encoding import DATES, GROUPS, PERSON
-from edged.store.schema import MIGRATIONS
+from edged.store.schema import DATES, GROUPS, MIGRATIONS, PERSON
 
 # All that a restore takes back if the store is the one that the backup was made from. Its journal,
 # keys and gates are newer than the backup's, and stay.

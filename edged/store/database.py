@@ -1,5 +1,7 @@
 """The store: one encrypted database in the present format, with disk space in reserve."""
 
+import os
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -12,8 +14,34 @@ from edged.records.errors import StoreFailed
 from edged.store.encrypted import Encrypted
 from edged.store.files import delete_left_backups
 from edged.store.key import KEY_FILE, store_key
-from edged.store.reserve import Reserve
-from edged.store.schema import MIGRATIONS, urgent
+from edged.store.schema import MIGRATIONS, URGENT_TRIGGERS
+
+RESERVE_FILE = "reserve"
+RESERVE_BYTES = 4 * 2**20  # for about 60 revocations
+_STEP_BYTES = 32 * 2**10
+
+
+class Reserve:
+    """Neither call fails: a disk that refuses them will also refuse the write, which says why."""
+
+    def __init__(self, state_dir: Path) -> None:
+        self._path = state_dir / RESERVE_FILE
+
+    def release_if_needed(self) -> None:
+        with suppress(OSError):
+            if shutil.disk_usage(self._path.parent).free < RESERVE_BYTES:
+                os.truncate(self._path, 0)
+
+    def refill(self) -> None:
+        """With as much as there is."""
+        with suppress(OSError):
+            descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o600)
+            try:
+                for start in range(os.fstat(descriptor).st_size, RESERVE_BYTES, _STEP_BYTES):
+                    os.posix_fallocate(descriptor, start, _STEP_BYTES)
+            finally:
+                os.close(descriptor)
+
 
 DATABASE_FILE = "edged.db"
 _LOG_KEPT_BYTES = 8 * 2**20  # of the write-ahead log, after a large change has swollen it
@@ -102,7 +130,7 @@ class Database(Encrypted):
         with suppress(StoreFailed):
             self.scrub()
         self._connection.create_function("use_reserve", 0, self._use_reserve)
-        for trigger in urgent.TRIGGERS:
+        for trigger in URGENT_TRIGGERS:
             self.run(trigger)
 
     def _connect(self, key: bytes, is_new: bool, only_reads: bool) -> None:

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 SNAPSHOTS = "snapshots"  # the doctor's, in the state folder
-_PASSING = ".backup-"
+_TEMPORARY = ".backup-"
 
 
 def write_secret(path: Path, content: bytes) -> None:
@@ -36,14 +36,14 @@ def sync_folder(folder: Path) -> None:
 
 
 @contextmanager
-def passing_backup(state_dir: Path) -> Iterator[Path]:
+def temporary_backup(state_dir: Path) -> Iterator[Path]:
     """Yields a name for a backup on its way through the state folder.
 
     SQLite needs a name, so a killed process leaves the file. A lock on the folder, which dies
     with the process, tells a file that is in use from one that was left.
     """
     delete_left_backups(state_dir)
-    path = state_dir / f"{_PASSING}{secrets.token_hex(4)}"
+    path = state_dir / f"{_TEMPORARY}{secrets.token_hex(4)}"
     with _opened(state_dir) as folder:
         fcntl.flock(folder, fcntl.LOCK_SH)
         try:
@@ -55,7 +55,7 @@ def passing_backup(state_dir: Path) -> Iterator[Path]:
 def delete_left_backups(state_dir: Path) -> None:
     with suppress(OSError), _opened(state_dir) as folder:
         fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        for path in state_dir.glob(f"{_PASSING}*"):
+        for path in state_dir.glob(f"{_TEMPORARY}*"):
             path.unlink(missing_ok=True)
 
 

@@ -10,12 +10,12 @@ from datetime import UTC, date, datetime
 from typing import NamedTuple
 
 from edged.records.actor import actor
-from edged.records.change import Change, Standing
+from edged.records.change import Change, RosterStatus
 from edged.records.group import Group
 from edged.records.message import timestamp
 from edged.records.person import Person
 from edged.store.database import Database
-from edged.store.encoding import DATES, GROUPS, PERSON
+from edged.store.schema import DATES, GROUPS, PERSON
 
 _RULES_CHANGED = "coalesce(groups, holidays) NOT NULL"
 
@@ -23,7 +23,7 @@ _RULES_CHANGED = "coalesce(groups, holidays) NOT NULL"
 class LatestChange(NamedTuple):
     serial: int
     pseudonym: str
-    standing: Standing
+    status: RosterStatus
     person: Person | None
     is_amended: bool  # their record has been written again since they were added
 
@@ -35,7 +35,7 @@ class Authorship(NamedTuple):
 
 class Version(NamedTuple):
     number: int
-    mark: str
+    tag: str
     made: Authorship
     groups: tuple[Group, ...] | None  # if they changed
     holidays: tuple[date, ...] | None
@@ -63,13 +63,13 @@ class Ledger:
         record = PERSON.dump_json(rights, exclude_defaults=True).decode()
         self._run("INSERT INTO grants VALUES (?, ?, ?)", [person.id, version, record])
 
-    def mark_changed(self, pseudonym: str, standing: Standing) -> None:
+    def mark_changed(self, pseudonym: str, status: RosterStatus) -> None:
         self._run(
             "INSERT OR REPLACE INTO touches SELECT coalesce(max(serial), 0) + 1, ?, ? FROM touches",
-            [pseudonym, standing],
+            [pseudonym, status],
         )
 
-    def mark(self, version: int) -> str | None:
+    def tag(self, version: int) -> str | None:
         rows = self._run("SELECT mark FROM versions WHERE version = ?", [version])
         return rows[0][0] if rows else None
 
@@ -81,16 +81,16 @@ class Ledger:
         """
         return [
             LatestChange(
-                serial, key, standing, record and PERSON.validate_json(record), bool(is_amended)
+                serial, key, status, record and PERSON.validate_json(record), bool(is_amended)
             )
-            for serial, key, standing, record, is_amended in self._run(query, [after, most])
+            for serial, key, status, record, is_amended in self._run(query, [after, most])
         ]
 
     def is_erased(self, pseudonym: str) -> bool:
         query = "SELECT 1 FROM touches WHERE surrogate = ? AND standing = 'erased'"
         return bool(self._run(query, [pseudonym]))
 
-    def withdrawals(self, after: int = 0) -> dict[str, Standing]:
+    def withdrawals(self, after: int = 0) -> dict[str, RosterStatus]:
         """Who is revoked or erased, by surrogate."""
         query = "SELECT surrogate, standing FROM touches WHERE standing != 'active' AND serial > ?"
         return dict(self._run(query, [after]))
@@ -115,13 +115,13 @@ class Ledger:
         return [
             Version(
                 number,
-                mark,
+                tag,
                 Authorship(time, by),
                 groups and GROUPS.validate_json(groups),
                 holidays and DATES.validate_json(holidays),
                 [],
             )
-            for number, mark, time, by, groups, holidays in self._run(
+            for number, tag, time, by, groups, holidays in self._run(
                 f"SELECT * FROM versions WHERE {clause}", values
             )
         ]

@@ -12,10 +12,10 @@ from edged.records.group import Group
 from edged.records.person import Person
 from edged.records.trait import Trait
 from edged.store.database import Database
-from edged.store.encoding import DATES, GROUPS, PERSON
-from edged.store.generation import HAS_ERASED
+from edged.store.gallery_file import HAS_ERASED
 from edged.store.journal.chain import Journal
 from edged.store.ledger import Ledger
+from edged.store.schema import DATES, GROUPS, PERSON
 
 StoredSample = tuple[Trait, bytes]
 DIGEST_BYTES = 16
@@ -96,7 +96,7 @@ class Roster:
         where = "WHERE id = (SELECT person FROM credentials WHERE credential = ?)"
         return next(iter(self._people(where, credential)), None)
 
-    def behind(self, pseudonym: str) -> Person | None:
+    def with_pseudonym(self, pseudonym: str) -> Person | None:
         return next(iter(self._people("WHERE surrogate = ?", pseudonym)), None)
 
     def by_pseudonym(self) -> dict[str, Person]:
@@ -144,7 +144,7 @@ class Roster:
     def stamps(self) -> list[str]:
         return [stamp for (stamp,) in self._database.run("SELECT DISTINCT stamp FROM features")]
 
-    def forget_learnt(self) -> None:
+    def forget_saved_gallery(self) -> None:
         """Deletes the key of the saved gallery."""
         self._database.run("DELETE FROM generation")
         self._revise_features()
@@ -211,12 +211,12 @@ class Roster:
         for person in change.people:
             self.ledger.add_grant(change.version, person)
             self._journal.event(change.action, person=person.id, roster_version=change.version)
-        touched = [*filter(None, map(self.person, refeatured)), *change.people]
+        changed = [*filter(None, map(self.person, refeatured)), *change.people]
         if change.groups is not None:
             before = self.groups()
             moved = {g.name for g in change.groups if g.gates != before.get(g.name, g).gates}
-            touched += [each for each in self.people() if moved.intersection(each.groups)]
-        for person in {each.id: each for each in touched}.values():
+            changed += [each for each in self.people() if moved.intersection(each.groups)]
+        for person in {each.id: each for each in changed}.values():
             self.ledger.mark_changed(
                 self._pseudonym(person.id), "revoked" if person.revoked else "active"
             )

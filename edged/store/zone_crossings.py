@@ -25,14 +25,14 @@ class ZoneCrossings:
         rows = [row for row in self._database.run(query, [person, zone]) if row[0]]
         return ZoneCrossing(rows[0][0], datetime.fromisoformat(rows[0][1])) if rows else None
 
-    def note(self, person: str, zone: str, passage: ZoneCrossing) -> None:
+    def note(self, person: str, zone: str, crossing: ZoneCrossing) -> None:
         """Nothing is noted for someone who has been erased meanwhile."""
         self._database.run(
             "INSERT OR REPLACE INTO passages SELECT id, ?, ?, ?, ? FROM people WHERE id = ?",
-            [zone, passage.direction, timestamp(passage.time), self._next_serial(), person],
+            [zone, crossing.direction, timestamp(crossing.time), self._next_serial(), person],
         )
 
-    def merge(self, zone: str, passage: SharedCrossing) -> None:
+    def merge(self, zone: str, crossing: SharedCrossing) -> None:
         """One from another machine counts unless a later one is known."""
         self._database.run(
             """
@@ -41,7 +41,7 @@ class ZoneCrossings:
                 direction = excluded.direction, time = excluded.time, serial = excluded.serial
             WHERE excluded.time > time
             """,
-            [zone, passage.direction, passage.time, self._next_serial(), passage.pseudonym],
+            [zone, crossing.direction, crossing.time, self._next_serial(), crossing.pseudonym],
         )
 
     def forget(self, person: str | None) -> None:

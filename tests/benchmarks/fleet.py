@@ -19,7 +19,7 @@ from edged.config.load import load_config
 from edged.control.client import call
 from edged.daemon.gate.hub_link import HubLink
 from edged.daemon.service.threads import Threads
-from edged.demo.bench.usage import memory_mb
+from edged.demo.bench.figures import memory_mb
 from edged.gallery.packing import pack_features
 from edged.operations import gates
 from edged.operations.fleet import fleet_status
@@ -93,7 +93,7 @@ def host_gates(folders, in_force):
     def timed(link, taken):
         """Each withdrawal is on the gate's disk by now."""
         for each in taken.update.withdrawals:
-            person = link._site.roster.behind(each.pseudonym)
+            person = link._site.roster.with_pseudonym(each.pseudonym)
             assert person.revoked
             in_force.put((person.id, time.monotonic()))
         act_on(link, taken)

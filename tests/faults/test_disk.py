@@ -6,8 +6,7 @@ from contextlib import closing
 import pytest
 
 from edged.operations.status import command_own_door
-from edged.store.database import DATABASE_FILE, Database
-from edged.store.reserve import RESERVE_BYTES, RESERVE_FILE
+from edged.store.database import DATABASE_FILE, RESERVE_BYTES, RESERVE_FILE, Database
 from tests.rig.gate import Gate
 from tests.rig.relay import OFF
 from tests.rig.waiting import eventually

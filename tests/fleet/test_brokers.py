@@ -9,7 +9,7 @@ import pytest
 
 from edged.config.load import load_config
 from edged.daemon.service.threads import Threads
-from edged.fleet.hub.broker_files import INSTALLED_AT
+from edged.fleet.hub.provisioning import INSTALLED_AT
 from edged.mqtt.line import BrokerLine
 from edged.operations import gates
 from edged.operations.fleet import fleet_status

@@ -7,7 +7,7 @@ from functools import partial
 
 import pytest
 
-from edged.fleet.hub import gate_view, updates
+from edged.fleet.hub import updates
 from edged.operations import gates
 from edged.operations.fleet import fleet_status, order_lockdown
 from edged.operations.groups import set_group
@@ -134,7 +134,7 @@ def test_every_gate_ends_equal_to_the_hub_and_never_holds_half_a_roster(fleet, s
 
     monkeypatch.setattr(Database, "run", mortal_run)
     monkeypatch.setattr(updates, "ENTRIES_PAGE", 8)
-    monkeypatch.setattr(gate_view, "MOST_FEATURE_BYTES", 400)
+    monkeypatch.setattr(updates, "MOST_FEATURE_BYTES", 400)
     storm.rosters[0] = {name: {} for name in NAMES}
     for name, traits in zip(NAMES, ([Trait.MMW_BODY], [Trait.RETINA], Trait), strict=True):
         fleet.add_gate(name, tuple(traits), extra="heartbeat_seconds = 2\n")

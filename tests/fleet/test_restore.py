@@ -48,7 +48,7 @@ def backed_up(fleet):
     return lose
 
 
-def standing(roster):
+def statuses(roster):
     return {each.id: "revoked" if each.revoked else "active" for each in roster.people()}
 
 
@@ -64,14 +64,14 @@ def test_a_restored_hub_recovers_its_gates_and_brings_nobody_back(fleet, north, 
     north.site.journal.event("door_forced")
     fleet.settle()
     lose_the_hub()
-    assert standing(fleet.roster)["ada"] == "active"
+    assert statuses(fleet.roster)["ada"] == "active"
 
     while not fleet_status(fleet.site)["gates"][0]["current"] or north.roster.person("lost"):
         fleet.exchange(north)
         assert north.roster.person("ada").revoked
         assert north.roster.person("bob") is None
     fleet.settle()
-    assert standing(fleet.roster) == {"ada": "revoked", "cat": "active", "dan": "active"}
+    assert statuses(fleet.roster) == {"ada": "revoked", "cat": "active", "dan": "active"}
     assert north.holds() == fleet.should_hold(north)
     assert north.site.access_state.lockdown
     events = [each.message.get("event") for each in fleet.site.journal.after(0, 1000)]
@@ -119,7 +119,7 @@ def test_a_gate_cannot_invent_a_history_or_an_erasure(fleet, north, lose_the_hub
     [(pseudonym,)] = north.site.database.run("SELECT surrogate FROM people WHERE id = 'bob'")
     north.follower.replica.staging.withdraw([Withdrawal(pseudonym, "erased", bytes(12))])
     fleet.settle()
-    assert standing(fleet.roster)["bob"] == "active"
+    assert statuses(fleet.roster)["bob"] == "active"
 
     run = north.site.database.run
     run("UPDATE meta SET value = json_set(value, '$.position[0]', 1e9) WHERE name = 'replica'")
@@ -137,7 +137,7 @@ def test_restoring_in_place_keeps_later_revocations_gates_and_journal(fleet, nor
     assert fleet.site.journal.head > head
     fleet.settle()
     for roster in (fleet.roster, north.roster, south.roster):
-        assert standing(roster) == {"ada": "revoked"} | dict.fromkeys(
+        assert statuses(roster) == {"ada": "revoked"} | dict.fromkeys(
             ("bob", "cat", "dan"), "active"
         )
 
@@ -211,22 +211,22 @@ def test_rights_that_an_operator_knowingly_restores_in_place_stay(fleet, north):
     assert north.roster.holder("7").id == "ada"
 
 
-def test_a_gate_can_neither_read_nor_move_a_deposit_and_erasing_removes_it(fleet, north):
+def test_a_gate_can_neither_read_nor_move_a_recovery_record_and_erasing_removes_it(fleet, north):
     fleet.enrol("ada", cards=("12345678",))
     lose = backed_up(fleet)
     fleet.enrol("bob", "forgotten", groups=())
     fleet.enrol("forgotten")
     fleet.settle()
-    deposits = north.follower.replica.deposits
+    records = north.follower.replica.recovery_records
     keys = {person.id: key for key, person in fleet.roster.by_pseudonym().items()}
-    assert b"12345678" not in deposits.newest()[keys["ada"]]
-    deposits.keep({keys["ada"]: deposits.newest()[keys["bob"]], "empty": b""})
+    assert b"12345678" not in records.newest()[keys["ada"]]
+    records.keep({keys["ada"]: records.newest()[keys["bob"]], "empty": b""})
     lose()
     fleet.settle()
     assert [person.id for person in fleet.roster.people() if person.groups] == ["ada"]
     fleet.roster.apply(Change(fleet.roster.version + 1, "erased", erased=("bob",)))
     fleet.settle()
-    assert not {keys["bob"], keys["forgotten"]} & deposits.newest().keys()
+    assert not {keys["bob"], keys["forgotten"]} & records.newest().keys()
 
 
 def test_a_restored_hub_takes_back_gates_added_or_replaced_since_even_if_offline(fleet, north):

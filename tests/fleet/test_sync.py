@@ -5,7 +5,7 @@ import pytest
 
 from edged.access.passback import ZoneCrossing
 from edged.fleet.hub import updates
-from edged.fleet.protocol.lockdown import last_order
+from edged.fleet.protocol.messages import last_order
 from edged.operations import gates
 from edged.operations.fleet import fleet_status, order_lockdown, unconfirmed_gates
 from edged.operations.groups import set_group, set_holidays
@@ -15,7 +15,7 @@ from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.trait import Trait
 from edged.signing.envelope import Refused
-from edged.store.generation import GenerationRecord
+from edged.store.gallery_file import GalleryFileRecord
 from edged.store.journal.expiry import expire_some
 from tests.rig.fleet import BODY, RETINA, PaperGate, open_site, write_gate
 
@@ -114,7 +114,7 @@ def test_erasing_leaves_nothing_at_a_gate_and_both_journals_whole(fleet, north):
     fleet.enrol("staff-4711")
     fleet.settle()
     north.site.journal.event("passed", person="staff-4711")
-    GenerationRecord.new(["methods"], 1, 0).save(north.site.database, ["staff-4711"])
+    GalleryFileRecord.new(["methods"], 1, 0).save(north.site.database, ["staff-4711"])
     fleet.settle()
     assert journal_of(fleet.site, "north")[-1]["person"] == "staff-4711"
 
@@ -127,7 +127,7 @@ def test_erasing_leaves_nothing_at_a_gate_and_both_journals_whole(fleet, north):
         tables = [name for (name,) in run("SELECT name FROM sqlite_master WHERE type = 'table'")]
         assert "staff-4711" not in str([run(f"SELECT * FROM {name}") for name in tables])
         assert run("SELECT count(*) FROM packed_features") == run("SELECT count(*) FROM features")
-        assert GenerationRecord.saved(site.database) is None
+        assert GalleryFileRecord.saved(site.database) is None
         assert site.journal.first_fault() is None
         assert [m["person"] for m in journal_of(site, "north") if "person" in m] == [None]
     fleet.settle(away)
@@ -301,7 +301,7 @@ def test_gates_of_a_zone_share_passages_and_resets(fleet):
 
 
 def test_a_removed_gate_is_named_until_it_has_wiped_its_roster(fleet, north):
-    GenerationRecord.new(["methods"], 1, 0).save(north.site.database, ["ada"])
+    GalleryFileRecord.new(["methods"], 1, 0).save(north.site.database, ["ada"])
     gates.remove_gate(fleet.site, "north")
     fleet.restart()
     fleet.enrol("cat")
@@ -314,7 +314,7 @@ def test_a_removed_gate_is_named_until_it_has_wiped_its_roster(fleet, north):
     fleet.settle()
     assert north.holds() == {}
     assert north.site.database.run("SELECT * FROM packed_features") == []
-    assert GenerationRecord.saved(north.site.database) is None
+    assert GalleryFileRecord.saved(north.site.database) is None
     assert (north.folder / "state/edged.db-wal").stat().st_size == 0
     assert unconfirmed_gates(fleet.site, "applied") == []
     assert "door_forced" not in [each["event"] for each in journal_of(fleet.site, "north")]

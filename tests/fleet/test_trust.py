@@ -5,7 +5,7 @@ from contextlib import closing
 import msgpack
 import pytest
 
-from edged.fleet.gate.freshness import Freshness
+from edged.fleet.gate.timing import Freshness
 from edged.fleet.protocol.identity import Identity
 from edged.fleet.protocol.messages import SyncPosition, Update
 from edged.operations import gates

@@ -98,7 +98,7 @@ def test_an_old_gate_makes_templates_for_newcomers_and_no_other_gate_gets_them(f
     with ThreadPoolExecutor() as pool:
         making = pool.submit(make_templates, fleet.site, "north")
         errand = eventually(lambda: fleet.exchange(north).update.errand)
-        north.follower.outcome = run_remote_call(north.site, errand)
+        north.follower.remote_result = run_remote_call(north.site, errand)
         fleet.exchange(north)
         assert making.result() == (1, 0)
     fleet.site.gallery_cache.rebuild()

@@ -22,7 +22,7 @@ from edged.records.errors import StoreFailed
 from edged.records.person import Person
 from edged.site.site import Site
 from edged.store.database import Database
-from edged.store.generation import Generation, GenerationRecord
+from edged.store.gallery_file import GalleryFile, GalleryFileRecord
 from edged.traits.matchers.vector import vector_features
 from tests.rig import vectors
 from tests.rig.vectors import vector_norms  # noqa: F401
@@ -130,23 +130,23 @@ def test_erasing_takes_someones_entries_and_any_model_fitted_to_them(site):
     store(site, vectors.enrolled(METHODS, range(LARGE)))
     running, state_dir = started(site), site.config.gate.state_dir
     erase(site, running, UNSEEN)
-    with closing(Generation(state_dir, GenerationRecord.saved(site.database))) as generation:
-        left = generation.run("SELECT person FROM entries UNION SELECT person FROM codes")
+    with closing(GalleryFile(state_dir, GalleryFileRecord.saved(site.database))) as gallery_file:
+        left = gallery_file.run("SELECT person FROM entries UNION SELECT person FROM codes")
     assert {person for (person,) in left} == {*ORDER} - {UNSEEN}
 
     erase(site, running, FITTED)
-    assert GenerationRecord.saved(site.database) is None
+    assert GalleryFileRecord.saved(site.database) is None
     seeds = [int(person[1:]) for person in (UNSEEN, FITTED, ORDER[0])]
     assert [taken_for(running, seed) for seed in seeds] == [None, None, ORDER[0]]
     running.refit()
-    assert files(site) == [GenerationRecord.saved(site.database).file]
+    assert files(site) == [GalleryFileRecord.saved(site.database).file]
 
 
 def refitted_meanwhile(site, monkeypatch, erased, enrolled):
     """A large gate after a whole refit, just before whose end the roster changed."""
     store(site, vectors.enrolled(METHODS, range(LARGE)))
     running, refit_apart = started(site), cache.refit_apart
-    site.roster.forget_learnt()
+    site.roster.forget_saved_gallery()
 
     def interrupted(*arguments):
         made = refit_apart(*arguments)
@@ -164,7 +164,7 @@ def test_changes_made_during_a_refit_outlast_it(site, monkeypatch):
     running = refitted_meanwhile(site, monkeypatch, erased=FITTED, enrolled="new")
     assert taken_for(running, int(FITTED[1:])) is None
     assert taken_for(running, vectors.STRANGER) == "new"
-    assert GenerationRecord.saved(site.database) is None
+    assert GalleryFileRecord.saved(site.database) is None
     assert running.refit_wanted.is_set()
 
 
@@ -178,7 +178,7 @@ def test_a_damaged_or_missing_generation_is_fitted_again(site):
     damaged = site.config.gate.state_dir / files(site)[0]
     with damaged.open("r+b") as file:
         file.write(bytes(damaged.stat().st_size))
-    running._snapshot.generation.run("PRAGMA shrink_memory")
+    running._snapshot.gallery_file.run("PRAGMA shrink_memory")
     with pytest.raises(StoreFailed):
         taken_for(running, 7)
     with kept_fitted(running):
@@ -214,7 +214,7 @@ def test_failures_after_a_change_is_stored_retire_the_old_and_are_retried(site, 
 def test_an_erasure_is_in_force_though_the_saved_gallery_cannot_be_written(site, monkeypatch):
     store(site, vectors.enrolled(METHODS, range(6)))
     running = started(site)
-    fail_once(monkeypatch, GenerationRecord, "saved", StoreFailed("disk error"))
+    fail_once(monkeypatch, GalleryFileRecord, "saved", StoreFailed("disk error"))
     with pytest.raises(StoreFailed):
         erase(site, running, "p1")
     assert taken_for(running, 1) is None
@@ -223,8 +223,8 @@ def test_an_erasure_is_in_force_though_the_saved_gallery_cannot_be_written(site,
 @pytest.mark.parametrize("person", [FITTED, UNSEEN])
 def test_a_refit_saves_nothing_of_someone_erased_whose_id_was_reused(site, monkeypatch, person):
     running = refitted_meanwhile(site, monkeypatch, erased=person, enrolled=person)
-    assert (GenerationRecord.saved(site.database) is None) == (person == FITTED)
-    assert not running._snapshot.generation.entries(METHODS[0].stamp, [person])
+    assert (GalleryFileRecord.saved(site.database) is None) == (person == FITTED)
+    assert not running._snapshot.gallery_file.entries(METHODS[0].stamp, [person])
     assert taken_for(running, vectors.STRANGER) == person
     assert taken_for(started(site), vectors.STRANGER) == person
 
@@ -271,7 +271,7 @@ def test_the_real_process_is_replaced_when_killed_and_names_its_failure(site, mo
     with pytest.raises(StoreFailed, match="fitting the gallery failed"):
         running.gallery()
     running.gallery()
-    saved = GenerationRecord.saved(site.database)
+    saved = GalleryFileRecord.saved(site.database)
     (site.config.gate.state_dir / saved.file).unlink()
     with pytest.raises(StoreFailed, match=f"{saved.file} is missing"):
         refit_process.refit_apart(site.config, saved, True, lambda: False)
@@ -289,11 +289,11 @@ def test_a_top_up_writes_nothing_of_someone_who_is_erased_meanwhile(site, monkey
         return projected(index, people)
 
     monkeypatch.setattr(Index, "projected", erased_once_read)
-    saved = GenerationRecord.saved(site.database)
+    saved = GalleryFileRecord.saved(site.database)
     assert refit.refit(site.config, CATALOG, saved).record.file == saved.file
     assert not site.roster.person("new")
-    with closing(Generation(site.config.gate.state_dir, saved)) as generation:
-        assert ("new",) not in generation.run("SELECT person FROM entries")
+    with closing(GalleryFile(site.config.gate.state_dir, saved)) as gallery_file:
+        assert ("new",) not in gallery_file.run("SELECT person FROM entries")
 
 
 DAMAGED = {
@@ -322,7 +322,7 @@ def test_damaged_features_leave_out_only_their_owner(site, monkeypatch, size, da
 @pytest.mark.parametrize("size", [6, LARGE])
 def test_a_gallery_that_cannot_be_saved_decides_alike_and_is_saved_later(site, monkeypatch, size):
     fitted = Gallery.fit(METHODS, store(site, vectors.enrolled(METHODS, range(size))))
-    fail_once(monkeypatch, Generation, "put", StoreFailed("the disk is full"))
+    fail_once(monkeypatch, GalleryFile, "put", StoreFailed("the disk is full"))
     running = started(site)
     assert not files(site)
     for seed in (0, size - 1, vectors.STRANGER):
@@ -332,4 +332,4 @@ def test_a_gallery_that_cannot_be_saved_decides_alike_and_is_saved_later(site, m
     assert taken_for(running, 0) is None
     monkeypatch.setattr(running, "rebuild", lambda: None)
     with kept_fitted(running):
-        eventually(lambda: GenerationRecord.saved(site.database))
+        eventually(lambda: GalleryFileRecord.saved(site.database))

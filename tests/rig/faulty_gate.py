@@ -12,8 +12,7 @@ from edged.config.load import load_config
 from edged.control.client import call, read
 from edged.operations.rights import set_rights
 from edged.site.site import own_site
-from edged.store.database import DATABASE_FILE
-from edged.store.reserve import RESERVE_FILE
+from edged.store.database import DATABASE_FILE, RESERVE_FILE
 from tests.rig.faults import Switches, faulty_environment
 from tests.rig.gate import Gate
 from tests.rig.waiting import eventually

@@ -5,8 +5,7 @@ import pytest
 
 from edged.operations.people import set_revoked
 from edged.records.errors import StoreFailed
-from edged.store.database import Database
-from edged.store.reserve import Reserve
+from edged.store.database import Database, Reserve
 from tests.rig.fleet import PaperFleet
 
 

@@ -9,7 +9,7 @@ from edged.records.errors import BadInput, StoreFailed
 from edged.records.person import Person
 from edged.records.trait import Trait
 from edged.store.database import DATABASE_FILE, Database
-from edged.store.generation import GenerationRecord
+from edged.store.gallery_file import GalleryFileRecord
 from edged.store.journal.chain import Journal
 from edged.store.key import KEY_FILE
 from edged.store.roster import Roster
@@ -87,13 +87,13 @@ def test_a_change_that_fails_half_way_leaves_nothing(roster, journal):
 
 def test_erasing_cuts_the_journals_link_and_keeps_it_whole(database, roster, journal):
     journal.append("decision", {"person": "p1"})
-    GenerationRecord.new(["methods"], 1, 0).save(database, ["p1"])
-    assert GenerationRecord.saved(database)
+    GalleryFileRecord.new(["methods"], 1, 0).save(database, ["p1"])
+    assert GalleryFileRecord.saved(database)
     assert [entry.message["person"] for entry in journal.after(0, 9)] == ["p1", "p1"]
 
     roster.apply(Change(2, "erased", erased=("p1",)))
     assert not [*database.run("SELECT * FROM packed_features"), *roster.samples("p1")]
-    assert GenerationRecord.saved(database) is None
+    assert GalleryFileRecord.saved(database) is None
     assert "p1" not in str(database.run("SELECT message FROM journal"))
 
     roster.apply(Change(3, "enrolled", (ADA,)))

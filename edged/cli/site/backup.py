@@ -19,7 +19,7 @@ def backup(file: FileArgument, config: ConfigOption = None) -> None:
     """Save a hub or a lone gate in one encrypted file. Asks for a passphrase, or reads it."""
     from edged.operations.backup import back_up
     from edged.site.state_folder import make_state_dir
-    from edged.store.files import passing_backup, sync_folder
+    from edged.store.files import sync_folder, temporary_backup
 
     loaded = load_config(config)
     if file.exists() or not file.parent.is_dir():
@@ -28,7 +28,7 @@ def backup(file: FileArgument, config: ConfigOption = None) -> None:
     make_state_dir(loaded.gate.state_dir)
     # It is not hidden: if the power fails, whoever expires old backups must find this one too.
     draft = file.with_name(f"{file.name}.unfinished")
-    with passing_backup(loaded.gate.state_dir) as made:
+    with temporary_backup(loaded.gate.state_dir) as made:
         call(loaded, back_up, made.name, passphrase)
         try:
             shutil.move(made, draft)
@@ -51,13 +51,13 @@ def restore(
     """Go back to a backup's roster. Asks for its passphrase, or reads it."""
     from edged.operations import backup as operation
     from edged.site.state_folder import make_state_dir
-    from edged.store.files import passing_backup
+    from edged.store.files import temporary_backup
 
     loaded = load_config(config)
     file.stat()  # a wrong name is refused before the passphrase is asked for
     passphrase = ask_secret("Passphrase")
     make_state_dir(loaded.gate.state_dir)
-    with passing_backup(loaded.gate.state_dir) as copy:
+    with temporary_backup(loaded.gate.state_dir) as copy:
         with file.open("rb") as source, copy.open("wb") as target:
             shutil.copyfileobj(source, target)
         restored = call(loaded, operation.restore, copy.name, passphrase, yes)

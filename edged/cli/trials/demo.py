@@ -68,7 +68,7 @@ def samples(
     trait: Annotated[str, typer.Option(help="What the samples show.")] = "mmw_body",
 ) -> None:
     """Write simulated people to enrol (DIR/people), and visits of a resident and a stranger."""
-    from edged.demo.samples import write_samples
+    from edged.demo.people import write_samples
 
     if folder.exists() and any(folder.iterdir()):
         raise BadInput(f"{folder} already holds files")

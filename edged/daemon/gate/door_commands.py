@@ -12,7 +12,7 @@ from edged.access.throttle import Throttle
 from edged.control.door_command import command_key
 from edged.daemon.gate.door_link import DoorLink
 from edged.daemon.gate.monitor import Monitor
-from edged.fleet.protocol.lockdown import last_order
+from edged.fleet.protocol.messages import last_order
 from edged.mqtt.connection import Connection
 from edged.mqtt.line import BrokerMessage
 from edged.records.errors import StoreFailed

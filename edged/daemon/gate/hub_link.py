@@ -11,7 +11,7 @@ import msgpack
 from edged.daemon.gate.monitor import Monitor
 from edged.enrollment.capture import begin_capture, end_capture, next_capture, working_sensors
 from edged.fleet.gate.follower import AcceptedUpdate, Follower, GateProfile
-from edged.fleet.gate.freshness import Freshness
+from edged.fleet.gate.timing import Freshness
 from edged.fleet.gate.trust import HARMLESS
 from edged.fleet.protocol.message_queue import MessageQueue
 from edged.fleet.protocol.messages import REMOVED, RemoteCall, RemoteResult
@@ -51,13 +51,17 @@ class HubLink:
         self._caught_up = threading.Event()
         self._usable_version = site.roster.version
         self._follower = Follower(
-            settings, _profile(site), site.database, site.journal, site.roster
+            settings,
+            _profile(site),
+            site.database,
+            site.journal,
+            site.roster,
+            lambda: self.on_lockdown(True),
         )
-        self._follower.on_lockdown = lambda: self.on_lockdown(True)
         patience_s = MISSED_HEARTBEATS * settings.heartbeat_seconds
         site.access_state.hears_hub = lambda: time.monotonic() - self._heard_s <= patience_s
         self._freshness = fresh = Freshness(settings, site.database, time.monotonic())
-        site.access_state.passages_are_current = lambda: fresh.are_passages_current(
+        site.access_state.passages_are_current = lambda: fresh.are_crossings_current(
             time.monotonic()
         )
         site.access_state.is_too_stale = lambda: fresh.refuses(time.monotonic(), self._wall_s)
@@ -143,7 +147,7 @@ class HubLink:
             self.on_command_key(key)
 
     def _run_remote_call(self, errand: RemoteCall) -> None:
-        self._follower.outcome = run_remote_call(self._site, errand)
+        self._follower.remote_result = run_remote_call(self._site, errand)
         self._wake.set()
 
     def _watch(self) -> None:
@@ -151,7 +155,7 @@ class HubLink:
         if not gallery_cache.is_behind:
             self._usable_version = self._site.roster.version
         is_stale = self._freshness.is_stale(time.monotonic(), self._wall_s)
-        if self._follower.replica.position.mark == REMOVED:
+        if self._follower.replica.position.tag == REMOVED:
             report("hub", "it has removed this gate and wiped its roster; switch the gate off")
         else:
             stale = "the roster is older than fleet.max_roster_age_hours"

@@ -5,11 +5,17 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
 
-from edged.fleet.gate.pace import Pace
 from edged.fleet.gate.replica import Replica
+from edged.fleet.gate.timing import Pace
 from edged.fleet.gate.trust import Trust
-from edged.fleet.protocol.lockdown import keep_order, last_order
-from edged.fleet.protocol.messages import Lockdown, RemoteResult, Report, Update
+from edged.fleet.protocol.messages import (
+    Lockdown,
+    RemoteResult,
+    Report,
+    Update,
+    keep_order,
+    last_order,
+)
 from edged.fleet.settings import FleetSettings
 from edged.records.change import Change
 from edged.records.trait import Trait
@@ -59,13 +65,14 @@ class Follower:
         database: Database,
         journal: Journal,
         roster: Roster,
+        before_lockdown: Callable[[], None] = lambda: None,
     ) -> None:
         self.pace = Pace(settings.heartbeat_seconds)
         self.replica = Replica(database, journal, roster, profile.traits, profile.stamps)
-        self.outcome: RemoteResult | None = (
+        self.remote_result: RemoteResult | None = (
             None  # of an errand; it is sent while the hub asks for it
         )
-        self.on_lockdown: Callable[[], None] = lambda: None  # called before it is stored
+        self._before_lockdown = before_lockdown  # so that the door need not wait for the disk
         self._settings = settings
         self._profile = profile
         self._database = database
@@ -88,11 +95,11 @@ class Follower:
 
     def report(self, now_s: float) -> bytes | None:
         """If one is due."""
-        last, collected, outcome = self._last, self._collected, self.outcome
+        last, collected, outcome = self._last, self._collected, self.remote_result
         if outcome and not (last and last.errand and last.errand.id == outcome.id):
-            self.outcome = None
+            self.remote_result = None
         has_entries = collected is not None and self._journal.head > collected
-        if not self.pace.is_due(now_s, has_entries or self.outcome is not None):
+        if not self.pace.is_due(now_s, has_entries or self.remote_result is not None):
             return None
         return self._report(now_s, self._missing())
 
@@ -124,8 +131,8 @@ class Follower:
             passages_cursor=last.passages_cursor if last else 0,
             config=config if last and last.config_digest != digest_of(config.encode()) else None,
             withdrawals=staging.withdrawals() if self._is_recalled else None,
-            deposits=self.replica.deposits.newest() if self._is_recalled else {},
-            outcome=self.outcome,
+            deposits=self.replica.recovery_records.newest() if self._is_recalled else {},
+            outcome=self.remote_result,
         )
         settings, key = self._settings, self._signing_key
         route = Route(settings.root_key, self._profile.gate, "up")
@@ -147,7 +154,7 @@ class Follower:
                 self.pace.hurry()
             return None
         if update.lockdown.is_on and not self._database.get("lockdown"):
-            self.on_lockdown()
+            self._before_lockdown()
         self._check_journal(*update.collected)
         is_bulk = update.features and update.reaches == position and not self.pace.is_waiting
         if more := self._missing(update.features) if is_bulk else []:
@@ -158,11 +165,11 @@ class Follower:
                 self._database.put("hub_endorsement", endorsement.model_dump_json())
             has_new_order = self._obey(update.lockdown)
             has_progressed = self.replica.stage(update)
-            for passage in update.passages:
-                ZoneCrossings(self._database).merge(self._profile.zone or "", passage)
+            for crossing in update.passages:
+                ZoneCrossings(self._database).merge(self._profile.zone or "", crossing)
         change = self.replica.settle()
         # Someone may also have been erased while they were in staging, or only in a deposit.
-        has_erasure = any(each.standing == "erased" for each in update.withdrawals)
+        has_erasure = any(each.status == "erased" for each in update.withdrawals)
         self._is_scrubbed &= not (change and (change.erased or has_erasure or not was_settled))
         has_news = has_new_key or has_new_order or change or update.passages or not self._last
         if has_news or (has_progressed and not more):

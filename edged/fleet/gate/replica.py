@@ -37,7 +37,7 @@ class Replica:
         stamps: tuple[str, ...],
     ) -> None:
         self.staging = Staging(database)
-        self.deposits = KeptRecoveryRecords(database)
+        self.recovery_records = KeptRecoveryRecords(database)
         self._database = database
         self._journal = journal
         self._roster = roster
@@ -68,9 +68,9 @@ class Replica:
                     self.staging.clear()
                 self.staging.add(update.entries)
                 self.staging.withdraw(update.withdrawals)
-                self.deposits.keep(update.deposits)
-                self.deposits.drop(
-                    each.pseudonym for each in update.withdrawals if each.standing == "erased"
+                self.recovery_records.keep(update.deposits)
+                self.recovery_records.drop(
+                    each.pseudonym for each in update.withdrawals if each.status == "erased"
                 )
                 self._save(
                     _Progress(
@@ -92,7 +92,7 @@ class Replica:
         """A withdrawn card or shortened hours must not wait for other people's features."""
         people = []
         for entry in update.entries:
-            if now := self._roster.behind(entry.pseudonym):
+            if now := self._roster.with_pseudonym(entry.pseudonym):
                 after = narrowed(now, entry.person) if entry.person else now
                 if entry.person is None or self._supersedes_templates(entry, now.id):
                     after = replace(after, groups=())
@@ -126,7 +126,7 @@ class Replica:
             self._roster.apply(change)
             self.staging.lift_withdrawals()
             if progress.is_whole:
-                self.deposits.drop_unstaged(RULES_KEY)
+                self.recovery_records.drop_unstaged(RULES_KEY)
             self.staging.clear()
             self._save(
                 _Progress(traits=progress.traits, position=progress.position, is_settled=True)

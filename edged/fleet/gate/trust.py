@@ -16,7 +16,7 @@ from edged.signing.envelope import Endorsement, Envelope, Refused, Route, Sealin
 HARMLESS = frozenset({"stale", "repeated", "out_of_order"})
 
 
-class Believed(NamedTuple):
+class VerifiedUpdate(NamedTuple):
     update: Update
     endorsement: Endorsement
     asked_s: float  # when its nonce was issued: the hub said all this no earlier
@@ -37,7 +37,7 @@ class Trust:
 
     def check(
         self, payload: bytes, position: SyncPosition, known: Endorsement | None, now_s: float
-    ) -> Believed:
+    ) -> VerifiedUpdate:
         """Raises Refused."""
         envelope = Envelope.parse(payload, self._route)
         endorsement = self._endorsed(envelope.endorsement, known)
@@ -52,7 +52,7 @@ class Trust:
         if update.reaches.version < position.version:
             raise Refused("older")
         self._newest = asked_s, update.sent_s
-        return Believed(update, endorsement, asked_s)
+        return VerifiedUpdate(update, endorsement, asked_s)
 
     def _endorsed(self, shown: Endorsement | None, known: Endorsement | None) -> Endorsement:
         if shown is None or not (shown == known or shown.is_by(self._route.root)):

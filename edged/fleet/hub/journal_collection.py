@@ -75,8 +75,8 @@ def collect(
             gates.note_entry(digest)
             with suppress(ValidationError):
                 passed = _Passed.model_validate_json(row.text)
-                passage = SharedCrossing(passed.person, passed.direction, passed.time)
-                passages.merge(passed.zone, passage)
+                crossing = SharedCrossing(passed.person, passed.direction, passed.time)
+                passages.merge(passed.zone, crossing)
         position, chained = row.position, row.hash
     if position != start:
         gates.mark_collected(name, report.epoch, position, chained)

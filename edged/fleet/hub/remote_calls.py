@@ -20,7 +20,7 @@ class RemoteCalls:
         self._changed = threading.Condition()
         self._open: dict[str, RemoteCall] = {}  # by gate
         self._unsent: set[str] = set()
-        self._outcomes: dict[str, RemoteResult] = {}
+        self._results: dict[str, RemoteResult] = {}
 
     def ask(self, gate: str, name: str, arguments: list[Any]) -> Any:
         errand = RemoteCall(secrets.token_hex(8), name, arguments, actor() or "")
@@ -29,9 +29,9 @@ class RemoteCalls:
                 raise Unavailable(f"someone else is using gate {gate}; try again shortly")
             self._unsent.add(gate)
             self._wake.set()
-            self._changed.wait_for(lambda: gate in self._outcomes, PATIENCE_S)
+            self._changed.wait_for(lambda: gate in self._results, PATIENCE_S)
             del self._open[gate]
-            outcome = self._outcomes.pop(gate, None)
+            outcome = self._results.pop(gate, None)
         if outcome is None:
             raise Unavailable(f"gate {gate} does not answer; see `edged hub status`")
         if outcome.error:
@@ -45,11 +45,11 @@ class RemoteCalls:
 
     def open_at(self, gate: str) -> RemoteCall | None:
         with self._changed:
-            return None if gate in self._outcomes else self._open.get(gate)
+            return None if gate in self._results else self._open.get(gate)
 
     def finish(self, gate: str, outcome: RemoteResult) -> None:
         """Whatever nobody is waiting for is dropped."""
         with self._changed:
             if gate in self._open and self._open[gate].id == outcome.id:
-                self._outcomes[gate] = outcome
+                self._results[gate] = outcome
                 self._changed.notify_all()

@@ -6,16 +6,25 @@ It keeps each gate's latest report, and answers it once at first and again whene
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from edged.fleet.hub.gate_view import GateView
 from edged.fleet.hub.journal_collection import collect
 from edged.fleet.hub.remote_calls import RemoteCalls
-from edged.fleet.hub.updates import empty_roster, is_known, order_for, passages_part, roster_part
+from edged.fleet.hub.updates import (
+    GateView,
+    crossings_part,
+    empty_roster,
+    is_known,
+    order_for,
+    roster_part,
+)
 from edged.fleet.protocol.identity import Identity
-from edged.fleet.protocol.lockdown import last_order
-from edged.fleet.protocol.messages import REMOVED, Report, Update
-from edged.fleet.recovery.lost_changes import RECOVERY, repeat_lost_changes
+from edged.fleet.protocol.messages import REMOVED, Report, Update, last_order
+from edged.fleet.recovery.lost_changes import (
+    RECOVERY,
+    note_unknown_gate,
+    repeat_lost_changes,
+    withdraw_again,
+)
 from edged.fleet.recovery.records import RecoveryRecord
-from edged.fleet.recovery.withdrawals import note_stray, withdraw_again
 from edged.fleet.settings import HubSettings
 from edged.records.actor import acting_as
 from edged.records.change import Change
@@ -55,7 +64,7 @@ class Hub:
         self._journal = journal
         self._roster = roster
         self._gates = Gates(database)
-        self._passages = ZoneCrossings(database)
+        self._crossings = ZoneCrossings(database)
         # By the id of a gate's key, since a replaced controller shares its successor's name.
         self._reports: dict[str, tuple[str, Report]] = {}  # each with the gate's name
         self._owed: dict[str, None] = {}  # keys to answer, in order
@@ -73,7 +82,7 @@ class Hub:
             if gate := self._gates.get(name):
                 report, endorsement = self._opened(gate, payload)
                 return self._take(gate, report, endorsement, now_s)
-            note_stray(self._gates.unknown, self._identity, name, payload)
+            note_unknown_gate(self._gates.unknown, self._identity, name, payload)
         raise Refused("unknown_gate")
 
     def _opened(self, gate: GateRecord, payload: bytes) -> tuple[Report, Endorsement | None]:
@@ -90,7 +99,7 @@ class Hub:
                 if gate is None:
                     continue
                 report, _ = self._opened(gate, payload)
-                if not (report.position.mark == REMOVED and report.state.is_settled):
+                if not (report.position.tag == REMOVED and report.state.is_settled):
                     self._owe(gate, report)
                 elif not is_wiped:
                     self._gates.mark_wiped(gate.keys.id)
@@ -106,13 +115,13 @@ class Hub:
     ) -> None:
         name, identity = gate.name, self._identity
         is_lost = not is_known(self._roster, identity, report.position)
-        if is_lost and not identity.has_marked(*report.position[:2]):
+        if is_lost and not identity.has_tagged(*report.position[:2]):
             raise Refused("invented_version")
         self._outrank(endorsement)  # the last check, and the first write
         if is_lost:
             gate = self._recover(gate, report)
             report = report.model_copy(update={"echo_s": 0})
-        collected = collect(name, report, self._gates, self._journal, self._passages)
+        collected = collect(name, report, self._gates, self._journal, self._crossings)
         # Only a report that echoes a recent update says anything about the present.
         if 0 < report.echo_s <= now_s and not report.echo_s < gate.seen_s <= now_s:
             gate = gate.but(
@@ -169,20 +178,20 @@ class Hub:
         return Outgoing(name, seal(update.packed(), route, key, endorsement, gate.keys.sealing))
 
     def _notice_news(self) -> None:
-        version, passage = self._roster.version, self._passages.head
+        version, crossing = self._roster.version, self._crossings.head
         if version != self._told[0]:
             # Those who are fetching features go last, so that a revocation waits behind nothing.
             order = sorted(self._reports, key=lambda key: len(self._reports[key][1].missing))
             self._owed = dict.fromkeys(order)
-        elif passage != self._told[1]:
+        elif crossing != self._told[1]:
             self._owed |= {key: None for key, kept in self._reports.items() if kept[1].state.zone}
         if unsent := self.remote_calls.take_unsent():
             self._owed |= {key: None for key, (name, _) in self._reports.items() if name in unsent}
-        self._told = version, passage
+        self._told = version, crossing
 
     def _answer(self, gate: GateRecord, report: Report, now_s: float) -> dict[str, Any]:
         roster, follows, zone = self._roster, report.position, report.state.zone
-        is_recovered = follows.mark == gate.recovered_mark and follows.version < roster.version
+        is_recovered = follows.tag == gate.recovered_mark and follows.version < roster.version
         if not (is_known(roster, self._identity, follows) or is_recovered):
             return {"reaches": follows, "is_recall": True}
         view = GateView(roster, gate, report.state.traits)
@@ -195,35 +204,35 @@ class Hub:
             "errand": self.remote_calls.open_at(gate.name),
         }
         if zone and report.state.is_settled and parts["reaches"] == follows:
-            parts |= passages_part(roster, self._passages, view, zone, report.passages_cursor)
+            parts |= crossings_part(roster, self._crossings, view, zone, report.passages_cursor)
             neighbours = self._gates.in_zone(zone)
             parts["are_passages_current"] &= all(each.is_online(now_s) for each in neighbours)
         return parts
 
     def _recover(self, gate: GateRecord, report: Report) -> GateRecord:
         """The gate has seen a history that this hub has lost."""
-        identity, (version, mark, _) = self._identity, report.position
+        identity, (version, tag, _) = self._identity, report.position
         state = gate.state.model_copy(update={"applied": 0, "heard": 0, "is_settled": False})
-        is_recovered = mark == gate.recovered_mark and version < self._roster.version
+        is_recovered = tag == gate.recovered_mark and version < self._roster.version
         if report.withdrawals is None or is_recovered:
             return gate if is_recovered else gate.but(state=state)
         withdrawn = {
-            pseudonym: standing
-            for pseudonym, standing, proof in report.withdrawals
-            if identity.has_said(proof, pseudonym, standing)
+            pseudonym: status
+            for pseudonym, status, proof in report.withdrawals
+            if identity.has_said(proof, pseudonym, status)
         }
         spent, lost = SpentRecoveryRecords(self._database), {}
         for key, sealed in report.deposits.items():
-            deposit = RecoveryRecord.opened(identity, key, sealed)
-            if deposit and spent.spend(key, deposit.version, deposit.mark):
-                lost[key] = deposit
+            record = RecoveryRecord.opened(identity, key, sealed)
+            if record and spent.spend(key, record.version, record.mark):
+                lost[key] = record
         with acting_as(RECOVERY):
             change = withdraw_again(self._roster, self._gates, withdrawn, version)
             repeat_lost_changes(self._roster, self._gates, self._journal, lost)
         self._journal.event("gate_recovered", at_gate=gate.name, roster_version=change.version)
         self._recoveries.append(change)
         self.are_broker_files_stale = True
-        return gate.but(state=state, recovered_mark=mark)
+        return gate.but(state=state, recovered_mark=tag)
 
     def _outrank(self, shown: Endorsement | None) -> None:
         """The signing key may have been rotated since the backup that this hub came from."""

@@ -1,26 +1,74 @@
 """Works out the update that a report calls for. It writes nothing."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Any
 
-from edged.fleet.hub.gate_view import GateView
+from edged.access.rules import AccessContext, groups_at_gate
 from edged.fleet.protocol.identity import Identity
 from edged.fleet.protocol.messages import REMOVED, UNREAD, Lockdown, Report, Rules, SyncPosition
 from edged.fleet.recovery.records import RULES_KEY, RecoveryRecord
-from edged.store.fleet.gates import Gates
-from edged.store.fleet.staging import Withdrawal
+from edged.records.person import Person
+from edged.records.stamp import parts_of, traits_of
+from edged.records.trait import Trait
+from edged.store.fleet.gates import GateRecord, Gates
+from edged.store.fleet.staging import RosterRow, Withdrawal
 from edged.store.ledger import LatestChange
 from edged.store.roster import Roster
 from edged.store.zone_crossings import ZoneCrossings
 
+MOST_FEATURE_BYTES = 4 << 20  # in one update
+
+
+class GateView:
+    def __init__(self, roster: Roster, gate: GateRecord, traits: Collection[Trait]) -> None:
+        self._roster = roster
+        self._traits = set(traits)
+        self._key_id = gate.keys.id
+        self._groups = {
+            name: replace(group, gates=())
+            for name, group in roster.groups().items()
+            if not group.gates or gate.name in group.gates
+        }
+        self._access_context = AccessContext(gate.name, None, self._groups, in_fleet=True)
+
+    def includes(self, person: Person | None) -> bool:
+        """The revoked too, so that the gate can refuse them by name."""
+        return person is not None and bool(groups_at_gate(person, self._access_context))
+
+    def entry(self, change: LatestChange) -> RosterRow:
+        if not (change.person and self.includes(change.person)):
+            return RosterRow(change.pseudonym, change.status, None, {})
+        groups = tuple(group.name for group in groups_at_gate(change.person, self._access_context))
+        person = replace(change.person, name="", consent="", groups=groups)
+        sensed = {}
+        for filed, digest in self._roster.digests(person.id).items():
+            stamp, maker = parts_of(filed)
+            if maker in ("", self._key_id) and traits_of(stamp) <= self._traits:
+                sensed[stamp] = digest
+        return RosterRow(change.pseudonym, change.status, person, sensed)
+
+    def rules(self) -> Rules:
+        return Rules(tuple(self._groups.values()), tuple(sorted(self._roster.holidays())))
+
+    def features(self, digests: Iterable[bytes]) -> dict[bytes, bytes]:
+        """A digest cannot be guessed: a gate learns it only from an entry of its own."""
+        found, size = {}, 0
+        for digest in digests:
+            if size < MOST_FEATURE_BYTES and (packed := self._roster.packed_features(digest)):
+                found[digest] = packed
+                size += len(packed)
+        return found
+
+
 ENTRIES_PAGE = 500
-PASSAGES_PAGE = 1000
+CROSSINGS_PAGE = 1000
 
 
 def is_known(roster: Roster, identity: Identity, position: SyncPosition) -> bool:
     """False for a version of a history that a restore has lost."""
-    mark = roster.ledger.mark(position.version) or ""
-    return position.mark == identity.proven_mark(position.version, mark)
+    tag = roster.ledger.tag(position.version) or ""
+    return position.tag == identity.proven_tag(position.version, tag)
 
 
 def roster_part(
@@ -28,19 +76,17 @@ def roster_part(
 ) -> dict[str, Any]:
     follows, ledger, version = report.position, roster.ledger, roster.version
     after = follows.cursor if is_known(roster, identity, follows) else UNREAD
-    touches = ledger.latest_changes(after, ENTRIES_PAGE)
-    cursor = touches[-1].serial if touches else max(after, 0)
-    reaches = SyncPosition(
-        version, identity.proven_mark(version, ledger.mark(version) or ""), cursor
-    )
-    is_last = len(touches) < ENTRIES_PAGE or not ledger.latest_changes(cursor, 1)
+    changes = ledger.latest_changes(after, ENTRIES_PAGE)
+    cursor = changes[-1].serial if changes else max(after, 0)
+    reaches = SyncPosition(version, identity.proven_tag(version, ledger.tag(version) or ""), cursor)
+    is_last = len(changes) < ENTRIES_PAGE or not ledger.latest_changes(cursor, 1)
     # The first update of each version carries every withdrawal, however many pages remain.
-    withdrawn = {} if reaches.mark == follows.mark else ledger.withdrawals(after)
-    deposits = _deposits(roster, gates, touches, 0 if after == UNREAD else follows.version)
+    withdrawn = {} if reaches.tag == follows.tag else ledger.withdrawals(after)
+    deposits = _recovery_records(roster, gates, changes, 0 if after == UNREAD else follows.version)
     return {
         "reaches": reaches,
         "is_start": after == UNREAD,
-        "entries": [view.entry(touch) for touch in touches],
+        "entries": [view.entry(change) for change in changes],
         "rules": view.rules() if is_last and reaches != follows else None,
         "withdrawals": [Withdrawal(*each, identity.proof(*each)) for each in withdrawn.items()],
         "features": view.features(report.missing),
@@ -63,35 +109,35 @@ def order_for(report: Report, order: Lockdown) -> Lockdown:
     return Lockdown(-report.journal_head, True) if has_left else order
 
 
-def _deposits(
-    roster: Roster, gates: Gates, touches: list[LatestChange], heard_version: int
+def _recovery_records(
+    roster: Roster, gates: Gates, changes: list[LatestChange], heard_version: int
 ) -> dict[str, RecoveryRecord]:
     """Whoever has not changed since they were added is the same in any backup that has them."""
     version, deposits = roster.version, {}
-    mark = roster.ledger.mark(version) or ""
-    for touch in touches:
-        if (person := touch.person) and touch.is_amended:
+    tag = roster.ledger.tag(version) or ""
+    for change in changes:
+        if (person := change.person) and change.is_amended:
             rights = replace(person, id="", name="", consent=person.consent and "given")
-            deposits[touch.pseudonym] = RecoveryRecord(version=version, mark=mark, rights=rights)
-        elif person is None and (gate := gates.with_key(touch.pseudonym)):
+            deposits[change.pseudonym] = RecoveryRecord(version=version, mark=tag, rights=rights)
+        elif person is None and (gate := gates.with_key(change.pseudonym)):
             named = gate.name, gate.keys
-            deposits[touch.pseudonym] = RecoveryRecord(version=version, mark=mark, gate=named)
+            deposits[change.pseudonym] = RecoveryRecord(version=version, mark=tag, gate=named)
     if last := roster.ledger.last_rule_change(heard_version):
         rules = Rules((*roster.groups().values(),), (*sorted(roster.holidays()),))
         deposits[RULES_KEY] = RecoveryRecord(
-            version=last.number, mark=last.mark, rules=rules, time=last.made.time
+            version=last.number, mark=last.tag, rules=rules, time=last.made.time
         )
     return deposits
 
 
-def passages_part(
+def crossings_part(
     roster: Roster, passages: ZoneCrossings, view: GateView, zone: str, cursor: int
 ) -> dict[str, Any]:
-    page = passages.after(cursor, zone, PASSAGES_PAGE)
-    is_full = len(page) == PASSAGES_PAGE
+    page = passages.after(cursor, zone, CROSSINGS_PAGE)
+    is_full = len(page) == CROSSINGS_PAGE
     return {
         "passages": [
-            each for each in page.values() if view.includes(roster.behind(each.pseudonym))
+            each for each in page.values() if view.includes(roster.with_pseudonym(each.pseudonym))
         ],
         "passages_cursor": max(page) if is_full else passages.head,
         "are_passages_current": not is_full,

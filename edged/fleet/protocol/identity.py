@@ -80,11 +80,11 @@ class Identity(BaseModel, frozen=True):
     def has_said(self, proof: bytes, *words: object) -> bool:
         return hmac.compare_digest(proof, self.proof(*words))
 
-    def proven_mark(self, version: int, mark: str) -> str:
-        return f"{mark}.{self.proof(version, mark).hex()}" if version else ""
+    def proven_tag(self, version: int, tag: str) -> str:
+        return f"{tag}.{self.proof(version, tag).hex()}" if version else ""
 
-    def has_marked(self, version: int, proven_mark: str) -> bool:
-        return proven_mark == self.proven_mark(version, proven_mark.partition(".")[0])
+    def has_tagged(self, version: int, proven_tag: str) -> bool:
+        return proven_tag == self.proven_tag(version, proven_tag.partition(".")[0])
 
 
 @lru_cache(maxsize=1)

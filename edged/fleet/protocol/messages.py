@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 
 from edged.records.group import Group
 from edged.signing.envelope import Refused
+from edged.store.database import Database
 from edged.store.fleet.gates import GateState
 from edged.store.fleet.staging import RosterRow, Withdrawal
 from edged.store.journal.chain import JournalRow
@@ -26,7 +27,7 @@ class SyncPosition(NamedTuple):
     """How far a gate has read the hub's list of touches, and the hub's version at that time."""
 
     version: Serial = 0
-    mark: str = ""
+    tag: str = ""
     cursor: Serial = UNREAD
 
 
@@ -112,3 +113,12 @@ class Update(_Message, frozen=True):
     passages_cursor: int = 0
     are_passages_current: bool = False
     errand: RemoteCall | None = None
+
+
+def last_order(database: Database) -> Lockdown:
+    return Lockdown(database.get("order_version", 0), bool(database.get("order_is_on")))
+
+
+def keep_order(database: Database, order: Lockdown) -> None:
+    database.put("order_version", order.version)
+    database.put("order_is_on", order.is_on)

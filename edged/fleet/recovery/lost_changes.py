@@ -4,15 +4,18 @@ A person only ever loses rights here, so the order in which gates return does no
 """
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 
+from edged.fleet.protocol.identity import Identity
 from edged.fleet.protocol.messages import Rules
 from edged.fleet.recovery.records import RULES_KEY, RecoveryRecord
-from edged.records.change import Change
+from edged.records.change import Change, RosterStatus
 from edged.records.group import Group
 from edged.records.person import Factors, Person
-from edged.signing.envelope import PublicKeys
-from edged.store.fleet.gates import ANY_KEY, GateRecord, Gates
+from edged.records.topics import parse_gate_id
+from edged.signing.envelope import Envelope, PublicKeys, Refused, Route
+from edged.store.fleet.gates import ANY_KEY, GateRecord, Gates, UnknownGates
 from edged.store.journal.chain import Journal
 from edged.store.roster import Roster
 
@@ -24,11 +27,11 @@ def repeat_lost_changes(
 ) -> None:
     """Inside a transaction, acting as RECOVERY."""
     people = []
-    for key, deposit in lost.items():
-        if deposit.gate:
-            _readmit(roster, gates, journal, *deposit.gate)
-        person = roster.behind(key)
-        if person and deposit.rights and (after := narrowed(person, deposit.rights)) != person:
+    for key, record in lost.items():
+        if record.gate:
+            _readmit(roster, gates, journal, *record.gate)
+        person = roster.with_pseudonym(key)
+        if person and record.rights and (after := narrowed(person, record.rights)) != person:
             people.append(after)
     if people:
         roster.apply(Change(roster.version + 1, "changed", tuple(people)))
@@ -88,3 +91,54 @@ def _restate(roster: Roster, lost: Rules, lost_at: str) -> None:
         roster.apply(Change(roster.version + 1, "groups_changed", groups=changed))
     if holidays is not None:
         roster.apply(Change(roster.version + 1, "holidays_changed", holidays=holidays))
+
+
+def withdraw_again(
+    roster: Roster, gates: Gates, withdrawn: Mapping[str, RosterStatus], past_version: int
+) -> Change:
+    """Inside a transaction. The new version is beyond `past_version`, so gates never go back.
+
+    `withdrawn` is by surrogate, or by the id of a removed gate's key.
+    """
+    known = roster.ledger.withdrawals()
+    revoked, erased = [], []
+    for pseudonym, status in withdrawn.items():
+        if known.get(pseudonym) in (status, "erased"):
+            continue
+        if (person := roster.with_pseudonym(pseudonym)) is None:
+            roster.ledger.mark_changed(pseudonym, "erased")
+        elif status == "erased":
+            erased.append(person.id)
+        else:
+            revoked.append(replace(person, revoked=True))
+    for gate in gates.all():
+        if gate.keys.id in withdrawn:
+            gates.remove(gate)
+            gates.unknown.note(gate.name)  # it may have been replaced, not removed
+    change = Change(
+        max(roster.version, past_version) + 1,
+        "revoked",
+        tuple(revoked),
+        erased=tuple(erased),
+        follows=roster.version,
+    )
+    roster.apply(change)
+    return change
+
+
+def note_unknown_gate(unknown: UnknownGates, identity: Identity, name: str, payload: bytes) -> None:
+    """For a report under a name that the hub has no keys for."""
+    route = Route(identity.root, name, "up")
+    try:
+        parse_gate_id(name)
+        envelope = Envelope.parse(payload, route)
+    except (ValueError, Refused):
+        return
+    if (removed_key := unknown.dismissed_key(name)) == ANY_KEY:
+        return
+    if removed_key:
+        # Under another key, the name has been given out again since the backup.
+        with suppress(Refused):
+            envelope.open(route, removed_key, identity.sealing_key)
+            return
+    unknown.note(name)

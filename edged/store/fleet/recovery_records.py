@@ -42,13 +42,13 @@ class SpentRecoveryRecords:
     def __init__(self, database: Database) -> None:
         self._run = database.run
 
-    def spend(self, key: str, version: int, mark: str) -> bool:
+    def spend(self, key: str, version: int, tag: str) -> bool:
         """False if its version is not lost, was undone on purpose, or has been recovered."""
         query = """
             SELECT 1 FROM versions WHERE version = ?2 AND mark = ?3
             UNION ALL SELECT 1 FROM undone_versions WHERE mark = ?3
             UNION ALL SELECT 1 FROM recovered WHERE key = ?1 AND version >= ?2
         """
-        if is_new := not self._run(query, [key, version, mark]):
+        if is_new := not self._run(query, [key, version, tag]):
             self._run("INSERT OR REPLACE INTO recovered VALUES (?, ?)", [key, version])
         return is_new

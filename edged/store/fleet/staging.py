@@ -3,24 +3,24 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from edged.records.change import ByStamp, Standing
+from edged.records.change import ByStamp, RosterStatus
 from edged.records.person import Person
 from edged.store.database import Database
-from edged.store.encoding import PERSON
+from edged.store.schema import PERSON
 
 
 class RosterRow(NamedTuple):
     """What a gate should hold for one surrogate."""
 
     pseudonym: str
-    standing: Standing
+    status: RosterStatus
     person: Person | None  # None unless they may use this gate
     digests: dict[str, bytes]  # of their features, by stamp
 
 
 class Withdrawal(NamedTuple):
     pseudonym: str
-    standing: Standing
+    status: RosterStatus
     proof: bytes  # by which a restored hub knows that it once said so
 
 
@@ -32,9 +32,9 @@ class Staging:
         """In place of any earlier entry for the same surrogate."""
         [(last,)] = self._run("SELECT coalesce(max(serial), 0) FROM staged")
         people, features = [], []
-        for serial, (pseudonym, standing, person, digests) in enumerate(entries, last + 1):
+        for serial, (pseudonym, status, person, digests) in enumerate(entries, last + 1):
             record = person and PERSON.dump_json(person, exclude_defaults=True).decode()
-            people.append((serial, pseudonym, standing, record))
+            people.append((serial, pseudonym, status, record))
             features += [(serial, *each) for each in digests.items()]
         self._run_on("DELETE FROM staged WHERE surrogate IN ({})", [each[:1] for each in entries])
         self._run_on("INSERT INTO staged {}", people)
@@ -65,10 +65,8 @@ class Staging:
         for serial, stamp, digest, _ in self._run("SELECT * FROM staged_features"):
             digests.setdefault(serial, {})[stamp] = digest
         return [
-            RosterRow(
-                key, standing, record and PERSON.validate_json(record), digests.get(serial, {})
-            )
-            for serial, key, standing, record in self._run("SELECT * FROM staged")
+            RosterRow(key, status, record and PERSON.validate_json(record), digests.get(serial, {}))
+            for serial, key, status, record in self._run("SELECT * FROM staged")
         ]
 
     def in_force(self, staged_only: bool) -> dict[str, tuple[Person, ByStamp]]:

@@ -34,7 +34,7 @@ Row = tuple[str, bytes, bytes, bytes]  # a person, their features' digest, their
 
 
 @dataclass(frozen=True)
-class GenerationRecord:
+class GalleryFileRecord:
     file: str
     key: bytes
     fitted_to: list[str]  # the version of the fit, then each method's stamp
@@ -66,8 +66,8 @@ class GenerationRecord:
         database.run("UPDATE generation SET record = ?", [msgpack.packb(astuple(self))])
 
 
-class Generation(Encrypted):
-    def __init__(self, state_dir: Path, record: GenerationRecord, is_draft: bool = False) -> None:
+class GalleryFile(Encrypted):
+    def __init__(self, state_dir: Path, record: GalleryFileRecord, is_draft: bool = False) -> None:
         """A draft has no log: it is worth nothing until it is finished."""
         if not (path := state_dir / record.file).exists():
             raise StoreFailed(f"{path} is missing")
@@ -76,7 +76,7 @@ class Generation(Encrypted):
         super().__init__(path, record.key, f"busy_timeout = {_LOCK_WAIT_MS}", mode)
 
     @classmethod
-    def create(cls, state_dir: Path, record: GenerationRecord) -> None:
+    def create(cls, state_dir: Path, record: GalleryFileRecord) -> None:
         (state_dir / record.file).touch(mode=0o600)
         draft = cls(state_dir, record, is_draft=True)
         with draft.transaction():
@@ -133,17 +133,17 @@ def finish_erasures(state_dir: Path, database: Database) -> None:
         return
     delete_snapshots(state_dir)
     with suppress(StoreFailed, OSError):  # The next owner tries again.
-        saved = GenerationRecord.saved(database)
-        delete_generations(state_dir, [saved] if saved else [])
+        saved = GalleryFileRecord.saved(database)
+        delete_gallery_files(state_dir, [saved] if saved else [])
         if saved:
             enrolled = {id_ for (id_,) in database.run("SELECT id FROM people")}
-            with closing(Generation(state_dir, saved)) as generation:
-                held = {person for (person,) in generation.run("SELECT person FROM codes")}
-                generation.remove(held - enrolled, saved.fitted_to[1:])
+            with closing(GalleryFile(state_dir, saved)) as gallery_file:
+                held = {person for (person,) in gallery_file.run("SELECT person FROM codes")}
+                gallery_file.remove(held - enrolled, saved.fitted_to[1:])
         database.put(HAS_ERASED, False)
 
 
-def delete_generations(state_dir: Path, keeping: Collection[GenerationRecord]) -> None:
+def delete_gallery_files(state_dir: Path, keeping: Collection[GalleryFileRecord]) -> None:
     for path in state_dir.glob("gallery-*.db*"):
         if not path.name.startswith(tuple(record.file for record in keeping)):
             path.unlink(missing_ok=True)

@@ -5,6 +5,48 @@ from edged.fleet.settings import FleetSettings
 from edged.store.database import Database
 from edged.store.fleet.gates import MISSED_HEARTBEATS
 
+FIRST_RETRY_S = 1.0
+# An answer should take about this long, because a revocation may queue behind it.
+TARGET_ANSWER_S = 0.3
+FEWEST_FEATURES, MOST_FEATURES = 8, 512
+
+
+class Pace:
+    def __init__(self, heartbeat_s: float) -> None:
+        self.batch_size = 2 * FEWEST_FEATURES  # packed features to ask for at once
+        self._heartbeat_s = heartbeat_s
+        self._retry_s = FIRST_RETRY_S
+        self._due_s = self._sent_s = float("-inf")
+        self.is_waiting = False
+
+    def is_due(self, now_s: float, has_news: bool) -> bool:
+        return now_s >= self._due_s or (has_news and not self.is_waiting)
+
+    def sent(self, now_s: float) -> None:
+        if self.is_waiting:
+            self._retry_s = min(2 * self._retry_s, self._heartbeat_s)
+        self.is_waiting, self._sent_s = True, now_s
+        self._due_s = now_s + min(self._retry_s, self._heartbeat_s)
+
+    def answered(self, asked_s: float, now_s: float, brought_features: bool) -> None:
+        if brought_features:
+            wanted = (
+                2 * self.batch_size if now_s - asked_s < TARGET_ANSWER_S else self.batch_size // 2
+            )
+            self.batch_size = min(max(wanted, FEWEST_FEATURES), MOST_FEATURES)
+        if asked_s == self._sent_s:
+            self.is_waiting, self._retry_s = False, FIRST_RETRY_S
+            self._due_s = asked_s + self._heartbeat_s
+
+    def hurry(self) -> None:
+        """There is more to fetch, or something to confirm."""
+        self.is_waiting, self._due_s = False, float("-inf")
+
+    def nudge(self) -> None:
+        """The hub or the broker is back. Anyone can claim that, so it cannot cause a flood."""
+        self._due_s = min(self._due_s, self._sent_s + FIRST_RETRY_S)
+
+
 SAVE_EVERY_S = 600  # a write for each heartbeat would wear out an SD card
 
 
@@ -17,11 +59,11 @@ class Freshness:
         self._started_s = now_s
         self._confirmed_s: float | None = None
         self._saved_wall_s: float | None = database.get("roster_confirmed_s")
-        self._had_all_passages = False
+        self._had_all_crossings = False
 
     def confirm(self, update: Update, asked_s: float) -> None:
         """It counts from when the gate asked, so holding an answer back gains nothing."""
-        self._confirmed_s, self._had_all_passages = asked_s, update.are_passages_current
+        self._confirmed_s, self._had_all_crossings = asked_s, update.are_passages_current
         if abs(update.sent_s - (self._saved_wall_s or 0)) > SAVE_EVERY_S:
             self._database.put("roster_confirmed_s", update.sent_s)
             self._saved_wall_s = update.sent_s
@@ -30,8 +72,8 @@ class Freshness:
         patience_s = MISSED_HEARTBEATS * self._settings.heartbeat_seconds
         return self._confirmed_s is not None and now_s - self._confirmed_s <= patience_s
 
-    def are_passages_current(self, now_s: float) -> bool:
-        return self._had_all_passages and self.is_current(now_s)
+    def are_crossings_current(self, now_s: float) -> bool:
+        return self._had_all_crossings and self.is_current(now_s)
 
     def is_stale(self, now_s: float, wall_s: float | None) -> bool:
         age_s = max(self._age_s(now_s, wall_s) or 0, now_s - (self._confirmed_s or self._started_s))
