@@ -6,6 +6,7 @@ from pathlib import Path
 from edged.config.model import Config
 from edged.settings import CREDENTIALS, beside
 from edged.signing.keys import COMMAND_KEY_FILE
+from edged.store.key import KEY_FILE
 
 
 def key_file(config: Config, made_at: Path) -> Path:
@@ -20,6 +21,10 @@ def key_file(config: Config, made_at: Path) -> Path:
         if CREDENTIALS in os.environ:  # all of keys/ was handed over, so it is not there
             return made_at
         raise
+
+
+def database_key_file(config: Config) -> Path:
+    return key_file(config, config.gate.state_dir / KEY_FILE)
 
 
 def command_key_file(config: Config) -> Path:

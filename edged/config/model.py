@@ -107,11 +107,6 @@ class Config(Settings):
             raise ValueError(f'[hub] goes with the id "{HUB_ID}", and without [fleet] or [door]')
         return self
 
-    @property
-    def text(self) -> str:
-        """The file as it was written."""
-        return self._text
-
     @model_validator(mode="after")
     def _passages_can_be_confirmed(self) -> Self:
         if self.access.passback and not (self.door and "contact" in self.door.inputs):
@@ -123,6 +118,16 @@ class Config(Settings):
         for name in self.lane.sensors.keys() - self.sensors.keys():
             raise ValueError(f"lane.sensors.{name}: there is no [sensors.{name}]")
         return self
+
+    @property
+    def sensed_traits(self) -> set[Trait]:
+        """Returns the traits that any of the sensors captures."""
+        return {trait for sensor in self.sensors.values() for trait in sensor.traits}
+
+    @property
+    def text(self) -> str:
+        """Returns the file as it was written."""
+        return self._text
 
     @property
     def folder(self) -> Path:

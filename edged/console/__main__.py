@@ -7,13 +7,13 @@ from typing import Any
 
 from edged.config.model import Config
 from edged.daemon.workers.hosting import host
-from edged.ipc.link import Link
+from edged.daemon.workers.messages import Heartbeat, WorkerLink
 
 NICENESS = 10  # a tenth of a contended core: little, but a lockdown still gets through
 _BEAT_S = 1
 
 
-def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
+def serve(link: WorkerLink, config: Config, job: dict[str, Any]) -> None:
     assert config.console is not None
     try:
         from edged.console.server import start_server
@@ -23,7 +23,7 @@ def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
     _yield_to_the_gate()
     serving = start_server(config, config.console)
     while serving.is_alive():
-        link.send({})
+        link.send(Heartbeat())
         if link.ready(_BEAT_S):
             link.receive()
 

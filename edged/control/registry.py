@@ -9,7 +9,7 @@ from edged.operations import accounts, fleet, gates, status
 from edged.operations.access_history import rights_on
 from edged.operations.backup import back_up, confirm_roster, restore
 from edged.operations.events import journal_head, read_journal, summarise_journal
-from edged.operations.gate_templates import make_templates
+from edged.operations.gate_templates import extract_lent, make_templates
 from edged.operations.groups import (
     list_groups,
     remove_group,
@@ -26,7 +26,9 @@ from edged.operations.status import daemon_health, is_clock_trusted
 Operation = Callable[..., Any]
 
 
-_ALL: list[Operation] = [
+_FOR_A_HUB: list[Operation] = [extract_lent]
+_FOR_BOTH: list[Operation] = [begin_capture, end_capture, next_capture, working_sensors]
+_FOR_THE_SOCKET: list[Operation] = [
     *(accounts.add_account, accounts.change_account, accounts.remove_account),
     *(accounts.list_accounts, accounts.note_action),
     *(status.command_own_door, status.present_state, status.sensor_previews),
@@ -34,11 +36,11 @@ _ALL: list[Operation] = [
     *(fleet.fleet_status, fleet.unconfirmed_gates, fleet.order_lockdown, fleet.run_at_gate),
     *(gates.forget_gate, fleet.await_wipes, fleet.leave_hubs_lockdown),
     *(back_up, restore, confirm_roster, import_people, rights_on, gates.hub_signing_pem),
-    *(begin_capture, end_capture, next_capture, working_sensors),
     *(enroll, identify, make_templates),
     *(set_rights, set_revoked, erase_person, reset_passback),
     *(list_groups, set_group, remove_group, undefined_groups, set_holidays),
     *(journal_head, read_journal, summarise_journal),
     *(daemon_health, is_clock_trusted),
 ]
-OPERATIONS = {operation.__name__: operation for operation in _ALL}
+OPERATIONS = {each.__name__: each for each in _FOR_THE_SOCKET + _FOR_BOTH}
+REMOTE_OPERATIONS = {each.__name__: each for each in _FOR_A_HUB + _FOR_BOTH}

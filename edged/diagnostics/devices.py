@@ -18,6 +18,7 @@ from edged.config.model import Config
 from edged.control.door_command import command_key
 from edged.daemon.gate.sensor_link import SILENCE_S
 from edged.daemon.workers.child import Child
+from edged.daemon.workers.messages import DoorInputs, PackedReading, Report
 from edged.diagnostics.findings import Finding, Status, fault_finding
 from edged.lane.pictures import draw_plane, planes_of
 from edged.records.errors import Unusable
@@ -41,15 +42,16 @@ class _Seen:
     presented: list[str] = field(default_factory=list)
     inputs: dict[str, bool] = field(default_factory=dict)
 
-    def note(self, message: dict[str, Any]) -> None:
-        self.inputs |= message.get("inputs", {})
-        self.reader_fault = message.get("reader_fault", self.reader_fault)
-        reading = unpack_reading(message["reading"]) if "reading" in message else None
-        if isinstance(reading, Credential):
+    def note(self, report: Report) -> None:
+        reading = unpack_reading(report.packed) if isinstance(report, PackedReading) else report
+        if isinstance(reading, DoorInputs):
+            self.inputs |= reading.levels
+            self.reader_fault = reading.reader_fault
+        elif isinstance(reading, Credential):
             shown = f"read card {reading.card}" if reading.card else "read a PIN"
             if shown not in self.presented:
                 self.presented.append(shown)
-        elif reading and (isinstance(reading, Frame) or reading.planes):
+        elif isinstance(reading, Frame) or (isinstance(reading, LiveFrame) and reading.planes):
             self.count, self.last = self.count + 1, reading
 
 
@@ -79,15 +81,15 @@ def _watch(config: Config, sensor: str | None, seconds: float) -> _Seen:
         if fault:
             done.set()
 
-    def on_message(message: dict[str, Any]) -> None:
-        seen.note(message)
+    def on_report(report: Report) -> None:
+        seen.note(report)
         if time.monotonic() - opened_s > seconds:
             done.set()
 
     Child(
         "edged.diagnostics.device_host",
         lambda: job_for(config, sensor=sensor),
-        on_message,
+        on_report,
         on_fault,
         silence_s=SILENCE_S,
         longest_retry_s=0,

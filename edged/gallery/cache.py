@@ -58,13 +58,15 @@ class _Snapshot:
 
 
 class GalleryCache:
-    def __init__(self, config: Config, database: Database, roster: Roster) -> None:
+    def __init__(
+        self, config: Config, database: Database, roster: Roster, is_daemon: bool = False
+    ) -> None:
         self.catalog = Catalog(config.traits, config.recognition.fusion)
         self.refit_wanted = threading.Event()
         self.deciding = threading.Lock()  # reading a new gallery waits while it is held
-        self.is_live = False  # in a daemon; a command leaves refitting to whoever comes next
         self.is_behind = False  # some of the roster cannot be recognised until the refit ends
         self.damaged: frozenset[str] = frozenset()  # people whose features could not be mended
+        self._is_daemon = is_daemon  # A command leaves refitting to whoever comes next.
         self._config = config
         self._state_dir = config.gate.state_dir
         self._database = database
@@ -314,7 +316,7 @@ class GalleryCache:
     def _put_in_force(self, changed: Enrolled) -> None:
         """With `_swapping` held. If their new features fail, their old ones still go."""
         self._changed.update(changed)
-        if (snapshot := self._snapshot) is None or not self.is_live:
+        if (snapshot := self._snapshot) is None or not self._is_daemon:
             self._snapshot = None
             return
         try:
@@ -335,7 +337,7 @@ class GalleryCache:
                 self._roster.forget_saved_gallery()
                 self._database.scrub()
         # A file whose key has gone is unreadable, but without a daemon it could stay for long.
-        if people and not self.is_live:
+        if people and not self._is_daemon:
             self._delete_unused()
 
     def _usable(self, digests: Digests) -> Digests:

@@ -9,6 +9,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from edged.config.keys import database_key_file
 from edged.config.model import Config
 from edged.gallery.stored_features import (
     NO_FEATURES,
@@ -25,8 +26,9 @@ from edged.recognition.index import Entries, Index
 from edged.recognition.parallel import map_in_parallel
 from edged.records.errors import StoreFailed
 from edged.records.packing import pack, unpack
-from edged.site.site import Site, open_database
+from edged.store.database import Database
 from edged.store.gallery_file import GalleryFile, GalleryFileRecord
+from edged.store.journal.chain import Journal
 from edged.store.roster import Roster
 from edged.traits.catalog import Catalog, ConfiguredMethod
 from edged.traits.contract import Arrays, Entry
@@ -283,5 +285,6 @@ def _stored(roster: Roster, digests: DigestsByPerson) -> FeaturesByPerson:
 
 @contextmanager
 def _roster(config: Config) -> Iterator[Roster]:
-    with closing(open_database(config, only_reads=True)) as database:
-        yield Site(config, database).roster
+    gate = config.gate
+    with closing(Database(gate.state_dir, database_key_file(config), only_reads=True)) as database:
+        yield Roster(database, Journal(database, gate.id))

@@ -1,9 +1,6 @@
 """A refit in a process of its own, which holds no lock of the daemon and yields the cores to it."""
 
 import os
-import socket
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -13,7 +10,7 @@ from edged.config.job import config_of, job_for
 from edged.config.model import Config
 from edged.gallery.refit import Refitted, refit
 from edged.gallery.stored_features import FeaturesChanged
-from edged.ipc.link import Link, LinkClosed
+from edged.ipc.link import Link, LinkClosed, spawn
 from edged.records.errors import OperatorError, StoreFailed
 from edged.store.gallery_file import GalleryFileRecord
 from edged.traits.catalog import Catalog
@@ -33,10 +30,7 @@ def refit_apart(
     is_called_off: Callable[[], bool],
 ) -> Refitted:
     """Raises Overtaken if it is called off, too."""
-    ours, theirs = socket.socketpair()
-    with theirs:
-        command = [sys.executable, "-P", "-m", __name__]
-        process = subprocess.Popen(command, stdin=theirs.fileno(), process_group=0)
+    process, ours = spawn(__name__, own_session=False)
     with process, closing(Link(ours)) as link:
         try:
             link.send([job_for(config), saved and astuple(saved), is_urgent])

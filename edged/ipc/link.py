@@ -4,6 +4,7 @@ import math
 import select
 import socket
 import struct
+import subprocess
 import sys
 from multiprocessing.connection import Connection
 from typing import Any, Self
@@ -55,3 +56,20 @@ class Link:
 
     def close(self) -> None:
         self._connection.close()
+
+
+def spawn(module: str, *, own_session: bool) -> tuple["subprocess.Popen[bytes]", socket.socket]:
+    """Runs `python -m module`, and returns its process and our end of its link.
+
+    A terminal's Ctrl-C and Ctrl-Z never reach it. Where the kernel schedules each session as a
+    group, a child's niceness yields to its parent only if it has no session of its own.
+    """
+    ours, theirs = socket.socketpair()
+    with theirs:
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", module],
+            stdin=theirs.fileno(),
+            start_new_session=own_session,
+            process_group=None if own_session else 0,
+        )
+    return process, ours

@@ -1,7 +1,9 @@
 """What the access rules are told about the roster, the clock and the gate."""
 
-from collections.abc import Callable
+import math
+import time
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 from edged.access.passback import Passback, ZoneCrossing, passback
 from edged.access.rules import AccessContext
@@ -10,18 +12,27 @@ from edged.records.message import Message
 from edged.records.person import Person
 from edged.site.clock import Clock
 from edged.store.database import Database
+from edged.store.fleet.gates import MISSED_HEARTBEATS
 from edged.store.roster import Roster
 from edged.store.zone_crossings import ZoneCrossings
 
+if TYPE_CHECKING:
+    from edged.fleet.gate.timing import Freshness
+
 
 class StoredAccessState:
-    def __init__(self, config: Config, database: Database, roster: Roster, clock: Clock) -> None:
+    def __init__(
+        self,
+        config: Config,
+        database: Database,
+        roster: Roster,
+        clock: Clock,
+        freshness: "Freshness | None",
+    ) -> None:
         self.passages = ZoneCrossings(database)
         self.in_fleet = bool(config.fleet or config.hub)
-        # Whether passages through other gates have been heard of. A lone gate has no others.
-        self.passages_are_current: Callable[[], bool] = lambda: True
-        self.hears_hub: Callable[[], bool] = lambda: False
-        self.is_too_stale: Callable[[], bool] = lambda: False
+        self.freshness = freshness  # Only a running gate of a fleet has one.
+        self._hub_heard_s = -math.inf
         self._config = config
         self._database = database
         self._roster = roster
@@ -42,6 +53,14 @@ class StoredAccessState:
     def set_lockdown(self, is_on: bool) -> None:
         self._database.put("lockdown", is_on)
 
+    def note_hub_heard(self) -> None:
+        self._hub_heard_s = time.monotonic()
+
+    def hears_hub(self) -> bool:
+        """Returns whether the hub has answered within the last few heartbeats."""
+        fleet, silent_s = self._config.fleet, time.monotonic() - self._hub_heard_s
+        return fleet is not None and silent_s <= MISSED_HEARTBEATS * fleet.heartbeat_seconds
+
     def person(self, id_: str) -> Person | None:
         return self._roster.person(id_)
 
@@ -49,7 +68,8 @@ class StoredAccessState:
         return self._roster.holder(credential)
 
     def access_context(self) -> AccessContext:
-        now = self._clock.now()
+        now, freshness = self._clock.now(), self.freshness
+        is_too_stale = freshness and freshness.refuses(time.monotonic(), self._clock.trusted_s())
         return AccessContext(
             self._config.gate.id,
             now.replace(tzinfo=None) if now else None,
@@ -57,14 +77,16 @@ class StoredAccessState:
             self._roster.holidays(),
             self.lockdown,
             self.in_fleet,
-            self.awaits_confirmation or self.is_too_stale(),
+            self.awaits_confirmation or bool(is_too_stale),
         )
 
     def passback(self, id_: str) -> Passback:
         if (settings := self._config.access.passback) is None:
             return Passback.CLEAR
         last = self.passages.last(id_, settings.zone)
-        return passback(settings, last, self._clock.now(), self.passages_are_current())
+        # A lone gate has no other gates whose crossings it could have missed.
+        is_current = not self.freshness or self.freshness.are_crossings_current(time.monotonic())
+        return passback(settings, last, self._clock.now(), is_current)
 
     def note_crossing(self, event: Message) -> None:
         """From a `passed` event that names a zone; any other event is passed over."""

@@ -3,7 +3,7 @@
 import queue
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -17,17 +17,24 @@ _MOST_WAITING = 4
 
 
 class CaptureLease:
-    def __init__(self) -> None:
-        self.working: Collection[str] = ()  # sensors
-        self.is_desk = False  # it has no door, and never decides
+    def __init__(
+        self, working_sensors: Callable[[], Collection[str]] = tuple, is_desk: bool = False
+    ) -> None:
+        self._working_sensors = working_sensors
+        self._is_desk = is_desk  # A desk has no door, and never decides.
         self._holder = ""
         self._until_s = 0.0
         self._captures: queue.Queue[Captured] = queue.Queue(_MOST_WAITING)
         self._lock = threading.Lock()
 
     @property
+    def working(self) -> Collection[str]:
+        """Returns the names of the sensors that can capture now."""
+        return self._working_sensors()
+
+    @property
     def is_held(self) -> bool:
-        return self.is_desk or time.monotonic() < self._until_s
+        return self._is_desk or time.monotonic() < self._until_s
 
     def hold(self, holder: str) -> None:
         with self._lock:

@@ -38,6 +38,10 @@ class Clock:
         expected_s = self._confirmed_offset_s + time.clock_gettime(time.CLOCK_BOOTTIME)
         return abs(time.time() - expected_s) <= TOLERANCE_S
 
+    def trusted_s(self) -> float | None:
+        """Returns the Unix time, or None while the clock is not trusted."""
+        return time.time() if self.is_trusted() else None
+
     def now(self) -> datetime | None:
         """In the site's time zone; None while untrusted."""
         if not self.is_trusted():

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Protocol, TypedDict
 
 from filelock import Timeout
 
-from edged.config.keys import key_file
+from edged.config.keys import database_key_file
 from edged.config.model import Config
 from edged.fleet.settings import HubSettings
 from edged.records.errors import BadInput, Unavailable
@@ -25,8 +25,16 @@ from edged.store.database import DATABASE_FILE, Database
 from edged.store.fleet.gates import Gates
 from edged.store.gallery_file import finish_erasures
 from edged.store.journal.chain import Journal
-from edged.store.key import KEY_FILE, is_new_store
+from edged.store.key import is_new_store
 from edged.store.roster import Roster
+
+if TYPE_CHECKING:
+    from edged.fleet.gate.timing import Freshness
+    from edged.fleet.hub.remote_calls import RemoteCalls
+    from edged.gallery.cache import GalleryCache
+    from edged.store.seen_samples import SeenSamples
+
+LONE_GATE = "a lone gate"
 
 
 class Preview(TypedDict):
@@ -45,32 +53,36 @@ class RunningDaemon(Protocol):
         """A door command from this machine. Returns why it was refused."""
 
 
-if TYPE_CHECKING:
-    from edged.fleet.hub.remote_calls import RemoteCalls
-    from edged.gallery.cache import GalleryCache
-    from edged.store.seen_samples import SeenSamples
-
-LONE_GATE = "a lone gate"
-
-
 class DaemonRunning(Unavailable):
     """The state folder belongs to a daemon, which can be asked instead."""
 
 
 class Site:
-    def __init__(self, config: Config, database: Database) -> None:
+    """The config and store of one gate or hub. A daemon's site is a subclass with its parts."""
+
+    running: RunningDaemon | None = None  # in a running gate
+    remote_calls: "RemoteCalls | None" = None  # in a running hub
+
+    def __init__(
+        self,
+        config: Config,
+        database: Database,
+        *,
+        is_daemon: bool = False,
+        capture_lease: CaptureLease | None = None,
+        freshness: "Freshness | None" = None,
+    ) -> None:
         self.config = config
         self.database = database
         self.journal = Journal(database, config.gate.id, config.journal)
         self.roster = Roster(database, self.journal, follows_hub=config.fleet is not None)
         self.gates = Gates(database)
         self.clock = Clock(config.access, database)
-        self.access_state = StoredAccessState(config, database, self.roster, self.clock)
+        self.access_state = StoredAccessState(config, database, self.roster, self.clock, freshness)
         # Held by whatever changes features. Revoking does not take it, so it never has to wait.
         self.enrolling = threading.Lock()
-        self.capture_lease = CaptureLease()
-        self.running: RunningDaemon | None = None
-        self.remote_calls: RemoteCalls | None = None  # in a running hub
+        self.capture_lease = capture_lease or CaptureLease()
+        self._is_daemon = is_daemon
         if role := unclaimed_role(config, database):
             database.put("role", role)
 
@@ -79,7 +91,7 @@ class Site:
         # Commands that recognise nobody should not pay for importing the methods.
         from edged.gallery.cache import GalleryCache
 
-        return GalleryCache(self.config, self.database, self.roster)
+        return GalleryCache(self.config, self.database, self.roster, self._is_daemon)
 
     @cached_property
     def seen_samples(self) -> "SeenSamples":
@@ -134,15 +146,21 @@ def unclaimed_role(config: Config, database: Database) -> str | None:
 
 def check_store(config: Config) -> None:
     """Raises what opening the state folder would. It changes nothing, so a daemon may own it."""
-    state_dir = config.gate.state_dir
-    if not is_new_store(state_dir / DATABASE_FILE, key_file(config, state_dir / KEY_FILE)):
+    if not is_new_store(config.gate.state_dir / DATABASE_FILE, database_key_file(config)):
         with closing(open_database(config, only_reads=True)) as database:
             unclaimed_role(config, database)
 
 
 @contextmanager
 def own_site(config: Config) -> Iterator[Site]:
-    """Waits for any other command to finish with the state folder."""
+    """Opens the site for this process alone, as `own_store` does its database."""
+    with own_store(config) as database:
+        yield Site(config, database)
+
+
+@contextmanager
+def own_store(config: Config) -> Iterator[Database]:
+    """Opens the database once any other command has finished, or raises DaemonRunning."""
     state_dir = config.gate.state_dir
     lock = state_lock(state_dir)
     deadline_s = time.monotonic() + OWNER_WAIT_S
@@ -156,11 +174,10 @@ def own_site(config: Config) -> Iterator[Site]:
             except Timeout:
                 if time.monotonic() > deadline_s:
                     raise Unavailable(f"another edged is still busy with {state_dir}") from None
-        site = Site(config, stack.enter_context(closing(open_database(config))))
-        finish_erasures(state_dir, site.database)
-        yield site
+        database = stack.enter_context(closing(open_database(config)))
+        finish_erasures(state_dir, database)
+        yield database
 
 
 def open_database(config: Config, only_reads: bool = False) -> Database:
-    state_dir = config.gate.state_dir
-    return Database(state_dir, key_file(config, state_dir / KEY_FILE), only_reads)
+    return Database(config.gate.state_dir, database_key_file(config), only_reads)

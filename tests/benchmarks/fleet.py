@@ -102,7 +102,7 @@ def host_gates(folders, in_force):
     with ExitStack() as stack:
         threads = Threads()
         for folder in folders:
-            start_linked(open_site(folder, is_durable=True), threads, stack)
+            start_linked(open_site(folder, is_durable=True, is_linked=True), threads, stack)
         threads.stopping.wait()
 
 

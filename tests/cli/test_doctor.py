@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from edged.daemon.workers.messages import PackedReading
 from edged.diagnostics.devices import _Seen
 from edged.diagnostics.findings import Status, admission_finding
 from edged.records.packing import pack_reading
@@ -130,7 +131,7 @@ def test_under_nine_in_ten_is_said_plainly():
 
 def test_a_pin_is_never_shown():
     seen = _Seen()
-    seen.note({"reading": pack_reading(Credential(0, pin="9876"))})
+    seen.note(PackedReading(pack_reading(Credential(0, pin="9876"))))
     assert seen.presented == ["read a PIN"]
 
 

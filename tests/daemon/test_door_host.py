@@ -7,9 +7,10 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
-from edged.access.door import GRANT_LIFE_S, HOLD_STEP_S, Door, Mode
+from edged.access.door import GRANT_LIFE_S, HOLD_STEP_S, Door, Grant, Mode
 from edged.access.settings import DoorSettings
 from edged.daemon.workers import door_host
+from edged.daemon.workers.messages import DoorEvent, SetMode
 from edged.relays.contract import Polled
 
 UNLOCK_S, POLL_S, SLOWEST_S = 0.7, 0.1, 0.2
@@ -123,14 +124,13 @@ class DoorProcess(RuleBasedStateMachine):
         self.made_s[seq] = made_s = self.world.now_s - lag_s
         if 0 <= lag_s <= GRANT_LIFE_S and self.mode is not Mode.LOCKDOWN:
             self.allow(GRANT_LIFE_S - lag_s + UNLOCK_S)
-        grant = {"made_s": made_s, "cause": {"decision_seq": seq}, "card": None}
-        self.world.orders.append({"grant": grant})
+        self.world.orders.append(Grant(made_s, {"decision_seq": seq}))
         self.turn()
 
     @rule(mode=st.sampled_from(Mode))
     def command(self, mode):
         self.mode = mode
-        self.world.orders.append({"mode": str(mode), "made_s": self.world.now_s})
+        self.world.orders.append(SetMode(mode, self.world.now_s))
         self.turn()
 
     @rule(name=st.sampled_from(["contact", "exit", "fire"]))
@@ -155,12 +155,13 @@ class DoorProcess(RuleBasedStateMachine):
 
     @invariant()
     def each_grant_has_one_outcome_at_most_and_unlocked_is_true(self):
-        told = [each for each in self.world.told if "decision_seq" in each]
-        outcomes = [each["decision_seq"] for each in told if each["event"] != "passed"]
+        events = [each for each in self.world.told if isinstance(each, DoorEvent)]
+        told = [each for each in events if "decision_seq" in each.details]
+        outcomes = [each.details["decision_seq"] for each in told if each.name != "passed"]
         assert len(outcomes) == len({*outcomes})
         for each in told:
-            if each["event"] == "unlocked":
-                made_s = self.made_s[each["decision_seq"]]
+            if each.name == "unlocked":
+                made_s = self.made_s[each.details["decision_seq"]]
                 earliest_s, latest_s = made_s - HOLD_STEP_S, made_s + GRANT_LIFE_S + 1e-6
                 assert any(earliest_s <= on_s <= latest_s for on_s in self.world.switched_on)
 

@@ -4,10 +4,9 @@ from unittest import mock
 
 from edged.config.load import load_config
 from edged.daemon.gate.assembly import running_gate
-from edged.daemon.gate.decider import MAX_WAITING, Decider
+from edged.daemon.gate.sensor_link import MAX_WAITING, Deliveries
 from edged.daemon.service.threads import Threads
 from edged.operations.status import command_own_door
-from edged.site.site import own_site
 from tests.rig.frail import make_frail
 from tests.rig.gate import Gate
 from tests.rig.waiting import PATIENCE_S, eventually
@@ -30,12 +29,14 @@ def test_an_exception_in_any_thread_stops_the_gate_and_locks_the_door(gate, monk
             break
 
 
-def test_a_sensor_that_waits_at_a_full_queue_is_let_go_when_the_gate_stops(gate):
+def test_a_sensor_that_waits_at_a_full_queue_is_let_go_when_the_gate_stops():
     threads = Threads()
-    with own_site(load_config(gate.config)) as site:
-        decider = Decider(site, mock.Mock(), mock.Mock(), threads.stopping)
-        for _ in range(MAX_WAITING):
-            decider.deliver("reader", mock.Mock())
-        threads.start("sensor", lambda _: decider.deliver("reader", mock.Mock()))
-        threads.stop()
-        eventually(lambda: not threads._threads[0].is_alive())
+    deliveries = Deliveries(threads.stopping)
+    deliveries.put("door", mock.Mock())
+    assert deliveries.waiting.empty()
+    deliveries.open()
+    for _ in range(MAX_WAITING):
+        deliveries.put("reader", mock.Mock())
+    threads.start("sensor", lambda _: deliveries.put("reader", mock.Mock()))
+    threads.stop()
+    eventually(lambda: not threads._threads[0].is_alive())

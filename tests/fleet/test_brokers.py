@@ -27,7 +27,7 @@ def run():
         threads = Threads()
 
         def start(folder):
-            site = open_site(folder)
+            site = open_site(folder, is_linked=True)
             stack.callback(site.database.close)
             start_linked(site, threads, stack)
             return site

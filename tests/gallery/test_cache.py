@@ -50,8 +50,8 @@ def site(tmp_path, monkeypatch):
 
 
 def started(site):
-    made = cache.GalleryCache(site.config, site.database, site.roster)
-    made.catalog, made.is_live = CATALOG, True
+    made = cache.GalleryCache(site.config, site.database, site.roster, is_daemon=True)
+    made.catalog = CATALOG
     made.gallery()
     return made
 

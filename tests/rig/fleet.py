@@ -3,15 +3,18 @@
 import random
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from unittest import mock
 
 from edged.config.load import load_config
 from edged.daemon.gate.hub_link import HubLink
 from edged.daemon.gate.monitor import Monitor
 from edged.daemon.hub.gates_link import GatesLink
 from edged.fleet.gate.follower import Follower, GateProfile
+from edged.fleet.gate.timing import Freshness
 from edged.fleet.hub.sync import Hub
 from edged.mqtt.connection import Connection
 from edged.operations import gates
@@ -29,13 +32,14 @@ from tests.rig.waiting import eventually
 BODY, RETINA = "mmw_body/default/1/", "retina/default/1/"
 
 
-def open_site(folder, is_durable=False):
+def open_site(folder, is_durable=False, is_linked=False):
     config = load_config(folder)
     make_state_dir(config.gate.state_dir)
     database = Database(config.gate.state_dir)
     if not is_durable:
         database.run("PRAGMA synchronous = OFF")
-    return Site(config, database)
+    fleet = config.fleet if is_linked else None
+    return Site(config, database, freshness=fleet and Freshness(fleet, database, time.monotonic()))
 
 
 def write_gate(folder, files, extra=""):
@@ -213,7 +217,7 @@ def start_linked(site, threads, stack):
     if site.config.hub:
         link = GatesLink(site, connection)
     else:
-        link = HubLink(site, site.config.fleet, Monitor(site, connection), connection)
+        link = HubLink(site, Monitor(site, connection), connection, mock.Mock(), mock.Mock())
     threads.start(site.config.gate.id, link.run)
     connection.open()
     return connection

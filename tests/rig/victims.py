@@ -116,9 +116,9 @@ class Deciding(LoneGate):
     def work(self, turn, acknowledge):
         with own_site(self.config) as site:
             unopened = Connection(self.config.mqtt, "north")
-            door = DoorLink(site, monitor := Monitor(site, unopened), unopened)
+            door = DoorLink(site, monitor := Monitor(site, unopened), unopened, print)
             door.admit = lambda person, seq, *_: acknowledge("admitted", seq)
-            entrance, sent = Entrance(site, monitor, door), site.journal.head
+            entrance, sent = Entrance(site, monitor, door, [], lambda *_: None), site.journal.head
             for card in itertools.cycle("112"):
                 entrance.on_credential(Credential(time.monotonic(), card))
                 expire_some(site.database, site.journal)

@@ -2,9 +2,10 @@
 
 import logging
 import secrets
+import threading
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 from edged.config.model import Config
@@ -12,15 +13,18 @@ from edged.control.server import Control
 from edged.daemon.gate.decider import Decider
 from edged.daemon.gate.door_commands import DoorCommands
 from edged.daemon.gate.door_link import DoorLink
-from edged.daemon.gate.entrance import Entrance
 from edged.daemon.gate.hub_link import HubLink
 from edged.daemon.gate.monitor import Monitor
 from edged.daemon.gate.previews import Previews
-from edged.daemon.gate.sensor_link import sensor_child
+from edged.daemon.gate.sensor_link import Deliveries, is_stream, sensor_child
 from edged.daemon.safe_state import lock_door
 from edged.daemon.service.console_link import console_child
 from edged.daemon.service.threads import Threads
 from edged.daemon.service.warm_up import warm_up
+from edged.daemon.workers.messages import (
+    SendPreview,
+)
+from edged.fleet.gate.timing import Freshness
 from edged.integrations.home_assistant import discovery, discovery_topic
 from edged.integrations.metrics import JournalCounts, PresentState, serving_metrics
 from edged.mqtt.connection import Connection
@@ -30,34 +34,55 @@ from edged.records.errors import BadInput, OperatorError
 from edged.records.message import Message
 from edged.records.progress import Progress, silently
 from edged.signing.command import Action
-from edged.site.site import DaemonRunning, Preview, Site, own_site
+from edged.site.capture_lease import CaptureLease
+from edged.site.site import DaemonRunning, Preview, Site, own_store
+from edged.store.database import Database
+
+_POLL_S = 0.2
+
+log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class RunningGate:
-    monitor: Monitor
-    connection: Connection
-    door: DoorLink
-    commands: DoorCommands
-    pictures: Previews
+class RunningGate(Site):
+    """A gate's site with the parts that operations can reach. None of them is started here."""
+
+    def __init__(self, config: Config, database: Database, stopping: threading.Event) -> None:
+        fleet = config.fleet
+        super().__init__(
+            config,
+            database,
+            is_daemon=True,
+            capture_lease=CaptureLease(lambda: self.monitor.working_sensors()),
+            freshness=Freshness(fleet, database, time.monotonic()) if fleet else None,
+        )
+        self.running = self
+        self.connection = Connection(config.mqtt, config.gate.id)
+        self.monitor: Monitor = Monitor(self, self.connection)
+        self.deliveries = Deliveries(stopping)
+        self.door = DoorLink(self, self.monitor, self.connection, self.deliveries.put)
+        self.commands = DoorCommands(self, self.monitor, self.connection, self.door)
+        self.pictures = Previews(config, self.deliveries.put)
+        self.sensors = {
+            name: sensor_child(config, name, self.monitor, self.pictures.pass_on)
+            for name in config.sensors
+        }
+        self._streams = [each for name, each in self.sensors.items() if is_stream(config, name)]
 
     def state(self) -> Message:
         door = self.door.shown | {"can_open": self.door.can_open}
         return {"health": self.monitor.health(), "door": door, "broker": self.connection.is_up}
 
     def previews(self, known_s: Mapping[str, float]) -> dict[str, Preview]:
-        return self.pictures.take(known_s)
+        previews = self.pictures.take(known_s)
+        for child in self._streams:
+            child.offer(SendPreview())
+        return previews
 
     def obey(self, action: str, made_s: float) -> str | None:
         id_, by = secrets.token_hex(8), actor() or "local"
         if refusal := self.commands.obey(id_, Action(action), by, made_s):
             self.monitor.event("command_refused", id=id_, action=action, reason=refusal, by=by)
         return refusal
-
-
-_POLL_S = 0.2
-
-log = logging.getLogger(__name__)
 
 
 @contextmanager
@@ -83,42 +108,29 @@ def running_gate(
 @contextmanager
 def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dict[str, str]]:
     with ExitStack() as stack:
-        site = stack.enter_context(own_site(config))
-        connection = Connection(config.mqtt, config.gate.id)
+        gate = RunningGate(config, stack.enter_context(own_store(config)), threads.stopping)
+        connection, monitor, door = gate.connection, gate.monitor, gate.door
         stack.callback(connection.close)
-        monitor = Monitor(site, connection)
-        door = stack.enter_context(closing(DoorLink(site, monitor, connection)))
-        commands = DoorCommands(site, monitor, connection, door)
+        stack.callback(door.close)
         stack.callback(threads.stop)
         stack.callback(door.leave_locked, threads)
         # The door comes first: it may have been left unlocked, and loading can take a while.
-        children = [door.child] if door.child else []
-        for child in children:
-            threads.start("door", child.run)
-            threads.pulses["door"] = partial(getattr, child, "heard")
-        stack.enter_context(integrations(site, connection, monitor, door))
+        if door.child:
+            threads.start("door", door.child.run)
+            threads.pulses["door"] = partial(getattr, door.child, "heard")
+        gallery_cache = gate.gallery_cache  # It must exist before other threads ask for `health`.
+        stack.enter_context(_integrations(gate))
+        warm_up(gallery_cache.catalog, config.sensed_traits, gallery_cache.gallery(progress))
 
-        gallery_cache = site.gallery_cache
-        gallery_cache.is_live = True
-        traits = {trait for sensor in config.sensors.values() for trait in sensor.traits}
-        warm_up(gallery_cache.catalog, traits, gallery_cache.gallery(progress))
-
+        commands = gate.commands
         if config.fleet:
-            link = HubLink(site, config.fleet, monitor, connection)
-            link.on_command_key, link.on_lockdown = commands.trust_hub, commands.show_lockdown
+            link = HubLink(gate, monitor, connection, commands.trust_hub, commands.show_lockdown)
             threads.start("hub", link.run)
-        entrance = Entrance(site, monitor, door)
-        decider = Decider(site, monitor, entrance, threads.stopping)
-        door.on_credential = decider.deliver
-        previews = Previews(config)
-        site.running = RunningGate(monitor, connection, door, commands, previews)
-        for name, table in config.sensors.items():
-            children.append(sensor_child(config, name, monitor, previews.before(decider.deliver)))
-            previews.follow(name, children[-1])
-            threads.start(f"sensor {name}", children[-1].run)
-            if not table.traits:
-                entrance.readers.append(children[-1])
-        for child in children:
+        decider = Decider(gate, monitor, door, gate.sensors, gate.deliveries)
+        gate.deliveries.open()
+        for name, child in gate.sensors.items():
+            threads.start(f"sensor {name}", child.run)
+        for child in filter(None, [door.child, *gate.sensors.values()]):
             while not (child.tried.wait(_POLL_S) or threads.stopping.is_set()):
                 continue
         if config.fleet:
@@ -129,22 +141,22 @@ def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dic
         threads.watch("decider")
         threads.start("commands", commands.run)
         threads.start("refit", gallery_cache.keep_fitted)
-        threads.start("control", Control(site).run)
+        threads.start("control", Control(gate).run)
         if config.console:
-            console = console_child(config, partial(monitor.report, "console"), previews.forget_old)
+            console = console_child(
+                config, partial(monitor.report, "console"), gate.pictures.forget_old
+            )
             threads.start("console", console.run)
         threads.start("monitor", monitor.run)
-        threads.start("outbox", Outbox(site.journal, connection).run)
+        threads.start("outbox", Outbox(gate.journal, connection).run)
         connection.open()
         log.info("gate %s is ready", config.gate.id)
         yield monitor.health()["faults"]
 
 
 @contextmanager
-def integrations(
-    site: Site, connection: Connection, monitor: Monitor, door: DoorLink
-) -> Iterator[None]:
-    config = site.config
+def _integrations(gate: RunningGate) -> Iterator[None]:
+    config, connection, door = gate.config, gate.connection, gate.door
     if config.home_assistant:
         inputs = config.door.inputs if config.door and door.child else None
         connection.retain_at(
@@ -152,8 +164,8 @@ def integrations(
             discovery(config.gate.id, config.sensors, inputs),
         )
     if config.metrics:
-        state = PresentState(monitor.health, lambda: door.shown, lambda: connection.is_up)
-        with serving_metrics(config.metrics, JournalCounts(site.journal), state):
+        state = PresentState(gate.monitor.health, lambda: door.shown, lambda: connection.is_up)
+        with serving_metrics(config.metrics, JournalCounts(gate.journal), state):
             yield
     else:
         yield

@@ -3,14 +3,16 @@
 import queue
 import threading
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import replace
 
+from edged.daemon.gate.door_link import DoorLink
 from edged.daemon.gate.entrance import LATENESS_S, Entrance
 from edged.daemon.gate.lane_recognition import guarded_recognition
 from edged.daemon.gate.monitor import Monitor
-from edged.daemon.gate.sensor_link import Delivery, is_stream
+from edged.daemon.gate.sensor_link import MAX_WAITING, Deliveries, is_stream
+from edged.daemon.workers.child import Child
 from edged.lane.evidence import SensorTrait
 from edged.lane.lane import Captured, Decided, Lane, LaneResult
 from edged.lane.sighting import Sighting
@@ -25,43 +27,37 @@ from edged.site.site import Site
 from sensors.frame import Frame
 from sensors.reader import Credential
 
-MAX_WAITING = 128  # over a second of three streams' sightings
 _POLL_S = 0.1
 _FROZEN = "it keeps showing the same frames of someone; restart the camera"
 
 
 class Decider:
     def __init__(
-        self, site: Site, monitor: Monitor, entrance: Entrance, stopping: threading.Event
+        self,
+        site: Site,
+        monitor: Monitor,
+        door: DoorLink,
+        sensors: Mapping[str, Child],
+        deliveries: Deliveries,
     ) -> None:
         self._site = site
         self._config = config = site.config
         self._monitor = monitor
-        self._entrance = entrance
-        self._stopping = stopping
         self._capture_lease = site.capture_lease
-        self._waiting: queue.Queue[tuple[str, Delivery, float]] = queue.Queue(MAX_WAITING)
+        self._waiting = deliveries.waiting
         self._traits = {name: each.traits for name, each in config.sensors.items() if each.traits}
         self._replays = ReplayDetector(site)
         self._recognition = guarded_recognition(site, self._replays)
         streams = [name for name in self._traits if is_stream(config, name)]
         self._lane = Lane(config.lane, self._traits, streams, self._recognition)
-        if streams:
-            entrance.on_admitted = self._lane.on_admitted
-
-    def deliver(self, sensor: str, delivery: Delivery) -> None:
-        """Waits while the queue is full, which holds the sensor back, until the gate stops."""
-        waiting = sensor, delivery, time.monotonic()
-        while not self._stopping.is_set():
-            with suppress(queue.Full):
-                self._waiting.put(waiting, timeout=_POLL_S)
-                return
+        readers = [child for name, child in sensors.items() if name not in self._traits]
+        on_admitted = self._lane.on_admitted if streams else lambda person, now_s: None
+        self._entrance = Entrance(site, monitor, door, readers, on_admitted)
 
     def run(self, stopping: threading.Event) -> None:
         while not stopping.is_set():
             now_s = self._take()
             working = self._monitor.working_sensors()
-            self._capture_lease.working = working
             claimed = self._entrance.claimed()
             for outcome in self._lane.poll(now_s, working, claimed, self._capture_lease.is_held):
                 self._carry_out(outcome)

@@ -6,7 +6,6 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable
-from dataclasses import asdict
 from typing import Any
 
 from edged.access.door import GRANT_LIFE_S, Grant, Mode
@@ -17,6 +16,7 @@ from edged.daemon.safe_state import lock_door
 from edged.daemon.service.threads import Threads
 from edged.daemon.workers.child import Child
 from edged.daemon.workers.door_host import EXIT_LOCKED
+from edged.daemon.workers.messages import DoorEvent, DoorStatus, Report, SetMode
 from edged.mqtt.connection import Connection
 from edged.records.errors import OperatorError
 from edged.records.message import SCHEMA
@@ -35,13 +35,19 @@ log = logging.getLogger(__name__)
 class DoorLink:
     """Without a [door], or while only observing, there is no process and nothing is granted."""
 
-    def __init__(self, site: Site, monitor: Monitor, connection: Connection) -> None:
-        self.on_credential: Callable[[str, Credential], None] = lambda source, credential: None
+    def __init__(
+        self,
+        site: Site,
+        monitor: Monitor,
+        connection: Connection,
+        deliver: Callable[[str, Credential], None],
+    ) -> None:
         self.has_reader = False
         self.child: Child | None = None
         self._site = site
         self._monitor = monitor
         self._connection = connection
+        self._deliver = deliver
         self._reader_fault: str | None = None
         self._is_locked_down = site.access_state.lockdown
         self._may_be_unlocked = True  # until the door process has reported otherwise
@@ -56,7 +62,7 @@ class DoorLink:
             self.child = Child(
                 "edged.daemon.workers.door_host",
                 lambda: job_for(site.config, mode=str(self._resting_mode)),
-                self._on_message,
+                self._on_report,
                 self._on_fault,
                 silence_s=SILENCE_S,
                 longest_retry_s=LONGEST_RETRY_S,
@@ -81,7 +87,7 @@ class DoorLink:
         if not self.child:
             return True
         is_expired = time.monotonic() - made_s > GRANT_LIFE_S  # a slow disk can take that long
-        if is_expired or not self._grant(Grant(made_s, {"decision_seq": seq}, card)):
+        if is_expired or not self._offer(Grant(made_s, {"decision_seq": seq}, card)):
             cause = "expired" if is_expired else "relay_down"
             self._monitor.event("unlock_failed", decision_seq=seq, cause=cause)
             return False
@@ -92,24 +98,20 @@ class DoorLink:
         self._outcome = queue.SimpleQueue()
         self._awaited = grant.cause["command"]
         try:
-            return self._outcome.get(timeout=SILENCE_S) if self._grant(grant) else "relay_down"
+            return self._outcome.get(timeout=SILENCE_S) if self._offer(grant) else "relay_down"
         except queue.Empty:
             return "relay_down"
 
-    def _grant(self, grant: Grant) -> bool:
-        return self._offer({"grant": asdict(grant)}, releases=True)
-
-    def _offer(self, order: dict[str, Any], releases: bool) -> bool:
+    def _offer(self, order: Grant | SetMode) -> bool:
         is_taken = self.child is not None and self.child.offer(order)
-        if is_taken and releases:
+        if is_taken and (isinstance(order, Grant) or order.mode is Mode.HOLD_OPEN):
             self._release_expires_s = time.monotonic() + GRANT_LIFE_S
             self._may_be_unlocked = True
         return is_taken
 
     def set_mode(self, mode: Mode, made_s: float) -> bool:
         self._is_locked_down = mode is Mode.LOCKDOWN
-        order = {"mode": str(mode), "made_s": made_s}
-        if self._offer(order, releases=mode is Mode.HOLD_OPEN):
+        if self._offer(SetMode(mode, made_s)):
             return True
         self.show(mode=str(self._resting_mode))
         return False
@@ -146,27 +148,34 @@ class DoorLink:
     def _resting_mode(self) -> Mode:
         return Mode.LOCKDOWN if self._is_locked_down else Mode.NORMAL
 
-    def _on_message(self, message: dict[str, Any]) -> None:
-        if "credential" in message:
-            self.on_credential("door", Credential(**message["credential"]))
-        elif "event" in message:
-            if message.get("command") == self._awaited and message["event"] != "passed":
-                self._outcome.put(message.get("cause"))
-            person = self._granted.get(message.get("decision_seq", 0))
-            if person and message["event"] == "passed":
-                self._monitor.passed(person, message["decision_seq"])
-            else:
-                self._monitor.event(message.pop("event"), **message)
+    def _on_report(self, report: Report) -> None:
+        match report:
+            case Credential():
+                self._deliver("door", report)
+            case DoorEvent():
+                self._on_event(report)
+            case DoorStatus():
+                self._on_status(report)
+
+    def _on_event(self, event: DoorEvent) -> None:
+        details = event.details
+        if details.get("command") == self._awaited and event.name != "passed":
+            self._outcome.put(details.get("cause"))
+        person = self._granted.get(details.get("decision_seq", 0))
+        if person and event.name == "passed":
+            self._monitor.passed(person, details["decision_seq"])
         else:
-            if message["reader_fault"] != self._reader_fault:
-                self._reader_fault = message["reader_fault"]
-                self._monitor.report("reader", self._reader_fault)
-            self.has_reader = message["has_reader"] and not self._reader_fault
-            is_released = message["state"]["state"] != "locked"
-            if is_released:
-                self._release_expires_s = 0.0
-            self._may_be_unlocked = is_released or time.monotonic() < self._release_expires_s
-            self.show(**message["state"])
+            self._monitor.event(event.name, **details)
+
+    def _on_status(self, status: DoorStatus) -> None:
+        if status.reader_fault != self._reader_fault:
+            self._reader_fault = status.reader_fault
+            self._monitor.report("reader", self._reader_fault)
+        self.has_reader = status.has_reader and not self._reader_fault
+        if is_released := status.door["state"] != "locked":
+            self._release_expires_s = 0.0
+        self._may_be_unlocked = is_released or time.monotonic() < self._release_expires_s
+        self.show(**status.door)
 
     def _on_fault(self, fault: str | None) -> None:
         self._monitor.report("door", fault)

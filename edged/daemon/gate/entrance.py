@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from edged.access.authenticator import Authenticator, prompt_after
@@ -10,6 +10,7 @@ from edged.daemon.gate.door_link import DoorLink
 from edged.daemon.gate.monitor import Monitor
 from edged.daemon.service.logs import fields
 from edged.daemon.workers.child import Child
+from edged.daemon.workers.messages import ShowPrompt
 from edged.records.decision import Decision
 from edged.records.errors import StoreFailed
 from edged.records.reason import Reason
@@ -27,12 +28,19 @@ log = logging.getLogger(__name__)
 class Entrance:
     """For the deciding thread alone."""
 
-    def __init__(self, site: Site, monitor: Monitor, door: DoorLink) -> None:
-        self.readers: list[Child] = []
-        self.on_admitted: Callable[[str, float], None] = lambda person, now_s: None
+    def __init__(
+        self,
+        site: Site,
+        monitor: Monitor,
+        door: DoorLink,
+        readers: Sequence[Child],
+        on_admitted: Callable[[str, float], None],
+    ) -> None:
         self._site = site
         self._monitor = monitor
         self._door = door
+        self._readers = readers
+        self._on_admitted = on_admitted
         self._authenticator = Authenticator(
             site.config.access, site.config.recognition.threshold, site.access_state
         )
@@ -95,18 +103,18 @@ class Entrance:
                 card = next(iter(person.real_cards), None)
                 stays_shut = not self._door.admit(person.id, seq, made_s, card)
                 if not stays_shut:
-                    self.on_admitted(person.id, made_s)
+                    self._on_admitted(person.id, made_s)
             self._monitor.report("journal", None)
             _log(seq, decision)
-        has_reader = bool(self.readers) or self._door.has_reader
+        has_reader = bool(self._readers) or self._door.has_reader
         prompt = prompt_after(decision, self._authenticator.claim, has_reader)
         self._show(Prompt.TRY_AGAIN if stays_shut else prompt)
 
     def _show(self, prompt: Prompt) -> None:
         self._prompt_ends_s = None if prompt is Prompt.READY else time.monotonic() + PROMPT_S
         if not self._site.config.access.observe:
-            for child in filter(None, [self._door.child, *self.readers]):
-                child.offer({"show": str(prompt)})
+            for child in filter(None, [self._door.child, *self._readers]):
+                child.offer(ShowPrompt(prompt))
 
 
 def _log(seq: int, decision: Decision) -> None:

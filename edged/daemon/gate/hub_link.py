@@ -4,28 +4,25 @@ import logging
 import threading
 import time
 from collections.abc import Callable
-from typing import Any
 
 import msgpack
 
+from edged.control.registry import REMOTE_OPERATIONS
 from edged.daemon.gate.monitor import Monitor
-from edged.enrollment.capture import begin_capture, end_capture, next_capture, working_sensors
+from edged.enrollment.capture import begin_capture
 from edged.fleet.gate.follower import AcceptedUpdate, Follower, GateProfile
-from edged.fleet.gate.timing import Freshness
 from edged.fleet.gate.trust import HARMLESS
 from edged.fleet.protocol.message_queue import MessageQueue
 from edged.fleet.protocol.messages import REMOVED, RemoteCall, RemoteResult
-from edged.fleet.settings import FleetSettings
 from edged.mqtt.connection import Connection
-from edged.operations.gate_templates import extract_lent
 from edged.records.actor import acting_as
 from edged.records.change import Change
 from edged.records.errors import BadInput, OperatorError, StoreFailed, Unavailable
 from edged.records.topics import FLEET_DOWN, FLEET_UP
 from edged.signing.envelope import MAX_ENVELOPE_BYTES, Refused
 from edged.site.site import Site
-from edged.store.fleet.gates import MISSED_HEARTBEATS
 
+MOST_RESULT_BYTES = MAX_ENVELOPE_BYTES - (1 << 20)  # The rest of the report needs room too.
 CLOCK_ERROR_S = 10  # the most that an answer may be delayed and still set the clock's trust
 # How long a starting gate waits for its hub. It covers three tries at the broker, or at the hub.
 CATCH_UP_S = 5
@@ -37,35 +34,35 @@ log = logging.getLogger(__name__)
 
 class HubLink:
     def __init__(
-        self, site: Site, settings: FleetSettings, monitor: Monitor, connection: Connection
+        self,
+        site: Site,
+        monitor: Monitor,
+        connection: Connection,
+        on_command_key: Callable[[str], None],
+        on_lockdown: Callable[[bool], None],
     ) -> None:
-        self.on_command_key: Callable[[str], None] = lambda key: None
-        self.on_lockdown: Callable[[bool], None] = lambda is_on: None
+        settings, freshness = site.config.fleet, site.access_state.freshness
+        assert settings is not None
+        assert freshness is not None
+        self._freshness = freshness
+        self._on_command_key = on_command_key
+        self._on_lockdown = on_lockdown
         self._site = site
         self._monitor = monitor
         self._connection = connection
         self._wake = threading.Event()
         self._inbox = MessageQueue(self._wake)
         self._remote_call_id = ""
-        self._heard_s = self._read_on_s = float("-inf")
+        self._read_on_s = float("-inf")
         self._caught_up = threading.Event()
-        self._usable_version = site.roster.version
         self._follower = Follower(
             settings,
             _profile(site),
             site.database,
             site.journal,
             site.roster,
-            lambda: self.on_lockdown(True),
+            lambda: on_lockdown(True),
         )
-        patience_s = MISSED_HEARTBEATS * settings.heartbeat_seconds
-        site.access_state.hears_hub = lambda: time.monotonic() - self._heard_s <= patience_s
-        self._freshness = fresh = Freshness(settings, site.database, time.monotonic())
-        site.access_state.passages_are_current = lambda: fresh.are_crossings_current(
-            time.monotonic()
-        )
-        site.access_state.is_too_stale = lambda: fresh.refuses(time.monotonic(), self._wall_s)
-        monitor.more_health = self._health
         connection.listen(FLEET_DOWN, self._inbox.put)
 
     def catch_up(self, stopping: threading.Event) -> None:
@@ -118,10 +115,10 @@ class HubLink:
 
     def _act_on(self, taken: AcceptedUpdate) -> None:
         site, update, replica = self._site, taken.update, self._follower.replica
-        self._heard_s = time.monotonic()
+        site.access_state.note_hub_heard()
         try:
             if taken.has_new_order:
-                self.on_lockdown(update.lockdown.is_on)
+                self._on_lockdown(update.lockdown.is_on)
             self._pass_on_key()
         finally:
             self._follow(taken.change)
@@ -144,51 +141,33 @@ class HubLink:
 
     def _pass_on_key(self) -> None:
         if key := self._follower.hub_key:
-            self.on_command_key(key)
+            self._on_command_key(key)
 
     def _run_remote_call(self, errand: RemoteCall) -> None:
         self._follower.remote_result = run_remote_call(self._site, errand)
         self._wake.set()
 
     def _watch(self) -> None:
-        gallery_cache, report = self._site.gallery_cache, self._monitor.report
-        if not gallery_cache.is_behind:
-            self._usable_version = self._site.roster.version
-        is_stale = self._freshness.is_stale(time.monotonic(), self._wall_s)
+        self._monitor.note_usable_roster()
+        report = self._monitor.report
+        is_stale = self._freshness.is_stale(time.monotonic(), self._site.clock.trusted_s())
         if self._follower.replica.position.tag == REMOVED:
             report("hub", "it has removed this gate and wiped its roster; switch the gate off")
         else:
             stale = "the roster is older than fleet.max_roster_age_hours"
             report("hub", stale if is_stale else None)
 
-    def _health(self) -> dict[str, Any]:
-        """A version is shown once its people can be recognised."""
-        is_current = self._freshness.is_current(time.monotonic())
-        is_usable = not self._site.gallery_cache.is_behind
-        return {"roster_version": self._usable_version, "roster_current": is_current and is_usable}
-
-    @property
-    def _wall_s(self) -> float | None:
-        return time.time() if self._site.clock.is_trusted() else None
-
 
 def _profile(site: Site) -> GateProfile:
     config = site.config
-    traits = sorted({trait for sensor in config.sensors.values() for trait in sensor.traits})
+    traits = sorted(config.sensed_traits)
     stamps = [configured.stamp for configured in site.gallery_cache.catalog.gallery_methods(traits)]
     zone = config.access.passback.zone if config.access.passback else None
     return GateProfile(config.gate.id, tuple(traits), tuple(stamps), zone, config.text)
 
 
-MOST_RESULT_BYTES = MAX_ENVELOPE_BYTES - (1 << 20)  # the rest of the report needs room too
-_ALLOWED: list[Callable[..., Any]] = [
-    *(begin_capture, end_capture, next_capture, working_sensors),
-    extract_lent,
-]
-
-
 def run_remote_call(site: Site, errand: RemoteCall) -> RemoteResult:
-    operation = next((each for each in _ALLOWED if each.__name__ == errand.name), None)
+    operation = REMOTE_OPERATIONS.get(errand.name)
     try:
         if operation is None:
             raise Unavailable("its edged is older than the hub's; upgrade it")

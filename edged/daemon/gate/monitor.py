@@ -3,8 +3,8 @@
 import logging
 import queue
 import threading
+import time
 from collections import deque
-from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -26,7 +26,6 @@ class Monitor:
     """Its callers never wait for the disk."""
 
     def __init__(self, site: Site, connection: Connection) -> None:
-        self.more_health: Callable[[], dict[str, Any]] = dict
         self._site = site
         self._connection = connection
         self._faults: dict[tuple[str, str], str | None] = {}
@@ -34,6 +33,7 @@ class Monitor:
         self._unwritten: deque[dict[str, Any]] = deque(maxlen=MAX_WAITING_EVENTS)
         self._stored: dict[str, int] = {}
         self._damaged: frozenset[str] = frozenset()
+        self._usable_version = site.roster.version
 
     def event(self, name: str, **details: Any) -> None:
         routine = name in ("unlocked", "passed")
@@ -59,6 +59,11 @@ class Monitor:
             self.event(f"{part}_lost", **named, cause=fault)
         elif was_down and not fault:
             self.event(f"{part}_restored", **named)
+
+    def note_usable_roster(self) -> None:
+        """Notes the roster's version for `health`, if all of its people can be recognised."""
+        if not self._site.gallery_cache.is_behind:
+            self._usable_version = self._site.roster.version
 
     def working_sensors(self) -> list[str]:
         faults = self._faults.items()
@@ -120,5 +125,12 @@ class Monitor:
             "faults": {".".join(filter(None, key)): why for key, why in faults.items() if why},
             "clock_trusted": site.clock.is_trusted(),
             **self._stored,
-            **self.more_health(),
+            **self._fleet_health(),
         }
+
+    def _fleet_health(self) -> dict[str, Any]:
+        site = self._site
+        if (freshness := site.access_state.freshness) is None:
+            return {}
+        is_current = freshness.is_current(time.monotonic()) and not site.gallery_cache.is_behind
+        return {"roster_version": self._usable_version, "roster_current": is_current}

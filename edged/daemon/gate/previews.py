@@ -3,11 +3,10 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from edged.config.model import Config
-from edged.daemon.gate.sensor_link import Delivery, is_stream
-from edged.daemon.workers.child import Child
+from edged.daemon.gate.sensor_link import Deliver, Delivery
 from edged.lane.pictures import planes_of
 from edged.records.packing import pack
 from edged.site.site import Preview
@@ -16,33 +15,23 @@ from sensors.frame import Frame, LiveFrame
 WATCHED_S = 5  # after the last request
 KEPT_S = 10
 
-Deliver = Callable[[str, Delivery], None]
-
 
 class Previews:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, deliver: Deliver) -> None:
         self._config = config
-        self._streams: list[Child] = []
+        self._deliver = deliver
         self._newest: dict[str, Frame | LiveFrame] = {}
         self._asked_s = -math.inf
         self._lock = threading.Lock()
 
-    def before(self, deliver: Deliver) -> Deliver:
-        """A stream's frames leave its process only as previews, and go no further."""
-
-        def noted(sensor: str, delivery: Delivery) -> None:
-            if not isinstance(delivery, LiveFrame):
-                deliver(sensor, delivery)
-            is_watched = time.monotonic() - self._asked_s < WATCHED_S
-            if is_watched and isinstance(delivery, Frame | LiveFrame):
-                with self._lock:
-                    self._newest[sensor] = delivery
-
-        return noted
-
-    def follow(self, sensor: str, child: Child) -> None:
-        if is_stream(self._config, sensor):
-            self._streams.append(child)
+    def pass_on(self, sensor: str, delivery: Delivery) -> None:
+        """Keeps a frame for watchers, and delivers all but a stream's, which are only previews."""
+        if not isinstance(delivery, LiveFrame):
+            self._deliver(sensor, delivery)
+        is_watched = time.monotonic() - self._asked_s < WATCHED_S
+        if is_watched and isinstance(delivery, Frame | LiveFrame):
+            with self._lock:
+                self._newest[sensor] = delivery
 
     def forget_old(self) -> None:
         oldest_s = time.monotonic() - KEPT_S
@@ -51,8 +40,6 @@ class Previews:
 
     def take(self, known_s: Mapping[str, float]) -> dict[str, Preview]:
         self._asked_s = time.monotonic()
-        for child in self._streams:
-            child.offer({"preview": True})
         self.forget_old()
         with self._lock:
             newest = dict(self._newest)

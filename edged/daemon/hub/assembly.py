@@ -14,29 +14,39 @@ from edged.integrations.metrics import FleetState, serving_metrics
 from edged.mqtt.connection import Connection
 from edged.records.errors import StoreFailed
 from edged.records.progress import Progress, silently
-from edged.site.site import Site, own_site
+from edged.site.site import Site, own_store
+from edged.store.database import Database
 
 UPKEEP_EVERY_S = 2
 
 log = logging.getLogger(__name__)
 
 
+class RunningHub(Site):
+    """A hub's site with its link to the gates, which is not started here."""
+
+    def __init__(self, config: Config, database: Database) -> None:
+        super().__init__(config, database, is_daemon=True)
+        self.connection = Connection(config.mqtt, config.gate.id)
+        self.link = GatesLink(self, self.connection)
+        self.remote_calls = self.link.remote_calls
+
+
 @contextmanager
 def running_hub(config: Config, threads: Threads, progress: Progress = silently) -> Iterator[None]:
     """Serving its gates on entry, until the block ends or `threads` are stopping."""
     with ExitStack() as stack:
-        site = stack.enter_context(own_site(config))
-        connection = Connection(config.mqtt, config.gate.id)
+        site = RunningHub(config, stack.enter_context(own_store(config)))
+        connection = site.connection
         stack.callback(connection.close)
-        link = GatesLink(site, connection)
         stack.callback(threads.stop)
         if config.metrics:
             fleet = FleetState(site.gates, site.roster, lambda: connection.is_up)
             stack.enter_context(serving_metrics(config.metrics, fleet))
-        site.gallery_cache.is_live = True
-        threads.start("gates", link.run)
+        gallery_cache = site.gallery_cache  # It must exist before any thread asks for it.
+        threads.start("gates", site.link.run)
         threads.watch("gates")
-        threads.start("refit", site.gallery_cache.keep_fitted)
+        threads.start("refit", gallery_cache.keep_fitted)
         threads.start("templates", lambda stopping: _keep_templates(site, stopping))
         threads.start("control", Control(site).run)
         if config.console:

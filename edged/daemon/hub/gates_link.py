@@ -33,7 +33,7 @@ class GatesLink:
         root_key_file = key_file(site.config, settings.root_key_file)
         settings = settings.model_copy(update={"root_key_file": root_key_file})
         self._hub = Hub(settings, site.database, site.journal, site.roster)
-        site.remote_calls = self._hub.remote_calls
+        self.remote_calls = self._hub.remote_calls
         connection.listen(FLEET_UP, self._inbox.put, gate="+")
 
     def run(self, stopping: threading.Event) -> None:

@@ -153,5 +153,4 @@ def preflight(config: Config) -> None:
     make_client(config.mqtt)
     if config.console:
         config.console.check_certificate()
-    traits = {trait for sensor in config.sensors.values() for trait in sensor.traits}
-    warm_up(Catalog(config.traits, config.recognition.fusion), traits)
+    warm_up(Catalog(config.traits, config.recognition.fusion), config.sensed_traits)

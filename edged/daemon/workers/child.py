@@ -1,15 +1,20 @@
 """Keeps one child process running: a device's native code may hang or crash at any time."""
 
-import socket
 import subprocess
-import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
-from edged.ipc.link import Link, LinkClosed
+from edged.daemon.workers.messages import (
+    DeviceLost,
+    Job,
+    Order,
+    Report,
+    WorkerLink,
+)
+from edged.ipc.link import LinkClosed, spawn
 
 START_DEADLINE_S = 30
 FIRST_RETRY_S = 0.1
@@ -27,8 +32,8 @@ class Child:
     def __init__(
         self,
         module: str,
-        job: Callable[[], Mapping[str, Any]],
-        on_message: Callable[[dict[str, Any]], None],
+        job: Callable[[], dict[str, Any]],
+        on_report: Callable[[Report], None],
         on_fault: Callable[[str | None], None],
         *,
         silence_s: float,
@@ -39,17 +44,17 @@ class Child:
         self.exit_status: int | None = None  # of its last process; None while one runs
         self._module = module
         self._job = job
-        self._on_message = on_message
+        self._on_report = on_report
         self._on_fault = on_fault
         self._silence_s = silence_s
         self._longest_retry_s = longest_retry_s
-        self._link: Link | None = None
+        self._link: WorkerLink | None = None
         self._sending = threading.Lock()
 
-    def offer(self, message: Any) -> bool:
+    def offer(self, order: Order) -> bool:
         """Whether a working child was handed it. Nothing is kept for its successor."""
         with self._sending, suppress(LinkClosed):
-            return self._link is not None and self._link.offer(message)
+            return self._link is not None and self._link.offer(order)
         return False
 
     def run(self, stopping: threading.Event) -> None:
@@ -68,14 +73,10 @@ class Child:
 
     def _run_once(self, stopping: threading.Event) -> str:
         self.exit_status = None
-        ours, theirs = socket.socketpair()
-        with theirs:
-            # Its own session keeps a terminal's Ctrl-C and Ctrl-Z for the daemon alone.
-            command = [sys.executable, "-P", "-m", self._module]
-            process = subprocess.Popen(command, stdin=theirs.fileno(), start_new_session=True)
-        link = Link(ours, self._silence_s)
+        process, ours = spawn(self._module, own_session=True)
+        link = WorkerLink(ours, self._silence_s)
         try:
-            link.send(self._job())
+            link.send(Job(self._job()))
             return self._listen(link, stopping)
         except LinkClosed:
             return "its process stopped"
@@ -90,21 +91,21 @@ class Child:
             process.kill()
             self.exit_status = process.wait()
 
-    def _listen(self, link: Link, stopping: threading.Event) -> str:
+    def _listen(self, link: WorkerLink, stopping: threading.Event) -> str:
         deadline_s = time.monotonic() + START_DEADLINE_S
         while not stopping.is_set():
             if not link.ready(_POLL_S):
                 if time.monotonic() > deadline_s and not link.ready(0):
                     return "it stopped responding"
                 continue
-            message = link.receive()
+            report = cast(Report, link.receive())
             self.heard += 1
-            if "lost" in message:
-                return str(message["lost"])
+            if isinstance(report, DeviceLost):
+                return report.cause
             if self._link is None:
                 self._link = link
                 self._on_fault(None)
                 self.tried.set()
-            self._on_message(message)
+            self._on_report(report)
             deadline_s = time.monotonic() + self._silence_s
         return "stopping"

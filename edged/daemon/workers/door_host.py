@@ -16,7 +16,18 @@ from edged.config.keys import command_key_file
 from edged.config.load import open_driver
 from edged.config.model import Config
 from edged.daemon.workers.hosting import connector, host
-from edged.ipc.link import Link, LinkClosed
+from edged.daemon.workers.messages import (
+    DoorEvent,
+    DoorReport,
+    DoorState,
+    DoorStatus,
+    Order,
+    Report,
+    SetMode,
+    ShowPrompt,
+    WorkerLink,
+)
+from edged.ipc.link import LinkClosed
 from edged.relays.contract import Relay, Surroundings
 from edged.relays.wiring import Wiring
 from sensors.reader import Prompt
@@ -28,16 +39,16 @@ EXIT_LOCKED = 10  # the exit status by which it vouches that it left the relay o
 
 
 class DoorHost:
-    def __init__(self, link: Link, door: Door, relay: Relay, wiring: Wiring) -> None:
+    def __init__(self, link: WorkerLink, door: Door, relay: Relay, wiring: Wiring) -> None:
         self._link = link
         self._door = door
         self._relay = relay
         self._wiring = wiring
         self._driven_until_s: float | None = None
         # A frozen daemon stops reading; its messages wait here, so that the timer never has to.
-        self._unsent: deque[dict[str, Any]] = deque(maxlen=MAX_UNSENT)
+        self._unsent: deque[DoorReport] = deque(maxlen=MAX_UNSENT)
         self._reader_fault: str | None = None
-        self._told: tuple[float, dict[str, Any]] = (0.0, {})
+        self._reported: tuple[float, DoorState | None] = (0.0, None)
 
     def run(self, poll_s: float) -> None:
         self._show(Prompt.READY)
@@ -54,22 +65,22 @@ class DoorHost:
         self._sense()
         self._carry_out()
 
-    def _obey(self, order: dict[str, Any]) -> None:
-        if "show" in order:
-            self._show(Prompt(order["show"]))
-        elif "mode" in order:
-            self._door.set_mode(Mode(order["mode"]), order["made_s"], time.monotonic())
-        elif objection := self._relay.objection(order["grant"]["card"]):
-            cause = {**order["grant"]["cause"], "cause": objection}
-            self._unsent.append({"event": "unlock_failed", **cause})
-        else:
-            self._door.grant(Grant(**order["grant"]), time.monotonic())
+    def _obey(self, order: Order | Report) -> None:
+        match order:
+            case ShowPrompt(prompt):
+                self._show(prompt)
+            case SetMode(mode, made_s):
+                self._door.set_mode(mode, made_s, time.monotonic())
+            case Grant() if objection := self._relay.objection(order.card):
+                self._unsent.append(DoorEvent("unlock_failed", {**order.cause, "cause": objection}))
+            case Grant():
+                self._door.grant(order, time.monotonic())
 
     def _sense(self) -> None:
         polled = self._relay.poll()
         if polled.is_on and self._driven_until_s is None:
             self._relay.lock()  # it came on by itself, as some do when their power returns
-        self._unsent.extend({"credential": vars(each)} for each in polled.credentials)
+        self._unsent.extend(polled.credentials)
         self._reader_fault = polled.reader_fault
         now_s = time.monotonic()
         self._door.sense(self._wiring.levels(polled.inputs, now_s), now_s)
@@ -105,21 +116,20 @@ class DoorHost:
         """After `_drive`, so that "unlocked" is said only once the relay has taken the command."""
         door = self._door
         self._send_events()
-        state = {
-            "state": "locked" if door.released_until_s is None else "unlocked",
-            "mode": str(door.mode),
-            "open": door.is_open,
-            "alarms": sorted(door.alarms),
-        }
-        told_s, told = self._told
-        if state != told or (not self._unsent and time.monotonic() - told_s >= HEARTBEAT_S):
-            reader = {"has_reader": self._relay.has_reader(), "reader_fault": self._reader_fault}
-            self._unsent.append({"state": state, **reader})
-            self._told = time.monotonic(), state
+        state = DoorState(
+            state="locked" if door.released_until_s is None else "unlocked",
+            mode=str(door.mode),
+            open=door.is_open,
+            alarms=sorted(door.alarms),
+        )
+        reported_s, reported = self._reported
+        if state != reported or (not self._unsent and time.monotonic() - reported_s >= HEARTBEAT_S):
+            self._unsent.append(DoorStatus(state, self._relay.has_reader(), self._reader_fault))
+            self._reported = time.monotonic(), state
             self._send_events()
 
     def _send_events(self) -> None:
-        self._unsent.extend(self._door.events)
+        self._unsent.extend(DoorEvent(each.pop("event"), each) for each in self._door.events)
         self._door.events.clear()
         while self._unsent and self._link.offer(self._unsent[0]):
             self._unsent.popleft()
@@ -136,17 +146,17 @@ def open_relay(config: Config) -> Relay:
     return relay
 
 
-def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
+def serve(link: WorkerLink, config: Config, job: dict[str, Any]) -> None:
     table = config.door
     assert table is not None
     with ExitStack() as stack:
         relay = stack.enter_context(closing(open_relay(config)))
         relay.lock()
         wiring = stack.enter_context(closing(Wiring(table)))
-        is_watchful = table.inputs or relay.is_chatty or table.kind == "turnstile"
+        needs_polling = table.inputs or relay.is_chatty or table.kind == "turnstile"
         door = Door(table, Mode(job["mode"]), relay.transit_s)
         try:
-            DoorHost(link, door, relay, wiring).run(INPUT_POLL_S if is_watchful else HEARTBEAT_S)
+            DoorHost(link, door, relay, wiring).run(INPUT_POLL_S if needs_polling else HEARTBEAT_S)
         except (LinkClosed, SystemExit):
             relay.lock()
             sys.exit(EXIT_LOCKED)

@@ -4,26 +4,27 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from edged.config.job import config_of
 from edged.config.model import Config
-from edged.ipc.link import Link, LinkClosed
+from edged.daemon.workers.messages import DeviceLost, Job, WorkerLink
+from edged.ipc.link import LinkClosed
 from sensors.broker import Broker, Connect
 from sensors.errors import SensorLost
 
 
-def host(serve: Callable[[Link, Config, dict[str, Any]], None]) -> None:
+def host(serve: Callable[[WorkerLink, Config, dict[str, Any]], None]) -> None:
     """A child's main. It ends when its device or the daemon is lost, and says why if it can."""
     exit_on_signals(signal.SIGHUP)
     with suppress(LinkClosed):
-        link = Link.to_parent()
-        job = link.receive()
+        link = WorkerLink.to_parent()
+        job = cast(Job, link.receive()).values
         config = config_of(job)
         try:
             serve(link, config, job)
         except (SensorLost, OSError) as error:
-            link.offer({"lost": str(error)})
+            link.offer(DeviceLost(str(error)))
 
 
 def connector(config: Config) -> Connect:

@@ -7,32 +7,38 @@ from edged.config.drivers import SENSORS
 from edged.config.load import open_driver
 from edged.config.model import Config
 from edged.daemon.workers.hosting import connector, host
-from edged.ipc.link import Link
+from edged.daemon.workers.messages import Heartbeat, PackedReading, ShowPrompt, WorkerLink
 from edged.records.packing import pack_reading
 from edged.records.sample import medium_of
-from sensors.contract import Output, Sensor, Surroundings
+from sensors.contract import Sensor, Surroundings
 from sensors.formats.read import load_decoder
-from sensors.reader import Prompt
 
 HEARTBEAT_S = 0.5
 READER_POLL_S = 0.1  # how long a prompt may wait
 
 
-def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
-    table = config.sensors[job["sensor"]]
+def open_sensor(config: Config, name: str, delivered: int = 0) -> Sensor:
+    """Opens the sensor's device. `delivered` counts the readings of its earlier processes."""
+    table = config.sensors[name]
     driver, settings = open_driver(config, SENSORS, table)
     medium = medium_of(table.traits[0]) if table.traits else None
-    if medium:
-        load_decoder(medium)
-    sensor: Sensor = driver(settings, Surroundings(medium, connector(config), job["delivered"]))
-    wait_s = READER_POLL_S if sensor.output(settings) is Output.CREDENTIALS else HEARTBEAT_S
-    with closing(sensor):
-        link.send({})
+    sensor: Sensor = driver(settings, Surroundings(medium, connector(config), delivered))
+    return sensor
+
+
+def serve(link: WorkerLink, config: Config, job: dict[str, Any]) -> None:
+    """Sends the sensor's readings to the daemon, and shows the daemon's prompts on it."""
+    traits = config.sensors[job["sensor"]].traits  # A reader has none.
+    if traits:
+        load_decoder(medium_of(traits[0]))
+    with closing(open_sensor(config, job["sensor"], job["delivered"])) as sensor:
+        link.send(Heartbeat())
         while True:
-            reading = sensor.read(wait_s)
-            link.send({"reading": pack_reading(reading)} if reading else {})
+            reading = sensor.read(HEARTBEAT_S if traits else READER_POLL_S)
+            link.send(PackedReading(pack_reading(reading)) if reading else Heartbeat())
             while link.ready(0):
-                sensor.show(Prompt(link.receive()["show"]))
+                if isinstance(order := link.receive(), ShowPrompt):
+                    sensor.show(order.prompt)
 
 
 if __name__ == "__main__":

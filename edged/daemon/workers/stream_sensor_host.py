@@ -7,19 +7,22 @@ from typing import Any
 import cv2
 from threadpoolctl import threadpool_limits
 
-from edged.config.drivers import SENSORS
-from edged.config.load import open_driver
 from edged.config.model import Config
-from edged.daemon.workers.hosting import connector, host
-from edged.ipc.link import Link
+from edged.daemon.workers.hosting import host
+from edged.daemon.workers.messages import (
+    Heartbeat,
+    PackedReading,
+    PackedSighting,
+    SendPreview,
+    WorkerLink,
+)
+from edged.daemon.workers.sensor_host import open_sensor
 from edged.lane.settings import ViewSettings
 from edged.lane.sighting import pack_sighting
 from edged.lane.watcher import Watcher
 from edged.lane.zone.pose import PoseModel
 from edged.records.errors import BadInput
 from edged.records.packing import pack_reading
-from edged.records.sample import medium_of
-from sensors.contract import Sensor, Surroundings
 from sensors.errors import SensorLost
 from sensors.frame import LiveFrame, Plane
 
@@ -28,40 +31,38 @@ PREVIEW_PX = 400
 EMPTY_EVERY_S = 0.1  # between reports that the lane is still empty
 
 
-def serve(link: Link, config: Config, job: dict[str, Any]) -> None:
+def serve(link: WorkerLink, config: Config, job: dict[str, Any]) -> None:
     """The sensor counts as working from its first frame. Its driver raises if none comes."""
     cv2.setNumThreads(1)
     threadpool_limits(1)
     table, view = config.sensors[job["sensor"]], config.lane.view(job["sensor"])
     watcher = Watcher(table.traits, view, load_pose_model(view))
-    driver, settings = open_driver(config, SENSORS, table)
-    sensor: Sensor = driver(settings, Surroundings(medium_of(table.traits[0]), connector(config)))
     sent_s, was_empty = -math.inf, False
-    with closing(sensor):
+    with closing(open_sensor(config, job["sensor"])) as sensor:
         while True:
             frame = sensor.read(WAIT_S)
             if not isinstance(frame, LiveFrame):
                 if sent_s > -math.inf:
-                    link.send({})
+                    link.send(Heartbeat())
                 continue
             sighting = watcher.see(frame)
             is_empty = not (sighting.people or sighting.offers)
             if not (is_empty and was_empty) or frame.captured_s - sent_s >= EMPTY_EVERY_S:
-                link.send({"sighting": pack_sighting(sighting)})
+                link.send(PackedSighting(pack_sighting(sighting)))
                 sent_s, was_empty = frame.captured_s, is_empty
             if frame.planes and _is_preview_wanted(link):
-                link.send({"reading": pack_reading(_thinned(frame))})
+                link.send(PackedReading(pack_reading(_downsampled(frame))))
 
 
-def _is_preview_wanted(link: Link) -> bool:
+def _is_preview_wanted(link: WorkerLink) -> bool:
     """However many have asked since the last frame, they get one."""
     is_wanted = False
     while link.ready(0):
-        is_wanted |= "preview" in link.receive()
+        is_wanted |= isinstance(link.receive(), SendPreview)
     return is_wanted
 
 
-def _thinned(frame: LiveFrame) -> LiveFrame:
+def _downsampled(frame: LiveFrame) -> LiveFrame:
     planes = dict(frame.planes)
     for name in planes.keys() - {Plane.BODIES}:
         step = math.ceil(max(planes[name].shape) / PREVIEW_PX)
