@@ -46,7 +46,7 @@ class Decided:
     verdict: Verdict
     claimed: str | None
     seen_s: float  # when the person was last seen
-    sources: Collection[SensorTrait]  # that gave a usable sample
+    sensor_traits: Collection[SensorTrait]  # that gave a usable sample
 
 
 @dataclass(frozen=True)

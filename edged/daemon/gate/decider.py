@@ -111,7 +111,7 @@ class Decider:
         if isinstance(outcome, Captured):
             self._capture_lease.put(outcome)
         elif isinstance(outcome, Decided):
-            verdict = self._with_absences(outcome.verdict, outcome.sources)
+            verdict = self._with_absences(outcome.verdict, outcome.sensor_traits)
             due_s = outcome.seen_s + LATENESS_S
             self._entrance.on_verdict(verdict, outcome.claimed, outcome.seen_s, due_s)
         else:
