@@ -1,4 +1,4 @@
-"""An MQTT broker inside this process, on loopback. Good enough for a demo only."""
+"""An MQTT broker inside this process, on loopback. It is good enough only for a demo."""
 
 import asyncio
 import logging
@@ -19,7 +19,7 @@ def free_port() -> int:
 
 @contextmanager
 def embedded_broker() -> Iterator[int]:
-    """Gives its port. It speaks MQTT 3.1.1."""
+    """Runs a broker that speaks MQTT 3.1.1, and yields its port."""
     logging.getLogger("amqtt").setLevel(logging.CRITICAL)
     port = free_port()
     config = {

@@ -21,8 +21,13 @@ WALK_S = 2.5  # between two people, for someone who is watching
 
 
 def sample_files(folder: Path, sensors: Mapping[str, Trait], visitor: Visitor) -> dict[str, Path]:
-    """By sensor, ready to be moved into its folder."""
+    """Writes a visitor's samples, and returns them by sensor, to be moved into its folder."""
     return {name: write_sample(folder / name, trait, visitor) for name, trait in sensors.items()}
+
+
+def show_to_sensors(files: Mapping[str, Path]) -> None:
+    for sensor, path in files.items():
+        path.rename(path.parent / sensor / path.name)
 
 
 class SimulatedLane:
@@ -31,7 +36,7 @@ class SimulatedLane:
         self._listener = listener
 
     def visits(self, pause_s: float) -> Iterator[tuple[Visitor, Message]]:
-        """Without end. While the console is capturing, the newcomer has the lane."""
+        """Yields visitors and decisions without end. A capture gives the newcomer the lane."""
         turn, newcomer_has_come = 0, False
         for visit in itertools.count(ENROLMENT_VISITS):
             is_capture = self._is_capturing()
@@ -41,8 +46,7 @@ class SimulatedLane:
                 continue
             while self._listener.receive(0.01):  # about someone who came as a capture ended
                 continue
-            for sensor, path in files.items():
-                path.rename(path.parent / sensor / path.name)
+            show_to_sensors(files)
             if is_capture:
                 newcomer_has_come = True
                 time.sleep(WALK_S)
@@ -55,7 +59,7 @@ class SimulatedLane:
         return bool(call(self._config, present_state)["is_capturing"])
 
     def _decision(self) -> Message | None:
-        """None if a capture began first."""
+        """Waits for the gate's decision. Returns None if a capture began first."""
         for _ in range(DECISION_WAIT_S):
             if heard := self._listener.receive(1):
                 return dict(json.loads(heard.payload))

@@ -1,4 +1,4 @@
-"""Who comes to the demo's gate."""
+"""The simulated people who come to the demo's gate, and their samples."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +18,8 @@ STRANGER_EVERY = 3
 
 @dataclass(frozen=True)
 class Visitor:
+    """One visit of the simulated person who is drawn from a seed."""
+
     seed: int
     visit: int
 
@@ -29,7 +31,7 @@ class Visitor:
 
 
 def whose_turn(turn: int, newcomer_has_come: bool) -> int:
-    """Their seed."""
+    """Returns the seed of the person who comes at this turn."""
     if turn % STRANGER_EVERY == STRANGER_EVERY - 1:
         return NEWCOMER + turn
     return NEWCOMER if newcomer_has_come and turn % STRANGER_EVERY == 0 else turn % RESIDENTS

@@ -44,6 +44,7 @@ class Scene:
 
 @contextmanager
 def demo_scene(progress: Progress) -> Iterator[Scene]:
+    """Runs a gate with the residents enrolled, in a temporary folder."""
     with ExitStack() as stack:
         # At a first run the other core compiles the last trait, while this one starts on the first.
         command = [sys.executable, "-P", "-m", "edged.daemon.service.warm_up", Trait.MMW_BODY]

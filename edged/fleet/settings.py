@@ -1,4 +1,4 @@
-"""A gate's [fleet] table, and the [hub] table."""
+"""The settings in a gate's [fleet] table and in the [hub] table."""
 
 from pathlib import Path
 from typing import Literal
@@ -22,6 +22,6 @@ class FleetSettings(Settings):
 
 
 class HubSettings(Settings):
-    # Needed only to rotate the signing key, so it can be kept off the machine.
+    # It is needed only to rotate the signing key, so it can be kept off the machine.
     root_key_file: ConfigPath = Field(default=Path("state/root.key"), validate_default=True)
     broker_dir: ConfigPath = Field(default=Path("state/mosquitto"), validate_default=True)

@@ -15,7 +15,7 @@ from edged.records.topics import gate_topic
 Entity = dict[str, str]
 
 _SHOWN_OF_A_DECISION = ("reason", "fused_score", "threshold", "time")
-# An alarm, its name, its device class, and the input without which it is never raised.
+# Each row has an alarm, its name, its device class, and the input that it needs.
 _ALARMS = (
     ("door_forced", "Door forced", "tamper", "contact"),
     ("door_held", "Door held open", "problem", "contact"),
@@ -24,14 +24,14 @@ _ALARMS = (
 
 
 def discovery_topic(settings: HomeAssistantSettings, gate: str) -> str:
-    """The gate is a level of its own, so that a broker's access list can name it."""
+    """Returns the topic, in which the gate is a level that a broker's access list can name."""
     return f"{settings.prefix}/device/edged/{_slug(gate)}/config"
 
 
 def discovery(
     gate: str, sensors: Collection[str], door_inputs: Collection[str] | None
 ) -> dict[str, Any]:
-    """`door_inputs` is None for a gate without a door."""
+    """Returns a gate's discovery message. `door_inputs` is None for a gate without a door."""
     entities = _decision_entities() | _health_entities(sensors)
     if door_inputs is not None:
         entities |= _door_entities(door_inputs)
@@ -100,5 +100,5 @@ def _binary(name: str, kind: str, topic: str, is_on: str, is_known: str = "") ->
 
 
 def _slug(name: str) -> str:
-    """Discovery allows only ASCII letters, digits, dashes and underscores in an id."""
+    """Returns the name in the ASCII letters, digits, dashes and underscores that an id may hold."""
     return re.sub(r"[^A-Za-z0-9_-]", lambda found: f"_{ord(found[0]):x}_", name)

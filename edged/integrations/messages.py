@@ -16,7 +16,7 @@ from edged.signing.command import Action, Command
 
 
 def _optional() -> Any:
-    """A key that appears only when it applies. A factory keeps the default out of the schema."""
+    """Returns a field that appears only when it applies. A factory keeps None out of the schema."""
     return Field(default_factory=lambda: None)
 
 

@@ -33,7 +33,7 @@ State = Mapping[str, Any]
 
 
 class JournalCounts(Collector):
-    """Of the entries since it was made."""
+    """Counts the decisions and events that have been journalled since it was made."""
 
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
@@ -77,7 +77,7 @@ class JournalCounts(Collector):
 
 
 class PresentState(Collector):
-    """From the `health` and `door/state` messages. What is not known is left out."""
+    """Turns the `health` and `door/state` messages into gauges, leaving out what is not known."""
 
     def __init__(
         self, health: Callable[[], State], door: Callable[[], State], has_broker: Callable[[], bool]
@@ -110,7 +110,7 @@ class PresentState(Collector):
 
 
 class FleetState(Collector):
-    """A hub's view of its gates."""
+    """Turns a hub's view of its gates into gauges."""
 
     def __init__(self, gates: Gates, roster: Roster, has_broker: Callable[[], bool]) -> None:
         self._gates = gates
@@ -143,6 +143,7 @@ def _gauges(name: str, meaning: str, label: str, values: Mapping[str, float]) ->
 
 @contextmanager
 def serving_metrics(settings: MetricsSettings, *collectors: Collector) -> Iterator[None]:
+    """Serves the collectors' metrics over HTTP for the length of the block."""
     registry = CollectorRegistry()
     ProcessCollector(registry=registry)
     for collector in collectors:

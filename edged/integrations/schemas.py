@@ -12,7 +12,7 @@ from edged.records.topics import gate_topic
 
 class _Plain(GenerateJsonSchema):
     def field_title_should_be_set(self, schema: object) -> bool:
-        """A title would only repeat the key."""
+        """Leaves titles out, since they would only repeat the keys."""
         return False
 
 

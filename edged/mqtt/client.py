@@ -1,4 +1,4 @@
-"""A paho client made from the [mqtt] table."""
+"""Makes paho clients from the [mqtt] table, and converts the messages that they receive."""
 
 import socket
 import ssl
@@ -20,7 +20,7 @@ LONGEST_RETRY_S = 4
 
 
 def make_client(settings: MqttSettings, client_id: str = "", reconnects: bool = True) -> Client:
-    """It connects once its loop is started."""
+    """Returns a client that connects once its loop is started."""
     protocol = MQTTv311 if settings.protocol == "3.1.1" else MQTTv5
     client = Client(
         CallbackAPIVersion.VERSION2, client_id, protocol=protocol, reconnect_on_failure=reconnects
@@ -50,9 +50,9 @@ def make_client(settings: MqttSettings, client_id: str = "", reconnects: bool = 
 
 
 def _packet_limit() -> Properties:
-    """The broker then keeps a larger message to itself; paho would hold all 256 MB of one."""
+    """Returns properties that make the broker keep a larger message; paho would hold 256 MB."""
     properties = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
-    properties.MaximumPacketSize = limits.MESSAGE_BYTES + limits.MB  # the topic needs room too
+    properties.MaximumPacketSize = limits.MESSAGE_BYTES + limits.MB  # The topic needs room too.
     return properties
 
 

@@ -1,9 +1,11 @@
-"""A gate's connection to the broker. Nothing here waits for the network."""
+"""A daemon's lasting connection to the broker. Only `deliver` waits for the network."""
 
 import json
 import logging
+import queue
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from paho.mqtt.client import Client
@@ -17,14 +19,17 @@ from edged.records.topics import gate_topic
 from sensors.broker import BrokerMessage
 
 _GOODBYE_WAIT_S = 1
+_POLL_S = 0.2
 
 log = logging.getLogger(__name__)
 
 
 class Connection:
+    """Publishes under a gate's topics, and restores subscriptions and states after an outage."""
+
     def __init__(self, settings: MqttSettings, gate: str) -> None:
-        # Told the id of each acknowledged message, and whether the broker took it.
-        self.on_acknowledged: Callable[[int, bool], None] = lambda mid, taken: None
+        # During a delivery this gets each acknowledged id, and whether the broker took the message.
+        self._acknowledged: queue.SimpleQueue[tuple[int, bool]] | None = None
         self._gate = gate
         self._broker = f"{settings.host}:{settings.port}" + " (TLS)" * settings.uses_tls
         self._retained: dict[str, str] = {}
@@ -36,16 +41,14 @@ class Connection:
         client.on_connect = self._on_connect
         client.on_connect_fail = lambda *_: self._complain("cannot be reached")
         client.on_disconnect = lambda _, __, ___, why, ____: self._on_disconnect(why)
-        client.on_publish = lambda _, __, mid, why, ___: self.on_acknowledged(
-            mid, not why.is_failure
-        )
+        client.on_publish = lambda _, __, mid, why, ___: self._on_publish(mid, why)
 
     @property
     def is_up(self) -> bool:
         return self._client.is_connected()
 
     def listen(self, topic: str, enqueue: Callable[[BrokerMessage], None], gate: str = "") -> None:
-        """Call it before connecting. What was sent while the gate was away is never delivered."""
+        """Subscribes from the next connection on. What was sent in an outage is never delivered."""
         whole = gate_topic(gate or self._gate, topic)
         self._listened.append(whole)
         self._client.message_callback_add(
@@ -62,11 +65,11 @@ class Connection:
         self.connect()
 
     def retain(self, topic: str, value: str | Mapping[str, Any]) -> None:
-        """A present state: sent when it changes and on each connection, and never queued."""
+        """Publishes a state when it changes and on each connection, and never queues it."""
         self.retain_at(gate_topic(self._gate, topic), value)
 
     def retain_at(self, topic: str, value: str | Mapping[str, Any]) -> None:
-        """The same, on a whole topic that need not be the gate's own."""
+        """Retains a state on a whole topic, which need not be the gate's own."""
         payload = value if isinstance(value, str) else json.dumps(value)
         with self._retaining:
             is_news = self._retained.get(topic) != payload
@@ -75,18 +78,36 @@ class Connection:
                 self._client.publish(topic, payload, retain=True)
 
     def announce(self, topic: str, message: Mapping[str, Any]) -> None:
-        """Now or never."""
-        if self.is_up:
-            self._client.publish(gate_topic(self._gate, topic), json.dumps(message))
+        """Publishes a JSON message now, or never."""
+        self.send(topic, json.dumps(message).encode())
 
     def send(self, topic: str, payload: bytes, gate: str = "") -> None:
-        """The same, for bytes, and a hub names the gate."""
+        """Publishes bytes now, or never. A hub names the gate whose topic it is."""
         if self.is_up:
             self._client.publish(gate_topic(gate or self._gate, topic), payload)
 
-    def deliver(self, topic: str, message: Mapping[str, Any]) -> int:
-        """At least once: paho sends it again after reconnecting. Returns its id."""
-        return self._client.publish(gate_topic(self._gate, topic), json.dumps(message), qos=1).mid
+    def deliver(
+        self, messages: Iterable[tuple[str, Mapping[str, Any]]], stopping: threading.Event
+    ) -> bool:
+        """Publishes each message at least once, and returns whether the broker took them all.
+
+        It waits through outages, after which paho sends them again. Only one thread may call it.
+        """
+        self._acknowledged = acknowledged = queue.SimpleQueue()
+        waiting = {
+            self._client.publish(gate_topic(self._gate, topic), json.dumps(message), qos=1).mid
+            for topic, message in messages
+        }
+        all_taken = True
+        while waiting and not stopping.is_set():
+            with suppress(queue.Empty):
+                mid, is_taken = acknowledged.get(timeout=_POLL_S)
+                all_taken &= is_taken or mid not in waiting
+                waiting.discard(mid)
+        self._acknowledged = None
+        if not all_taken:
+            log.error("the broker refuses this gate's messages; check its access list")
+        return all_taken and not waiting
 
     def close(self) -> None:
         if self.is_up:
@@ -111,6 +132,10 @@ class Connection:
         with self._retaining:
             for topic, payload in self._retained.items():
                 client.publish(topic, payload, retain=True)
+
+    def _on_publish(self, mid: int, why: ReasonCode) -> None:
+        if acknowledged := self._acknowledged:
+            acknowledged.put((mid, not why.is_failure))
 
     def _on_disconnect(self, why: ReasonCode) -> None:
         if why.is_failure and not self._trouble:

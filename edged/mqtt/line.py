@@ -17,6 +17,8 @@ MAX_WAITING = 64
 
 
 class BrokerLine:
+    """Publishes and receives on one connection, and raises ConnectionError once it is lost."""
+
     def __init__(self, settings: MqttSettings) -> None:
         self._broker = f"the broker at {settings.host}:{settings.port}"
         self._heard: deque[BrokerMessage] = deque(maxlen=MAX_WAITING)

@@ -1,4 +1,4 @@
-"""The [mqtt] table."""
+"""The settings in the [mqtt] table."""
 
 import ipaddress
 from typing import Literal, Self

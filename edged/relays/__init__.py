@@ -1,1 +1,1 @@
-"""One file a relay, registered under the `edged.relays` entry point."""
+"""The relay drivers. Each is one file, registered under the `edged.relays` entry point."""

@@ -14,6 +14,8 @@ from sensors.reader import Credential, Prompt
 
 @dataclass(frozen=True)
 class Surroundings:
+    """What a driver is given besides its own settings."""
+
     connect: Connect
     command_key_file: Path
     inputs: Sequence[int] = ()  # the board's own inputs that are wired to something
@@ -22,6 +24,8 @@ class Surroundings:
 
 @dataclass(frozen=True)
 class Polled:
+    """What a relay has reported since it was last polled."""
+
     inputs: Mapping[int, bool] = field(default_factory=dict)  # True is closed; new readings only
     credentials: Sequence[Credential] = ()  # from a reader on the relay's bus
     reader_fault: str | None = None  # the door goes on without its reader
@@ -29,7 +33,7 @@ class Polled:
 
 
 class Relay(Protocol):
-    """A command goes out now or never.
+    """A driver of a lock, which sends each command now or never.
 
     Once open, each method returns within a second. On any fault it raises OSError with a message
     that names the fix; the process then ends, and its successor starts by locking.
@@ -45,22 +49,22 @@ class Relay(Protocol):
     def __init__(self, settings: Any, surroundings: Surroundings) -> None: ...
 
     def objection(self, card: str | None) -> str | None:
-        """Why it cannot open for someone with this card, or with none."""
+        """Returns why it cannot open for someone with this card, or with none; None if it can."""
         return None
 
     def unlock(self, seconds: float, card: str | None) -> None:
-        """A relay with a timer of its own sets it; `lock` is called on time regardless."""
+        """Releases the lock, and sets the relay's own timer if any. `lock` is called regardless."""
 
     def lock(self) -> None: ...
 
     def poll(self) -> Polled:
-        """Called often. Raises if the relay has gone."""
+        """Returns the relay's news, or raises OSError if it has gone. It is called often."""
 
     def has_reader(self) -> bool:
         return False
 
     def show(self, prompt: Prompt) -> None:
-        """For a device with a light or a buzzer."""
+        """Shows a prompt, if the device has a light or a buzzer."""
         return
 
     def close(self) -> None:
@@ -68,5 +72,5 @@ class Relay(Protocol):
 
 
 def tenths(seconds: float) -> int:
-    """For a relay's own timer: never shorter than asked, and never 0, which can mean for ever."""
+    """Returns the tenths for a relay's timer, rounded up and never 0, which can mean for ever."""
     return max(math.ceil(round(10 * seconds, 6)), 1)

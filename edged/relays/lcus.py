@@ -11,7 +11,7 @@ from sensors.serial_port import SerialPort
 
 _BAUD = 9600
 _START = 0xA0
-REPEAT_OFF_S = 10  # nothing would ever show that an "off" had been lost
+REPEAT_OFF_S = 10  # Nothing would ever show that an "off" had been lost.
 
 
 class LcusSettings(Settings):

@@ -33,7 +33,7 @@ class ModbusSettings(Settings):
 
 
 class TimedCoil(PDUwriteSingleCoil):
-    """Waveshare puts a time where the standard, and so pymodbus, allows only on and off."""
+    """Waveshare's write of a time to a coil, where the standard allows only on and off."""
 
     tenths = 0
 
@@ -55,10 +55,10 @@ class ModbusRelay(Relay):
         inputs = surroundings.inputs
         self._inputs = range(min(inputs), max(inputs) + 1) if inputs else range(0)
         self._checked_s = float("-inf")
-        logging.getLogger("pymodbus").setLevel(logging.CRITICAL)  # each fault is raised instead
+        logging.getLogger("pymodbus").setLevel(logging.CRITICAL)  # Each fault is raised instead.
         if settings.timer:
             DefinePDU.add(TimedCoil)
-        SerialPort(settings.port, settings.baud).close()  # pymodbus would not say why it cannot
+        SerialPort(settings.port, settings.baud).close()  # It says why not; pymodbus would not.
         self._client = ModbusSerialClient(
             str(settings.port),
             baudrate=settings.baud,
@@ -74,7 +74,7 @@ class ModbusRelay(Relay):
         request = TimedCoil(True, settings.unit, address=settings.coil, bits=[True])
         if settings.timer:
             request.address, request.tenths = _WAVESHARE_PULSES + settings.coil, tenths(seconds)
-        # Once only: if it was the answer that got lost, a turnstile would count two pulses.
+        # It is sent once: if only the answer got lost, a turnstile would count two pulses.
         self._ask(lambda: self._client.execute(False, request))
 
     def lock(self) -> None:
@@ -96,7 +96,7 @@ class ModbusRelay(Relay):
         self._client.close()
 
     def _insist(self, request: Callable[[], ModbusPdu]) -> ModbusPdu:
-        """One frame lost to noise is no fault."""
+        """Makes a request, and repeats it once, since one frame lost to noise is no fault."""
         with suppress(OSError):
             return self._ask(request)
         return self._ask(request)
@@ -107,7 +107,7 @@ class ModbusRelay(Relay):
         except (ModbusException, OSError):
             if self._client.socket:
                 with suppress(termios.error):
-                    self._client.socket.reset_output_buffer()  # or it might go out later
+                    self._client.socket.reset_output_buffer()  # Otherwise it might go out later.
             fix = "check its power, wiring, unit, baud and parity"
             raise OSError(f"{self._name} does not answer; {fix}") from None
         if answer.isError():

@@ -30,6 +30,8 @@ class NetworkedSettings(Settings):
 
 
 class NetworkedRelay(Relay):
+    """A relay behind the broker. A subclass supplies its messages, and reads its answers."""
+
     transit_s = PROBE_S
 
     def __init__(self, name: str, surroundings: Surroundings, *answer_topics: str) -> None:
@@ -50,7 +52,7 @@ class NetworkedRelay(Relay):
 
     @abstractmethod
     def _is_on(self, heard: BrokerMessage) -> bool | None:
-        """None if the message does not say."""
+        """Returns whether a message says that the relay is on, or None if it does not say."""
 
     def unlock(self, seconds: float, card: str | None) -> None:
         # TCP keeps what is sent into a dead network, and delivers it when the network is back.
@@ -83,7 +85,7 @@ class NetworkedRelay(Relay):
         raise OSError(self._silent)
 
     def _catch_up(self) -> bool | None:
-        """The newest state among the messages that are waiting."""
+        """Returns the newest state among the messages that are waiting."""
         states = [self._note(heard) for heard in iter(lambda: self._broker.receive(0), None)]
         return next((state for state in reversed(states) if state is not None), None)
 

@@ -43,7 +43,7 @@ class NumatoRelay(Relay):
         self._port.close()
 
     def _ask(self, verb: str) -> bytes:
-        """What the board says between its echo and its prompt."""
+        """Sends a command, and returns what the board says between its echo and its prompt."""
         command = f"relay {verb} {_CHANNELS[self._settings.channel]}".encode()
         self._port.discard()
         self._port.write(command + b"\r")

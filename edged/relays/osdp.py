@@ -14,7 +14,7 @@ from sensors.osdp.reader import Reader
 from sensors.osdp.settings import Address, ReaderSettings
 from sensors.reader import Prompt
 
-_LEVELS = {0: False, 1: True}  # a supervised input reports a cut or shorted line as neither
+_LEVELS = {0: False, 1: True}  # A supervised input reports a cut or shorted line as neither.
 
 
 class OsdpRelaySettings(ReaderSettings):

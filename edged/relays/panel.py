@@ -12,7 +12,7 @@ from sensors.osdp.panel_link import PanelLink
 from sensors.osdp.settings import LineSettings, read_key
 from sensors.readers.wiegand import SHORTEST_BITS, encode
 
-FIRST_POLL_S = 20  # a panel tries a missing reader only now and then
+FIRST_POLL_S = 20  # A panel tries a missing reader only now and then.
 PAIRING_S = 120
 
 
@@ -28,7 +28,7 @@ class Panel(Relay):
 
     @staticmethod
     def pair(settings: PanelSettings, save: SaveSecret) -> None:
-        """Here it is the panel that chooses the key."""
+        """Waits for the panel to choose a key, and saves it."""
         if settings.key_file.exists():
             raise OSError(f"{settings.key_file} exists; delete it to take a new key from the panel")
         keys: list[bytes] = []
@@ -61,7 +61,7 @@ class Panel(Relay):
         self._link.deliver(CardRead(data=bits.data, bits=bits.length))
 
     def lock(self) -> None:
-        """The panel relocks."""
+        """Does nothing, since the panel relocks."""
 
     def poll(self) -> Polled:
         self._link.turn(0)

@@ -19,7 +19,7 @@ class Pins:
         outputs: Collection[int],
         active_low: bool = False,
     ) -> None:
-        """An input is a switch between its line and ground."""
+        """Requests the lines. An input is a switch between its line and ground."""
         self._outputs = outputs
         switch = gpiod.LineSettings(
             direction=Direction.INPUT, bias=Bias.PULL_UP, active_low=True, debounce_period=DEBOUNCE
@@ -37,7 +37,7 @@ class Pins:
             ) from None
 
     def is_active(self, line: int) -> bool:
-        """Whether a switch is closed or an output on."""
+        """Returns whether a switch is closed or an output is on."""
         return self._request.get_value(line) is Value.ACTIVE
 
     def drive(self, levels: Mapping[int, bool]) -> None:

@@ -51,7 +51,7 @@ class RemoteDoor(Relay):
             self._listen(wait_s)
 
     def lock(self) -> None:
-        """The other controller relocks after its own unlock_seconds."""
+        """Does nothing, since the other controller relocks after its own unlock_seconds."""
 
     def poll(self) -> Polled:
         self._listen(0)

@@ -14,7 +14,7 @@ GPIO_CHIP = Path("/dev/gpiochip0")
 class InputWire(Settings):
     gpio: NonNegativeInt | None = None  # a line of gpio_chip, pulled up
     input: NonNegativeInt | None = None  # an input of the relay's own board
-    # The circuit's state when the door is open, the button pressed or the alarm raised.
+    # This is the circuit's state when the door is open, the button pressed or the alarm raised.
     # It has no default: a wrong guess would hold the door open.
     active_when: Literal["closed", "open"]
 

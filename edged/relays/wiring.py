@@ -11,6 +11,8 @@ STEADY_S = {"contact": 0.03, "exit": 0.05, "fire": 0.25}
 
 
 class Wiring:
+    """Debounces the door's inputs, and drives its lights."""
+
     def __init__(self, settings: WiringSettings) -> None:
         self._settings = settings
         self._pins = None
@@ -24,7 +26,7 @@ class Wiring:
             self._pins = Pins(settings.gpio_chip, lines, set(settings.lights.values()))
 
     def levels(self, board: Mapping[int, bool], now_s: float) -> dict[str, bool]:
-        """Whether each steady input is active. `board` holds new readings of the relay's own."""
+        """Returns whether each steady input is active. `board` has the relay's own new readings."""
         levels: dict[str, bool] = {}
         for name, wire in self._settings.inputs.items():
             if self._pins and wire.gpio is not None:

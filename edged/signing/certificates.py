@@ -23,6 +23,8 @@ def new_tls_key_pem() -> bytes:
 
 
 class Authority:
+    """Issues and revokes the certificates of the broker and its clients."""
+
     def __init__(self, key_pem: bytes) -> None:
         self._key: ec.EllipticCurvePrivateKey = load_key(key_pem, ec.EllipticCurvePrivateKey)
         self._name = _name("edged fleet authority")
@@ -36,7 +38,7 @@ class Authority:
         )
 
     def client_certificate(self, name: str, key_pem: bytes, key_id: str | None = None) -> bytes:
-        """The broker takes `name` as the user. `key_id` is what `revocation_list` takes."""
+        """Returns a certificate for the broker's user `name`, which `key_id` can later revoke."""
         serial = int(key_id, 16) if key_id else x509.random_serial_number()
         draft = self._draft(_name(name), load_key(key_pem, ec.EllipticCurvePrivateKey), serial)
         usage = x509.ExtendedKeyUsage([ExtendedKeyUsageOID.CLIENT_AUTH])

@@ -38,7 +38,7 @@ class Command(BaseModel, frozen=True):
 
 
 def challenge_in(state: Mapping[str, object]) -> str | None:
-    """From a `door/state` message, which anyone who reaches the broker may have written."""
+    """Returns the challenge in a `door/state` message, which anyone may have written, or None."""
     challenge = state.get("challenge")
     is_sound = isinstance(challenge, str) and re.fullmatch("[0-9A-Za-z]{1,64}", challenge)
     return str(challenge) if is_sound else None

@@ -19,15 +19,17 @@ from sensors.formats.untrusted import unpack_untrusted
 
 PROTOCOL = 1
 MAX_ENVELOPE_BYTES = 16 << 20
-_CONTAINERS = 8  # it has two, and a later protocol must still be told from rubbish
+_CONTAINERS = 8  # An envelope has two, and a later protocol must still be told from rubbish.
 _SUITE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_256_GCM)
 
 
 class Refused(Exception):
-    """Its message is the reason, in a word."""
+    """Raised for a message that is not to be believed. Its text is the reason, in a word."""
 
 
 class SealingKey:
+    """The private X25519 key that envelopes are encrypted to."""
+
     def __init__(self, pem: bytes) -> None:
         self.private = load_key(pem, X25519PrivateKey)
         self.public = base64.b64encode(self.private.public_key().public_bytes_raw()).decode()
@@ -58,6 +60,8 @@ class Endorsement(BaseModel, frozen=True):
 
 
 class Route(NamedTuple):
+    """The fleet, gate and direction that an envelope is bound to."""
+
     root: str  # the fleet's public root key
     gate: str
     direction: Literal["down", "up"]
@@ -76,6 +80,7 @@ class Envelope(BaseModel, frozen=True):
 
     @classmethod
     def parse(cls, payload: bytes, route: Route) -> Self:
+        """Reads an envelope's outside without verifying it, or raises Refused."""
         if len(payload) > MAX_ENVELOPE_BYTES:
             raise Refused("oversized")
         try:
@@ -89,6 +94,7 @@ class Envelope(BaseModel, frozen=True):
         return envelope
 
     def open(self, route: Route, signer: str, key: SealingKey) -> bytes:
+        """Verifies the signature and returns the decrypted content, or raises Refused."""
         if not is_signed_by(signer, self.signature, _signed(route, self.sealed)):
             raise Refused("bad_signature")
         try:
@@ -100,6 +106,7 @@ class Envelope(BaseModel, frozen=True):
 def seal(
     content: bytes, route: Route, key: SigningKey, endorsement: Endorsement | None, recipient: str
 ) -> bytes:
+    """Returns the content encrypted to `recipient` and signed with `key`, as a packed envelope."""
     public = X25519PublicKey.from_public_bytes(base64.b64decode(recipient))
     sealed = _SUITE.encrypt(content, public, route.context)
     envelope = Envelope(

@@ -1,4 +1,4 @@
-"""The [commands] table."""
+"""The settings in the [commands] table."""
 
 import base64
 import binascii
@@ -22,5 +22,5 @@ PublicKey = Annotated[str, AfterValidator(_public_key)]
 
 
 class CommandSettings(Settings):
-    # Who may command the door besides this gate's own key, by the name that the journal shows.
+    # These keys may command the door besides the gate's own. The journal shows their names.
     trusted: dict[str, PublicKey] = Field(default_factory=dict)

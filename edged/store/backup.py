@@ -15,8 +15,8 @@ from edged.records.person import Person
 from edged.store.database import Database
 from edged.store.schema import DATES, GROUPS, MIGRATIONS, PERSON
 
-# All that a restore takes back if the store is the one that the backup was made from. Its journal,
-# keys and gates are newer than the backup's, and stay.
+# A restore onto the store that the backup was made from takes back only these tables. The store's
+# journal, keys and gates are newer than the backup's, and stay.
 _ENROLMENT_TABLES = {"people", "samples", "packed_features", "features"}
 _ROSTER_TABLES = {*_ENROLMENT_TABLES, "credentials", "versions", "touches", "grants"}
 # Someone for whom all of these give the same rows in the store and the backup has one enrolment.
@@ -31,7 +31,7 @@ _ROSTER_META = "('groups', 'holidays', 'roster_version')"
 def write_backup(
     database: Database, target: Path, passphrase: str, files: Mapping[str, bytes]
 ) -> None:
-    """It reads one moment of the store through a connection of its own, so no writer waits."""
+    """Writes one moment of the store, read on a connection of its own so that no writer waits."""
     target.touch(mode=0o600)
     with closing(database.reopened()) as reader:
         reader.run("ATTACH ? AS backup KEY ?", [str(target), passphrase])
@@ -45,6 +45,8 @@ def write_backup(
 
 
 class Backup:
+    """A backup that is attached to the store, to be inspected and copied back."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
         self.files: dict[str, bytes] = dict(database.run("SELECT * FROM backup.files"))
@@ -55,7 +57,7 @@ class Backup:
         return rows[0][0] if rows else default
 
     def people(self) -> dict[str, Person]:
-        """By surrogate."""
+        """Returns the backup's people by pseudonym."""
         rows = self._database.run("SELECT surrogate, record FROM backup.people")
         return {pseudonym: PERSON.validate_json(record) for pseudonym, record in rows}
 
@@ -66,9 +68,9 @@ class Backup:
         return frozenset(DATES.validate_json(self.get("holidays", "[]")))
 
     def copy_back(self) -> None:
-        """Inside a transaction."""
+        """Restores the roster, or all of it if it is of another store. Call it in a transaction."""
         run, is_whole = self._database.run, not self.is_of_this_store
-        # In the order of their making, which puts a table after those that it refers to.
+        # The order of their making puts a table after those that it refers to.
         names = [
             name for (name,) in run("SELECT name FROM main.sqlite_master WHERE type = 'table'")
         ]
@@ -90,7 +92,7 @@ class Backup:
         run(f"INSERT INTO main.meta SELECT * FROM backup.meta {chosen}")
 
     def _copy_back_enrolments(self) -> None:
-        """Copies only those that differ: they are most of the store, and decisions are waiting."""
+        """Copies only the enrolments that differ, since they are large and decisions wait."""
         run = self._database.run
         differing = {
             row[0]
@@ -117,7 +119,7 @@ class Backup:
 
 @contextmanager
 def opened_backup(database: Database, source: Path, passphrase: str) -> Iterator[Backup]:
-    """`source` must be a copy: one in an older format is brought up to date where it is."""
+    """Attaches a backup. `source` must be a copy, since an older format is migrated in place."""
     _check_and_migrate(source, passphrase)
     database.run("ATTACH ? AS backup KEY ?", [str(source), passphrase])
     try:

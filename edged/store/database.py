@@ -22,7 +22,10 @@ _STEP_BYTES = 32 * 2**10
 
 
 class Reserve:
-    """Neither call fails: a disk that refuses them will also refuse the write, which says why."""
+    """Disk space that is held back, so that someone can still be revoked once the disk is full.
+
+    Neither call fails: a disk that refuses them will also refuse the write, which says why.
+    """
 
     def __init__(self, state_dir: Path) -> None:
         self._path = state_dir / RESERVE_FILE
@@ -33,7 +36,7 @@ class Reserve:
                 os.truncate(self._path, 0)
 
     def refill(self) -> None:
-        """With as much as there is."""
+        """Takes the reserve back, or as much of it as the disk has room for."""
         with suppress(OSError):
             descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o600)
             try:
@@ -51,7 +54,7 @@ _PRAGMAS = ("journal_mode = WAL", f"journal_size_limit = {_LOG_KEPT_BYTES}", "fo
 
 
 class Database(Encrypted):
-    """Unless it only reads, the caller holds the state folder's lock."""
+    """The store's connection. Unless it only reads, the caller holds the state folder's lock."""
 
     def __init__(self, state_dir: Path, key_file: Path | None = None, only_reads: bool = False):
         self._key_file = key_file or state_dir / KEY_FILE
@@ -59,7 +62,7 @@ class Database(Encrypted):
         self._reserve = Reserve(state_dir)
         self._is_using_reserve = False
         try:
-            if only_reads:  # beside the owner, who has done the rest
+            if only_reads:  # The owner has done the rest.
                 self._connect(self._key_file.read_bytes(), is_new=False, only_reads=True)
             else:
                 self._open_as_owner()
@@ -77,6 +80,7 @@ class Database(Encrypted):
                     self.refill_reserve()
 
     def get(self, name: str, default: Any = None) -> Any:
+        """Returns a value from the meta table."""
         rows = self.run("SELECT value FROM meta WHERE name = ?", [name])
         return rows[0][0] if rows else default
 
@@ -84,7 +88,7 @@ class Database(Encrypted):
         self.run("INSERT OR REPLACE INTO meta VALUES (?, ?)", [name, value])
 
     def scrub(self) -> bool:
-        """Never waits for a reader, since decisions would wait too."""
+        """Empties the write-ahead log, but never waits for a reader, since decisions would too."""
         delete_left_backups(self._path.parent)
         with self._lock:
             [(usual_ms,)] = self.run("PRAGMA busy_timeout")
@@ -95,6 +99,7 @@ class Database(Encrypted):
                 self.run(f"PRAGMA busy_timeout = {usual_ms}")
 
     def scrub_after_readers(self) -> None:
+        """Empties the write-ahead log, and waits for any reader that prevents it."""
         deadline_s = time.monotonic() + _READERS_WAIT_S
         while not self.scrub():
             if time.monotonic() > deadline_s:
@@ -110,7 +115,7 @@ class Database(Encrypted):
             self._reserve.refill()
 
     def reopened(self) -> "Database":
-        """A second connection, which sees one moment of the store for as long as it reads."""
+        """Returns a second connection, which sees one moment of the store while it reads."""
         return Database(self._path.parent, self._key_file)
 
     def _use_reserve(self) -> None:
@@ -119,7 +124,7 @@ class Database(Encrypted):
             self._reserve.release_if_needed()
 
     def _open_as_owner(self) -> None:
-        self._reserve.release_if_needed()  # even reading needs room, for the index of the log
+        self._reserve.release_if_needed()  # Even reading needs room, for the index of the log.
         try:
             with store_key(self._path, self._key_file) as (key, is_new):
                 self._connect(key, is_new, only_reads=False)
@@ -138,7 +143,7 @@ class Database(Encrypted):
             super().__init__(self._path, key, *_PRAGMAS, only_reads=only_reads)
         except StoreFailed as error:
             if isinstance(error.__cause__, sqlcipher3.OperationalError):
-                raise  # the disk's fault, not the file's
+                raise  # It is the disk's fault, not the file's.
             raise StoreFailed(f"{self._path} is damaged, or {KEY_FILE} is not its key") from error
         with self._guarded():
             self._migrate(is_new)

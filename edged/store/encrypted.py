@@ -15,7 +15,7 @@ _ROWS_AT_ONCE = 1000
 
 
 class Encrypted:
-    """Safe to share between threads."""
+    """A SQLCipher connection that threads can share, and whose errors are StoreFailed."""
 
     def __init__(self, path: Path, key: bytes, *pragmas: str, only_reads: bool = False) -> None:
         self.only_reads = only_reads
@@ -40,7 +40,7 @@ class Encrypted:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """One inside another joins it."""
+        """Commits the block or rolls it back. A transaction inside another joins it."""
         with self._guarded():
             if self._is_in_transaction:
                 yield
@@ -64,7 +64,10 @@ class Encrypted:
             return rows
 
     def run_on(self, statement: str, rows: Sequence[Sequence[Any]]) -> list[Any]:
-        """With the rows as a VALUES clause in place of {}. Each statement costs the GIL."""
+        """Runs a statement with the rows as a VALUES clause in place of {}.
+
+        Rows go in batches because each statement has to win the GIL back.
+        """
         results = []
         for start in range(0, len(rows), _ROWS_AT_ONCE):
             batch = rows[start : start + _ROWS_AT_ONCE]
@@ -73,7 +76,7 @@ class Encrypted:
         return results
 
     def scrub(self) -> bool:
-        """Empties the write-ahead log, which may still hold deleted pages. A reader prevents it."""
+        """Empties the write-ahead log of deleted pages. Returns False if a reader prevents it."""
         [(is_busy, _, _)] = self.run("PRAGMA wal_checkpoint(TRUNCATE)")
         return not is_busy
 

@@ -14,7 +14,7 @@ _TEMPORARY = ".backup-"
 
 
 def write_secret(path: Path, content: bytes) -> None:
-    """Readable by its owner only, and either whole or absent."""
+    """Writes a file that only its owner can read, and that is either whole or absent."""
     draft = path.with_name(f".{path.name}.draft")
     with os.fdopen(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as file:
         file.write(content)

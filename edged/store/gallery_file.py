@@ -1,4 +1,4 @@
-"""A generation is one fit of the gallery: its models, and everyone's entry and code under them.
+"""A gallery file holds one fit of the gallery: its models, and everyone's entry and code.
 
 It is a cache in a file of its own, so that writing it never holds the store. Its key is in the
 store, and is deleted with any person whose traces the models hold.
@@ -23,18 +23,20 @@ HAS_ERASED = "has_erased"  # in the store's meta table: since the store was last
 _TABLES = (
     "learnt (packed BLOB NOT NULL)",
     "entries (stamp TEXT, person TEXT, entry BLOB NOT NULL, PRIMARY KEY (stamp, person))",
-    # Apart from the entries, so that a start reads little.
+    # Codes lie apart from the entries, so that a start reads little.
     "codes (stamp TEXT, person TEXT, digest BLOB NOT NULL, code BLOB NOT NULL,"
     " PRIMARY KEY (stamp, person)) WITHOUT ROWID",
 )
 _AMONG = "person IN (SELECT value FROM json_each(?))"
-_LOCK_WAIT_MS = 60_000  # the methods take turns to write
+_LOCK_WAIT_MS = 60_000  # The methods take turns to write.
 
 Row = tuple[str, bytes, bytes, bytes]  # a person, their features' digest, their code and entry
 
 
 @dataclass(frozen=True)
 class GalleryFileRecord:
+    """What the store keeps of a gallery file: its name, its key and what it was fitted to."""
+
     file: str
     key: bytes
     fitted_to: list[str]  # the version of the fit, then each method's stamp
@@ -52,7 +54,7 @@ class GalleryFileRecord:
         return cls(*msgpack.unpackb(rows[0][0])) if rows else None
 
     def save(self, database: Database, basis: Collection[str]) -> None:
-        """In place of any other, unless someone of its basis has been erased meanwhile."""
+        """Replaces the saved record, unless someone of `basis` has been erased meanwhile."""
         with database.transaction():
             database.run("DELETE FROM generation_basis")
             database.run("DELETE FROM generation")
@@ -62,13 +64,13 @@ class GalleryFileRecord:
                 database.run("INSERT INTO generation VALUES (?)", [msgpack.packb(astuple(self))])
 
     def update(self, database: Database) -> None:
-        """Unless its key has been deleted meanwhile."""
+        """Rewrites the saved record, unless it has been deleted meanwhile."""
         database.run("UPDATE generation SET record = ?", [msgpack.packb(astuple(self))])
 
 
 class GalleryFile(Encrypted):
     def __init__(self, state_dir: Path, record: GalleryFileRecord, is_draft: bool = False) -> None:
-        """A draft has no log: it is worth nothing until it is finished."""
+        """Opens the file. A draft has no log, since it is worth nothing until it is finished."""
         if not (path := state_dir / record.file).exists():
             raise StoreFailed(f"{path} is missing")
         self.has_failed = False  # to give an entry
@@ -85,6 +87,7 @@ class GalleryFile(Encrypted):
         draft.close()
 
     def finish(self, learnt: bytes) -> None:
+        """Stores the packed models, which turns a draft into a usable file."""
         self.run("INSERT INTO learnt VALUES (?)", [learnt])
         self.run("PRAGMA journal_mode = WAL")
 
@@ -113,7 +116,7 @@ class GalleryFile(Encrypted):
         return dict(self.run(f"{query} AND {_AMONG}", [stamp, json.dumps([*people])]))
 
     def codes(self, stamp: str) -> tuple[list[str], bytes]:
-        """As one row: a thread that takes the GIL for each of many rows starves the others."""
+        """Returns the people and their codes. One row spares other threads a fight for the GIL."""
         columns = "json_group_array(person), group_concat(hex(code), '')"
         [(people, codes)] = self.run(f"SELECT {columns} FROM codes WHERE stamp = ?", [stamp])
         return json.loads(people), bytes.fromhex(codes or "")

@@ -26,7 +26,7 @@ def is_new_store(database: Path, key_file: Path) -> bool:
 
 @contextmanager
 def store_key(database: Path, key_file: Path) -> Iterator[tuple[bytes, bool]]:
-    """The key, and whether the database is new, in which case the block must lay it out.
+    """Yields the key and whether the database is new, in which case the block must lay it out.
 
     A new key takes its real name last, so a first start that was cut short can be told from a
     store that has lost its key or its database.

@@ -1,8 +1,8 @@
-"""How the roster came to be, where it is written: what gates sync from and audits read.
+"""The roster's history on the machine that writes it, which gates sync from and audits read.
 
-Each version has a random mark, which tells it from the same number in a history that a restore
-has lost. Each person has one touch, which moves to the end of the list whenever they change, so
-whoever reads the list to its end, however slowly, has read one whole version.
+Each version has a random tag, which tells it from the same number in a history that a restore has
+lost. Each person is once in the list of latest changes, and moves to its end whenever they change,
+so whoever reads the list to its end, however slowly, has read one whole version.
 """
 
 import secrets
@@ -21,6 +21,8 @@ _RULES_CHANGED = "coalesce(groups, holidays) NOT NULL"
 
 
 class LatestChange(NamedTuple):
+    """A person's or a gate's place in the list of latest changes."""
+
     serial: int
     pseudonym: str
     status: RosterStatus
@@ -34,6 +36,8 @@ class Authorship(NamedTuple):
 
 
 class Version(NamedTuple):
+    """One version of the roster: who made it, when, and what it changed."""
+
     number: int
     tag: str
     made: Authorship
@@ -53,6 +57,7 @@ class Ledger:
         self._run("INSERT INTO versions VALUES (?, ?, ?, ?, ?, ?)", [*made, groups, holidays])
 
     def add_grant(self, version: int, person: Person) -> None:
+        """Records a person's rights as of a version, without their name or credentials."""
         rights = Person(
             person.id,
             groups=person.groups,
@@ -64,6 +69,7 @@ class Ledger:
         self._run("INSERT INTO grants VALUES (?, ?, ?)", [person.id, version, record])
 
     def mark_changed(self, pseudonym: str, status: RosterStatus) -> None:
+        """Moves a person, or the id of a gate's key, to the end of the list of latest changes."""
         self._run(
             "INSERT OR REPLACE INTO touches SELECT coalesce(max(serial), 0) + 1, ?, ? FROM touches",
             [pseudonym, status],
@@ -91,12 +97,12 @@ class Ledger:
         return bool(self._run(query, [pseudonym]))
 
     def withdrawals(self, after: int = 0) -> dict[str, RosterStatus]:
-        """Who is revoked or erased, by surrogate."""
+        """Returns the status of everyone who is revoked or erased, by pseudonym."""
         query = "SELECT surrogate, standing FROM touches WHERE standing != 'active' AND serial > ?"
         return dict(self._run(query, [after]))
 
     def history(self, end: str) -> list[Version]:
-        """The versions made before `end`, without whoever has been erased."""
+        """Returns the versions made before `end`, without whoever has been erased."""
         granted: dict[int, list[Person]] = {}
         for version, record in self._run("SELECT version, record FROM grants"):
             granted.setdefault(version, []).append(PERSON.validate_json(record))
@@ -104,7 +110,7 @@ class Ledger:
         return [each._replace(people=granted.get(each.number, [])) for each in versions]
 
     def rule_changes(self) -> list[Version]:
-        """The versions that set groups or holidays, without their people."""
+        """Returns the versions that set groups or holidays, without their people."""
         return self._versions(f"{_RULES_CHANGED} ORDER BY version")
 
     def last_rule_change(self, after: int) -> Version | None:

@@ -24,6 +24,8 @@ _PEOPLE = "SELECT record, standing FROM people LEFT JOIN withdrawn USING (surrog
 
 
 class Roster:
+    """Reads the stored roster, and writes it only through `apply`."""
+
     def __init__(self, database: Database, journal: Journal, follows_hub: bool = False) -> None:
         self.follows_hub = follows_hub
         self.ledger = Ledger(database)
@@ -40,7 +42,7 @@ class Roster:
 
     @property
     def features_revision(self) -> int:
-        """Rises whenever anything that a gallery is fitted to changes."""
+        """Returns a number that rises whenever anything that a gallery is fitted to changes."""
         return int(self._database.get("features_revision"))
 
     def check_writable(self) -> None:
@@ -50,7 +52,7 @@ class Roster:
     def apply(
         self, change: Change, samples: Mapping[str, Sequence[StoredSample]] | None = None
     ) -> None:
-        """`samples` replace those of the people they name, in the same transaction."""
+        """Stores a change in one transaction. `samples` replace those of the people they name."""
         if change.hub_pseudonyms is None:
             self.check_writable()
         run = self._database.run
@@ -67,15 +69,15 @@ class Roster:
                 run("DELETE FROM samples WHERE person = ?", [id_])
                 for trait, recording in kept:
                     run("INSERT INTO samples VALUES (?, ?, ?)", [id_, str(trait), recording])
-            refeatured = [*dict.fromkeys([*change.features, *change.stored_features])]
-            self._put_features(refeatured, change)
+            with_new_features = [*dict.fromkeys([*change.features, *change.stored_features])]
+            self._put_features(with_new_features, change)
             if not self.follows_hub:
-                self._record(change, refeatured)
+                self._record(change, with_new_features)
             if change.groups is not None:
                 self._database.put("groups", GROUPS.dump_json(change.groups))
             if change.holidays is not None:
                 self._database.put("holidays", DATES.dump_json(change.holidays))
-            if refeatured or change.erased:
+            if with_new_features or change.erased:
                 self._revise_features()
             if change.erased:
                 self._database.put(HAS_ERASED, True)
@@ -88,7 +90,7 @@ class Roster:
         return self._people("ORDER BY id")
 
     def revoked(self) -> set[str]:
-        """Returns the ids of the revoked, where the roster is written."""
+        """Returns the ids of the revoked, on the machine that writes the roster."""
         query = "SELECT id FROM people WHERE json_extract(record, '$.revoked')"
         return {id_ for (id_,) in self._database.run(query)}
 
@@ -100,7 +102,7 @@ class Roster:
         return next(iter(self._people("WHERE surrogate = ?", pseudonym)), None)
 
     def by_pseudonym(self) -> dict[str, Person]:
-        """Where the roster is written."""
+        """Returns everyone by pseudonym, on the machine that writes the roster."""
         rows = self._database.run("SELECT surrogate, record FROM people")
         return {pseudonym: PERSON.validate_json(record) for pseudonym, record in rows}
 
@@ -123,11 +125,12 @@ class Roster:
         return [(Trait(trait), packed) for trait, packed in self._database.run(query, [id_])]
 
     def digests(self, id_: str) -> dict[str, bytes]:
-        """Of one person's features, by stamp."""
+        """Returns the digests of one person's features, by stamp."""
         query = "SELECT stamp, digest FROM features WHERE person = ?"
         return dict(self._database.run(query, [id_]))
 
     def all_digests(self) -> dict[str, dict[str, bytes]]:
+        """Returns the digests of everyone's features, by person and then by stamp."""
         digests: dict[str, dict[str, bytes]] = {}
         for person, stamp, digest in self._database.run("SELECT * FROM features"):
             digests.setdefault(person, {})[stamp] = digest
@@ -137,7 +140,7 @@ class Roster:
         return self.features_among([digest]).get(digest)
 
     def features_among(self, digests: Sequence[bytes]) -> dict[bytes, bytes]:
-        """Packed, by digest."""
+        """Returns the packed features that are stored under these digests, by digest."""
         query = "SELECT digest, packed FROM packed_features WHERE digest IN ({})"
         return dict(self._database.run_on(query, [(digest,) for digest in digests]))
 
@@ -145,7 +148,7 @@ class Roster:
         return [stamp for (stamp,) in self._database.run("SELECT DISTINCT stamp FROM features")]
 
     def forget_saved_gallery(self) -> None:
-        """Deletes the key of the saved gallery."""
+        """Deletes the key of the gallery file, so that the gallery is fitted again."""
         self._database.run("DELETE FROM generation")
         self._revise_features()
 
@@ -153,12 +156,9 @@ class Roster:
         self._database.put("features_revision", self.features_revision + 1)
 
     def _people(self, clause: str, *values: str) -> list[Person]:
-        return [
-            replace(PERSON.validate_json(record), revoked=True)
-            if withdrawn
-            else PERSON.validate_json(record)
-            for record, withdrawn in self._database.run(f"{_PEOPLE} {clause}", values)
-        ]
+        rows = self._database.run(f"{_PEOPLE} {clause}", values)
+        read = [(PERSON.validate_json(record), withdrawn) for record, withdrawn in rows]
+        return [replace(each, revoked=True) if withdrawn else each for each, withdrawn in read]
 
     def _put_people(self, change: Change) -> None:
         run, run_on, given = self._database.run, self._database.run_on, change.hub_pseudonyms or {}
@@ -193,25 +193,25 @@ class Roster:
         before = {*run_on("SELECT * FROM features WHERE person IN ({})", [(p,) for p in people])}
         for id_, stamp, _ in before - rows:
             self._database.run("DELETE FROM features WHERE person = ? AND stamp = ?", [id_, stamp])
-        mending = "ON CONFLICT DO UPDATE SET packed = excluded.packed"  # a damaged copy
-        run_on(f"INSERT INTO packed_features {{}} {mending}", [*packed.items()])
+        repair = "ON CONFLICT DO UPDATE SET packed = excluded.packed"  # The copy may be damaged.
+        run_on(f"INSERT INTO packed_features {{}} {repair}", [*packed.items()])
         run_on("INSERT INTO features {}", sorted(rows - before))
 
     def _record_erasures(self, change: Change) -> None:
-        """While the journal can still find their surrogates."""
+        """Journals the erasures, while the journal can still find the people's pseudonyms."""
         for id_ in change.erased:
             self._journal.event("erased", person=id_, roster_version=change.version)
             self.ledger.mark_changed(self._pseudonym(id_), "erased")
 
-    def _record(self, change: Change, refeatured: list[str]) -> None:
-        """Before the groups are replaced."""
+    def _record(self, change: Change, with_new_features: list[str]) -> None:
+        """Writes a change to the ledger and the journal. The old groups must still be stored."""
         self.ledger.add_version(change)
         if change.groups is not None or change.holidays is not None:
             self._journal.event(change.action, roster_version=change.version)
         for person in change.people:
             self.ledger.add_grant(change.version, person)
             self._journal.event(change.action, person=person.id, roster_version=change.version)
-        changed = [*filter(None, map(self.person, refeatured)), *change.people]
+        changed = [*filter(None, map(self.person, with_new_features)), *change.people]
         if change.groups is not None:
             before = self.groups()
             moved = {g.name for g in change.groups if g.gates != before.get(g.name, g).gates}

@@ -1,4 +1,12 @@
-"""The database's layout. Step n takes version n to n + 1; a released step never changes."""
+"""The database's layout, and the JSON that its columns hold.
+
+Step n of MIGRATIONS takes format n to n + 1. A released step never changes, not even its comments,
+so format 1 has older words than the code. A `surrogate` is a pseudonym, a `standing` a roster
+status and a `mark` a version's tag. `touches` holds the latest changes (ledger.py), `passages` the
+zone crossings, `deposits` the recovery records (fleet/recovery_records.py) and `generation` the
+record of the gallery file (gallery_file.py). The journal's head is in journal/chain.py, and the
+meta key `stray_gates` lists the unknown gates.
+"""
 
 from datetime import date
 
@@ -171,7 +179,7 @@ MIGRATIONS = [
     """,
 ]
 
-# The writes that keep someone out. Their transactions may use the disk's reserve.
+# These writes keep someone out, so their transactions may use the disk's reserve.
 _URGENT = {
     "touches": "new.standing != 'active'",  # revoked or erased where the roster is written
     "withdrawn": "1",  # the same at a gate in a fleet

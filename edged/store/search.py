@@ -7,7 +7,7 @@ from edged.store.database import Database
 
 _STEP_ROWS = 250
 
-# What each of a journal filter's keys asks of an entry.
+# Each key of a journal filter asks this of an entry.
 _CONDITIONS = {
     "topic": "topic = :topic",
     "decision": "json_extract(message, '$.decision') = :decision",
@@ -24,7 +24,7 @@ _CONDITIONS = {
 def journal_positions(
     database: Database, wanted: Mapping[str, str], before: int, most: int
 ) -> list[int]:
-    """Of the entries that meet every condition, newest first."""
+    """Returns the positions of the entries that meet every condition, newest first."""
     conditions = ["position < :end", "position >= :start", *(_CONDITIONS[key] for key in wanted)]
     query = f"SELECT position FROM journal WHERE {' AND '.join(conditions)} ORDER BY 1 DESC"
     [(oldest,)] = database.run("SELECT coalesce(min(position), ?) FROM journal", [before])
@@ -38,7 +38,7 @@ def journal_positions(
 
 
 def people_matching(database: Database, text: str, after: str, most: int) -> list[str]:
-    """Ids, in order, of those whose id, name or groups hold every word of the text."""
+    """Returns, in order, the ids of those whose id, name or groups hold every word of the text."""
     described = "id || ' ' || json_extract(record, '$.name') || json_extract(record, '$.groups')"
     patterns = [_any_case(word) for word in text.split()]
     is_match = " AND ".join(["1", *(f"({described}) GLOB ?" for _ in patterns)])
@@ -57,6 +57,6 @@ def sample_counts_of(database: Database, id_: str) -> dict[str, int]:
 
 
 def _any_case(word: str) -> str:
-    """A GLOB pattern; LIKE ignores case in ASCII only."""
+    """Returns a GLOB pattern for the word in any case; LIKE ignores case in ASCII only."""
     letters = (c if c in "]^" else f"[{c}{c.lower()[0]}{c.upper()[0]}]" for c in word)
     return f"*{''.join(letters)}*"

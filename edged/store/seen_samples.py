@@ -30,7 +30,7 @@ def content_of(recording: Recording, medium: Medium) -> bytes:
 
 
 class SeenSamples:
-    """They are looked up in memory, and reach the disk with the next decision."""
+    """Remembers the digests in memory, and writes them to disk with the next decision."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -1,4 +1,4 @@
-"""Where each person last passed, for anti-passback."""
+"""Each person's last crossing into or out of each zone, for anti-passback."""
 
 import time
 from datetime import UTC, datetime
@@ -11,6 +11,8 @@ from edged.store.database import Database
 
 
 class SharedCrossing(NamedTuple):
+    """A zone crossing as it travels between a hub and its gates."""
+
     pseudonym: str
     direction: Direction | None  # None once reset
     time: str
@@ -26,14 +28,14 @@ class ZoneCrossings:
         return ZoneCrossing(rows[0][0], datetime.fromisoformat(rows[0][1])) if rows else None
 
     def note(self, person: str, zone: str, crossing: ZoneCrossing) -> None:
-        """Nothing is noted for someone who has been erased meanwhile."""
+        """Stores a crossing at this gate, unless the person has been erased meanwhile."""
         self._database.run(
             "INSERT OR REPLACE INTO passages SELECT id, ?, ?, ?, ? FROM people WHERE id = ?",
             [zone, crossing.direction, timestamp(crossing.time), self._next_serial(), person],
         )
 
     def merge(self, zone: str, crossing: SharedCrossing) -> None:
-        """One from another machine counts unless a later one is known."""
+        """Stores a crossing from another machine, unless a later one is known."""
         self._database.run(
             """
             INSERT INTO passages SELECT id, ?, ?, ?, ? FROM people WHERE surrogate = ?
@@ -45,7 +47,7 @@ class ZoneCrossings:
         )
 
     def forget(self, person: str | None) -> None:
-        """None means everyone."""
+        """Resets a person's crossings, or everyone's if `person` is None."""
         query = "SELECT person, zone FROM passages WHERE ?1 IS NULL OR person = ?1"
         for id_, zone in self._database.run(query, [person]):
             self._database.run(
@@ -56,10 +58,11 @@ class ZoneCrossings:
 
     @property
     def head(self) -> int:
-        """The newest serial."""
+        """Returns the serial of the newest crossing."""
         return int(self._database.run("SELECT coalesce(max(serial), 0) FROM passages")[0][0])
 
     def after(self, serial: int, zone: str, most: int) -> dict[int, SharedCrossing]:
+        """Returns the zone's next crossings after a serial, by their own serials."""
         query = """
             SELECT serial, surrogate, direction, time FROM passages JOIN people ON id = person
             WHERE serial > ? AND zone = ? ORDER BY serial LIMIT ?
@@ -68,5 +71,5 @@ class ZoneCrossings:
         return {row[0]: SharedCrossing(*row[1:]) for row in rows}
 
     def _next_serial(self) -> int:
-        """Taken from the clock, so that it still rises after a restore."""
+        """Returns a serial from the clock, so that serials still rise after a restore."""
         return max(self.head + 1, time.time_ns())

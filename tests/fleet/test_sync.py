@@ -280,7 +280,7 @@ def test_replaced_templates_admit_nobody_while_their_successors_are_on_the_way(f
     assert north.holds() == fleet.should_hold(north)
 
 
-def test_gates_of_a_zone_share_passages_and_resets(fleet):
+def test_gates_of_a_zone_share_crossings_and_resets(fleet):
     way_in, way_out = fleet.add_gate("in", zone="lab"), fleet.add_gate("out", zone="lab")
     fleet.enrol("ada")
     fleet.settle()

@@ -21,20 +21,20 @@ from tests.rig.waiting import eventually
 TRAIT = Trait.MMW_BODY
 
 
-def recogniser_of(site, is_upgraded):
+def gallery_cache_of(site, is_upgraded):
     made = GalleryCache(site.config, site.database, site.roster)
     if is_upgraded:
-        [chosen] = Catalog({}).methods([TRAIT])
-        newer = replace(chosen.method, version=chosen.method.version + 1)
-        made.catalog._chosen[TRAIT] = [replace(chosen, method=newer)]
+        [configured] = Catalog({}).methods([TRAIT])
+        newer = replace(configured.method, version=configured.method.version + 1)
+        made.catalog._chosen[TRAIT] = [replace(configured, method=newer)]
     return made
 
 
 def run_version(gate, is_upgraded):
     """Restarts it, and returns whom it can then recognise."""
-    gate.stamps = (recogniser_of(gate.site, is_upgraded).catalog.methods([TRAIT])[0].stamp,)
+    gate.stamps = (gallery_cache_of(gate.site, is_upgraded).catalog.methods([TRAIT])[0].stamp,)
     gate.restart()
-    return sorted(recogniser_of(gate.site, is_upgraded).gallery().people)
+    return sorted(gallery_cache_of(gate.site, is_upgraded).gallery().people)
 
 
 def enrol(fleet, seed, visit, **options):
@@ -53,7 +53,7 @@ def pair(fleet):
     for seed in (0, 1):
         enrol(fleet, seed, 0)
     fleet.settle()
-    fleet.site.gallery_cache = recogniser_of(fleet.site, True)
+    fleet.site.gallery_cache = gallery_cache_of(fleet.site, True)
     fleet.site.gallery_cache.rebuild()
     return made
 
@@ -84,7 +84,7 @@ def test_whom_an_old_gate_cannot_recognise_is_shown(fleet, pair):
     fleet.settle()
     assert run_version(pair[0], False) == ["p0"]
     assert fleet_status(fleet.site)["gates"][0]["lacks_templates"] == {pair[0].stamps[0]: 2}
-    (gallery_cache := recogniser_of(pair[0].site, False)).gallery()
+    (gallery_cache := gallery_cache_of(pair[0].site, False)).gallery()
     assert gallery_cache.unreadable_people == 2
     status = edged("hub", "status", "--config", fleet.folder / "hub").out
     assert "cannot be recognised at: north, south" in status
@@ -97,8 +97,8 @@ def test_an_old_gate_makes_templates_for_newcomers_and_no_other_gate_gets_them(f
     fleet.site.remote_calls = fleet.hub.remote_calls
     with ThreadPoolExecutor() as pool:
         making = pool.submit(make_templates, fleet.site, "north")
-        errand = eventually(lambda: fleet.exchange(north).update.errand)
-        north.follower.remote_result = run_remote_call(north.site, errand)
+        call = eventually(lambda: fleet.exchange(north).update.errand)
+        north.follower.remote_result = run_remote_call(north.site, call)
         fleet.exchange(north)
         assert making.result() == (1, 0)
     fleet.site.gallery_cache.rebuild()

@@ -1,5 +1,6 @@
 import signal
 import socket
+import threading
 from contextlib import closing
 
 import pytest
@@ -31,7 +32,8 @@ def test_a_frozen_broker_holds_up_neither_publishing_nor_closing(broker):
         connection.open()
         eventually(lambda: connection.is_up)
         broker.process.send_signal(signal.SIGSTOP)
-        connection.deliver("decision", {"seq": 1})
+        (stopping := threading.Event()).set()
+        assert not connection.deliver([("decision", {"seq": 1})], stopping)
     assert not connection.is_up
 
 

@@ -28,6 +28,7 @@ from sensors.simulated.person import SimulatedPerson
 def fill(
     site: Site, traits: Collection[Trait], people: int, drawn: int, samples: int, progress: Progress
 ) -> None:
+    """Enrols `people` people, of whom the first `drawn` are simulated and the rest are blends."""
     originals = []
     for seed in range(drawn):
         progress("Drawing simulated people", seed, drawn)
@@ -40,7 +41,7 @@ def fill(
         packed = {resident_id(seed): packed_by_stamp(features) for seed, features in batch}
         persons = tuple(Person(id_) for id_ in packed)
         site.roster.apply(Change(site.roster.version + 1, "enrolled", persons, packed))
-    # Or the first decision would queue behind all those enrolments.
+    # Otherwise the first decision would queue behind all those enrolments.
     site.journal.mark_published(site.journal.epoch, site.journal.head)
     site.journal.store_published(site.journal.head)
 
@@ -51,23 +52,23 @@ def samples_of(seed: int, traits: Collection[Trait], visits: int) -> list[Sample
 
 
 def _blends(originals: Sequence[PersonFeatures]) -> Iterator[PersonFeatures]:
-    """Without end. Weights of unit length keep the spread between people, and between visits."""
-    usual = {stamp: len(samples) for stamp, samples in originals[0].items()}
-    donors = [each for each in originals if {s: len(f) for s, f in each.items()} == usual]
+    """Yields blends without end. Unit-length weights keep the spread of people and of visits."""
+    counts = {stamp: len(samples) for stamp, samples in originals[0].items()}
+    donors = [each for each in originals if {s: len(f) for s, f in each.items()} == counts]
     random = np.random.default_rng(0)
     while True:
         weights = random.normal(size=(BATCH, len(donors))).astype(np.float32)
         weights /= np.linalg.norm(weights, axis=1, keepdims=True)
         blended = {
             stamp: [_mixed([each[stamp][at] for each in donors], weights) for at in range(count)]
-            for stamp, count in usual.items()
+            for stamp, count in counts.items()
         }
         for person in range(BATCH):
             yield {stamp: [each[person] for each in visits] for stamp, visits in blended.items()}
 
 
 def _mixed(donors: Sequence[Features], weights: Array) -> list[Features]:
-    """One for each row of weights."""
+    """Returns one blend of the donors for each row of weights."""
     arrays = {}
     for name, first in donors[0].arrays.items():
         rows = min(len(each.arrays[name]) for each in donors)

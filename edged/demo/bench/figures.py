@@ -18,8 +18,8 @@ from edged.records.progress import Progress
 from edged.records.sample import OfferedSample
 
 _STRANGER_EVERY = 5
-_FIRST_VISIT = 100  # earlier ones may be enrolled
-_RELOCK_S = 1.5  # the door's last events are not idle writes
+_FIRST_VISIT = 100  # Earlier ones may be enrolled.
+_RELOCK_S = 1.5  # The door's last events are not idle writes.
 _IDLE_S = 5
 _BETWEEN_S = 0.2
 _TAKEOVER_S = 2
@@ -47,7 +47,7 @@ class Figures:
 
 
 def measure(gate: BenchGate, people: int, drawn: int, visits: int, progress: Progress) -> Figures:
-    """Strangers have seeds above `people`, which is the newcomer's."""
+    """Runs the gate and measures it. The newcomer's seed is `people`, and strangers' are higher."""
     visitors = [
         Visitor(people + turn if turn % _STRANGER_EVERY == 0 else turn % drawn, _FIRST_VISIT + turn)
         for turn in range(1, visits + 1)
@@ -97,7 +97,7 @@ def measure(gate: BenchGate, people: int, drawn: int, visits: int, progress: Pro
 def _visits_during_refit(
     gate: BenchGate, pid: int, seed: int, resting_children: int
 ) -> tuple[float, list[float]]:
-    """How long the refit lasted, and each visit's milliseconds until its gallery had taken over."""
+    """Returns the refit's seconds, and each visit's milliseconds until its gallery took over."""
     started_s = refitting_s = time.monotonic()
     times_ms: list[float] = []
     while time.monotonic() < refitting_s + _TAKEOVER_S:
@@ -122,17 +122,17 @@ def _enrolment_s(gate: BenchGate, seed: int) -> float:
 
 
 def memory_mb(pid: int) -> float:
-    """Proportional set size: a page that processes share counts once."""
+    """Returns the memory of a process and its descendants, counting a shared page once."""
     return _total(pid, "smaps_rollup", "Pss") * 1024 / 1e6
 
 
 def written_kb(pid: int) -> float:
-    """Handed to the disk so far, without the file system's own journal."""
+    """Returns what a process and its descendants wrote, without the file system's journal."""
     return _total(pid, "io", "write_bytes") / 1e3
 
 
 def cpu_s(pid: int) -> float:
-    """Of that process alone, so far."""
+    """Returns the processor time that one process has used so far."""
     user, system = Path("/proc", str(pid), "stat").read_text().rpartition(")")[2].split()[11:13]
     return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
 
@@ -149,7 +149,7 @@ def _total(pid: int, file: str, field: str) -> int:
 
 
 def _read(path: Path) -> str:
-    """Empty if that process or thread has just ended."""
+    """Returns a file of /proc, or nothing if its process or thread has just ended."""
     with suppress(FileNotFoundError, ProcessLookupError):
         return path.read_text()
     return ""

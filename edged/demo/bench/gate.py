@@ -33,7 +33,7 @@ class BenchGate:
 
     @contextmanager
     def running(self) -> Iterator[tuple[int, float]]:
-        """Gives the daemon's process id, and the seconds that it took to come online."""
+        """Runs the daemon, and yields its process id and its seconds until it was online."""
         folder = self.config.folder
         command = [sys.executable, "-m", "edged", "run", "--config", str(folder / "edged.toml")]
         started_s = time.monotonic()
@@ -48,12 +48,11 @@ class BenchGate:
                 daemon.terminate()
 
     def visit(self, visitor: Visitor) -> tuple[Message, float]:
-        """The decision, and the milliseconds from the four files' arrival until it was heard."""
+        """Returns a visitor's decision, and the milliseconds from the files' arrival until then."""
         files = lane.sample_files(self.config.folder, SENSORS, visitor)
         time.sleep(_REST_S)
         shown_s = time.monotonic()
-        for sensor, path in files.items():
-            path.rename(path.parent / sensor / path.name)
+        lane.show_to_sensors(files)
         if (heard := self.listener.receive(lane.DECISION_WAIT_S)) is None:
             raise Unavailable("the bench's gate published no decision")
         return json.loads(heard.payload), 1000 * (heard.arrived_s - shown_s)

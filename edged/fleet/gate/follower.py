@@ -1,4 +1,4 @@
-"""A gate's side of the sync. It is handed messages and the time, and touches only its store."""
+"""A gate's side of the sync. It is handed messages and the time, and uses only its store."""
 
 import secrets
 from collections.abc import Callable, Collection
@@ -34,7 +34,7 @@ _BULK_DROPPED: dict[str, Any] = {"entries": [], "features": {}, "withdrawals": [
 
 @dataclass(frozen=True)
 class GateProfile:
-    """What the hub learns from the gate itself."""
+    """What a gate tells its hub about itself."""
 
     gate: str
     traits: tuple[Trait, ...] = ()
@@ -45,8 +45,10 @@ class GateProfile:
 
 @dataclass(frozen=True)
 class AcceptedUpdate:
+    """An update that has been stored, and what it changed at the gate."""
+
     update: Update
-    asked_s: float
+    asked_s: float  # when the report that it answers was sent
     change: Change | None  # that came into force
     has_new_order: bool  # the lockdown was set or lifted
 
@@ -58,6 +60,8 @@ def gate_keys(settings: FleetSettings) -> tuple[SigningKey, SealingKey]:
 
 
 class Follower:
+    """Makes a gate's reports, and stores the updates that answer them."""
+
     def __init__(
         self,
         settings: FleetSettings,
@@ -69,9 +73,7 @@ class Follower:
     ) -> None:
         self.pace = Pace(settings.heartbeat_seconds)
         self.replica = Replica(database, journal, roster, profile.traits, profile.stamps)
-        self.remote_result: RemoteResult | None = (
-            None  # of an errand; it is sent while the hub asks for it
-        )
+        self.remote_result: RemoteResult | None = None  # sent while the hub repeats the call
         self._before_lockdown = before_lockdown  # so that the door need not wait for the disk
         self._settings = settings
         self._profile = profile
@@ -86,17 +88,17 @@ class Follower:
         )
         self._last: Update | None = None
         self._is_recalled = False
-        self._is_scrubbed = False  # the last run may have ended just after an erasure
+        self._is_scrubbed = False  # The last run may have ended just after an erasure.
 
     @property
     def hub_key(self) -> str | None:
-        """The one that now signs for the hub, door commands included."""
+        """Returns the public key that now signs for the hub, door commands included."""
         return endorsement.key if (endorsement := self._endorsement) else None
 
     def report(self, now_s: float) -> bytes | None:
-        """If one is due."""
-        last, collected, outcome = self._last, self._collected, self.remote_result
-        if outcome and not (last and last.errand and last.errand.id == outcome.id):
+        """Returns the next sealed report, or None if none is due."""
+        last, collected, result = self._last, self._collected, self.remote_result
+        if result and not (last and last.errand and last.errand.id == result.id):
             self.remote_result = None
         has_entries = collected is not None and self._journal.head > collected
         if not self.pace.is_due(now_s, has_entries or self.remote_result is not None):
@@ -141,7 +143,7 @@ class Follower:
     def receive(
         self, payload: bytes, now_s: float, send: Callable[[bytes], None]
     ) -> AcceptedUpdate | None:
-        """Raises Refused. None for a recall.
+        """Checks and stores an update, or raises Refused. Returns None for a recall.
 
         It asks for more features, through `send`, before it stores these, so that both sides work.
         """
@@ -168,7 +170,7 @@ class Follower:
             for crossing in update.passages:
                 ZoneCrossings(self._database).merge(self._profile.zone or "", crossing)
         change = self.replica.settle()
-        # Someone may also have been erased while they were in staging, or only in a deposit.
+        # Someone may also have been erased while in staging, or only in a recovery record.
         has_erasure = any(each.status == "erased" for each in update.withdrawals)
         self._is_scrubbed &= not (change and (change.erased or has_erasure or not was_settled))
         has_news = has_new_key or has_new_order or change or update.passages or not self._last
@@ -178,9 +180,10 @@ class Follower:
         return AcceptedUpdate(update, asked_s, change, has_new_order)
 
     def _obey(self, order: Lockdown) -> bool:
-        """A lockdown holds for as long as the hub repeats it.
+        """Stores the hub's lockdown order, and returns whether it set or lifted the lockdown.
 
-        `normal` is obeyed once, so that a lockdown given at the gate itself stands until the next.
+        A lockdown holds for as long as the hub repeats it. `normal` is obeyed once, so that a
+        lockdown given at the gate itself stands until the next.
         """
         obeyed = last_order(self._database)
         if order.is_on and obeyed.is_on and self._database.get("lockdown"):
@@ -196,7 +199,7 @@ class Follower:
         return True
 
     def _check_journal(self, epoch: str, position: int, chained: bytes) -> None:
-        """A gate put back to an earlier disk image would reuse numbers that the hub has seen."""
+        """Starts a new epoch if an earlier disk image would reuse numbers that the hub has seen."""
         with self._database.transaction():
             if epoch == self._journal.epoch and position > self._journal.gap.position:
                 rows = self._journal.rows(position - 1, 1)

@@ -20,6 +20,8 @@ from edged.store.roster import Roster
 
 
 class _Progress(BaseModel, frozen=True):
+    """How far the sync has got, as it is stored across restarts."""
+
     traits: tuple[Trait, ...] = ()  # that the hub chose features for
     position: SyncPosition = SyncPosition()
     is_settled: bool = False
@@ -28,6 +30,8 @@ class _Progress(BaseModel, frozen=True):
 
 
 class Replica:
+    """Stages the hub's updates, and applies them to the roster once they are complete."""
+
     def __init__(
         self,
         database: Database,
@@ -55,12 +59,12 @@ class Replica:
 
     @property
     def has_every_entry(self) -> bool:
-        """Whether it knows everyone's rights, though features may be missing."""
+        """Returns whether the gate knows everyone's rights, though features may be missing."""
         progress = self._progress
         return progress.is_settled or progress.rules is not None
 
     def stage(self, update: Update) -> bool:
-        """Whether it brought anything new."""
+        """Stores an update in staging, and returns whether it brought anything new."""
         with self._database.transaction():
             progress = self._progress
             if has_moved := update.reaches != progress.position:
@@ -89,7 +93,7 @@ class Replica:
         return progress.rules is not None and not self.staging.missing(1)
 
     def _take_rights_away(self, update: Update) -> None:
-        """A withdrawn card or shortened hours must not wait for other people's features."""
+        """Narrows rights at once: a withdrawn card must not wait for other people's features."""
         people = []
         for entry in update.entries:
             if now := self._roster.with_pseudonym(entry.pseudonym):
@@ -111,12 +115,12 @@ class Replica:
         )
 
     def _supersedes_templates(self, entry: RosterRow, person: str) -> bool:
-        """Returns whether it drops templates in use here, which may be of someone else's body."""
+        """Returns whether the entry drops templates in use here, which may be someone else's."""
         held = self._roster.digests(person)
         return any(held[each] != entry.digests.get(each) for each in held.keys() & self._stamps)
 
     def settle(self) -> Change | None:
-        """Applies what is staged, once it is all there."""
+        """Applies what is staged and returns the change, or returns None while any is missing."""
         progress = self._progress
         if not (progress.rules and self._is_complete(progress)):
             return None

@@ -1,4 +1,4 @@
-"""How long ago the hub last confirmed a gate's roster. Time is an argument."""
+"""When a gate next reports, and how long ago its roster was confirmed. Time is an argument."""
 
 from edged.fleet.protocol.messages import Update
 from edged.fleet.settings import FleetSettings
@@ -12,6 +12,8 @@ FEWEST_FEATURES, MOST_FEATURES = 8, 512
 
 
 class Pace:
+    """Decides when a gate reports, and how many features it asks for at once."""
+
     def __init__(self, heartbeat_s: float) -> None:
         self.batch_size = 2 * FEWEST_FEATURES  # packed features to ask for at once
         self._heartbeat_s = heartbeat_s
@@ -39,19 +41,22 @@ class Pace:
             self._due_s = asked_s + self._heartbeat_s
 
     def hurry(self) -> None:
-        """There is more to fetch, or something to confirm."""
+        """Makes a report due now, because there is more to fetch or something to confirm."""
         self.is_waiting, self._due_s = False, float("-inf")
 
     def nudge(self) -> None:
-        """The hub or the broker is back. Anyone can claim that, so it cannot cause a flood."""
+        """Retries soon, as the hub or broker is back. Anyone can claim that, so it cannot flood."""
         self._due_s = min(self._due_s, self._sent_s + FIRST_RETRY_S)
 
 
-SAVE_EVERY_S = 600  # a write for each heartbeat would wear out an SD card
+SAVE_EVERY_S = 600  # A write for each heartbeat would wear out an SD card.
 
 
 class Freshness:
-    """`now_s` is monotonic; `wall_s` is Unix time, or None while the clock is not trusted."""
+    """Knows how long ago the hub last confirmed a gate's roster.
+
+    `now_s` is monotonic; `wall_s` is Unix time, or None while the clock is not trusted.
+    """
 
     def __init__(self, settings: FleetSettings, database: Database, now_s: float) -> None:
         self._settings = settings
@@ -62,7 +67,7 @@ class Freshness:
         self._had_all_crossings = False
 
     def confirm(self, update: Update, asked_s: float) -> None:
-        """It counts from when the gate asked, so holding an answer back gains nothing."""
+        """Dates the roster from when the gate asked, so holding an answer back gains nothing."""
         self._confirmed_s, self._had_all_crossings = asked_s, update.are_passages_current
         if abs(update.sent_s - (self._saved_wall_s or 0)) > SAVE_EVERY_S:
             self._database.put("roster_confirmed_s", update.sent_s)
@@ -80,7 +85,10 @@ class Freshness:
         return age_s > 3600 * self._settings.max_roster_age_hours
 
     def refuses(self, now_s: float, wall_s: float | None) -> bool:
-        """A restart must not make a stale roster count again, so an unknown age is too old."""
+        """Returns whether the roster is too old to admit by. An unknown age is too old.
+
+        Otherwise a restart would make a stale roster count again.
+        """
         if self._settings.when_stale != "refuse":
             return False
         return self._age_s(now_s, wall_s) is None or self.is_stale(now_s, wall_s)

@@ -23,6 +23,8 @@ class VerifiedUpdate(NamedTuple):
 
 
 class Trust:
+    """Remembers a gate's recent nonces, and checks updates against them."""
+
     def __init__(self, route: Route, key: SealingKey, nonce_life_s: float) -> None:
         self._route = route
         self._key = key
@@ -38,7 +40,7 @@ class Trust:
     def check(
         self, payload: bytes, position: SyncPosition, known: Endorsement | None, now_s: float
     ) -> VerifiedUpdate:
-        """Raises Refused."""
+        """Opens an update and returns it, or raises Refused."""
         envelope = Envelope.parse(payload, self._route)
         endorsement = self._endorsed(envelope.endorsement, known)
         update = Update.unpacked(envelope.open(self._route, endorsement.key, self._key))

@@ -22,7 +22,7 @@ def _checked_time(text: str) -> str:
 
 
 class _Head(BaseModel, strict=True):
-    """As much as the hub's readers rely on; one gate must not be able to break them."""
+    """The keys of an entry that the hub's readers rely on, so that no gate can break them."""
 
     gate: str
     time: Annotated[str, AfterValidator(_checked_time)]
@@ -42,17 +42,18 @@ class _Decision(_Head):
 
 
 class _Passed(_Event):
-    person: str  # a surrogate
+    person: str  # a pseudonym
     zone: str
     direction: Direction
 
 
 def collect(
-    name: str, report: Report, gates: Gates, journal: Journal, passages: ZoneCrossings
+    name: str, report: Report, gates: Gates, journal: Journal, crossings: ZoneCrossings
 ) -> int:
-    """The position reached. Entries after a gap are left for the gate to send again.
+    """Adopts a report's journal entries, and returns the position reached in the gate's journal.
 
-    Only a gap of entries that have expired at the gate is recorded and passed over.
+    Entries after a gap are left for the gate to send again. Only a gap of entries that have
+    expired at the gate is recorded and passed over.
     """
     start, chained = gates.collected(name, report.epoch)
     position, gap = start, Gap(*report.journal_gap)
@@ -76,7 +77,7 @@ def collect(
             with suppress(ValidationError):
                 passed = _Passed.model_validate_json(row.text)
                 crossing = SharedCrossing(passed.person, passed.direction, passed.time)
-                passages.merge(passed.zone, crossing)
+                crossings.merge(passed.zone, crossing)
         position, chained = row.position, row.hash
     if position != start:
         gates.mark_collected(name, report.epoch, position, chained)

@@ -1,4 +1,4 @@
-"""What Mosquitto needs for mutual TLS, and to confine each gate to its own topics."""
+"""The files that a hub writes: its own config, its gates', and their broker's."""
 
 import json
 from collections.abc import Iterable
@@ -19,6 +19,7 @@ OWN_RULES_FILE = "acl.local"
 def write_broker_files(
     folder: Path, identity: Identity, gates: Gates, host: str, port: int
 ) -> None:
+    """Writes what Mosquitto needs for mutual TLS, and to confine each gate to its own topics."""
     authority = Authority(identity.authority_pem)
     own_rules = folder / OWN_RULES_FILE
     names = [gate.name for gate in gates.all()]
@@ -43,6 +44,7 @@ def write_broker_files(
 
 
 def client_files(identity: Identity, name: str, key_id: str | None = None) -> dict[str, bytes]:
+    """Returns a new TLS key and the certificates for one client of the broker, by file name."""
     authority, key = Authority(identity.authority_pem), new_tls_key_pem()
     return {
         "ca.crt": authority.own_certificate(),

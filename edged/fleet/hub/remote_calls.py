@@ -1,6 +1,6 @@
 """Operators' requests that a gate must carry out, such as capturing a sample.
 
-An errand rides on every update until its outcome comes back, and a gate runs each one once.
+A remote call rides on every update until its result comes back, and a gate runs each one once.
 """
 
 import secrets
@@ -15,6 +15,8 @@ PATIENCE_S = 30
 
 
 class RemoteCalls:
+    """Holds at most one open call for each gate, between an operator's thread and the sync's."""
+
     def __init__(self, wake: threading.Event) -> None:
         self._wake = wake
         self._changed = threading.Condition()
@@ -23,22 +25,24 @@ class RemoteCalls:
         self._results: dict[str, RemoteResult] = {}
 
     def ask(self, gate: str, name: str, arguments: list[Any]) -> Any:
-        errand = RemoteCall(secrets.token_hex(8), name, arguments, actor() or "")
+        """Has the gate run the named operation, and waits for its result."""
+        call = RemoteCall(secrets.token_hex(8), name, arguments, actor() or "")
         with self._changed:
-            if self._open.setdefault(gate, errand) is not errand:
+            if self._open.setdefault(gate, call) is not call:
                 raise Unavailable(f"someone else is using gate {gate}; try again shortly")
             self._unsent.add(gate)
             self._wake.set()
             self._changed.wait_for(lambda: gate in self._results, PATIENCE_S)
             del self._open[gate]
-            outcome = self._results.pop(gate, None)
-        if outcome is None:
+            answer = self._results.pop(gate, None)
+        if answer is None:
             raise Unavailable(f"gate {gate} does not answer; see `edged hub status`")
-        if outcome.error:
-            raise error_of(outcome.result, f"gate {gate}: {outcome.error}")
-        return outcome.result
+        if answer.error:
+            raise error_of(answer.result, f"gate {gate}: {answer.error}")
+        return answer.result
 
     def take_unsent(self) -> set[str]:
+        """Returns the gates that have been given a call since this was last asked."""
         with self._changed:
             unsent, self._unsent = self._unsent, set()
         return unsent
@@ -47,9 +51,9 @@ class RemoteCalls:
         with self._changed:
             return None if gate in self._results else self._open.get(gate)
 
-    def finish(self, gate: str, outcome: RemoteResult) -> None:
-        """Whatever nobody is waiting for is dropped."""
+    def finish(self, gate: str, answer: RemoteResult) -> None:
+        """Hands a result to its caller, or drops it if nobody is waiting for it."""
         with self._changed:
-            if gate in self._open and self._open[gate].id == outcome.id:
-                self._results[gate] = outcome
+            if gate in self._open and self._open[gate].id == answer.id:
+                self._results[gate] = answer
                 self._changed.notify_all()

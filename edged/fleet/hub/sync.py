@@ -1,7 +1,4 @@
-"""The hub's side of the sync. It is handed messages and the time, and touches only its store.
-
-It keeps each gate's latest report, and answers it once at first and again whenever there is news.
-"""
+"""The hub's side of the sync. It is handed messages and the time, and uses only its store."""
 
 from contextlib import suppress
 from typing import Any, NamedTuple
@@ -37,14 +34,8 @@ from edged.store.journal.chain import Journal
 from edged.store.roster import Roster, digest_of
 from edged.store.zone_crossings import ZoneCrossings
 
-# What a kept report no longer needs.
-_USED: dict[str, Any] = {
-    "journal": [],
-    "config": None,
-    "withdrawals": None,
-    "deposits": {},
-    "outcome": None,
-}
+# A kept report no longer needs these fields.
+_USED = {"journal": [], "deposits": {}, **dict.fromkeys(["config", "withdrawals", "outcome"])}
 
 
 class Outgoing(NamedTuple):
@@ -53,6 +44,8 @@ class Outgoing(NamedTuple):
 
 
 class Hub:
+    """Keeps each gate's latest report, and answers it at once and whenever there is news."""
+
     def __init__(
         self, settings: HubSettings, database: Database, journal: Journal, roster: Roster
     ) -> None:
@@ -65,10 +58,10 @@ class Hub:
         self._roster = roster
         self._gates = Gates(database)
         self._crossings = ZoneCrossings(database)
-        # By the id of a gate's key, since a replaced controller shares its successor's name.
+        # These go by the id of a gate's key, since a replaced controller keeps its name.
         self._reports: dict[str, tuple[str, Report]] = {}  # each with the gate's name
         self._owed: dict[str, None] = {}  # keys to answer, in order
-        self._told = (-1, -1)  # the roster version and passage that every gate has been sent
+        self._told = (-1, -1)  # the roster version and crossing that every gate has been sent
 
     def receive(self, name: str, payload: bytes, now_s: float) -> None:
         """Takes in a report, or raises Refused. `now_s` is on the wall clock.
@@ -93,7 +86,10 @@ class Hub:
         return Report.unpacked(content), envelope.endorsement
 
     def _is_from_removed(self, name: str, payload: bytes) -> bool:
-        """A removed controller may be stolen, so it is believed only about its own roster."""
+        """Handles a report if a removed controller signed it, and returns whether one did.
+
+        Such a controller may be stolen, so it is believed only about its own roster.
+        """
         for _, gate, is_wiped in self._gates.removed(name):
             with suppress(Refused):
                 if gate is None:
@@ -143,12 +139,12 @@ class Hub:
         self._owed[gate.keys.id] = None
 
     def take_recoveries(self) -> list[Change]:
-        """For the caller, who scrubs whoever was erased again."""
+        """Returns the new changes made by recovery, so that the caller scrubs whom they erased."""
         recoveries, self._recoveries = self._recoveries, []
         return recoveries
 
     def next_update(self, now_s: float, is_clock_trusted: bool) -> Outgoing | None:
-        """None once no gate is owed anything."""
+        """Returns the next sealed update, or None once no gate is owed one."""
         with self._database.transaction():
             self._notice_news()
             while self._owed:
@@ -210,7 +206,7 @@ class Hub:
         return parts
 
     def _recover(self, gate: GateRecord, report: Report) -> GateRecord:
-        """The gate has seen a history that this hub has lost."""
+        """Takes back what a gate holds of a history that this hub has lost."""
         identity, (version, tag, _) = self._identity, report.position
         state = gate.state.model_copy(update={"applied": 0, "heard": 0, "is_settled": False})
         is_recovered = tag == gate.recovered_mark and version < self._roster.version
@@ -235,7 +231,7 @@ class Hub:
         return gate.but(state=state, recovered_mark=tag)
 
     def _outrank(self, shown: Endorsement | None) -> None:
-        """The signing key may have been rotated since the backup that this hub came from."""
+        """Rotates the signing key past one that was made since this hub's backup."""
         identity = self._identity
         own = identity.endorsement
         if shown and shown != own and shown.serial >= own.serial and shown.is_by(identity.root):
@@ -248,5 +244,5 @@ class Hub:
 
     @property
     def _identity(self) -> Identity:
-        """Read each time, because an operator may rotate or restore it."""
+        """Reads the identity each time, because an operator may rotate or restore it."""
         return Identity.load(self._database)

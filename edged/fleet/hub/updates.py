@@ -21,6 +21,8 @@ MOST_FEATURE_BYTES = 4 << 20  # in one update
 
 
 class GateView:
+    """The part of the hub's roster that one gate may see."""
+
     def __init__(self, roster: Roster, gate: GateRecord, traits: Collection[Trait]) -> None:
         self._roster = roster
         self._traits = set(traits)
@@ -33,7 +35,7 @@ class GateView:
         self._access_context = AccessContext(gate.name, None, self._groups, in_fleet=True)
 
     def includes(self, person: Person | None) -> bool:
-        """The revoked too, so that the gate can refuse them by name."""
+        """Returns whether the gate holds this person. It refuses the revoked by name."""
         return person is not None and bool(groups_at_gate(person, self._access_context))
 
     def entry(self, change: LatestChange) -> RosterRow:
@@ -52,7 +54,7 @@ class GateView:
         return Rules(tuple(self._groups.values()), tuple(sorted(self._roster.holidays())))
 
     def features(self, digests: Iterable[bytes]) -> dict[bytes, bytes]:
-        """A digest cannot be guessed: a gate learns it only from an entry of its own."""
+        """Returns packed features by digest, which a gate can learn only from its own entries."""
         found, size = {}, 0
         for digest in digests:
             if size < MOST_FEATURE_BYTES and (packed := self._roster.packed_features(digest)):
@@ -66,7 +68,7 @@ CROSSINGS_PAGE = 1000
 
 
 def is_known(roster: Roster, identity: Identity, position: SyncPosition) -> bool:
-    """False for a version of a history that a restore has lost."""
+    """Returns whether the position's version is of this hub's history, and not of a lost one."""
     tag = roster.ledger.tag(position.version) or ""
     return position.tag == identity.proven_tag(position.version, tag)
 
@@ -74,6 +76,7 @@ def is_known(roster: Roster, identity: Identity, position: SyncPosition) -> bool
 def roster_part(
     roster: Roster, gates: Gates, identity: Identity, view: GateView, report: Report
 ) -> dict[str, Any]:
+    """Returns the fields of an update that carry the roster's next page."""
     follows, ledger, version = report.position, roster.ledger, roster.version
     after = follows.cursor if is_known(roster, identity, follows) else UNREAD
     changes = ledger.latest_changes(after, ENTRIES_PAGE)
@@ -82,7 +85,7 @@ def roster_part(
     is_last = len(changes) < ENTRIES_PAGE or not ledger.latest_changes(cursor, 1)
     # The first update of each version carries every withdrawal, however many pages remain.
     withdrawn = {} if reaches.tag == follows.tag else ledger.withdrawals(after)
-    deposits = _recovery_records(roster, gates, changes, 0 if after == UNREAD else follows.version)
+    records = _recovery_records(roster, gates, changes, 0 if after == UNREAD else follows.version)
     return {
         "reaches": reaches,
         "is_start": after == UNREAD,
@@ -90,7 +93,7 @@ def roster_part(
         "rules": view.rules() if is_last and reaches != follows else None,
         "withdrawals": [Withdrawal(*each, identity.proof(*each)) for each in withdrawn.items()],
         "features": view.features(report.missing),
-        "deposits": {key: each.sealed(identity, key) for key, each in deposits.items()},
+        "deposits": {key: each.sealed(identity, key) for key, each in records.items()},
     }
 
 
@@ -112,33 +115,34 @@ def order_for(report: Report, order: Lockdown) -> Lockdown:
 def _recovery_records(
     roster: Roster, gates: Gates, changes: list[LatestChange], heard_version: int
 ) -> dict[str, RecoveryRecord]:
-    """Whoever has not changed since they were added is the same in any backup that has them."""
-    version, deposits = roster.version, {}
+    """Returns a page's recovery records. Any backup that has an unamended person is current."""
+    version, records = roster.version, {}
     tag = roster.ledger.tag(version) or ""
     for change in changes:
         if (person := change.person) and change.is_amended:
             rights = replace(person, id="", name="", consent=person.consent and "given")
-            deposits[change.pseudonym] = RecoveryRecord(version=version, mark=tag, rights=rights)
+            records[change.pseudonym] = RecoveryRecord(version=version, mark=tag, rights=rights)
         elif person is None and (gate := gates.with_key(change.pseudonym)):
             named = gate.name, gate.keys
-            deposits[change.pseudonym] = RecoveryRecord(version=version, mark=tag, gate=named)
+            records[change.pseudonym] = RecoveryRecord(version=version, mark=tag, gate=named)
     if last := roster.ledger.last_rule_change(heard_version):
         rules = Rules((*roster.groups().values(),), (*sorted(roster.holidays()),))
-        deposits[RULES_KEY] = RecoveryRecord(
+        records[RULES_KEY] = RecoveryRecord(
             version=last.number, mark=last.tag, rules=rules, time=last.made.time
         )
-    return deposits
+    return records
 
 
 def crossings_part(
-    roster: Roster, passages: ZoneCrossings, view: GateView, zone: str, cursor: int
+    roster: Roster, crossings: ZoneCrossings, view: GateView, zone: str, cursor: int
 ) -> dict[str, Any]:
-    page = passages.after(cursor, zone, CROSSINGS_PAGE)
+    """Returns the fields of an update that carry the zone's next page of crossings."""
+    page = crossings.after(cursor, zone, CROSSINGS_PAGE)
     is_full = len(page) == CROSSINGS_PAGE
     return {
         "passages": [
             each for each in page.values() if view.includes(roster.with_pseudonym(each.pseudonym))
         ],
-        "passages_cursor": max(page) if is_full else passages.head,
+        "passages_cursor": max(page) if is_full else crossings.head,
         "are_passages_current": not is_full,
     }

@@ -1,4 +1,4 @@
-"""A hub's secrets, kept in its database."""
+"""A hub's keys and secret, which are kept in its database."""
 
 import hmac
 import secrets
@@ -19,6 +19,8 @@ _PROOF_BYTES = 12
 
 
 class Identity(BaseModel, frozen=True):
+    """The keys with which a hub signs, decrypts, issues certificates and proves its own words."""
+
     root: str  # public
     endorsement: Endorsement
     signing_pem: bytes
@@ -50,7 +52,7 @@ class Identity(BaseModel, frozen=True):
         database.put("hub", self.model_dump_json())
 
     def rotated(self, root_key_file: Path, past_serial: int = 0) -> Self:
-        """With a new signing key."""
+        """Returns the identity with a new signing key, endorsed by the fleet's root key."""
         if not root_key_file.exists():
             raise BadInput(f"a new signing key needs the fleet's root key at {root_key_file}")
         if (root := SigningKey(root_key_file.read_bytes())).public != self.root:
@@ -69,11 +71,11 @@ class Identity(BaseModel, frozen=True):
 
     @cached_property
     def own_cipher(self) -> AESSIV:
-        """For what only this hub will read again. It needs no nonce, so a restore reuses none."""
+        """Returns the cipher for what only this hub reads. A restore has no nonce to reuse."""
         return AESSIV(hmac.digest(self.secret.encode(), b"own cipher", "sha512"))
 
     def proof(self, *words: object) -> bytes:
-        """Lets a restored hub recognise what it said in a history that it no longer has."""
+        """Returns a MAC by which a restored hub knows what it said in a history that it lost."""
         said = " ".join(map(str, words)).encode()
         return hmac.digest(self.secret.encode(), said, "sha256")[:_PROOF_BYTES]
 
@@ -81,6 +83,7 @@ class Identity(BaseModel, frozen=True):
         return hmac.compare_digest(proof, self.proof(*words))
 
     def proven_tag(self, version: int, tag: str) -> str:
+        """Returns a version's tag with a MAC, so that no gate can invent a version."""
         return f"{tag}.{self.proof(version, tag).hex()}" if version else ""
 
     def has_tagged(self, version: int, proven_tag: str) -> bool:

@@ -15,7 +15,7 @@ REFUSALS_BURST, REFUSALS_EVERY_S = 10, 600
 
 
 class MessageQueue:
-    """It drops what does not fit: the sender will ask again."""
+    """A bounded queue that drops what does not fit, since the sender will ask again."""
 
     def __init__(self, wake: threading.Event) -> None:
         self._wake = wake

@@ -1,7 +1,8 @@
-"""What travels inside the envelopes.
+"""The two messages of the roster sync, as they travel inside envelopes.
 
-A gate says where it stands in a Report, and the hub answers with an Update that takes it further.
-Neither side remembers a conversation, so any message may be lost: the next Report repairs it.
+Field names are fixed by protocol 1, and some differ from the code's words: `deposits` are recovery
+records, `errand` is a remote call and `outcome` its result, and `passages` are zone crossings. A
+named tuple travels as a list, so its order is fixed and its names are not.
 """
 
 from datetime import date
@@ -19,12 +20,12 @@ from edged.store.journal.chain import JournalRow
 from edged.store.zone_crossings import SharedCrossing
 
 UNREAD = -1
-REMOVED = "removed"  # the mark of the empty roster that a removed gate is given
+REMOVED = "removed"  # the tag of the empty roster that a removed gate is given
 Serial = Annotated[int, Field(ge=UNREAD, lt=2**63)]  # as much as SQLite holds
 
 
 class SyncPosition(NamedTuple):
-    """How far a gate has read the hub's list of touches, and the hub's version at that time."""
+    """How far a gate has read the hub's list of latest changes, and the hub's version then."""
 
     version: Serial = 0
     tag: str = ""
@@ -32,18 +33,22 @@ class SyncPosition(NamedTuple):
 
 
 class Rules(NamedTuple):
+    """The groups and holidays, which travel whole."""
+
     groups: tuple[Group, ...]
     holidays: tuple[date, ...]
 
 
 class Lockdown(NamedTuple):
-    """The hub's latest order to every gate."""
+    """The hub's latest lockdown order to every gate."""
 
     version: int = 0
     is_on: bool = False
 
 
 class RemoteCall(NamedTuple):
+    """An operation that the hub asks a gate to run, such as capturing a sample."""
+
     id: str
     name: str
     arguments: list[Any]
@@ -72,6 +77,8 @@ class _Message(BaseModel, frozen=True, allow_inf_nan=False):
 
 
 class Report(_Message, frozen=True):
+    """A gate's message to its hub, which says where the gate stands."""
+
     nonce: bytes
     echo_s: float  # `sent_s` of the last update taken, which shows that this report is recent
     position: SyncPosition
@@ -80,21 +87,23 @@ class Report(_Message, frozen=True):
     epoch: str
     journal_head: Serial
     journal: list[JournalRow] = []  # from where the hub last said it had got to
-    # Or from after the last entry that has expired: its position and hash.
+    # If those have expired, the entries follow this position and hash instead.
     journal_gap: tuple[Annotated[int, Field(ge=0, lt=2**62)], bytes] = (0, b"")
     passages_cursor: Serial = 0
     config: str | None = None  # until the hub has it
     withdrawals: list[Withdrawal] | None = None  # when recalled
-    deposits: dict[str, bytes] = {}  # likewise
-    outcome: RemoteResult | None = None  # of the errand in the last update
+    deposits: dict[str, bytes] = {}  # when recalled
+    outcome: RemoteResult | None = None  # of the remote call in the last update
 
 
 class Update(_Message, frozen=True):
+    """A hub's answer to a report, which takes the gate from `follows` to `reaches`."""
+
     nonce: bytes  # of the report that it answers
     sent_s: float
     is_clock_trusted: bool = False
     # The hub has been restored and does not know the gate's version. It sends nothing else until
-    # the gate has handed back its withdrawals and deposits.
+    # the gate has handed back its withdrawals and recovery records.
     is_recall: bool = False
 
     follows: SyncPosition
@@ -104,7 +113,7 @@ class Update(_Message, frozen=True):
     rules: Rules | None = None  # with the last entries
     withdrawals: list[Withdrawal] = []  # in force at once; they run ahead of the entries
     features: dict[bytes, bytes] = {}  # packed, by digest
-    deposits: dict[str, bytes] = {}  # see deposit.py
+    deposits: dict[str, bytes] = {}  # sealed; see recovery/records.py
 
     lockdown: Lockdown = Lockdown()
     collected: tuple[str, int, bytes] = ("", 0, b"")  # epoch, position and hash in the journal
@@ -116,6 +125,7 @@ class Update(_Message, frozen=True):
 
 
 def last_order(database: Database) -> Lockdown:
+    """Returns the latest lockdown order that this hub gave, or that this gate obeyed."""
     return Lockdown(database.get("order_version", 0), bool(database.get("order_is_on")))
 
 

@@ -1,4 +1,4 @@
-"""Makes a restored hub repeat the changes that its deposits show it has lost.
+"""Makes a restored hub repeat the changes that its gates show it has lost.
 
 A person only ever loses rights here, so the order in which gates return does not matter.
 """
@@ -25,7 +25,7 @@ RECOVERY = "recovery"  # who the journal and `hub access` say made these changes
 def repeat_lost_changes(
     roster: Roster, gates: Gates, journal: Journal, lost: Mapping[str, RecoveryRecord]
 ) -> None:
-    """Inside a transaction, acting as RECOVERY."""
+    """Repeats what the recovery records hold. Call it in a transaction, acting as RECOVERY."""
     people = []
     for key, record in lost.items():
         if record.gate:
@@ -67,13 +67,13 @@ def _readmit(roster: Roster, gates: Gates, journal: Journal, name: str, keys: Pu
 
 
 def announce_gate(roster: Roster, keys: PublicKeys) -> None:
-    """So that the other gates are given its deposit."""
+    """Lists a gate as changed, so that the other gates are given its recovery record."""
     roster.ledger.mark_changed(keys.id, "active")
     roster.apply(Change(roster.version + 1, "gate_added"))
 
 
 def _restate(roster: Roster, lost: Rules, lost_at: str) -> None:
-    """Hours cannot be merged, so the later word stands: the lost one, or an operator's since."""
+    """Restores lost rules, unless an operator has set them since: hours cannot be merged."""
     groups = roster.groups()
     earlier: dict[str, Group] = {}
     restated = {group.name: group for group in lost.groups if group.name in groups}
@@ -96,9 +96,10 @@ def _restate(roster: Roster, lost: Rules, lost_at: str) -> None:
 def withdraw_again(
     roster: Roster, gates: Gates, withdrawn: Mapping[str, RosterStatus], past_version: int
 ) -> Change:
-    """Inside a transaction. The new version is beyond `past_version`, so gates never go back.
+    """Repeats lost revocations, erasures and removals of gates. Call it in a transaction.
 
-    `withdrawn` is by surrogate, or by the id of a removed gate's key.
+    `withdrawn` is keyed by pseudonym, or by the id of a removed gate's key. The new version is
+    beyond `past_version`, so gates never go back.
     """
     known = roster.ledger.withdrawals()
     revoked, erased = [], []
@@ -114,7 +115,7 @@ def withdraw_again(
     for gate in gates.all():
         if gate.keys.id in withdrawn:
             gates.remove(gate)
-            gates.unknown.note(gate.name)  # it may have been replaced, not removed
+            gates.unknown.note(gate.name)  # It may have been replaced, not removed.
     change = Change(
         max(roster.version, past_version) + 1,
         "revoked",
@@ -127,7 +128,7 @@ def withdraw_again(
 
 
 def note_unknown_gate(unknown: UnknownGates, identity: Identity, name: str, payload: bytes) -> None:
-    """For a report under a name that the hub has no keys for."""
+    """Lists a gate that reports under a name without keys, unless an operator removed it."""
     route = Route(identity.root, name, "up")
     try:
         parse_gate_id(name)

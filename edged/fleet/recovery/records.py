@@ -1,6 +1,6 @@
 """What a hub leaves with every gate, in case it is ever restored from an older backup.
 
-Only the hub can read or make a deposit, so a gate learns nothing from one and can invent none.
+Only the hub can read or make a recovery record, so a gate learns nothing and can invent none.
 """
 
 from contextlib import suppress
@@ -14,14 +14,14 @@ from edged.fleet.protocol.messages import Rules
 from edged.records.person import Person
 from edged.signing.envelope import PublicKeys
 
-RULES_KEY = "rules"  # any other key is a surrogate, or the id of a gate's key
+RULES_KEY = "rules"  # any other key is a pseudonym, or the id of a gate's key
 
 
 class RecoveryRecord(BaseModel, frozen=True):
-    """One of a person's rights, a gate or the rules, as they stood at a version."""
+    """A person's rights, a gate's keys or the rules, as they stood at one version."""
 
     version: int
-    mark: str
+    mark: str  # the version's tag, under the name that gates already hold
     rights: Person | None = None  # without id or name
     gate: tuple[str, PublicKeys] | None = None
     rules: Rules | None = None
@@ -33,6 +33,7 @@ class RecoveryRecord(BaseModel, frozen=True):
 
     @classmethod
     def opened(cls, identity: Identity, key: str, sealed: bytes) -> Self | None:
+        """Returns the record, or None unless this hub sealed it under this key."""
         with suppress(InvalidTag, ValueError):
             return cls.model_validate_json(identity.own_cipher.decrypt(sealed, [key.encode()]))
         return None

@@ -10,11 +10,14 @@ from edged.records.trait import Trait
 from edged.signing.envelope import PublicKeys
 from edged.store.database import Database
 
-MOST_UNKNOWN_GATES = 100  # their reports cannot be verified, so the names could be endless
+MOST_UNKNOWN_GATES = 100  # Their reports cannot be verified, so the names could be endless.
 ANY_KEY = ""
+MISSED_HEARTBEATS = 3  # after which the other side counts as away
 
 
 class UnknownGates:
+    """The names that report to a hub which has no keys for them."""
+
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -29,7 +32,7 @@ class UnknownGates:
         self._database.put("stray_gates", json.dumps([*{*self.names()} - {name}]))
 
     def dismiss(self, name: str, signing_key: str) -> None:
-        """An operator has removed it, so its reports are no news."""
+        """Records that an operator has removed the gate, so that its reports are no news."""
         self.forget(name)
         self._database.put(f"removed_gate {name}", signing_key)
 
@@ -37,14 +40,14 @@ class UnknownGates:
         return name in self.names() or self.dismissed_key(name) is not None
 
     def dismissed_key(self, name: str) -> str | None:
+        """Returns a removed gate's signing key, ANY_KEY if that is unknown, or else None."""
         key: str | None = self._database.get(f"removed_gate {name}")
         return key
 
 
-MISSED_HEARTBEATS = 3  # after which the other side counts as away
-
-
 class GateState(BaseModel, frozen=True, allow_inf_nan=False):
+    """What a gate says of itself in each report."""
+
     applied: int = 0  # the roster version in force
     is_settled: bool = False  # nothing that it has heard is waiting to come into force
     heard: int = 0  # it refuses everyone who was withdrawn up to this version
@@ -56,19 +59,21 @@ class GateState(BaseModel, frozen=True, allow_inf_nan=False):
 
 
 class GateRecord(BaseModel, frozen=True):
+    """What a hub keeps of one gate."""
+
     name: str
     keys: PublicKeys
     state: GateState = GateState()
     seen_s: float = 0  # on the hub's wall clock: when it sent the last update that the gate took
     key_serial: int = 0  # of the newest signing key that the gate knows
     uncollected: int = 0  # journal entries
-    recovered_mark: str = ""  # the lost version whose withdrawals the gate has handed back
+    recovered_mark: str = ""  # the tag of the lost version that the gate has handed back
 
     def but(self, **changed: object) -> Self:
         return self.model_copy(update=changed)
 
     def is_online(self, now_s: float) -> bool:
-        """`seen_s` lags by one heartbeat."""
+        """Returns whether the gate still reports, given that `seen_s` lags by one heartbeat."""
         return now_s - self.seen_s <= (MISSED_HEARTBEATS + 1) * self.state.heartbeat_s
 
 
@@ -81,6 +86,8 @@ class RemovedGate(NamedTuple):
 
 
 class Gates:
+    """A hub's present and removed gates, and how far it has collected their journals."""
+
     def __init__(self, database: Database) -> None:
         self.unknown = UnknownGates(database)
         self._run = database.run
@@ -126,14 +133,14 @@ class Gates:
         self._run("UPDATE removed_gates SET is_wiped = 1 WHERE key_id = ?", [key_id])
 
     def forget_removed(self, name: str) -> None:
-        """Keeps their keys, so that one that turns up after all is still wiped."""
+        """Counts a name's removed gates as wiped, but keeps their keys to wipe any that return."""
         self._run("UPDATE removed_gates SET is_wiped = 1 WHERE name = ?", [name])
 
     def retired_key_ids(self) -> list[str]:
         return [key_id for (key_id,) in self._run("SELECT key_id FROM retired_keys")]
 
     def config(self, name: str) -> str:
-        """The text of the gate's own edged.toml; empty until it has sent it."""
+        """Returns the text of the gate's own edged.toml, which is empty until it has sent it."""
         rows = self._run("SELECT config FROM gates WHERE name = ?", [name])
         return (rows and rows[0][0]) or ""
 
@@ -149,7 +156,7 @@ class Gates:
         }
 
     def collected(self, name: str, epoch: str) -> tuple[int, bytes]:
-        """The position and hash of the last entry taken from a gate's journal."""
+        """Returns the position and hash of the last entry taken from a gate's journal."""
         query = "SELECT position, hash FROM collected WHERE gate = ? AND epoch = ?"
         rows = self._run(query, [name, epoch])
         return (rows[0][0], rows[0][1]) if rows else (0, b"")
@@ -159,11 +166,11 @@ class Gates:
         self._run("INSERT OR REPLACE INTO collected VALUES (?, ?, ?, ?)", values)
 
     def holds_entry(self, digest: bytes) -> bool:
-        """Whether the hub's journal has a gate's entry whose text has this digest."""
+        """Returns whether the hub's journal has a gate's entry whose text has this digest."""
         return bool(self._run("SELECT 1 FROM collected_entries WHERE digest = ?", [digest]))
 
     def note_entry(self, digest: bytes) -> None:
-        """Of the entry that the hub's journal has just adopted."""
+        """Stores the digest of the entry that the hub's journal has just adopted."""
         self._run("INSERT INTO collected_entries SELECT max(position), ? FROM journal", [digest])
 
     def _removed(self, clause: str, *values: str) -> list[RemovedGate]:

@@ -1,4 +1,4 @@
-"""A hub's sealed deposits: those that a gate keeps, and those that the hub needs no more."""
+"""Sealed recovery records: those that a gate keeps, and those that the hub needs no more."""
 
 from collections.abc import Iterable, Mapping
 
@@ -8,13 +8,13 @@ MOST_RETURNED_BYTES = 8 << 20  # half of a report
 
 
 class KeptRecoveryRecords:
-    """At a gate."""
+    """The records that a gate keeps for its hub, and cannot read."""
 
     def __init__(self, database: Database) -> None:
         self._run = database.run
 
-    def keep(self, deposits: Mapping[str, bytes]) -> None:
-        for each in deposits.items():
+    def keep(self, records: Mapping[str, bytes]) -> None:
+        for each in records.items():
             self._run("INSERT OR REPLACE INTO deposits VALUES (?, ?)", each)
 
     def drop(self, keys: Iterable[str]) -> None:
@@ -22,7 +22,10 @@ class KeptRecoveryRecords:
             self._run("DELETE FROM deposits WHERE key = ?", [key])
 
     def drop_unstaged(self, spared: str) -> None:
-        """Once a whole roster is staged. A restored hub could never erase whom it has forgotten."""
+        """Drops the records of anyone who is not in the whole roster that has been staged.
+
+        A restored hub could never erase whom it has forgotten.
+        """
         query = "DELETE FROM deposits WHERE key != ? AND key NOT IN (SELECT surrogate FROM staged)"
         self._run(query, [spared])
 
@@ -37,13 +40,13 @@ class KeptRecoveryRecords:
 
 
 class SpentRecoveryRecords:
-    """At a hub. Every gate returns the same ones, and an operator may since have overruled them."""
+    """Lets a hub use each record once: every gate returns it, and it may have been overruled."""
 
     def __init__(self, database: Database) -> None:
         self._run = database.run
 
     def spend(self, key: str, version: int, tag: str) -> bool:
-        """False if its version is not lost, was undone on purpose, or has been recovered."""
+        """Returns False if the record's version is not lost, was undone, or has been recovered."""
         query = """
             SELECT 1 FROM versions WHERE version = ?2 AND mark = ?3
             UNION ALL SELECT 1 FROM undone_versions WHERE mark = ?3

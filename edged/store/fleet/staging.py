@@ -10,7 +10,7 @@ from edged.store.schema import PERSON
 
 
 class RosterRow(NamedTuple):
-    """What a gate should hold for one surrogate."""
+    """What a gate should hold for one pseudonym."""
 
     pseudonym: str
     status: RosterStatus
@@ -19,6 +19,8 @@ class RosterRow(NamedTuple):
 
 
 class Withdrawal(NamedTuple):
+    """A revocation or erasure, which a gate obeys as soon as it hears of it."""
+
     pseudonym: str
     status: RosterStatus
     proof: bytes  # by which a restored hub knows that it once said so
@@ -29,7 +31,7 @@ class Staging:
         self._run, self._run_on = database.run, database.run_on
 
     def add(self, entries: Sequence[RosterRow]) -> None:
-        """In place of any earlier entry for the same surrogate."""
+        """Stages the entries, each in place of any earlier one for the same pseudonym."""
         [(last,)] = self._run("SELECT coalesce(max(serial), 0) FROM staged")
         people, features = [], []
         for serial, (pseudonym, status, person, digests) in enumerate(entries, last + 1):
@@ -45,11 +47,12 @@ class Staging:
         )
 
     def missing(self, most: int) -> list[bytes]:
+        """Returns the digests of features that staged entries need and the gate lacks."""
         query = "SELECT digest FROM staged_features INDEXED BY still_missing WHERE is_missing"
         return [digest for (digest,) in self._run(f"{query} LIMIT ?", [most])]
 
     def supply(self, features: Mapping[bytes, bytes]) -> bool:
-        """Whether any was missing. `features` are packed, by digest."""
+        """Stores those of the packed features that were missing, and returns whether any was."""
         found = self._run_on(
             "UPDATE staged_features INDEXED BY staged_by_digest SET is_missing = 0"
             " WHERE digest IN ({}) AND is_missing RETURNING digest",
@@ -70,7 +73,7 @@ class Staging:
         ]
 
     def in_force(self, staged_only: bool) -> dict[str, tuple[Person, ByStamp]]:
-        """The roster that the entries will replace, by surrogate."""
+        """Returns the people and digests that the entries will replace, by pseudonym."""
         people = "staged CROSS JOIN people USING (surrogate)" if staged_only else "people"
         query = f"""
             SELECT surrogate, people.record, stamp, digest FROM {people}
@@ -91,7 +94,7 @@ class Staging:
         self._run_on("INSERT OR REPLACE INTO withdrawn {}", withdrawals)
 
     def lift_withdrawals(self) -> None:
-        """Of those whom the entries reinstate."""
+        """Deletes the withdrawals of those whom the staged entries reinstate."""
         self._run(
             "DELETE FROM withdrawn WHERE surrogate IN"
             " (SELECT surrogate FROM staged WHERE standing = 'active')"

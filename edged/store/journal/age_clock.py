@@ -28,7 +28,7 @@ class AgeClock:
         return Reading(stored.clock_s + passed_s, max(stored.wall_s, wall_s))
 
     def on_stored(self) -> None:
-        """A reading that was just made has replaced the stored one."""
+        """Notes that a reading which was just made has replaced the stored one."""
         self._stored_s = _running_s()
 
 

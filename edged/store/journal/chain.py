@@ -1,7 +1,7 @@
 """Everything the gate decided or noticed, in a hash chain that is also the MQTT outbox.
 
 Each row's hash covers the row before, and the newest hash is kept apart, so an edited, removed
-or cut-off row shows. Rows name people by surrogate; readers get the id while the person exists.
+or cut-off row shows. Rows name people by pseudonym; readers get the id while the person exists.
 Once old rows have expired, the chain starts from the hash that the newest record of a gap names.
 """
 
@@ -34,13 +34,15 @@ _WITH_PEOPLE = """
 
 @dataclass(frozen=True)
 class JournalEntry:
+    """An entry as readers get it, with people's ids."""
+
     position: int
     topic: Topic
     message: Message
 
 
 class JournalRow(NamedTuple):
-    """An entry as it is stored, with surrogates."""
+    """An entry as it is stored, with pseudonyms."""
 
     position: int
     topic: Topic
@@ -56,6 +58,8 @@ class Gap(NamedTuple):
 
 
 class Head(NamedTuple):
+    """The journal's counters and newest hash, stored in one row apart from the entries."""
+
     position: int
     hash: bytes
     end_byte: int
@@ -83,10 +87,10 @@ class Journal:
         self._clock = AgeClock(self.settings.max_age_s)
 
     def append(self, topic: Topic, body: Mapping[str, Any]) -> Message:
-        """Each topic counts its own `seq`, so a subscriber to one of them can see gaps."""
+        """Stores a message and returns it. Each topic has its own `seq`, so that gaps show."""
         database, counter = self._database, f"{topic}_seq"
         with database.transaction():
-            # From the store, since a new epoch may have been rolled back.
+            # The epoch is read again, since a new one may have been rolled back.
             self.epoch, head = database.get("epoch"), self._head()
             seq = getattr(head, counter) + 1
             written = message(self._gate, self.epoch, seq, datetime.now(UTC), body)
@@ -99,19 +103,19 @@ class Journal:
         return written
 
     def adopt(self, topic: Topic, text: str) -> None:
-        """At a hub, chains a finished message of one of its gates."""
+        """Adds a finished message of a gate to its hub's chain."""
         with self._database.transaction():
             self._add(self._head(), topic, text)
 
     def begin_epoch(self, because: str) -> None:
-        """After going back in time, so that no `epoch` and `seq` ever name two messages."""
+        """Starts a new epoch after a rewind, so that no `epoch` and `seq` name two messages."""
         with self._database.transaction():
             self._database.put("epoch", secrets.token_hex(4))
             self._database.run("UPDATE journal_head SET decision_seq = 0, event_seq = 0")
             self.event(because)
 
     def record_gap(self, through: int, limit: str) -> None:
-        """The entries up to `through` may then be deleted."""
+        """Records that the entries up to `through` have expired, so that they may be deleted."""
         with self._database.transaction():
             [last] = self.rows(through - 1, 1)
             self.event(
@@ -130,7 +134,7 @@ class Journal:
         return self.append("event", {"event": name, **details, **by})
 
     def unwritten(self, body: Mapping[str, Any]) -> Message:
-        """A message like the journal's own, for what is not in it."""
+        """Returns a message in the journal's form without storing it."""
         return message(self._gate, self.epoch, None, datetime.now(UTC), body)
 
     @property
@@ -148,26 +152,27 @@ class Journal:
 
     @property
     def end_byte(self) -> int:
-        """The size of all that was ever written."""
+        """Returns the size of all that was ever written."""
         return self._head().end_byte
 
     @property
     def clock_s(self) -> float:
-        """What the entries' ages are measured by."""
+        """Returns the present reading of the clock that entries age by."""
         with self._database.transaction():
             head = self._head()
             return self._clock.read(Reading(head.clock_s, head.wall_s)).clock_s
 
     @property
     def published(self) -> int:
-        """The position up to which every entry was acknowledged by the broker, or has expired."""
+        """Returns the position up to which every entry has reached the broker or has expired."""
         return max(self._published(self._head()), self.gap.position)
 
     def mark_published(self, epoch: str, position: int) -> None:
-        """It is stored along with the next entry, which costs no write of its own."""
+        """Notes the broker's acknowledgement, which is stored along with the next entry."""
         self._acknowledged = epoch, position
 
     def store_published(self, at_least: int) -> None:
+        """Stores the broker's acknowledgement now, unless `at_least` is stored already."""
         with self._database.transaction():
             if (head := self._head()).published < at_least:
                 self._database.run(_PUT_HEAD, head._replace(published=self._published(head)))
@@ -184,7 +189,7 @@ class Journal:
         return [JournalRow(*row) for row in self._database.run(query, [after, most])]
 
     def decision_counts(self, since: str) -> list[tuple[str, str, bool | None, int]]:
-        """By decision, reason, and whether the biometrics agreed with a card."""
+        """Counts decisions by result, reason, and whether the biometrics agreed with a card."""
         query = """
             SELECT json_extract(message, '$.decision'), json_extract(message, '$.reason'),
                 json_extract(message, '$.biometrics_agreed'), count(*)
@@ -198,7 +203,7 @@ class Journal:
         ]
 
     def first_fault(self) -> str | None:
-        """None if the chain is whole."""
+        """Checks the hash chain, and describes its first fault. Returns None if it is whole."""
         with self._database.transaction():
             head, (reached, chained) = self._head(), self.gap
             if self.rows(head.position, 1):
@@ -241,7 +246,7 @@ class Journal:
         self.grew.set()
 
     def _published(self, head: Head) -> int:
-        """A restore may have replaced the journal since the broker acknowledged."""
+        """Returns the published position, ignoring an acknowledgement from before a restore."""
         epoch, position = self._acknowledged
         return max(head.published, position if epoch == self.epoch else 0)
 

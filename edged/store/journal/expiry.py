@@ -6,21 +6,21 @@ from typing import NamedTuple
 from edged.store.database import Database
 from edged.store.journal.chain import Journal
 
-# Of a limit. Cutting a little below it makes for a few records of gaps, not one for each entry.
+# Cutting to a little below a limit makes for a few records of gaps, not one for each entry.
 KEPT_SHARE = 0.99
 LEAST_CUT_BYTES = 10_000
 _STEP_ROWS = 250  # few, since a decision waits for the store meanwhile
 
 
 class Load(NamedTuple):
-    """Of the journal from some entry on."""
+    """The size and age of the journal from some entry on."""
 
     size_bytes: int
     age_s: float
 
 
 def expire_some(database: Database, journal: Journal) -> bool:
-    """One short step; False if there was nothing to do, and then nothing is written."""
+    """Deletes a few expired entries. Returns False, and writes nothing, if there are none."""
     with database.transaction():
         _record_gap_if_due(database, journal)
         query = "SELECT position FROM journal WHERE position <= ? ORDER BY 1 LIMIT ?"
