@@ -1,4 +1,4 @@
-"""Recognition by the pressures under one bare foot."""
+"""Recognises a person by the pressures under one bare foot."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -10,7 +10,7 @@ from edged.traits.foot_pressure.settings import FootPressureSettings
 
 
 def _methods(settings: FootPressureSettings) -> Sequence[Method]:
-    extractor = partial(extract_relief, settings=settings)
+    extractor = partial(extract_relief, cell_aspect=settings.cell_aspect)
     return [Recipe("default", 1, (Trait.FOOT_PRESSURE,), extractor, MATCHER, DETAIL)]
 
 

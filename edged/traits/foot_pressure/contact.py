@@ -1,34 +1,28 @@
-"""The cells of a mat that one foot presses."""
+"""Finds the cells of a mat that one foot presses."""
 
 import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
+from edged.traits.foot_pressure import parameters as tuned
 from edged.vision.arrays import Array
 
 NO_FOOT = "no foot found; step with one whole bare foot on the mat"
 
 _LONGEST_SIDE = 512  # cells; a larger image is an enlargement
-_NOISE_SIGMAS = 4.0
-_LIGHTEST_TOUCH = 0.15  # of the mean pressure under the foot
-_MAJOR_FORCE = 0.06  # of the whole: the heel and the ball bear more, a faulty cell less
-_TOE_REACH = 0.22  # beyond the major regions, as a share of their length
-_SPECK = 0.025  # of that length; narrower than any toe
-_LEAST_CELLS = 30
-_LEAST_LEVELS = 8  # fewer are an outline, or what is left of 16 bits cut to 8
 
 
 def contact_pressures(image: Array) -> Array:
-    """Pressure as a multiple of the foot's mean, and zero away from the foot."""
+    """Returns pressure as a multiple of the foot's mean, and zero away from the foot."""
     if image.ndim == 3:
         if (image != image[..., :1]).any():
             raise Unusable("a colour picture holds no pressures; save the mat's readings as grey")
         image = image[..., 0]
-    if image.size < _LEAST_CELLS:
+    if image.size < tuned.LEAST_CELLS:
         raise Unusable(NO_FOOT)
     readings: Array = np.nan_to_num(image.astype(np.float64), posinf=0, neginf=0)
     readings = (readings / max(np.abs(readings).max(), 1e-30)).astype(np.float32)
-    if 1 < (levels := len(np.unique(readings))) < _LEAST_LEVELS:
+    if 1 < (levels := len(np.unique(readings))) < tuned.LEAST_LEVELS:
         raise Unusable(
             f"with {levels} grey levels the image is too even to be pressures; "
             "give the mat's own readings, at their full bit depth"
@@ -43,19 +37,19 @@ def contact_pressures(image: Array) -> Array:
     pressures = readings - rest
     # A mat clips its noise at zero, so only the upper half of the noise can be measured.
     noise = np.percentile(rim, 75) - rest
-    pressed = pressures > _NOISE_SIGMAS * noise / 0.674
-    if pressed.sum() < _LEAST_CELLS:
+    pressed = pressures > tuned.NOISE_SIGMAS * noise / 0.674
+    if pressed.sum() < tuned.LEAST_CELLS:
         raise Unusable(NO_FOOT)
-    pressed &= pressures > _LIGHTEST_TOUCH * _mean_under_foot(pressures[pressed])
+    pressed &= pressures > tuned.LIGHTEST_CONTACT * _mean_under_foot(pressures[pressed])
     foot = _without_strays(pressed, pressures)
-    if foot.sum() < _LEAST_CELLS:
+    if foot.sum() < tuned.LEAST_CELLS:
         raise Unusable(NO_FOOT)
     relative: Array = np.where(foot, pressures / pressures[foot].mean(), 0)
     return relative
 
 
 def _mean_under_foot(pressures: Array) -> float:
-    """Of the cells that bear all but a fiftieth of the force, which faint noise does not."""
+    """Returns the mean of the cells that bear 98% of the force, which leaves out faint noise."""
     ordered = np.sort(pressures)
     return float(ordered[np.cumsum(ordered) > 0.02 * ordered.sum()].mean())
 
@@ -63,12 +57,14 @@ def _mean_under_foot(pressures: Array) -> float:
 def _without_strays(pressed: Array, pressures: Array) -> Array:
     labels: Array = cv2.connectedComponents(pressed.astype(np.uint8))[1]
     forces = np.bincount(labels[pressed], pressures[pressed])
-    major = (forces > _MAJOR_FORCE * forces.sum())[labels]
+    major = (forces > tuned.MAJOR_FORCE * forces.sum())[labels]
     if not major.any():
         raise Unusable(NO_FOOT)
     length = 2 * cv2.minEnclosingCircle(cv2.findNonZero(major.astype(np.uint8)))[1]
     distances = cv2.distanceTransform((~major).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    near = np.bincount(labels[pressed & (distances < _TOE_REACH * length)], minlength=len(forces))
+    near = np.bincount(
+        labels[pressed & (distances < tuned.TOE_REACH * length)], minlength=len(forces)
+    )
     sizes = np.bincount(labels[pressed])
-    kept: Array = ((near > 0) & (sizes > (_SPECK * length) ** 2))[labels]
+    kept: Array = ((near > 0) & (sizes > (tuned.SPECK * length) ** 2))[labels]
     return kept

@@ -1,4 +1,4 @@
-"""A step brought to one place, direction, length and side."""
+"""Brings a step to one place, direction, length and side."""
 
 from dataclasses import dataclass
 
@@ -7,28 +7,19 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.traits.detail import clipping_quality
+from edged.traits.foot_pressure import parameters as tuned
 from edged.traits.foot_pressure.contact import NO_FOOT, contact_pressures
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 
 SHAPE = (48, 24)
 LENGTH_PX = 42
-_LEAST_LENGTH_CELLS = 16  # cells of about 15 mm
-_BLUR_PX = 0.65  # about a cell of a 5 mm mat, so that where the cells fall does not matter
-_KNEE = 3.0  # per mean pressure: above a third of it, differences count as ratios
-_CLEAR_SLOPE = 0.2  # a correlation; most feet give 0.4 to 0.7
-
-# What a bare foot looks like, with room to spare.
-_WIDTHS = (0.22, 0.48)  # of the length
-_HEEL_WIDTHS = (0.12, 0.3)
-_WIDEST_HEEL = 0.92  # of the forefoot's width
-_LEAST_HEEL_SOLIDITY = 0.65
-_LEAST_CONTRAST = 2.2  # ninth decile of pressure over first; a photograph or an outline is flat
-_GREATEST_CUT = 0.17  # of the length: more along the mat's edge, and part of the foot is missing
 
 
 @dataclass(frozen=True)
 class Step:
+    """Holds one step in the upright frame, and the measures of its quality."""
+
     image: Array  # compressed pressures of SHAPE, toes up and the big toe on the left
     mirrored: bool
     side_is_clear: bool
@@ -44,7 +35,7 @@ def upright_step(image: Array, cell_aspect: float, trace: Trace) -> Step:
     forces = pressures[rows, columns]
     cells = np.column_stack([columns, rows * cell_aspect]).astype(np.float32)
     middle, forward, length = _long_axis(cells)
-    if length < _LEAST_LENGTH_CELLS:
+    if length < tuned.LEAST_LENGTH_CELLS:
         raise Unusable(f"{NO_FOOT}, whose cells must be under 15 mm")
     axes = np.array([[-forward[1], forward[0]], forward])
     across, along = axes @ (cells - middle).T / length
@@ -62,20 +53,25 @@ def upright_step(image: Array, cell_aspect: float, trace: Trace) -> Step:
     to_cells = turn * axes.T * (-1 if mirrored else 1, -1) * cells_per_px
     origin = middle - to_cells @ ((np.array(SHAPE[::-1]) - 1) / 2)
     placing = np.column_stack([to_cells, origin]) / [[1], [cell_aspect]]
-    sigma = _BLUR_PX * cells_per_px
+    sigma = tuned.BLUR_PX * cells_per_px
     smooth = cv2.GaussianBlur(
-        np.log1p(_KNEE * pressures), (0, 0), sigma, None, sigma / cell_aspect, cv2.BORDER_CONSTANT
+        np.log1p(tuned.KNEE * pressures),
+        (0, 0),
+        sigma,
+        None,
+        sigma / cell_aspect,
+        cv2.BORDER_CONSTANT,
     )
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     upright = cv2.warpAffine(smooth, placing, SHAPE[::-1], flags=flags)
     trace.picture("upright", lambda: upright)
     toe_share = float(forces[along > 1 / 3].sum() / forces.sum())
-    side_is_clear = bool(abs(slope) > _CLEAR_SLOPE)
+    side_is_clear = bool(abs(slope) > tuned.CLEAR_SLOPE)
     return Step(upright, mirrored, side_is_clear, length, toe_share, clipping_quality(pressures))
 
 
 def _long_axis(cells: Array) -> tuple[Array, Array, float]:
-    """Middle, direction and length of the hull, which stays put whether or not the arch touches."""
+    """Returns the hull's middle, direction and length, which hold whether or not the arch lands."""
     moments = cv2.moments(cv2.convexHull(cells))
     if not moments["m00"]:
         raise Unusable(NO_FOOT)
@@ -91,31 +87,31 @@ def _width(across: Array, chosen: Array) -> float:
 
 
 def _solidity(cells: Array) -> float:
-    """The share of the cells' hull that is pressed."""
+    """Returns the share of the cells' hull that is pressed."""
     hull = cv2.convexHull(cells)
     return len(cells) / (cv2.contourArea(hull) + cv2.arcLength(hull, closed=True) / 2 + 1)
 
 
 def _toe_likeness(cells: Array, across: Array, along: Array) -> float:
-    """The front is wide and has gaps between the toes; the heel is narrow and solid."""
+    """Rates an end as the front, which is wide and has gaps; the heel is narrow and solid."""
     return _width(across, along > 0.1) / _solidity(cells[along > 0.25])
 
 
 def _check_is_foot(cells: Array, across: Array, along: Array, forces: Array) -> None:
     light, heavy = np.percentile(forces, [10, 90])
-    if heavy < _LEAST_CONTRAST * light:
+    if heavy < tuned.LEAST_CONTRAST * light:
         raise Unusable("the image is too even to be pressures; give the mat's own readings")
     heel = along < -0.25
     if not (
-        _WIDTHS[0] < np.ptp(across) < _WIDTHS[1]
-        and _HEEL_WIDTHS[0] < _width(across, heel) < _HEEL_WIDTHS[1]
-        and _solidity(cells[heel]) > _LEAST_HEEL_SOLIDITY
-        and _width(across, heel) < _WIDEST_HEEL * _width(across, along > 0)
+        tuned.WIDTHS[0] < np.ptp(across) < tuned.WIDTHS[1]
+        and tuned.HEEL_WIDTHS[0] < _width(across, heel) < tuned.HEEL_WIDTHS[1]
+        and _solidity(cells[heel]) > tuned.LEAST_HEEL_SOLIDITY
+        and _width(across, heel) < tuned.WIDEST_HEEL * _width(across, along > 0)
     ):
         raise Unusable("not the shape of one foot; put one whole bare foot on the mat, heel to toe")
 
 
 def _check_is_whole(pressures: Array, length: float) -> None:
     edges = (pressures[0], pressures[-1], pressures[:, 0], pressures[:, -1])
-    if max(np.count_nonzero(edge > 0.7) for edge in edges) > _GREATEST_CUT * length:
+    if max(np.count_nonzero(edge > 0.7) for edge in edges) > tuned.GREATEST_CUT * length:
         raise Unusable("the foot is partly off the mat; step on its middle")

@@ -1,4 +1,4 @@
-"""A bare sole seen by a camera: its ridges, and without them its shape and texture."""
+"""Recognises a bare sole in a camera's picture, by its ridges, shape and texture."""
 
 from edged.records.trait import Trait
 from edged.settings import Settings

@@ -2,18 +2,15 @@
 
 import numpy as np
 
+from edged.traits.footprint import parameters as tuned
 from edged.traits.footprint.ridges import PERIOD_PX, Ridges
 from edged.vision.arrays import Array, unit_length
 
-# Rings of places, as radius in periods and number, about two periods apart each way.
-_RINGS = ((2.2, 6), (4.4, 11), (6.8, 15))
-_PLACES = np.concatenate([r * np.exp(2j * np.pi * np.arange(n) / n) for r, n in _RINGS])
-_SPREAD = 1.2  # periods over which a neighbour counts at a place
-_FLOW_WEIGHT = 0.8  # beside 1 for the neighbours
+_PLACES = np.concatenate([r * np.exp(2j * np.pi * np.arange(n) / n) for r, n in tuned.RINGS])
 
 
 def sightings(points: Array) -> tuple[Array, Array]:
-    """From each minutia (a row), where each other one lies, as x + iy, and how it is turned."""
+    """Returns, in a row for each minutia, where the others lie as x + iy and how they turn."""
     centres, headings = _as_complex(points)
     angles = points[:, 2].astype(float)
     seen = (centres - centres[:, np.newaxis]) / headings[:, np.newaxis]
@@ -21,18 +18,20 @@ def sightings(points: Array) -> tuple[Array, Array]:
 
 
 def neighbours(points: Array) -> Array:
-    """At each place, the headings of the minutiae near it."""
+    """Returns a descriptor of each minutia that holds its neighbours' headings at fixed places."""
     seen, turns = sightings(points)
-    near = (seen != 0) & (np.abs(seen) < _RINGS[-1][0] + 3 * _SPREAD)
+    near = (seen != 0) & (np.abs(seen) < tuned.RINGS[-1][0] + 3 * tuned.NEIGHBOUR_SPREAD)
     owner = np.nonzero(near)[0]
-    weights = np.exp(-0.5 * np.square(np.abs(seen[near][:, np.newaxis] - _PLACES) / _SPREAD))
+    weights = np.exp(
+        -0.5 * np.square(np.abs(seen[near][:, np.newaxis] - _PLACES) / tuned.NEIGHBOUR_SPREAD)
+    )
     sums = np.zeros((len(points), len(_PLACES)), complex)
     np.add.at(sums, owner, weights * np.exp(1j * turns[near])[:, np.newaxis])
     return unit_length(sums.view(float))
 
 
 def neighbours_and_flow(points: Array, ridges: Ridges) -> Array:
-    """Adds how far the ridges at each place turn from the minutia's own direction."""
+    """Returns `neighbours`, and how far the ridges at each place turn from the minutia."""
     centres, headings = _as_complex(points)
     places = (centres[:, np.newaxis] + headings[:, np.newaxis] * _PLACES) * PERIOD_PX
     y = np.clip(places.imag, 0, ridges.mask.shape[0] - 1).astype(int)
@@ -41,7 +40,7 @@ def neighbours_and_flow(points: Array, ridges: Ridges) -> Array:
     turns = ((doubled - 1) * ridges.mask[y, x]).view(float)
     # Parallel ridges stay near zero: scaled up, their noise would pass for a pattern.
     turns /= np.sqrt(np.square(turns).sum(axis=1, keepdims=True) + 1)
-    return np.hstack([neighbours(points), _FLOW_WEIGHT * turns])
+    return np.hstack([neighbours(points), tuned.FLOW_WEIGHT * turns])
 
 
 def _as_complex(points: Array) -> tuple[Array, Array]:

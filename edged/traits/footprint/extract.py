@@ -1,4 +1,4 @@
-"""From a picture of a whole foot, or a close-up of its ridges, to features."""
+"""Extracts features from a picture of a whole foot, or from a close-up of its ridges."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -8,6 +8,7 @@ import numpy as np
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.traits.contract import Features
+from edged.traits.footprint import parameters as tuned
 from edged.traits.footprint.descriptors import neighbours, neighbours_and_flow
 from edged.traits.footprint.foot import LENGTH_PX, MARGIN_PX, WIDTH_PX, Foot, find_foot
 from edged.traits.footprint.phase import phase_field
@@ -20,13 +21,6 @@ from edged.traits.matchers.points import point_arrays
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array, to_grey
 from edged.vision.drawing import with_lines, with_points
-
-_LEAST_POINTS = 5  # a grating or a ribbed mat has ridges but no minutiae
-_MOST_POINTS_AN_AREA = 0.3  # a clear square period; prints have up to 0.1, edges and text more
-_FLAT = 0.002  # of the picture's range: half a grey level
-_FULL_AREA = 900  # clear square periods for a quality of 1; a fingertip has about 600
-_FULL_LENGTH_PX = 600  # a foot this long shows its creases
-_BEST_WITHOUT_RIDGES = 0.6
 
 _NOTHING = (
     "neither a whole bare foot nor skin ridges are in view: show the sole with all its toes "
@@ -41,7 +35,7 @@ _FOOT_ADVICE = "bring the camera closer or raise its resolution"
 
 
 def extract_minutiae(sample: Sample, trace: Trace) -> Features:
-    """The paper's: minutiae of the square under the toes."""
+    """Returns the paper's features, the minutiae of the square under the toes."""
     foot, region = _foot_and_region(sample, valley_square, trace)
     found = _ridges_and_points(region, trace)
     if found is None:
@@ -52,7 +46,7 @@ def extract_minutiae(sample: Sample, trace: Trace) -> Features:
 
 
 def extract_all(sample: Sample, trace: Trace) -> Features:
-    """Whichever of shape, texture and ridges the picture shows."""
+    """Returns whichever of shape, texture and ridges the picture shows."""
     foot, region = _foot_and_region(sample, ball_square, trace)
     arrays: dict[str, Array] = {}
     qualities = []
@@ -60,7 +54,9 @@ def extract_all(sample: Sample, trace: Trace) -> Features:
         arrays |= {"shape": foot_shape(foot), "texture": sole_texture(foot)}
         trace.picture("Sole texture", lambda: arrays["texture"])
         length_px = float(np.linalg.norm(foot.to_image[:, 1])) * LENGTH_PX
-        qualities.append((min(length_px / _FULL_LENGTH_PX, _BEST_WITHOUT_RIDGES), _FOOT_ADVICE))
+        qualities.append(
+            (min(length_px / tuned.FULL_LENGTH_PX, tuned.BEST_WITHOUT_RIDGES), _FOOT_ADVICE)
+        )
     if found := _ridges_and_points(region, trace):
         ridges, points = found
         arrays |= point_arrays(points, neighbours_and_flow(points, ridges))
@@ -74,7 +70,7 @@ def extract_all(sample: Sample, trace: Trace) -> Features:
 
 
 def crop(sample: Sample) -> Sample:
-    """The box around a whole foot; all of a close-up."""
+    """Crops a sample to the box around a whole foot, and keeps all of a close-up."""
     foot = find_foot(_grey(sample))
     frames = sample.recording.frames[:1]
     if foot:
@@ -100,12 +96,14 @@ def _grey(sample: Sample) -> Array:
 def _foot_and_region(
     sample: Sample, place: Callable[[Foot], Square], trace: Trace
 ) -> tuple[Foot | None, Array]:
-    """A close-up is its own region."""
+    """Returns the foot, if any, and the region whose ridges are read: all of a close-up."""
     grey = _grey(sample)
     foot = find_foot(grey)
     if foot is None:
         return None, grey
-    if np.ptp(np.percentile(foot.grey[foot.cover > 0.5], [25, 75])) < _FLAT * np.ptp(foot.grey):
+    if np.ptp(np.percentile(foot.grey[foot.cover > 0.5], [25, 75])) < tuned.FLAT * np.ptp(
+        foot.grey
+    ):
         raise Unusable("the picture shows an outline but no skin: lower the camera's exposure")
     square = place(foot)
     outline = square.corners[[0, 1, 2, 3, 0]]
@@ -122,9 +120,9 @@ def _ridges_and_points(region: Array, trace: Trace) -> tuple[Ridges, Array] | No
     if ridges is None:
         return None
     points = ridge_points(ridges, trace)
-    skin = _LEAST_POINTS <= len(points) <= _MOST_POINTS_AN_AREA * ridges.clear_area
+    skin = tuned.LEAST_POINTS <= len(points) <= tuned.MOST_POINTS_AN_AREA * ridges.clear_area
     return (ridges, points) if skin else None
 
 
 def _quality(ridges: Ridges) -> float:
-    return min(ridges.clear_area / _FULL_AREA, 1.0)
+    return min(ridges.clear_area / tuned.FULL_AREA, 1.0)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from edged.traits.footprint import parameters as tuned
 from edged.traits.footprint.valleys import toe_valleys
 from edged.vision.arrays import Array, to_bytes
 from edged.vision.regions import fill_holes, otsu_mask, regions_by_size
@@ -15,16 +16,12 @@ MARGIN_PX = 12
 WIDTH_PX = 144
 
 _WORKING_SIDE_PX = 640
-_LEAST_LENGTH_PX = 120  # under this the toes blur together
-_TOE_GAP = 0.2  # between a contact print and its loose toes, in roots of the sole's area
-_BREADTH = (0.27, 0.5)  # of the length; ANSUR II gives 0.376 ± 0.017
-_WIDEST_HEEL = 0.92  # of the ball's breadth; ANSUR II gives 0.72 ± 0.05
-_NARROWEST_END = 0.4  # of the ball's breadth; a standing person's head is narrower
-_LEAST_FILL = 0.65  # of the convex hull
 
 
 @dataclass(frozen=True)
 class Foot:
+    """Holds a whole foot in the upright picture, and the way back to the camera's."""
+
     grey: Array
     cover: Array  # 0 to 1: the mask, with soft edges
     valleys: Array  # (n, 2), n ≥ 2, from the big toe outwards
@@ -39,9 +36,9 @@ class Foot:
 
 
 def find_foot(grey: Array) -> Foot | None:
-    """Of two feet side by side, always the same one."""
+    """Returns the whole foot in a picture, or None. Of a pair, it is always the same foot."""
     step = -(-max(grey.shape) // _WORKING_SIDE_PX)
-    if min(grey.shape) < step * _LEAST_LENGTH_PX * _BREADTH[0]:
+    if min(grey.shape) < step * tuned.LEAST_LENGTH_PX * tuned.BREADTH[0]:
         return None
     small = cv2.resize(grey, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
     mask = otsu_mask(cv2.medianBlur(to_bytes(small), 3))
@@ -56,7 +53,7 @@ def _border(mask: Array) -> Array:
 
 
 def _soles(mask: Array) -> list[Array]:
-    """The one or two large regions, each with the loose pieces beside it."""
+    """Returns the one or two large regions, each with the loose pieces beside it."""
     labels, ranked, areas = regions_by_size(mask)
     soles = []
     for label, area in zip(ranked[:2], areas, strict=False):
@@ -66,7 +63,7 @@ def _soles(mask: Array) -> list[Array]:
         pieces = ranked[(areas > 0.003 * area) & (areas < 0.6 * area)]
         if len(pieces) and not _border(sole).any():
             away = cv2.distanceTransform((~sole).astype(np.uint8), cv2.DIST_L2, 3)
-            near = np.intersect1d(pieces, labels[away < _TOE_GAP * np.sqrt(area)])
+            near = np.intersect1d(pieces, labels[away < tuned.TOE_GAP * np.sqrt(area)])
             sole |= np.isin(labels, near)
         if not _border(sole).any():
             soles.append(fill_holes(sole))
@@ -74,7 +71,7 @@ def _soles(mask: Array) -> list[Array]:
 
 
 def _upright(small: Array, sole: Array, step: int) -> Foot | None:
-    to_small = _frame(sole, _LEAST_LENGTH_PX / step)
+    to_small = _frame(sole, tuned.LEAST_LENGTH_PX / step)
     if to_small is None:
         return None
     size = WIDTH_PX, LENGTH_PX + 2 * MARGIN_PX
@@ -83,7 +80,7 @@ def _upright(small: Array, sole: Array, step: int) -> Foot | None:
     valleys = toe_valleys(cover > 0.5)
     breadths = cover.sum(axis=1)
     toes_and_heel = breadths[[MARGIN_PX + round(back * LENGTH_PX) for back in (0.1, 0.88)]]
-    if len(valleys) < 2 or toes_and_heel.min() < _NARROWEST_END * breadths.max():
+    if len(valleys) < 2 or toes_and_heel.min() < tuned.NARROWEST_END * breadths.max():
         return None
     grey = cv2.warpAffine(small, to_small, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
     to_image = to_small * step + np.array([0, 0, (step - 1) / 2])
@@ -91,7 +88,7 @@ def _upright(small: Array, sole: Array, step: int) -> Foot | None:
 
 
 def _frame(sole: Array, least_length_px: float) -> Array | None:
-    """From the upright picture to the mask, if the region has a foot's proportions."""
+    """Returns the map from the upright picture to the mask, if that has a foot's proportions."""
     pixels = cv2.findNonZero(sole.astype(np.uint8)).reshape(-1, 2)
     places = np.ascontiguousarray(pixels.T, float)
     centre = places.mean(axis=1)
@@ -99,16 +96,19 @@ def _frame(sole: Array, least_length_px: float) -> Array | None:
     axes = np.linalg.eigh(places @ places.T)[1]
     across, along = axes.T @ places
     length = np.ptp(along)
-    if length < least_length_px or not _BREADTH[0] < np.ptp(across) / length < _BREADTH[1]:
+    if (
+        length < least_length_px
+        or not tuned.BREADTH[0] < np.ptp(across) / length < tuned.BREADTH[1]
+    ):
         return None
     outlines, _ = cv2.findContours(
         sole.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
     )
-    if len(pixels) < _LEAST_FILL * cv2.contourArea(cv2.convexHull(np.concatenate(outlines))):
+    if len(pixels) < tuned.LEAST_FILL * cv2.contourArea(cv2.convexHull(np.concatenate(outlines))):
         return None
     back = (along - along.min()) / length
     ends = [np.count_nonzero(np.abs(back - at) < 0.06) for at in (0.27, 0.73)]
-    if min(ends) > _WIDEST_HEEL * max(ends):
+    if min(ends) > tuned.WIDEST_HEEL * max(ends):
         return None
     if ends[0] < ends[1]:
         axes[:, 1], along, back = -axes[:, 1], -along, 1 - back

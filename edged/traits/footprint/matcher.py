@@ -1,7 +1,7 @@
 """Joins ridges, shape and texture in one score, whichever of them two samples share.
 
-Each part is scored in strangers' standard deviations, and k parts are summed and divided by √k,
-so a stranger scores about the same with any of them.
+Each part is scored as a z-score among impostors, and k parts are summed and divided by √k,
+so an impostor scores about the same with any of them.
 """
 
 from collections.abc import Sequence
@@ -10,38 +10,33 @@ from dataclasses import dataclass
 import numpy as np
 
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
-from edged.traits.footprint.phase import PAIR_DISTANCE, ridge_similarity
+from edged.traits.footprint import parameters as tuned
+from edged.traits.footprint.phase import ridge_similarity
 from edged.traits.footprint.ridge_code import RIDGE_CODE_LENGTH, joined_code
-from edged.traits.footprint.sole import (
-    shape_similarities,
-    sole_code,
-    texture_similarities,
-)
+from edged.traits.footprint.sole import shape_similarities, sole_code, texture_similarities
 from edged.traits.matchers.points import PointMatcher, join_samples, split_samples
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from edged.vision.point_match import Limits
 
-# The scale allows for the ridge period, which differs by a tenth from one patch to the next.
-RIDGE_LIMITS = Limits(PAIR_DISTANCE, angle=0.45, scale=1.25)
+RIDGE_LIMITS = Limits(tuned.PAIR_DISTANCE, angle=tuned.PAIR_ANGLE, scale=tuned.MOST_SCALE)
 
 _RIDGES = PointMatcher(RIDGE_LIMITS, ridge_similarity)
 _SIMILARITIES = {"shape": shape_similarities, "texture": texture_similarities}
 
-# Strangers' mean and deviation. Those of ridges are from fingers; the others are simulated, so
-# a site's own people soon outweigh them.
-_RIDGE_STRANGERS = (0.166, 0.03)
-_SOLE_STRANGERS = {"shape": (4.3, 0.42), "texture": (0.13, 0.05)}
-_SHIPPED_WEIGHT = 4  # people
 _MOST_FITTED = 100  # people
 
 
 class MinutiaMatcher(PointMatcher):
+    """Matches minutiae alone, as the paper does."""
+
     def code(self, entry: Entry) -> Array:
         return joined_code(split_samples(entry))
 
 
 class FootMatcher:
+    """Learns how impostors score on shape and texture in a gallery."""
+
     def combine(self, features: Sequence[Features]) -> Template:
         return join_samples(features)
 
@@ -56,13 +51,15 @@ class FootMatcher:
 
 @dataclass(frozen=True)
 class FootModel(Model):
+    """Scores a probe by its best match among each person's samples."""
+
     strangers: Arrays  # mean and deviation, by part
 
     def project(self, template: Template) -> Entry:
         return template
 
     def code(self, entry: Entry) -> Array:
-        """Of the whole foot where there is one. Its shape puts it far from every close-up."""
+        """Returns the whole foot's code, if any; its shape puts it far from every close-up's."""
         samples = split_samples(entry)
         if not (soles := _soles(samples)):
             return joined_code(samples)
@@ -89,7 +86,7 @@ class FootModel(Model):
             trace.picture("Probe and enrolled soles", lambda: np.hstack(both))
 
     def _scores(self, probe: Arrays, samples: Sequence[Arrays]) -> Array:
-        """A sample that shares no part with the probe scores 0, as the average stranger does."""
+        """Scores each sample. One that shares no part with the probe gets 0, as impostors do."""
         sums, parts = np.zeros((2, len(samples)))
         for part in ("points", *_SIMILARITIES):
             shared = [at for at, each in enumerate(samples) if part in each and part in probe]
@@ -101,7 +98,7 @@ class FootModel(Model):
     def _z_scores(self, part: str, probe: Arrays, samples: Sequence[Arrays]) -> Array:
         if part == "points":
             scores = np.array([_RIDGES.score(probe, sample) for sample in samples])
-            mean, deviation = _RIDGE_STRANGERS
+            mean, deviation = tuned.RIDGE_IMPOSTORS
         else:
             scores = _SIMILARITIES[part](probe[part], np.stack([each[part] for each in samples]))
             mean, deviation = self.strangers[part]
@@ -113,14 +110,14 @@ def _soles(samples: Sequence[Arrays]) -> list[Arrays]:
 
 
 def _strangers(part: str, soles: Sequence[Arrays]) -> Array:
-    """The shipped mean and deviation, moved towards those between these people."""
-    mean, deviation = _SOLE_STRANGERS[part]
+    """Returns the shipped mean and deviation, moved towards those between these people."""
+    mean, deviation = tuned.SOLE_IMPOSTORS[part]
     if len(soles) < 2:
         return np.array([mean, deviation])
     rows = np.stack([sole[part] for sole in soles])
     compare = _SIMILARITIES[part]
     scores = np.concatenate([compare(rows[at], rows[:at][-10:]) for at in range(1, len(rows))])
-    own = (len(soles) - 1) / (len(soles) - 1 + _SHIPPED_WEIGHT)
+    own = (len(soles) - 1) / (len(soles) - 1 + tuned.SHIPPED_WEIGHT)
     variance = own * scores.var() + (1 - own) * deviation**2
-    # Never under the shipped mean: a few unlike people must not flatter the next stranger.
+    # The shipped mean is a floor: a few unlike people must not flatter the next stranger.
     return np.array([max(mean, own * scores.mean() + (1 - own) * mean), np.sqrt(variance)])

@@ -10,19 +10,11 @@ import cv2
 import numpy as np
 
 from edged.traits.contract import Arrays
+from edged.traits.footprint import parameters as tuned
 from edged.traits.footprint.ridges import PERIOD_PX, Ridges
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 from edged.vision.point_match import PointMatch
-
-PAIR_DISTANCE = 1.1  # periods; a fork seen as an ending moves by about one
-
-_WINDOW = 5  # periods over which the difference should hold; 3 and 7 separated less well
-_REACH = 5.0  # periods over which a pair bends the alignment, as skin stretches
-_STIFFNESS = 0.02  # the weight of no bend, beside 1 for a pair on the spot
-# Counted as unmatched in every comparison, so that a small overlap cannot score highly.
-_DOUBT_AREA = 50.0  # square periods
-_DOUBT_POINTS = 8
 
 _STEPS = 256  # of a stored angle
 _TURNS = np.exp(2j * np.pi * np.arange(_STEPS) / _STEPS)
@@ -30,7 +22,7 @@ _NORMAL, _PHASE, _CLARITY = range(3)
 
 
 def phase_field(ridges: Ridges) -> Array:
-    """Normal, phase and clarity as bytes, (rows, columns, 3), at every whole period."""
+    """Returns normal, phase and clarity as bytes, (rows, columns, 3), at every whole period."""
     grid = np.s_[::PERIOD_PX, ::PERIOD_PX]
     angles = np.stack([ridges.normals[grid], np.angle(ridges.wave[grid])], axis=-1)
     steps = np.rint(angles * (_STEPS / (2 * np.pi))) % _STEPS
@@ -38,7 +30,7 @@ def phase_field(ridges: Ridges) -> Array:
 
 
 def ridge_similarity(probe: Arrays, enrolled: Arrays, match: PointMatch) -> float:
-    """The geometric mean of how well minutiae and phases agree where the prints overlap.
+    """Returns the geometric mean of how well minutiae and phases agree where prints overlap.
 
     Both must: smooth ridges are in phase for anybody, and a few points pair up by chance.
     """
@@ -48,16 +40,18 @@ def ridge_similarity(probe: Arrays, enrolled: Arrays, match: PointMatch) -> floa
     ours, theirs = probe["points"], enrolled["points"]
     shown = _covered(ours, enrolled["field"], a, b)
     expected = _covered(theirs, probe["field"], 1 / a, -b / a)
-    paired = len(match.pairs) - match.errors @ match.errors / PAIR_DISTANCE**2
-    points = paired / math.sqrt((shown + _DOUBT_POINTS) * (expected + _DOUBT_POINTS))
+    paired = len(match.pairs) - match.errors @ match.errors / tuned.PAIR_DISTANCE**2
+    points = paired / math.sqrt((shown + tuned.PRIOR_POINTS) * (expected + tuned.PRIOR_POINTS))
     gaps = _differences(probe["field"], enrolled["field"], a, b, ours, theirs, match.pairs)
-    around = cv2.blur(gaps, (_WINDOW, _WINDOW), borderType=cv2.BORDER_CONSTANT)
+    around = cv2.blur(
+        gaps, (tuned.PHASE_WINDOW, tuned.PHASE_WINDOW), borderType=cv2.BORDER_CONSTANT
+    )
     return math.sqrt(max(points, 0) * _steadiness(gaps, around))
 
 
 @kernel
 def _cell(field: Array, z: complex) -> tuple[int, int]:
-    """The nearest row and column, or a row of −1 where the field has no ridges."""
+    """Returns the nearest row and column, or a row of −1 where the field has no ridges."""
     row, column = math.floor(z.imag + 0.5), math.floor(z.real + 0.5)
     within = 0 <= row < field.shape[0] and 0 <= column < field.shape[1]
     return row if within and field[row, column, _CLARITY] else -1, column
@@ -75,7 +69,7 @@ def _covered(points: Array, field: Array, a: complex, b: complex) -> int:
 def _differences(
     ours: Array, theirs: Array, a: complex, b: complex, starts: Array, ends: Array, pairs: Array
 ) -> Array:
-    """For each of our cells: weight × (cosine, sine × our normal as x and y, 1).
+    """Returns weight × (cosine, sine × normal as x and y, 1) of the phase gap in each cell.
 
     A phase changes sign with its normal, so the sine alone could not be averaged.
     """
@@ -109,9 +103,12 @@ def _differences(
 
 @kernel
 def _bend(anchors: Array, x: int, y: int) -> complex:
-    across, down, total = 0.0, 0.0, _STIFFNESS
+    across, down, total = 0.0, 0.0, tuned.STIFFNESS
     for k in range(anchors.shape[1]):
-        near = 1 / (1 + ((x - anchors[0, k]) ** 2 + (y - anchors[1, k]) ** 2) / _REACH**2) ** 2
+        near = (
+            1
+            / (1 + ((x - anchors[0, k]) ** 2 + (y - anchors[1, k]) ** 2) / tuned.BEND_REACH**2) ** 2
+        )
         across += near * anchors[2, k]
         down += near * anchors[3, k]
         total += near
@@ -120,14 +117,14 @@ def _bend(anchors: Array, x: int, y: int) -> complex:
 
 @kernel
 def _steadiness(gaps: Array, around: Array) -> float:
-    """The weighted mean length of the averaged differences: 1 where they hold still."""
-    steady, area = 0.0, _DOUBT_AREA
+    """Returns the weighted mean length of the averaged differences: 1 where they hold still."""
+    steady, area = 0.0, tuned.PRIOR_AREA
     for y in range(gaps.shape[0]):
         for x in range(gaps.shape[1]):
             weight = gaps[y, x, 3]
             if weight > 0:
                 square = around[y, x, 0] ** 2 + around[y, x, 1] ** 2 + around[y, x, 2] ** 2
                 # A cell with few neighbours agrees with itself; one more cell discounts that.
-                steady += weight * math.sqrt(square) / (around[y, x, 3] + 1 / _WINDOW**2)
+                steady += weight * math.sqrt(square) / (around[y, x, 3] + 1 / tuned.PHASE_WINDOW**2)
                 area += weight
     return steady / area

@@ -1,4 +1,4 @@
-"""Ridge enhancement: a Gabor filter steered by the ridges' own direction.
+"""Enhances ridges with a Gabor filter that is steered by their own direction.
 
 The picture is first scaled to one ridge period, so every length from here on is in periods and
 holds for any camera.
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from edged.traits.footprint import parameters as tuned
 from edged.traits.footprint.period import ridge_period
 from edged.traits.footprint.window import busiest_window
 from edged.vision.arrays import Array
@@ -17,20 +18,11 @@ from edged.vision.regions import disc, fill_holes, regions_by_size
 
 PERIOD_PX = 6
 
-# Lengths in periods.
-_LARGEST_SIDE = 80  # bounds time and memory; it holds about 200 minutiae
-_FLOW_SIGMA = 1.1  # bridges a crease, and still follows a core
-_ALONG_SIGMA = 0.65
-_ACROSS_SIGMA = 0.45
-_LEAST_AREA = 100  # square periods; less holds too few minutiae to tell people apart
-
-_FAINTEST = 0.15  # of the contrast of the clearest ridges
-_LEAST_CLARITY = 0.3
-_CLEAR = 0.3  # clarity times agreement of direction; noise gives about 0.05
-
 
 @dataclass(frozen=True)
 class Ridges:
+    """Holds enhanced ridges, at `PERIOD_PX` pixels a period."""
+
     wave: Array  # complex; the real part is the enhanced picture, the angle is the ridges' phase
     normals: Array  # radians, 0 to π: across the ridges, the way in which the phase grows
     clarity: Array  # 0 to 1: how much of the picture the filter passes
@@ -38,34 +30,37 @@ class Ridges:
 
     @property
     def clear_area(self) -> float:
-        """In square periods."""
+        """Returns the area of clear ridges in square periods."""
         return float(self.clarity[self.mask].sum()) / PERIOD_PX**2
 
 
 def enhance(grey: Array) -> Ridges | None:
-    """None where the picture shows no ridges."""
+    """Returns the picture's enhanced ridges, or None if it shows none."""
     period = ridge_period(grey)
     if period is None:
         return None
     scaled = _rescale(grey, period)
     detail = _blur(scaled, 0.1) - _blur(scaled, 0.5)
     contrast = np.sqrt(_blur(np.square(detail), 1))
-    floor = _FAINTEST * np.percentile(contrast[::4, ::4], 95) + 1e-12
+    floor = tuned.FAINTEST_RIDGES * np.percentile(contrast[::4, ::4], 95) + 1e-12
     even = detail / np.maximum(contrast, floor)
     normals, coherence = _flow(even)
     wave = _gabor(even, normals, contrast > floor)
     clarity = np.minimum(_blur(np.abs(wave), 0.5) / np.float32(np.sqrt(2)), 1)
-    mask = _patch((contrast > floor) & (clarity > _LEAST_CLARITY))
-    if np.count_nonzero(mask & (coherence * clarity > _CLEAR)) < _LEAST_AREA * PERIOD_PX**2 / 3:
+    mask = _patch((contrast > floor) & (clarity > tuned.LEAST_CLARITY))
+    if (
+        np.count_nonzero(mask & (coherence * clarity > tuned.CLEAR))
+        < tuned.LEAST_AREA * PERIOD_PX**2 / 3
+    ):
         return None
     ridges = Ridges(wave, normals, clarity, mask)
-    return ridges if ridges.clear_area >= _LEAST_AREA else None
+    return ridges if ridges.clear_area >= tuned.LEAST_AREA else None
 
 
 def _rescale(grey: Array, period_px: float) -> Array:
     factor = PERIOD_PX / period_px
     method = cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC
-    part = busiest_window(grey, round(_LARGEST_SIDE * period_px))
+    part = busiest_window(grey, round(tuned.LARGEST_SIDE * period_px))
     centred: Array = part - part.mean()
     return cv2.resize(centred, None, fx=factor, fy=factor, interpolation=method)
 
@@ -77,10 +72,10 @@ def _blur(image: Array, sigma_periods: float) -> Array:
 
 
 def _flow(image: Array) -> tuple[Array, Array]:
-    """The direction across the ridges, and how well the gradients around agree on it."""
+    """Returns the direction across the ridges, and how well the gradients around agree on it."""
     dx, dy = cv2.Scharr(image, cv2.CV_32F, 1, 0), cv2.Scharr(image, cv2.CV_32F, 0, 1)
     products = (dx * dx - dy * dy, 2 * dx * dy, dx * dx + dy * dy)
-    cosine, sine, energy = (_blur(each, _FLOW_SIGMA) for each in products)
+    cosine, sine, energy = (_blur(each, tuned.FLOW_SIGMA) for each in products)
     agreed, doubled = cv2.cartToPolar(cosine, sine)
     return doubled / 2, agreed / np.maximum(energy, 1e-12)
 
@@ -88,15 +83,15 @@ def _flow(image: Array) -> tuple[Array, Array]:
 def _gabor(image: Array, normals: Array, wanted: Array) -> Array:
     """Smooths along the ridges, then takes the wave across them; a unit wave stays one."""
     x, y = np.cos(normals), np.sin(normals)
-    along = np.linspace(0, 2 * _ALONG_SIGMA, 5)
-    smooth = _steered(image, -y, x, wanted, along, _bell(along, _ALONG_SIGMA)).real
+    along = np.linspace(0, 2 * tuned.ALONG_SIGMA, 5)
+    smooth = _steered(image, -y, x, wanted, along, _bell(along, tuned.ALONG_SIGMA)).real
     across = np.linspace(0, 1, 5)
-    weights = 2 * _bell(across, _ACROSS_SIGMA) * np.exp(-2j * np.pi * across)
+    weights = 2 * _bell(across, tuned.ACROSS_SIGMA) * np.exp(-2j * np.pi * across)
     return _steered(smooth, x, y, wanted, across, weights)
 
 
 def _bell(offsets: Array, sigma: float) -> Array:
-    """One side of a Gaussian. Its middle is halved, since both sides count it."""
+    """Returns one side of a Gaussian. Its middle is halved, since both sides count it."""
     weights = np.exp(-0.5 * np.square(offsets / sigma))
     weights[0] /= 2
     return np.asarray(weights / (2 * weights.sum()))
@@ -105,7 +100,7 @@ def _bell(offsets: Array, sigma: float) -> Array:
 def _steered(
     image: Array, dx: Array, dy: Array, wanted: Array, offsets: Array, weights: Array
 ) -> Array:
-    """A filter that runs in each pixel's own direction, with conjugate weights behind it."""
+    """Filters in each pixel's own direction, with conjugate weights behind the pixel."""
     offsets_px = (offsets * PERIOD_PX).astype(np.float32)
     padded = np.pad(image, int(offsets_px.max()) + 2)
     return _sum_taps(padded, dx, dy, wanted, offsets_px, weights.astype(np.complex64))
@@ -136,7 +131,7 @@ def _sum_taps(
 
 @kernel
 def _between(image: Array, x: float, y: float) -> float:
-    """Bilinear. Unsigned indices spare the check for negative ones."""
+    """Interpolates bilinearly. Unsigned indices spare the check for negative ones."""
     left, top = np.uint32(x), np.uint32(y)
     right, bottom = left + np.uint32(1), top + np.uint32(1)
     across, down = x - np.float32(left), y - np.float32(top)
@@ -147,11 +142,11 @@ def _between(image: Array, x: float, y: float) -> float:
 
 
 def _patch(ridged: Array) -> Array:
-    """The large pieces, without their holes and without the halo that blurring gave them."""
+    """Returns the large regions, without their holes or the halo that blurring gave them."""
     closed = cv2.morphologyEx(ridged.astype(np.uint8), cv2.MORPH_CLOSE, disc(PERIOD_PX))
     solid = fill_holes(closed).astype(np.uint8)
     inner = cv2.erode(solid, disc(PERIOD_PX), borderValue=(0,))
     labels, ranked, areas = regions_by_size(inner)
     large = np.zeros(len(ranked) + 1, bool)
-    large[ranked] = areas >= _LEAST_AREA * PERIOD_PX**2 / 2
+    large[ranked] = areas >= tuned.LEAST_AREA * PERIOD_PX**2 / 2
     return np.asarray(large.take(labels))

@@ -1,69 +1,56 @@
-"""What a camera sees of a foot without resolving ridges: its shape, and the marks on its sole."""
+"""Describes and compares what needs no ridges: a foot's shape, and the marks on its sole."""
 
 import cv2
 import numpy as np
 
 from edged.traits.contract import Features
 from edged.traits.detail import Detail, roughness
+from edged.traits.footprint import parameters as tuned
 from edged.traits.footprint.foot import LENGTH_PX, MARGIN_PX, Foot
 from edged.vision.arrays import Array, unit_length
 from edged.vision.regions import disc
 
-_EDGE_BANDS = 14  # behind the toes
-_TOE_BANDS = 12
-_TOE_WEIGHT = 0.5  # toes move more between visits than the edges do
-_LEAST_DISTANCE = 1e-3  # foot lengths: a quarter of a millimetre, under any camera's error
-
-# In pixels of the upright picture, which are about a millimetre.
-_DETAIL_PX = (1.5, 5.0)  # keeps creases and marks; drops noise, and the light's slow changes
-_FAINTEST = 0.01  # of the picture's range; a bare silhouette must not gain a texture
-_RIM_PX = 5  # the rim's shading only repeats the shape
-_CELL_PX = 3
-_SHIFT_CELLS = 1
 _PARTS = 3  # forefoot, arch and heel shift separately
-_PLAIN_MATCH = 0.35  # a correlation over four deviations above strangers'
-_CODE_WAVES = (14, 6)  # along and across
-_CODE_SHAPE_WEIGHT = 30  # beside a texture of unit length; chosen on simulated feet
 
 
 def foot_shape(foot: Foot) -> Array:
-    """Both edges and the toes' tips, in foot lengths: the camera's distance is unknown."""
+    """Returns both edges and the toes' tips, in foot lengths since the distance is unknown."""
     behind = foot.cover[MARGIN_PX + round(0.28 * LENGTH_PX) : MARGIN_PX + round(0.97 * LENGTH_PX)]
-    edges = [_bands(_gaps(side), _EDGE_BANDS) for side in (behind, behind[:, ::-1])]
+    edges = [_bands(_gaps(side), tuned.EDGE_BANDS) for side in (behind, behind[:, ::-1])]
     middle, reach = foot.cover.shape[1] // 2, round(0.15 * LENGTH_PX)
     toes = foot.cover[:, middle - reach : middle + reach]
-    # Bridged, since the gaps between toes open and close.
-    tips = _bands(_gaps(cv2.dilate(toes, np.ones((1, 13), np.uint8)).T), _TOE_BANDS)
-    return np.concatenate([*edges, _TOE_WEIGHT * tips]).astype(np.float32) / LENGTH_PX
+    # The toes are bridged, since the gaps between them open and close.
+    tips = _bands(_gaps(cv2.dilate(toes, np.ones((1, 13), np.uint8)).T), tuned.TOE_BANDS)
+    return np.concatenate([*edges, tuned.TOE_WEIGHT * tips]).astype(np.float32) / LENGTH_PX
 
 
 def sole_texture(foot: Foot) -> Array:
-    """Fine shading at an even contrast, as signed bytes; 0 off the sole."""
-    inner = cv2.erode((foot.cover > 0.5).astype(np.float32), disc(_RIM_PX))
+    """Returns fine shading at an even contrast, as signed bytes that are 0 off the sole."""
+    inner = cv2.erode((foot.cover > 0.5).astype(np.float32), disc(tuned.RIM_PX))
 
     def mean_around(image: Array, sigma_px: float) -> Array:
         sums, weights = (cv2.GaussianBlur(x, (0, 0), sigma_px) for x in (image * inner, inner))
         return np.asarray(sums / np.maximum(weights, 1e-3))
 
-    fine, coarse = (mean_around(foot.grey, sigma) for sigma in _DETAIL_PX)
-    shrink = 1 / _CELL_PX
+    fine, coarse = (mean_around(foot.grey, sigma) for sigma in tuned.DETAIL_PX)
+    shrink = 1 / tuned.CELL_PX
     detail = cv2.resize((fine - coarse) * inner, None, None, shrink, shrink, cv2.INTER_AREA)
-    contrast = max(2 * float(detail.std()), _FAINTEST * float(np.ptp(foot.grey)))
-    # Saturating, so that one deep fold, which every foot has, does not outweigh the rest.
+    contrast = max(2 * float(detail.std()), tuned.FAINTEST_TEXTURE * float(np.ptp(foot.grey)))
+    # It saturates, so that one deep fold, which every foot has, does not outweigh the rest.
     return np.asarray(np.rint(127 * np.tanh(detail / contrast)), np.int8)
 
 
 def shape_similarities(probe: Array, shapes: Array) -> Array:
     distances = np.sqrt(np.square(shapes - probe).mean(axis=1))
-    return np.asarray(-np.log(np.hypot(distances, _LEAST_DISTANCE)))
+    return np.asarray(-np.log(np.hypot(distances, tuned.LEAST_DISTANCE)))
 
 
 def texture_similarities(probe: Array, textures: Array) -> Array:
-    """Fisher's z of the correlation, each part of the sole at its best shift.
+    """Returns Fisher's z of each correlation, with each part of the sole at its best shift.
 
     A foot on a light ground is read as a negative, so a plain match in reverse also counts.
     """
-    steps = range(-_SHIFT_CELLS, _SHIFT_CELLS + 1)
+    steps = range(-tuned.SHIFT_CELLS, tuned.SHIFT_CELLS + 1)
     shifted = np.stack([np.roll(probe, (y, x), (0, 1)) for y in steps for x in steps])
     ours, theirs = (
         unit_length(each.reshape(len(each), _PARTS, -1).astype(np.float32))
@@ -71,18 +58,20 @@ def texture_similarities(probe: Array, textures: Array) -> Array:
     )
     by_shift = theirs.transpose(1, 0, 2) @ ours.transpose(1, 2, 0)
     direct, reverse = by_shift.max(axis=2).mean(axis=0), -by_shift.min(axis=2).mean(axis=0)
-    correlations = np.where(reverse > np.maximum(direct, _PLAIN_MATCH), reverse, direct)
+    correlations = np.where(reverse > np.maximum(direct, tuned.CLEAR_MATCH), reverse, direct)
     return np.asarray(np.arctanh(np.minimum(correlations, 0.99)))
 
 
 def sole_code(shape: Array, texture: Array) -> Array:
-    """Shape, and the texture's long waves, which a small shift leaves alone."""
-    waves = cv2.dct(texture.astype(np.float32))[4:, 1:][: _CODE_WAVES[0], : _CODE_WAVES[1]]
-    return np.concatenate([_CODE_SHAPE_WEIGHT * shape, unit_length(waves.ravel())])
+    """Returns the shape, and the texture's long waves, which a small shift leaves alone."""
+    waves = cv2.dct(texture.astype(np.float32))[4:, 1:][
+        : tuned.CODE_WAVES[0], : tuned.CODE_WAVES[1]
+    ]
+    return np.concatenate([tuned.CODE_SHAPE_WEIGHT * shape, unit_length(waves.ravel())])
 
 
 def _gaps(cover: Array) -> Array:
-    """For each row, the pixels before the foot begins."""
+    """Counts the pixels in each row before the foot begins."""
     return np.asarray((1 - np.maximum.accumulate(cover, axis=1)).sum(axis=1))
 
 
@@ -95,4 +84,4 @@ def _texture_roughness(features: Features) -> float:
     return roughness(features.arrays["texture"]) if "texture" in features.arrays else np.inf
 
 
-DETAIL = Detail(_texture_roughness, 0.8, 0.45, 1.8, "the sole is blurred; focus the camera")
+DETAIL = Detail(_texture_roughness, *tuned.TEXTURE_DETAIL, "the sole is blurred; focus the camera")

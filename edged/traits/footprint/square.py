@@ -1,31 +1,30 @@
-"""The square of the sole whose ridges are read, placed in the upright picture."""
+"""Places the square of the sole whose ridges are read, in the upright picture."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from edged.traits.footprint import parameters as tuned
 from edged.traits.footprint.foot import LENGTH_PX, MARGIN_PX, WIDTH_PX, Foot
 from edged.vision.arrays import Array
-
-_RAY_DEGREES = (45, 55)  # from the valley line, on the big toe's side and the other; the paper's
-_BALL_BACK = 0.28  # of the length from the tip; ANSUR II has the ball's joint at 0.26
-_BALL_SIDE = 0.14  # of the length; about 60 ridges
 
 
 @dataclass(frozen=True)
 class Square:
+    """Locates a square in the upright picture, with points as x + iy."""
+
     centre: complex
     top: complex  # the top edge, from left to right
 
     @property
     def corners(self) -> Array:
-        """Clockwise from the top left, as x and y."""
+        """Returns the corners as x and y, clockwise from the top left."""
         corners = self.centre + self.top / 2 * np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
         return np.column_stack([corners.real, corners.imag])
 
     def cut(self, grey: Array, foot: Foot) -> Array:
-        """At the camera's resolution and never mirrored, as a close-up would show it."""
+        """Cuts the square out at the camera's resolution, unmirrored as a close-up would be."""
         corners = foot.in_image(self.corners)[[1, 0, 3, 2] if foot.mirrored else [0, 1, 2, 3]]
         side = np.linalg.norm(corners[1] - corners[0])
         edges = (corners[[1, 3]] - corners[0]) / side
@@ -35,15 +34,17 @@ class Square:
 
 
 def ball_square(foot: Foot) -> Square:
-    """Placed by the foot's axis, so it stays when toes close up and their valleys move."""
-    return Square(complex(WIDTH_PX / 2, MARGIN_PX + _BALL_BACK * LENGTH_PX), _BALL_SIDE * LENGTH_PX)
+    """Places the square by the foot's axis, so it stays when toes close and their valleys move."""
+    return Square(
+        complex(WIDTH_PX / 2, MARGIN_PX + tuned.BALL_BACK * LENGTH_PX), tuned.BALL_SIDE * LENGTH_PX
+    )
 
 
 def valley_square(foot: Foot) -> Square:
-    """Hangs from the midpoints of two rays, each from an outermost valley to the contour."""
+    """Hangs the square from the midpoints of two rays, from the outer valleys to the contour."""
     inner, outer = (complex(*foot.valleys[at]) for at in (0, -1))
     line = (outer - inner) / abs(outer - inner)
-    turns = np.exp(1j * np.radians(_RAY_DEGREES))
+    turns = np.exp(1j * np.radians(tuned.RAY_DEGREES))
     left = _halfway_out(foot.cover, inner, -line / turns[0])
     right = _halfway_out(foot.cover, outer, line * turns[1])
     return Square((left + right) / 2 + 0.5j * (right - left), right - left)

@@ -9,7 +9,7 @@ _CELLS = 16  # along a side of the window
 
 
 def busiest_window(grey: Array, side_px: int) -> Array:
-    """The square with the most fine detail near its middle; all of a picture that fits in it."""
+    """Returns the square with the most fine detail near its middle, or all of a small picture."""
     if max(grey.shape) <= side_px:
         return grey
     cell = side_px // _CELLS

@@ -1,4 +1,4 @@
-"""Recognition by the silhouette of a walk."""
+"""Recognises a person by the silhouette of their walk."""
 
 from collections.abc import Sequence
 

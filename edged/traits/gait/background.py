@@ -1,31 +1,25 @@
-"""Foreground by a mixture of Gaussians at each pixel."""
+"""Separates the foreground from a background that is a mixture of Gaussians at each pixel."""
 
 import numpy as np
 
+from edged.traits.gait import parameters as tuned
 from edged.traits.gait.ghosts import ghosts
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
-_TRAINING_FRAMES = 20  # spread over the clip; neighbouring frames would add time but no knowledge
-_COMPONENTS = 4
-_MATCH_SIGMAS = 3.0
-_PRIOR_SIGMA = 7.0  # grey levels; covers a compressed camera's noise until a pixel shows its own
-_PRIOR_FRAMES = 6.0  # how much that guess weighs
-_BACKGROUND_WEIGHT = 0.5  # the heaviest components, up to this share of the time, are background
-_RECURRENCES = 4  # so is one that came back this often: leaves and flicker do, a walker does not
 _PIXELS_AT_ONCE = 256  # whose mixtures stay in the processor's cache
 
 Channels = tuple[int, ...]
 
 
 def foreground(frames: Array) -> Array:
-    """0 or 1 for each pixel of 8-bit grey or RGB frames from a fixed camera."""
+    """Returns 0 or 1 for each pixel of 8-bit grey or RGB frames from a fixed camera."""
     count, height, width = frames.shape[:3]
     pixels = np.ascontiguousarray(frames).reshape(count, height * width, -1)
     # As a tuple, their number is known to the compiler, which then unrolls the loops over them.
     channels = tuple(range(pixels.shape[2]))
     gains = _exposure_gains(pixels)
-    training = np.linspace(0, count - 1, min(count, _TRAINING_FRAMES)).astype(np.int64)
+    training = np.linspace(0, count - 1, min(count, tuned.TRAINING_FRAMES)).astype(np.int64)
     means, limits = _fit_mixtures(pixels, channels, gains, training)
     # Either end of the clip may show background that the walker hid most of the time.
     for end in (slice(0, 1), slice(count - 1, count)):
@@ -36,13 +30,13 @@ def foreground(frames: Array) -> Array:
         )
         wrong = np.flatnonzero(ghosts(model, frame, mask))
         means[0, wrong] = frame.reshape(means[0].shape)[wrong]
-        limits[0, wrong] = (_MATCH_SIGMAS * _PRIOR_SIGMA) ** 2 * len(channels)
+        limits[0, wrong] = (tuned.MATCH_SIGMAS * tuned.PRIOR_SIGMA) ** 2 * len(channels)
         limits[1:, wrong] = 0
     return _unmatched(pixels, channels, gains, means, limits).reshape(count, height, width)
 
 
 def _exposure_gains(pixels: Array) -> Array:
-    """What brings each frame's channels to the clip's usual light."""
+    """Returns the gains that bring each frame's channels to the clip's usual light."""
     spread = np.linspace(0, pixels.shape[1] - 1, 400).astype(int)
     sparse = pixels[:, spread] + np.float32(1)
     gains: Array = np.median(np.median(sparse, axis=0) / sparse, axis=1)
@@ -53,25 +47,28 @@ def _exposure_gains(pixels: Array) -> Array:
 def _fit_mixtures(
     pixels: Array, channels: Channels, gains: Array, training: Array
 ) -> tuple[Array, Array]:
-    """Means and squared match radii of each pixel's background components; radius 0 is unused."""
+    """Returns each pixel's background means and squared match radii; radius 0 is unused."""
     size = pixels.shape[1]
-    means = np.zeros((_COMPONENTS, size, len(channels)), np.float32)
-    limits = np.zeros((_COMPONENTS, size), np.float32)
+    means = np.zeros((tuned.GAUSSIANS, size, len(channels)), np.float32)
+    limits = np.zeros((tuned.GAUSSIANS, size), np.float32)
     for first in range(0, size, _PIXELS_AT_ONCE):
         count = min(_PIXELS_AT_ONCE, size - first)
         mean, variance, weight, returns = _mixtures(pixels, channels, gains, training, first, count)
         for at in range(count):
             covered = 0.0
-            for kept in range(_COMPONENTS):
+            for kept in range(tuned.GAUSSIANS):
                 k = 0
-                for other in range(1, _COMPONENTS):
+                for other in range(1, tuned.GAUSSIANS):
                     k = other if weight[at, other] > weight[at, k] else k
                 if weight[at, k] == 0:
                     break
-                if covered < _BACKGROUND_WEIGHT * len(training) or returns[at, k] >= _RECURRENCES:
+                if (
+                    covered < tuned.BACKGROUND_WEIGHT * len(training)
+                    or returns[at, k] >= tuned.RECURRENCES
+                ):
                     for c in range(len(channels)):
                         means[kept, first + at, c] = mean[at, k, c]
-                    limits[kept, first + at] = _MATCH_SIGMAS**2 * variance[at, k]
+                    limits[kept, first + at] = tuned.MATCH_SIGMAS**2 * variance[at, k]
                 covered += weight[at, k]
                 weight[at, k] = 0
     return means, limits
@@ -81,29 +78,29 @@ def _fit_mixtures(
 def _mixtures(
     pixels: Array, channels: Channels, gains: Array, training: Array, first: int, count: int
 ) -> tuple[Array, Array, Array, Array]:
-    """For each of some pixels' components: mean, variance, frames matched and times come back."""
-    mean = np.zeros((count, _COMPONENTS, len(channels)), np.float32)
-    variance = np.zeros((count, _COMPONENTS), np.float32)
-    weight = np.zeros((count, _COMPONENTS), np.float32)
-    returns = np.zeros((count, _COMPONENTS), np.int32)
+    """Returns the mean, variance, frames matched and recurrences of some pixels' components."""
+    mean = np.zeros((count, tuned.GAUSSIANS, len(channels)), np.float32)
+    variance = np.zeros((count, tuned.GAUSSIANS), np.float32)
+    weight = np.zeros((count, tuned.GAUSSIANS), np.float32)
+    returns = np.zeros((count, tuned.GAUSSIANS), np.int32)
     last = np.full(count, -1)
     for frame in training:
         seen, gain = pixels[frame, first : first + count], gains[frame]
         for at in range(count):
             lightest = 0
-            for match in range(_COMPONENTS):
+            for match in range(tuned.GAUSSIANS):
                 square = np.float32(0)
                 for c in range(len(channels)):
                     square += (seen[at, c] * gain[c] - mean[at, match, c]) ** 2
-                if square < np.float32(_MATCH_SIGMAS**2) * variance[at, match]:
-                    frames = weight[at, match] + np.float32(_PRIOR_FRAMES)
+                if square < np.float32(tuned.MATCH_SIGMAS**2) * variance[at, match]:
+                    frames = weight[at, match] + np.float32(tuned.PRIOR_FRAMES)
                     variance[at, match] += (square - variance[at, match]) / frames
                     break
                 lightest = match if weight[at, match] < weight[at, lightest] else lightest
             else:
                 match = lightest
                 weight[at, match] = returns[at, match] = 0
-                variance[at, match] = _PRIOR_SIGMA**2 * len(channels)
+                variance[at, match] = tuned.PRIOR_SIGMA**2 * len(channels)
             weight[at, match] += np.float32(1)
             returns[at, match] += match != last[at]
             last[at] = match
@@ -122,7 +119,7 @@ def _unmatched(
     masks = np.ones((count, size), np.uint8)
     for frame in range(count):
         for at in range(size):
-            for k in range(_COMPONENTS):
+            for k in range(tuned.GAUSSIANS):
                 square = np.float32(0)
                 for c in range(len(channels)):
                     gap = pixels[frame, at, c] * gains[frame, c] - means[k, at, c]

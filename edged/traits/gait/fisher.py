@@ -1,4 +1,4 @@
-"""The paper's method: energy images of gait cycles, reduced by PCA and separated by FLDA."""
+"""Implements the paper's method: energy images, reduced by PCA and separated by FLDA."""
 
 from functools import partial
 
@@ -6,15 +6,15 @@ import numpy as np
 
 from edged.records.sample import Sample
 from edged.traits.contract import Features
+from edged.traits.gait import parameters as tuned
 from edged.traits.gait.observe import observe
 from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.trace import Trace
 from edged.vision.subspace import flda
 
-_COMPONENTS = 100
-_SHRINKAGE = 0.3  # a few cycles a person leave the scatter within people singular
-
-MATCHER = VectorMatcher(partial(flda, components=_COMPONENTS, shrinkage=_SHRINKAGE), "sample")
+MATCHER = VectorMatcher(
+    partial(flda, components=tuned.PCA_COMPONENTS, shrinkage=tuned.SHRINKAGE), "sample"
+)
 
 
 def extract_cycles(sample: Sample, trace: Trace) -> Features:

@@ -1,24 +1,21 @@
-"""What moves in each frame, from camera video or from ready silhouettes."""
+"""Finds what moves in each frame, from camera video or from ready silhouettes."""
 
 import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
+from edged.traits.gait import parameters as tuned
 from edged.traits.gait.background import foreground
 from edged.vision.arrays import Array, to_bytes
 
-LEAST_FRAMES = 10
-LEAST_HEIGHT_PX = 32
-_TWO_TONE_SHARE = 0.85  # of the pixels of ready silhouettes, even after JPEG or resizing
-_TONE_SPREAD = 0.04  # of the range of greys
 _PROBED_PIXELS = 20_000
 
 
 def moving_masks(frames: Array) -> tuple[Array, bool]:
-    """Masks of 0 and 1, and whether a background had to be learnt for them."""
-    if len(frames) < LEAST_FRAMES:
+    """Returns masks of 0 and 1, and whether a background had to be learnt for them."""
+    if len(frames) < tuned.LEAST_FRAMES:
         raise Unusable(f"only {len(frames)} frames; record at least two full steps")
-    if frames.shape[1] < LEAST_HEIGHT_PX or frames.shape[2] < LEAST_HEIGHT_PX // 2:
+    if frames.shape[1] < tuned.LEAST_HEIGHT_PX or frames.shape[2] < tuned.LEAST_HEIGHT_PX // 2:
         raise Unusable("the frames are too small to show a walker")
     if frames.dtype != np.uint8:
         frames = to_bytes(frames)
@@ -28,9 +25,9 @@ def moving_masks(frames: Array) -> tuple[Array, bool]:
         channel = max(range(frames.shape[3]), key=lambda each: np.ptp(tones[:, each]))
         grey, tones = frames[..., channel], tones[:, channel]
     low, high = int(tones.min()), int(tones.max())
-    dark = np.mean(tones <= low + _TONE_SPREAD * (high - low))
-    bright = np.mean(tones >= high - _TONE_SPREAD * (high - low))
-    if dark + bright < _TWO_TONE_SHARE:
+    dark = np.mean(tones <= low + tuned.TONE_SPREAD * (high - low))
+    bright = np.mean(tones >= high - tuned.TONE_SPREAD * (high - low))
+    if dark + bright < tuned.TWO_TONE_SHARE:
         return np.stack([cv2.medianBlur(mask, 3) for mask in foreground(frames)]), True
     middle = (low + high) // 2
     masks: Array = grey > middle if dark >= bright else grey <= middle

@@ -1,4 +1,4 @@
-"""From frames to a walk: the steps that every gait method shares."""
+"""Runs the steps that all gait methods share: masks, track, silhouettes, cycles and quality."""
 
 from dataclasses import dataclass, replace
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
+from edged.traits.gait import parameters as tuned
 from edged.traits.gait.cycles import Rhythm, energy_images, find_rhythm
 from edged.traits.gait.masks import moving_masks
 from edged.traits.gait.track import Figure, track_walker
@@ -13,48 +14,45 @@ from edged.traits.gait.walk import Walk, normalise
 from edged.traits.trace import NO_TRACE, Trace
 from edged.vision.arrays import Array
 
-_AMPLE_STEPS = 4.0
-_AMPLE_STEP_FRAMES = 7.0  # about 14 frames a second
-_AMPLE_HEIGHT_PX = 100.0
-_AMPLE_COVER = 0.75  # the mean of the energy image, weighted by itself; holes and jitter lower it
-_HOPELESS_COVER = 0.3
 _PICTURED_FRAMES = 6
-_LEAST_PRESENCE = 0.1  # of the walker's usual area; less in a frame is noise
 
 
 @dataclass(frozen=True)
 class Observation:
+    """Holds a walk's silhouettes, its rhythm and its quality."""
+
     walk: Walk
     rhythm: Rhythm
     quality: float
     advice: str
 
     def cycle_images(self) -> Array:
-        """An energy image of each gait cycle (two steps), one starting at every step."""
+        """Returns an energy image of each gait cycle (two steps), one starting at every step."""
         count = max(1, round(self.rhythm.steps) - 1)
         return energy_images(self.walk, 2 * self.rhythm.step_frames, count)
 
 
 def observe(sample: Sample, trace: Trace) -> Observation:
+    """Returns the walk in a video, or raises Unusable unless one person walks steadily past."""
     _, walk = _follow(sample, trace)
     trace.picture("silhouettes", lambda: _strip(walk.silhouettes))
     rhythm = find_rhythm(walk)
     energy = walk.silhouettes.mean(axis=0)
-    solidity = (np.average(energy, weights=energy) - _HOPELESS_COVER) / (
-        _AMPLE_COVER - _HOPELESS_COVER
+    solidity = (np.average(energy, weights=energy) - tuned.HOPELESS_COVER) / (
+        tuned.AMPLE_COVER - tuned.HOPELESS_COVER
     )
     quality, advice = min(
         (1.0, ""),
-        ((rhythm.steps - 1) / (_AMPLE_STEPS - 1), "stay in view for at least four steps"),
-        (rhythm.step_frames / _AMPLE_STEP_FRAMES, "raise the camera's frame rate"),
-        (walk.height_px / _AMPLE_HEIGHT_PX, "move the camera closer, or raise its resolution"),
+        ((rhythm.steps - 1) / (tuned.AMPLE_STEPS - 1), "stay in view for at least four steps"),
+        (rhythm.step_frames / tuned.AMPLE_STEP_FRAMES, "raise the camera's frame rate"),
+        (walk.height_px / tuned.AMPLE_HEIGHT_PX, "move the camera closer, or raise its resolution"),
         (max(float(solidity), 0), "give more light, or a background unlike the clothes"),
     )
     return Observation(walk, rhythm, quality, advice)
 
 
 def walker_only(sample: Sample) -> Sample:
-    """Silhouettes in the part of the frame that the walk covers: no face, clothes or scene."""
+    """Crops a sample to the walker's silhouettes, keeping no face, clothes or scene."""
     recording = sample.recording
     figures, _ = _follow(sample, NO_TRACE)
     first, last = figures[0].frame, figures[-1].frame
@@ -83,7 +81,7 @@ def _follow(sample: Sample, trace: Trace) -> tuple[list[Figure], Walk]:
         # From the front, the walker hides the same background throughout.
         left, right = min(each.left for each in figures), max(each.right for each in figures)
         presence = masks[[0, -1], :, left:right].sum(axis=(1, 2)).min()
-        if presence > _LEAST_PRESENCE * np.median([each.mask.sum() for each in figures]):
+        if presence > tuned.LEAST_PRESENCE * np.median([each.mask.sum() for each in figures]):
             raise Unusable("video from the front must start or end with nobody in view")
     return figures, walk
 

@@ -1,4 +1,4 @@
-"""The regions of one mask. Where clothes match the background, a body is several of them."""
+"""Finds a mask's connected regions. Where clothes match the background, a body is several."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -6,20 +6,10 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edged.traits.gait.masks import LEAST_HEIGHT_PX
+from edged.traits.gait import parameters as tuned
 from edged.vision.arrays import Array
 
 _MOST_PIECES = 24
-_LEAST_PIECE = 0.04  # of the largest piece's area, to extend the body's box
-# Shares of the body's height so far.
-_GAP_ABOVE = 0.3
-_GAP_BESIDE = 0.05
-_THINNEST_HEAD = 0.09  # a thinner wisp above the body is clutter
-_WIDEST = 1.1  # a pair of legs at full stretch
-_NARROWEST = 0.28  # of a second person; a shaken camera leaves narrower streaks at upright edges
-# Bulk is area over length squared; people are near 0.17.
-_LEAST_BULK = 0.09
-_RIVAL_AREA = 0.25  # of the walker's; a child beside an adult has a little more
 
 
 class Box(NamedTuple):
@@ -37,31 +27,33 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Pieces:
+    """Holds the largest connected regions of one mask."""
+
     labels: Array
     corner: tuple[int, int]  # of `labels` in the frame, as x and y
     by_size: list[Piece]  # largest first
 
     def body_box(self) -> Box | None:
-        """Around the largest piece and those in line with it, if that could be a person."""
+        """Returns the box of the largest region and those in line, if it could be a person."""
         largest, *smaller = self.by_size
         left, top, right, bottom = largest.box
-        others = [each for each in smaller if each.area >= _LEAST_PIECE * largest.area]
+        others = [each for each in smaller if each.area >= tuned.LEAST_REGION * largest.area]
         for _, (x0, y0, x1, y1), area in others * 2:
             height = bottom - top
-            if y1 < top and area / max(x1 - x0, y1 - y0) < _THINNEST_HEAD * height:
+            if y1 < top and area / max(x1 - x0, y1 - y0) < tuned.THINNEST_HEAD * height:
                 continue
             if (
-                max(left - x1, x0 - right) < _GAP_BESIDE * height
-                and max(top - y1, y0 - bottom) < _GAP_ABOVE * height
+                max(left - x1, x0 - right) < tuned.GAP_BESIDE * height
+                and max(top - y1, y0 - bottom) < tuned.GAP_ABOVE * height
             ):
                 left, right = min(left, x0), max(right, x1)
                 top, bottom = min(top, y0), max(bottom, y1)
-        if bottom - top < LEAST_HEIGHT_PX or right - left > _WIDEST * (bottom - top):
+        if bottom - top < tuned.LEAST_HEIGHT_PX or right - left > tuned.WIDEST * (bottom - top):
             return None
         return Box(left, top, right, bottom)
 
     def within(self, box: Box) -> list[Piece]:
-        """Those with their centre in the box."""
+        """Returns the regions whose centres are in the box."""
         return [
             each
             for each in self.by_size
@@ -70,19 +62,22 @@ class Pieces:
         ]
 
     def has_person_beside(self, body: Box) -> bool:
-        if len(self.by_size) < 2 or self.by_size[1].area < _RIVAL_AREA * self.by_size[0].area:
+        if (
+            len(self.by_size) < 2
+            or self.by_size[1].area < tuned.SECOND_PERSON_AREA * self.by_size[0].area
+        ):
             return False
-        least_area = _RIVAL_AREA * sum(each.area for each in self.within(body))
+        least_area = tuned.SECOND_PERSON_AREA * sum(each.area for each in self.within(body))
         return any(
             not body.left < (x0 + x1) / 2 < body.right
             and y1 - y0 > (body.bottom - body.top) / 2
-            and _NARROWEST < (x1 - x0) / (y1 - y0) < _WIDEST
-            and area > max(least_area, _LEAST_BULK * (y1 - y0) ** 2)
+            and tuned.NARROWEST < (x1 - x0) / (y1 - y0) < tuned.WIDEST
+            and area > max(least_area, tuned.LEAST_BULK * (y1 - y0) ** 2)
             for _, (x0, y0, x1, y1), area in self.by_size
         )
 
     def mask_of(self, chosen: list[Piece]) -> tuple[Array, int, int]:
-        """0 or 1, cut to the chosen pieces, then its left and top in the frame."""
+        """Returns a mask cut to the chosen regions, then its left and top in the frame."""
         lefts, tops, rights, bottoms = zip(*(each.box for each in chosen), strict=True)
         left, top, (x, y) = min(lefts), min(tops), self.corner
         labels = self.labels[top - y : max(bottoms) - y, left - x : max(rights) - x]
@@ -93,8 +88,9 @@ class Pieces:
 
 
 def pieces_of(mask: Array) -> Pieces | None:
+    """Returns the mask's regions, or None if it holds nothing as tall as a walker."""
     x, y, width, height = cv2.boundingRect(mask)
-    if height < LEAST_HEIGHT_PX:
+    if height < tuned.LEAST_HEIGHT_PX:
         return None
     _, labels, stats, _ = cv2.connectedComponentsWithStats(
         mask[y : y + height, x : x + width], ltype=cv2.CV_32S

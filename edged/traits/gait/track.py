@@ -1,24 +1,14 @@
-"""The one walker in a run of masks."""
+"""Tracks the one walker through a run of masks."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from edged.records.errors import Unusable
-from edged.traits.gait.masks import LEAST_FRAMES
+from edged.traits.gait import parameters as tuned
 from edged.traits.gait.pieces import Box, pieces_of
 from edged.traits.gait.trend import trend
 from edged.vision.arrays import Array
-
-# Lengths are shares of the walker's height.
-_REACH = 0.05  # of a loose hand or foot, beyond the body's usual width
-_JITTER = 0.04  # of the head and feet about their course
-_GREATEST_STRAY = 0.3  # from the course; further off is something else
-_TREND_FRAMES = 8.0  # half a step or more, so that bobbing is not taken for a change of distance
-_GREATEST_RETURN = 0.5  # against the direction of the walk
-_GREATEST_REGROWTH = 0.45  # the same for the walker's size, as a natural logarithm
-_MOST_SPANNING = 0.5  # of the frames; a close crop may clip the toes at full stride
-_RIVAL_FRAMES = 5  # fewer can be a flash of noise
 
 MORE_THAN_ONE = "more than one person is in view; walk past alone"
 NO_WALKER = "no walking person found; one person must walk past a fixed camera"
@@ -26,7 +16,7 @@ NO_WALKER = "no walking person found; one person must walk past a fixed camera"
 
 @dataclass(frozen=True)
 class Figure:
-    """The walker in one frame, in pixels. `crown` and `height` follow the course of the walk."""
+    """Locates the walker in one frame, in pixels. `crown` and `height` are smoothed over time."""
 
     frame: int
     mask: Array  # 0 or 1
@@ -41,19 +31,22 @@ class Figure:
 
 
 def track_walker(masks: Array) -> list[Figure]:
-    """The walker in each frame that shows all of them."""
+    """Returns a detection for each frame that shows the whole walker."""
     seen = {
         frame: (pieces, box)
         for frame, mask in enumerate(masks)
         if (pieces := pieces_of(mask)) and (box := pieces.body_box())
     }
-    if len(seen) < LEAST_FRAMES:
+    if len(seen) < tuned.LEAST_FRAMES:
         raise Unusable(NO_WALKER)
-    if sum(pieces.has_person_beside(box) for pieces, box in seen.values()) >= _RIVAL_FRAMES:
+    if (
+        sum(pieces.has_person_beside(box) for pieces, box in seen.values())
+        >= tuned.SECOND_PERSON_FRAMES
+    ):
         raise Unusable(MORE_THAN_ONE)
     boxes = np.array([box for _, box in seen.values()])
     whole = _clear_of_the_edges(boxes, *masks.shape[1:])
-    if whole.sum() < LEAST_FRAMES:
+    if whole.sum() < tuned.LEAST_FRAMES:
         raise Unusable("the walker is cut off; the camera must see all of them, from head to feet")
     frames = np.array(list(seen))[whole]
     figures = []
@@ -62,7 +55,7 @@ def track_walker(masks: Array) -> list[Figure]:
         chosen = pieces.within(box)
         if pieces.by_size[0] in chosen:
             figures.append(Figure(frame, *pieces.mask_of(chosen), box.top, box.bottom - box.top))
-    if len(figures) < LEAST_FRAMES:
+    if len(figures) < tuned.LEAST_FRAMES:
         raise Unusable(NO_WALKER)
     return figures
 
@@ -72,31 +65,35 @@ def _clear_of_the_edges(boxes: Array, height: int, width: int) -> Array:
     # Ready silhouettes are often cut to the walker's own height, and so touch the edges.
     if np.percentile(bottom - top, 10) > 0.9 * height and width <= height:
         # A frame that is seldom wider than the walker has cut off the stride, or was stretched.
-        return np.full(len(boxes), np.mean(right - left == width) < _MOST_SPANNING)
+        return np.full(len(boxes), np.mean(right - left == width) < tuned.MOST_SPANNING)
     clear: Array = (left > 0) & (top > 0) & (right < width) & (bottom < height)
     return clear
 
 
 def _course(frames: Array, boxes: Array) -> list[Box]:
-    """Where the walker is in each frame, though a frame may have lost the head or the legs."""
+    """Returns the walker's box in each frame, even one that has lost the head or the legs."""
     left, top, right, bottom = boxes.T
-    jitter = _JITTER * np.median(bottom - top)
+    jitter = tuned.JITTER * np.median(bottom - top)
     middle, crown, sole = (
-        trend(frames, values, _TREND_FRAMES, jitter) for values in ((left + right) / 2, top, bottom)
+        trend(frames, values, tuned.TREND_FRAMES, jitter)
+        for values in ((left + right) / 2, top, bottom)
     )
     height = np.maximum(sole - crown, 1)
-    if np.mean(np.abs((left + right) / 2 - middle) > _GREATEST_STRAY * height) > 0.25:
+    if np.mean(np.abs((left + right) / 2 - middle) > tuned.GREATEST_DEVIATION * height) > 0.25:
         raise Unusable("the walker jumps about; the frames are out of order or show several people")
     _check_is_one_pass(middle, height)
-    reach = (np.percentile((right - left) / height, 80) / 2 + _REACH) * height
+    reach = (np.percentile((right - left) / height, 80) / 2 + tuned.REACH) * height
     sides = np.column_stack([middle - reach, crown, middle + reach, crown + height])
     return [Box(*each) for each in sides.tolist()]
 
 
 def _check_is_one_pass(middle: Array, height: Array) -> None:
-    """A course that doubles back is a turn, or one person followed by another."""
+    """Refuses a course that doubles back, which is a turn or one person followed by another."""
     across = middle / np.median(height)
-    for course, limit in ((across, _GREATEST_RETURN), (np.log(height), _GREATEST_REGROWTH)):
+    for course, limit in (
+        (across, tuned.GREATEST_RETURN),
+        (np.log(height), tuned.GREATEST_REGROWTH),
+    ):
         advance = (course - np.minimum.accumulate(course)).max()
         retreat = (np.maximum.accumulate(course) - course).max()
         if min(advance, retreat) > limit:

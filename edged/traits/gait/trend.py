@@ -1,4 +1,4 @@
-"""The slow course of a measurement that jitters and sometimes fails."""
+"""Fits the slow course of a measurement that jitters and sometimes fails."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ _FARTHEST = 6.0  # reaches; a frame further off would weigh nothing
 
 
 def trend(frames: Array, values: Array, reach: float, tolerance: Array | float) -> Array:
-    """Local straight lines over about `reach` frames; values beyond `tolerance` hardly count."""
+    """Fits local lines over about `reach` frames; values beyond `tolerance` hardly count."""
     tolerances = np.broadcast_to(tolerance, len(values)).astype(np.float64)
     return _trend(frames.astype(np.int64), values.astype(np.float64), reach, tolerances)
 

@@ -1,4 +1,4 @@
-"""Silhouettes of one size and place, facing one way."""
+"""Brings silhouettes to one size and place, facing one way."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
+from edged.traits.gait import parameters as tuned
 from edged.traits.gait.track import MORE_THAN_ONE, NO_WALKER, Figure
 from edged.traits.gait.trend import trend
 from edged.vision.arrays import Array
@@ -14,17 +15,15 @@ SHAPE = (64, 48)
 HEIGHT_PX = 60
 _MARGIN_PX = (SHAPE[0] - HEIGHT_PX) // 2
 _OVERSAMPLING = 2
-_STEADYING_FRAMES = 4.0  # the centroid jumps when a piece of the body is lost; the body does not
-_CLEAR_TRAVEL = 0.9  # body heights across the frame; less is frontal, a treadmill or a crop
-_PROFILE_SWING = 1.3  # the shins' spread over the chest's: 2 in profile, 0.5 from the front
 
 # Rows of a silhouette.
 _HEAD, _CHEST, _THIGHS, _SHINS = slice(3, 9), slice(14, 28), slice(36, 46), slice(48, 58)
-_WIDEST_CHEST_PX = {True: 22, False: 30}  # in profile, and from the front; more is two people
 
 
 @dataclass(frozen=True)
 class Walk:
+    """Holds the normalised silhouettes of one pass, and the view that they show."""
+
     silhouettes: Array  # (n, *SHAPE), 0 to 1; a profile faces right
     frames: Array  # where each lay in the recording
     in_profile: bool
@@ -36,13 +35,15 @@ def normalise(figures: list[Figure]) -> Walk:
     frames = np.array([figure.frame for figure in figures])
     heights = np.array([figure.height for figure in figures])
     centroids = np.array([_centroid_x(figure) for figure in figures])
-    middles = trend(frames, centroids, _STEADYING_FRAMES, 0.03 * heights)
+    middles = trend(frames, centroids, tuned.STEADYING_FRAMES, 0.03 * heights)
     placed = np.stack([_place(*each) for each in zip(figures, middles, strict=True)])
     silhouettes = placed * np.float32(1 / 255)
     energy = silhouettes.mean(axis=0)
     travel = float(np.sum(np.diff(middles) / heights[1:]))
-    crosses = abs(travel) > _CLEAR_TRAVEL
-    in_profile = crosses or _spread_x(energy[_SHINS]) > _PROFILE_SWING * _spread_x(energy[_CHEST])
+    crosses = abs(travel) > tuned.CLEAR_TRAVEL
+    in_profile = crosses or _spread_x(energy[_SHINS]) > tuned.PROFILE_SWING * _spread_x(
+        energy[_CHEST]
+    )
     _check_is_one_person(energy, in_profile)
 
     if not in_profile:
@@ -77,7 +78,7 @@ def _place(figure: Figure, middle: float) -> Array:
 
 def _check_is_one_person(energy: Array, in_profile: bool) -> None:
     # A uniform band has a spread of its width over √12.
-    if _spread_x(energy[_CHEST] ** 2) * np.sqrt(12) > _WIDEST_CHEST_PX[in_profile]:
+    if _spread_x(energy[_CHEST] ** 2) * np.sqrt(12) > tuned.WIDEST_CHEST_PX[in_profile]:
         raise Unusable(f"the figure is too wide: a large load, or {MORE_THAN_ONE}")
     widths = energy.sum(axis=1)
     if not 0 < widths[_HEAD].mean() < 0.8 * widths.max():

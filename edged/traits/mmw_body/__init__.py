@@ -1,4 +1,4 @@
-"""Body shape, from passive and active millimetre-wave scans."""
+"""Recognises body shape in passive and active millimetre-wave scans."""
 
 from edged.traits.contract import TraitSpec
 from edged.traits.mmw_body.methods import MmwSettings, methods

@@ -1,4 +1,4 @@
-"""Where a silhouette's crown is, which way it leans, and how tall it stands."""
+"""Finds where a silhouette's crown is, which way it leans, and how tall it stands."""
 
 import math
 
@@ -6,18 +6,11 @@ import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
+from edged.traits.mmw_body import parameters as tuned
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 from edged.vision.regions import largest_region
 
-# As shares of stature.
-_HEAD = (0.02, 0.11)  # depths under the crown
-_HIPS = (0.36, 0.52)
-_HEAD_REACH, _HIP_REACH = 0.07, 0.15  # from the midline
-_MIDLINE_REACH = 0.015  # raised hands do not come this close
-_NECK_GAP = 0.07  # the longest dark stretch between chest and crown
-_MOST_LEAN = 0.2  # radians
-_LEAST_STATURE_PX = 48
 _MOST_ROUNDS = 3
 _SETTLED_PX = 0.5  # a smaller move leaves the midline on much the same pixels
 
@@ -27,7 +20,7 @@ Point = tuple[float, float]
 
 
 def find_axis(smooth: Array, mask: Array) -> tuple[Point, Point, float]:
-    """The crown, the direction from head to hips, and the stature."""
+    """Returns the crown, the direction from head to hips, and the stature."""
     left, highest, width, height = cv2.boundingRect(mask.view(np.uint8))
     box = mask[highest : highest + height, left : left + width].view(np.uint8)
     areas = cv2.reduce(box, 0, cv2.REDUCE_SUM, dtype=cv2.CV_32S).cumsum()
@@ -40,25 +33,25 @@ def find_axis(smooth: Array, mask: Array) -> tuple[Point, Point, float]:
     for _ in range(_MOST_ROUNDS):
         top = _crown_row(smooth, head, hips, stature)
         stature, before = _checked(sole - top), head
-        head = _centre(smooth, mask, head[0], top, stature, _HEAD, _HEAD_REACH)
-        hips = _centre(smooth, mask, hips[0], top, stature, _HIPS, _HIP_REACH)
+        head = _centre(smooth, mask, head[0], top, stature, tuned.HEAD_DEPTHS, tuned.HEAD_REACH)
+        hips = _centre(smooth, mask, hips[0], top, stature, tuned.HIP_DEPTHS, tuned.HIP_REACH)
         if math.dist(head, before) < _SETTLED_PX:
             break
     across, down = ((hips[at] - head[at]) / math.dist(head, hips) for at in (0, 1))
-    if abs(across) > _MOST_LEAN:
+    if abs(across) > tuned.MOST_LEAN:
         raise Unusable(NO_BODY)
     return (head[0] + across * (top - head[1]) / down, top), (across, down), stature
 
 
 def _checked(stature: float) -> float:
-    if math.isnan(stature) or stature < _LEAST_STATURE_PX:
+    if math.isnan(stature) or stature < tuned.LEAST_STATURE_PX:
         raise Unusable(NO_BODY)
     return stature
 
 
 @kernel
 def _last_row(smooth: Array, mask: Array, lowest: int, left: int, right: int) -> float:
-    """Where a leg falls to half the body's level, whether or not a faint foot follows; or NaN."""
+    """Returns the row where a leg falls to half the body's level, ignoring a faint foot, or NaN."""
     below = 0.0
     for row in range(lowest, -1, -1):
         peak = 0.0
@@ -73,8 +66,8 @@ def _last_row(smooth: Array, mask: Array, lowest: int, left: int, right: int) ->
 
 @kernel
 def _crown_row(smooth: Array, head: Point, hips: Point, height: float) -> float:
-    """Where the body ends on the way up the midline, or NaN; hands may be higher still."""
-    reach = max(round(_MIDLINE_REACH * height), 1)
+    """Returns the row where the body ends on the midline, or NaN; hands may be higher still."""
+    reach = max(round(tuned.MIDLINE_REACH * height), 1)
     slope = (hips[0] - head[0]) / (hips[1] - head[1])
     along = np.zeros(len(smooth))
     for row in range(len(smooth)):
@@ -83,13 +76,13 @@ def _crown_row(smooth: Array, head: Point, hips: Point, height: float) -> float:
             along[row] += smooth[row, min(max(column, 0), smooth.shape[1] - 1)] / (2 * reach + 1)
     first = -1
     for row in range(round(hips[1]) - 1, -1, -1):
-        if along[row] > 0.25 and (first < 0 or first - row <= _NECK_GAP * height):
+        if along[row] > 0.25 and (first < 0 or first - row <= tuned.NECK_GAP * height):
             first = row
     if first < 0:
         return np.nan
     # The edge is at half the head's own level: in an active scan the head is dim.
     start = inside = max(first - reach, 0)
-    half = along[start : first + max(round(_HEAD[1] * height / 2), 2)].max() / 2
+    half = along[start : first + max(round(tuned.HEAD_DEPTHS[1] * height / 2), 2)].max() / 2
     while along[inside] < half:
         inside += 1
     if inside == start:
@@ -106,7 +99,7 @@ def _centre(
     depths: Point,
     reach: float,
 ) -> Point:
-    """The centre of mass across a box, at its middle row, without an arm that passes through."""
+    """Returns the centre of mass across a box, at its middle row, without an arm that crosses."""
     upper, lower = (top + stature * depth for depth in depths)
     left, right = max(round(column - reach * stature), 0), round(column + reach * stature)
     rows = slice(round(upper), round(lower))

@@ -1,4 +1,4 @@
-"""The body of a scan, stood upright in a frame of its own, at a standard stature."""
+"""Finds the body in a scan, and stands it upright in a standard frame at a standard stature."""
 
 from dataclasses import dataclass
 
@@ -22,6 +22,8 @@ _MARGIN = 0.12  # of background kept around a cropped body, as a share of statur
 
 @dataclass(frozen=True)
 class Body:
+    """Holds a scan's body in the standard frame, and what was measured on the way."""
+
     image: Array  # 0 on the background, about 1 on the body
     mask: Array
     stature_px: float  # in the scan
@@ -55,12 +57,12 @@ def find_body(scan: Array) -> Body:
 
 
 def around_body(scan: Array) -> Array:
-    """The part of the scan that holds the body, with enough background around it."""
+    """Returns the part of the scan that holds the body, with enough background around it."""
     return scan[_box(*_segment(scan))]
 
 
 def rows_between(top: float, bottom: float) -> slice:
-    """Rows of the body frame, from depths under the crown as shares of stature."""
+    """Returns the body frame's rows between two depths under the crown, as shares of stature."""
     return slice(CROWN + round(top * STATURE), CROWN + round(bottom * STATURE))
 
 
@@ -77,7 +79,7 @@ def _box(contrast: Contrast, mask: Array) -> tuple[slice, slice]:
 
 
 def _window(mask: Array, axes: Array, origin: Array) -> tuple[slice, slice]:
-    """The rows and columns of the body frame that the silhouette and its halo fall in."""
+    """Returns the rows and columns of the body frame that the silhouette and its halo fall in."""
     x, y, width, height = cv2.boundingRect(mask.view(np.uint8))
     corners = np.array([[x, x, x + width, x + width], [y, y + height] * 2]) - origin[:, np.newaxis]
     xs, ys = (axes.T @ corners / (axes[0] @ axes[0])).tolist()

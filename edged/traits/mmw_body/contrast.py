@@ -1,4 +1,4 @@
-"""How far each pixel of a scan stands out from the empty portal, whatever the polarity."""
+"""Measures how far each pixel stands out from the empty portal, whatever the scan's polarity."""
 
 from dataclasses import dataclass
 
@@ -6,23 +6,20 @@ import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
+from edged.traits.mmw_body import parameters as tuned
 from edged.vision.arrays import Array, to_grey
 from edged.vision.jit import kernel
 
 _LEAST_ROWS, _LEAST_COLUMNS = 64, 24  # under these a neck is not two pixels wide
-_WORKING_PX = 480  # longest side; scanners resolve no finer than this over a body
-_SPECKLE = 1 / 300  # smoothing, as a share of the rows
 _SAMPLE_STEP = 2  # in widths of the smoothing; pixels nearer than this say little that is new
-_LEAST_SIGNAL = 4.0  # the body's level over the spread of the background
 _ROUNDING = 1e-5  # of the background's level: all that a blank scan varies by
-_FAINTEST_EDGE = 0.15  # of the body's level; under it lie side lobes and cloth
 _OTSU_STEP = 8  # ranks; the split is only where the search for the level starts
 _LEVEL_ROUNDS = 4  # enough for the level to settle within a per cent
 
 
 @dataclass(frozen=True)
 class Contrast:
-    """Both images are 0 on the background and about 1 on the body."""
+    """Holds a scan scaled so that the background is 0 and the body about 1."""
 
     sharp: Array
     smooth: Array
@@ -33,7 +30,7 @@ class Contrast:
 
 def measure_contrast(image: Array) -> Contrast:
     sharp, scan_px = _working_copy(image)
-    speckle_px = _SPECKLE * len(sharp)
+    speckle_px = tuned.SMOOTHING * len(sharp)
     smooth = cv2.GaussianBlur(sharp, (2 * round(2.5 * speckle_px) + 1,) * 2, speckle_px)
     border = np.concatenate([smooth[:3], smooth[:, :3], smooth[:, -3:]], axis=None)
     background = _middle(border)
@@ -44,22 +41,25 @@ def measure_contrast(image: Array) -> Contrast:
     # Indoors a body is warmer than the room; outdoors, or in a negative, it is the darker.
     polarity = 1 if signal.sum() >= 0 else -1
     level, glint = _body_levels(np.sort(polarity * signal))
-    if level <= max(_LEAST_SIGNAL * noise, _ROUNDING * abs(background)):
+    if level <= max(tuned.LEAST_SIGNAL * noise, _ROUNDING * abs(background)):
         raise Unusable("no body stands out from the background of the scan")
     gain = polarity / level
     for pixels in (sharp, smooth):
         cv2.addWeighted(pixels, gain, pixels, 0, -gain * background, dst=pixels)
-    # Half, for the even glow of a passive scan. An active one glints, and fades at its sides.
-    edge = min(max(0.5 * (level / glint) ** 2, _FAINTEST_EDGE, _LEAST_SIGNAL * noise / level), 0.5)
+    # The edge is at half for a passive scan's even glow. An active one glints, and fades sideways.
+    edge = min(
+        max(0.5 * (level / glint) ** 2, tuned.FAINTEST_EDGE, tuned.LEAST_SIGNAL * noise / level),
+        0.5,
+    )
     return Contrast(sharp, smooth, scan_px, noise / level, edge)
 
 
 def _working_copy(image: Array) -> tuple[Array, float]:
-    """Grey, and the pixels of the scan to one of its own."""
+    """Returns the scan in grey at the working size, and the scan's pixels to one of the copy's."""
     rows, columns = image.shape[:2]
     if rows < _LEAST_ROWS or columns < _LEAST_COLUMNS:
         raise Unusable(f"the image is {columns}×{rows} pixels, too small for a body scan")
-    scan_px = max(max(rows, columns) / _WORKING_PX, 1)
+    scan_px = max(max(rows, columns) / tuned.WORKING_PX, 1)
     if min(rows, columns) / scan_px < _LEAST_COLUMNS:
         raise Unusable(f"the image is {columns}×{rows} pixels, too narrow for a body scan")
     with np.errstate(over="ignore"):
@@ -79,7 +79,7 @@ def _middle(values: Array) -> float:
 
 @kernel
 def _body_levels(ranked: Array) -> tuple[float, float]:
-    """The median of all that reaches half of it, and the ninth decile of the same.
+    """Returns the level that is the median of all above half of it, and their ninth decile.
 
     The search starts from Otsu's split, which alone would keep only the glints of an active scan.
     """

@@ -1,4 +1,4 @@
-"""Arms and legs, followed outwards from their joints and laid straight.
+"""Follows arms and legs outwards from their joints, and lays them straight.
 
 Whatever is given for both sides has the right of the body frame first, then the left mirrored.
 """
@@ -18,7 +18,7 @@ _RAYS = 96
 
 @dataclass(frozen=True)
 class Limb:
-    """Where to look on the right of the body frame. Lengths are shares of stature."""
+    """Says where to seek a limb on the right of the body frame. Lengths are shares of stature."""
 
     joint: tuple[float, float]  # out from the midline, down from the crown
     degrees: tuple[float, float]  # outwards from straight down
@@ -43,7 +43,7 @@ class Limb:
 
     @cached_property
     def fan(self) -> Array:
-        """By side, radius and bearing, a pixel of the flattened frame; 0 for one out of bounds."""
+        """Returns flat pixel indices by side, radius and bearing, with 0 for out of bounds."""
         radii = self.radii_px[:, np.newaxis]
         x = np.rint(self.joint_px[0] + radii * np.sin(self.bearings))
         y = np.rint(self.joint_px[1] + radii * np.cos(self.bearings))
@@ -56,13 +56,13 @@ LEG = Limb(joint=(0.05, 0.50), degrees=(-25, 32), reach=(0.06, 0.52), half_width
 
 
 def centre_lines(mask: Array, limb: Limb) -> Array:
-    """For both sides, (x, y) a pixel apart. The bearing is a parabola in the distance covered."""
+    """Returns both sides' (x, y), a pixel apart. The bearing is a parabola in the distance."""
     normal, moments, tips = _parabola_sums(mask.ravel(), limb.fan, limb.radii_px, limb.bearings)
     return _along(np.linalg.solve(normal, moments), tips, limb.radii_px, limb.joint_px)
 
 
 def straightened(image: Array, lines: Array, limb: Limb) -> Array:
-    """For both sides, the image along the centre line: a row for each of its points."""
+    """Returns the image along both sides' centre lines, with a row for each of their points."""
     xs, ys = _across(lines, limb.width_px)
     return cv2.remap(image, xs, ys, cv2.INTER_LINEAR).reshape(2, -1, limb.width_px)
 
@@ -71,7 +71,7 @@ def straightened(image: Array, lines: Array, limb: Limb) -> Array:
 def _parabola_sums(
     pixels: Array, fan: Array, radii: Array, bearings: Array
 ) -> tuple[Array, Array, Array]:
-    """The equations of each side's weighted least squares, and the radius at which it ends."""
+    """Returns each side's weighted least-squares equations, and the radius at which it ends."""
     normal, moments, tips = np.zeros((2, 3, 3)), np.zeros((2, 3, 1)), np.full(2, radii[-1])
     middle = (bearings[0] + bearings[-1]) / 2
     for side in range(2):
@@ -108,7 +108,7 @@ def _along(parabolas: Array, tips: Array, radii: Array, joint: tuple[float, floa
 
 @kernel
 def _across(lines: Array, width: int) -> tuple[Array, Array]:
-    """Points of the body frame at right angles to the lines: a row for each point of each."""
+    """Returns points of the body frame at right angles to the lines, a row for each line point."""
     length = lines.shape[1]
     xs, ys = np.empty((2 * length, width), np.float32), np.empty((2 * length, width), np.float32)
     for side in range(2):

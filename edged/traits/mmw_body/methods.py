@@ -13,8 +13,9 @@ from edged.traits.contract import Features, Method, Recipe
 from edged.traits.detail import Detail, clipping_quality
 from edged.traits.matchers.sequence import SequenceMatcher, sequence_features
 from edged.traits.matchers.vector import VectorMatcher, vector_features
+from edged.traits.mmw_body import parameters as tuned
 from edged.traits.mmw_body.body import Body, find_body
-from edged.traits.mmw_body.figure import TONES, arm_sharpness, figure_cells, figure_rows
+from edged.traits.mmw_body.figure import arm_sharpness, figure_cells, figure_rows
 from edged.traits.mmw_body.landmarks import find_landmarks
 from edged.traits.mmw_body.metric import learn_metric
 from edged.traits.mmw_body.outline import (
@@ -32,12 +33,9 @@ from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 
 _TRAITS = (Trait.MMW_BODY,)
-_WARP = 0.1  # share of the contour by which a point may slide: the customary Sakoe-Chiba band
 _DETAIL = Detail(
     lambda features: arm_sharpness(features.arrays["shape"]),
-    0.37,
-    0.1,
-    0.3,
+    *tuned.ARM_DETAIL,
     "the scan is blurred; stand still, at the scanner's focus",
 )
 
@@ -49,6 +47,7 @@ class MmwSettings(Settings):
 
 
 def methods(settings: MmwSettings) -> list[Method]:
+    """Returns the default method, and the thesis's four descriptions under its two distances."""
     contour = partial(contour_coordinates, count=settings.contour_points)
     descriptions: dict[str, tuple[Description, AtSize]] = {
         "cc": (lambda body, trace: contour(body), _scaled),
@@ -56,8 +55,8 @@ def methods(settings: MmwSettings) -> list[Method]:
         "fd": (lambda body, trace: fourier_descriptors(contour(body)), _scaled),
         "lm": (_landmarks, _scaled),
     }
-    distances = {"dtw": SequenceMatcher(_WARP), "ed": SequenceMatcher(0)}
-    learnt = VectorMatcher(partial(learn_metric, rows_per_scan=len(TONES)))
+    distances = {"dtw": SequenceMatcher(tuned.WARP), "ed": SequenceMatcher(0)}
+    learnt = VectorMatcher(partial(learn_metric, rows_per_scan=len(tuned.TONES)))
     sized = SizedMatcher(learnt, _figure)
     default = Recipe("default", 5, _TRAITS, partial(_extract, figure_cells), sized, _DETAIL)
     thesis = [

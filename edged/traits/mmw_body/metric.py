@@ -2,15 +2,9 @@
 
 import numpy as np
 
+from edged.traits.mmw_body import parameters as tuned
 from edged.vision.arrays import Array
 from edged.vision.subspace import Subspace, principal_axes, whitening
-
-# Variances are in the units of the figure rows. All were chosen with people held out.
-_WITHIN_FLOOR = 0.001
-_BETWEEN_CEILING = 0.3  # higher lets size and girth decide alone; lower magnifies speckle
-_SHAPE_AXES = 24
-_BEYOND_SHAPE = 0.1  # the weight of all other directions, which hold mostly speckle
-_HALF_TRUSTED_PEOPLE = 10  # a few people span too few of the ways in which bodies differ
 
 
 def learn_metric(rows: Array, labels: Array, *, rows_per_scan: int = 1) -> Subspace:
@@ -18,20 +12,22 @@ def learn_metric(rows: Array, labels: Array, *, rows_per_scan: int = 1) -> Subsp
 
     A person's rows are together.
     """
-    within = whitening(rows, labels, floor=_WITHIN_FLOOR)
+    within = whitening(rows, labels, floor=tuned.WITHIN_FLOOR)
     counts = np.bincount(labels)
     others, repeats = len(counts) - 1, len(rows) // rows_per_scan - len(counts)
     centres = np.add.reduceat(rows, np.cumsum(counts) - counts) / counts[:, np.newaxis]
     whitened = within.project(centres)
-    axes, squares = principal_axes(whitened, _SHAPE_AXES)
+    axes, squares = principal_axes(whitened, tuned.SHAPE_AXES)
     # Without repeated scans, differences of pose would be learnt as differences between people.
     evidence = min(others, repeats)
     if not evidence or not squares.size:
         return within
 
-    trust = evidence**2 / (evidence**2 + _HALF_TRUSTED_PEOPLE**2)
-    along = 1 - trust * (1 - np.sqrt(_BETWEEN_CEILING / (_BETWEEN_CEILING + squares / others)))
-    beyond = 1 - trust * (1 - _BEYOND_SHAPE)
+    trust = evidence**2 / (evidence**2 + tuned.HALF_TRUSTED_PEOPLE**2)
+    along = 1 - trust * (
+        1 - np.sqrt(tuned.BETWEEN_CEILING / (tuned.BETWEEN_CEILING + squares / others))
+    )
+    beyond = 1 - trust * (1 - tuned.BEYOND_SHAPE)
     first = within.project(within.mean + np.eye(rows.shape[1]))
     both = beyond * first + (first @ axes * (along - beyond)) @ axes.T
 

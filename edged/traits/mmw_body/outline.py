@@ -1,4 +1,4 @@
-"""The body's contour, and the thesis's two plain descriptions of it."""
+"""Describes the body's contour in the thesis's four ways."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from edged.vision.arrays import Array
 
 
 def body_outline(body: Body) -> Array:
-    """In the body frame, clockwise from the crown."""
+    """Returns the contour in the body frame, clockwise from the crown."""
     return starting_near(trace_outline(body.mask), np.array([MIDLINE, CROWN]))
 
 
@@ -22,11 +22,11 @@ def centred(points: Array) -> Array:
 
 
 def true_to_size(lengths: Array, stature_px: float) -> Array:
-    """From pixels of the body frame to those of the scan: size tells people apart."""
+    """Converts pixels of the body frame to those of the scan, since size tells people apart."""
     return lengths * (stature_px / STATURE)
 
 
 def fourier_descriptors(contour: Array) -> Array:
-    """Magnitudes in order of frequency. Without phases, rotation and start do not matter."""
+    """Returns magnitudes in order of frequency. Without phases, rotation and start drop out."""
     spectrum = np.fft.fftshift(np.fft.fft(contour[:, 0] + 1j * contour[:, 1], norm="forward"))
     return np.abs(spectrum)[:, np.newaxis]

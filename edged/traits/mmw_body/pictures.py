@@ -1,4 +1,4 @@
-"""What an explanation shows. A scan sees through clothes, so only lines and points are drawn."""
+"""Draws outlines and points, and never the scan itself, which shows a body unclothed."""
 
 import numpy as np
 

@@ -5,13 +5,14 @@ import numpy as np
 from edged.vision.arrays import Array
 
 _SECTORS = 12
-# Between the five rings, in mean distances between points. The outer ring has no end.
+# Shape contexts follow Belongie, Malik and Puzicha (2002). The edges between the five rings are in
+# mean distances between points, and the outer ring has no end.
 _RING_EDGES = np.array([1 / 8, 1 / 4, 1 / 2, 1], np.float32)
 _BINS = _SECTORS * (len(_RING_EDGES) + 1)
 
 
 def shape_contexts(contour: Array) -> Array:
-    """For each point, the share of the other points in each log-polar bin around it."""
+    """Returns, for each point, the share of the others in each log-polar bin around it."""
     count = len(contour)
     dx, dy = (axis - axis[:, np.newaxis] for axis in contour.T)
     distances = np.hypot(dx, dy)

@@ -1,4 +1,4 @@
-"""One silhouette from the fragments that an active scanner makes of a body."""
+"""Makes one silhouette from the fragments that an active scanner shows of a body."""
 
 from itertools import accumulate
 
@@ -6,32 +6,22 @@ import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
+from edged.traits.mmw_body import parameters as tuned
 from edged.traits.mmw_body.contrast import Contrast
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 from edged.vision.regions import disc
 
-# As shares of the height of all that was found.
-_SPECK = 0.015  # the side of a square too small to be part of a body
-_WIDEST_GAP = 0.07  # shoulders and knees mirror the beam away over up to 12 cm
-_BRIDGE = 0.02  # the width of a wrist
-_NOTCH = 0.02  # radius, for the faintest edges
-SHINS = (0.76, 0.90)  # from the top
-# What is left over is somebody else when it has this share of the body's area.
-_OTHER_PERSON = 0.08
-_MOST_FRAGMENTS = 80
-_REMOTENESS = 0.2  # pixels of gap that count as one pixel further from the trunk
-
 
 def find_silhouette(contrast: Contrast) -> Array:
-    """The fainter a scan's edges, the more ragged they are, and the wider the notches filled."""
+    """Returns the body's mask. Fainter edges are more ragged, so wider notches are filled."""
     silhouette = _join_fragments(contrast.smooth > contrast.edge)
     _, top, _, height = cv2.boundingRect(silhouette)
-    if notch := round(_NOTCH * (1 - 2 * contrast.edge) * height):
+    if notch := round(tuned.NOTCH * (1 - 2 * contrast.edge) * height):
         silhouette = cv2.morphologyEx(silhouette, cv2.MORPH_CLOSE, disc(notch))
     mask = silhouette.view(bool)
     # People who touch make one silhouette.
-    first, last = (top + int(depth * (height - 1)) for depth in SHINS)
+    first, last = (top + int(depth * (height - 1)) for depth in tuned.SHIN_DEPTHS)
     legs = count_runs(mask[first : last + 1])
     if 2 * np.count_nonzero(legs > 2) >= len(legs):
         raise Unusable("the scan shows more than one person, or is not of a whole body")
@@ -40,7 +30,7 @@ def find_silhouette(contrast: Contrast) -> Array:
 
 @kernel
 def count_runs(rows: Array) -> Array:
-    """The separate runs of pixels in each row."""
+    """Counts the separate runs of pixels in each row."""
     counts = np.empty(len(rows), np.int64)
     for at, row in enumerate(rows):
         runs = int(row[0])
@@ -51,21 +41,21 @@ def count_runs(rows: Array) -> Array:
 
 
 def _join_fragments(mask: Array) -> Array:
-    """The largest fragment and all within reach of it, bridged by their shortest gaps."""
+    """Returns the largest fragment and all within its reach, bridged by their shortest gaps."""
     outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     height = int(np.count_nonzero(mask.any(axis=1)))
-    fragments = [each for each in outlines if cv2.contourArea(each) > (_SPECK * height) ** 2]
-    if not 0 < len(fragments) <= _MOST_FRAGMENTS:
+    fragments = [each for each in outlines if cv2.contourArea(each) > (tuned.SPECK * height) ** 2]
+    if not 0 < len(fragments) <= tuned.MOST_FRAGMENTS:
         raise Unusable("the scan shows scattered specks and no body")
     fragments.sort(key=cv2.contourArea, reverse=True)
     xs, ys = np.concatenate(fragments)[:, 0].T.copy()
     starts = np.array([0, *accumulate(map(len, fragments))])
     joined, silhouette = fragments[:1], np.zeros(mask.shape, np.uint8)
-    for at, *ends in _bridges(xs, ys, starts, _WIDEST_GAP * height).tolist():
+    for at, *ends in _bridges(xs, ys, starts, tuned.WIDEST_GAP * height).tolist():
         joined.append(fragments[at])
-        cv2.line(silhouette, ends[:2], ends[2:], (1,), max(round(_BRIDGE * height), 1))
+        cv2.line(silhouette, ends[:2], ends[2:], (1,), max(round(tuned.BRIDGE * height), 1))
     whole, body = (sum(map(cv2.contourArea, each)) for each in (fragments, joined))
-    if whole - body > _OTHER_PERSON * body:
+    if whole - body > tuned.OTHER_PERSON * body:
         raise Unusable("the scan shows more than one person, or a large object beside one")
     cv2.drawContours(silhouette, joined, -1, (1,), cv2.FILLED)
     return silhouette
@@ -73,7 +63,7 @@ def _join_fragments(mask: Array) -> Array:
 
 @kernel
 def _bridges(xs: Array, ys: Array, starts: Array, widest: float) -> Array:
-    """Rows of a fragment and the two ends of its gap, as each joins the first or one joined to it.
+    """Returns a row for each fragment that joins the first: its number and its gap's two ends.
 
     Fragment n has the points from `starts[n]` up to the next start.
     """
@@ -103,7 +93,7 @@ def _bridges(xs: Array, ys: Array, starts: Array, widest: float) -> Array:
                     continue
                 # Limbs hang from the trunk: two raised hands may be nearer each other than to it.
                 remoteness = np.sqrt((xs[partner] - trunk_x) ** 2 + (ys[partner] - trunk_y) ** 2)
-                cost = np.sqrt(squares[at]) + _REMOTENESS * remoteness
+                cost = np.sqrt(squares[at]) + tuned.REMOTENESS * remoteness
                 if cost < least:
                     least, near, far, newest = cost, partner, at, fragment
         if is_joined[newest]:

@@ -12,11 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from edged.traits.contract import Arrays, Entry, Features, Matcher, Model, Template
+from edged.traits.mmw_body import parameters as tuned
 from edged.vision.arrays import Array
 
-_LEAST_RESIZING = 0.05  # a frame that differs by less has more likely had its border trimmed
-
-# From a shape at the standard stature, and its stature in pixels, to what a matcher takes.
+# This turns a shape at the standard stature, and its stature in pixels, into a matcher's input.
 AtSize = Callable[[Array, float], Features]
 Frame = tuple[float, float]  # rows, columns
 
@@ -27,6 +26,8 @@ def sized_arrays(shape: Array, stature_px: float, scan: Array) -> Arrays:
 
 @dataclass(frozen=True)
 class SizedMatcher:
+    """Wraps a matcher, which then sees each body at its size in the gallery's scanner."""
+
     inner: Matcher
     at_size: AtSize
 
@@ -55,6 +56,8 @@ class SizedMatcher:
 
 @dataclass(frozen=True)
 class SizedModel(Model):
+    """Wraps a model together with the frame of the gallery's scanner."""
+
     matcher: SizedMatcher
     inner: Model
     frame: Frame
@@ -73,7 +76,7 @@ class SizedModel(Model):
 
 
 def _usual_frame(frames: Array) -> Frame:
-    """That of at least half the scans, or zeros: scans cropped one by one have none."""
+    """Returns the frame of at least half the scans, or zeros if they were cropped one by one."""
     [(frame, count)] = Counter(map(tuple, frames.tolist())).most_common(1)
     return frame if 2 * count >= len(frames) else (0.0, 0.0)
 
@@ -83,4 +86,4 @@ def _zoom(frame: Frame, usual: Frame) -> float:
         return 1
     zoom = sum(frame) / sum(usual)
     is_alike = abs(frame[0] - zoom * usual[0]) <= max(zoom, 1)  # within rounding, in either frame
-    return zoom if is_alike and abs(zoom - 1) >= _LEAST_RESIZING else 1
+    return zoom if is_alike and abs(zoom - 1) >= tuned.LEAST_RESIZING else 1

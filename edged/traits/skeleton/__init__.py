@@ -1,4 +1,4 @@
-"""Recognition by the joints that a body tracker reports."""
+"""Recognises a person by the joints that a body tracker reports."""
 
 from functools import partial
 
@@ -7,18 +7,18 @@ from edged.settings import Settings
 from edged.traits.contract import Method, Recipe, TraitSpec
 from edged.traits.detail import Detail
 from edged.traits.matchers.vector import VectorMatcher
+from edged.traits.skeleton import parameters as tuned
 from edged.traits.skeleton.body import extract_anthropometrics, extract_body, extract_gait_angles
 from edged.traits.skeleton.discriminant import DiscriminantMatcher
 from edged.traits.skeleton.posture import DETAIL, extract_posture
 from edged.vision.subspace import whitening
 
-_CYCLE_NOISE_M = 0.003  # the least by which a measure differs between two cycles of one person
-_BY_QUALITY = Detail.by_quality(0.35)
+_BY_QUALITY = Detail.by_quality(tuned.LOW_QUALITY_COST)
 
 
 def _methods(settings: Settings) -> list[Method]:
     traits = (Trait.SKELETON,)
-    by_cycle = VectorMatcher(partial(whitening, floor=_CYCLE_NOISE_M**2))
+    by_cycle = VectorMatcher(partial(whitening, floor=tuned.CYCLE_NOISE_M**2))
     return [
         Recipe("default", 1, traits, extract_posture, DiscriminantMatcher(), DETAIL),
         Recipe("anthropometrics", 1, traits, extract_anthropometrics, by_cycle, _BY_QUALITY),

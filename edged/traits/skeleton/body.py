@@ -1,4 +1,4 @@
-"""The Kinect project's methods (Standen, Vadakattu and Vincent 2018): a row a gait cycle."""
+"""Measures each gait cycle, as the Kinect project does (Standen, Vadakattu and Vincent 2018)."""
 
 import numpy as np
 
@@ -6,6 +6,7 @@ from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.traits.contract import Features
 from edged.traits.matchers.vector import vector_features
+from edged.traits.skeleton import parameters as tuned
 from edged.traits.skeleton.bones import ankle_gap, bones, lengths
 from edged.traits.skeleton.cycles import gait_cycles
 from edged.traits.skeleton.walk import Walk, tracked_walk
@@ -13,7 +14,7 @@ from edged.traits.trace import Trace
 from edged.vision.arrays import Array, unit_length
 from sensors.joints import Joint
 
-# Bones, each named by the joint at which it ends; left, then right.
+# Each bone is named by the joint at which it ends; left comes before right.
 _TRUNK = [Joint.SPINE, Joint.SHOULDER_CENTRE, Joint.HEAD]
 _UPPER_ARMS = [Joint.ELBOW_LEFT, Joint.ELBOW_RIGHT]
 _FOREARMS = [Joint.WRIST_LEFT, Joint.WRIST_RIGHT]
@@ -21,13 +22,9 @@ _THIGHS = [Joint.KNEE_LEFT, Joint.KNEE_RIGHT]
 _SHINS = [Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]
 _ACROSS = [Joint.SHOULDER_LEFT, Joint.HIP_LEFT], [Joint.SHOULDER_RIGHT, Joint.HIP_RIGHT]
 
-# So that angles and times can stand in one vector with lengths.
-_METRES_PER_RADIAN = 0.3  # the arc at the end of a limb
-_METRES_PER_SECOND = 0.3
-
 
 def extract_anthropometrics(sample: Sample, trace: Trace) -> Features:
-    """Someone who stands has no cycles, and is averaged over the whole sample."""
+    """Returns the body's lengths in each cycle, or over the whole sample of someone who stands."""
     walk = tracked_walk(sample, trace)
     cycles = gait_cycles(walk, trace) or [slice(None)]
     return vector_features(_anthropometrics(walk, cycles), walk.quality, walk.advice)
@@ -53,7 +50,7 @@ def _some_cycles(walk: Walk, trace: Trace) -> list[slice]:
 
 
 def _anthropometrics(walk: Walk, cycles: list[slice]) -> Array:
-    """Every bone, then arm and leg lengths, shoulder and hip widths, and height."""
+    """Returns every bone's length, arm and leg lengths, shoulder and hip widths, and height."""
     sizes = lengths(bones(walk.joints))
     arms = sizes[:, _UPPER_ARMS] + sizes[:, _FOREARMS]
     legs = sizes[:, _THIGHS] + sizes[:, _SHINS]
@@ -64,21 +61,21 @@ def _anthropometrics(walk: Walk, cycles: list[slice]) -> Array:
 
 
 def _gait(walk: Walk, cycles: list[slice]) -> Array:
-    """Stride, speed and duration, then the mean and the swing of each angle."""
-    angles = _angles(walk.joints) * _METRES_PER_RADIAN
+    """Returns stride, speed and duration, then the mean and the swing of each angle."""
+    angles = _angles(walk.joints) * tuned.METRES_PER_RADIAN
     gap = ankle_gap(walk.joints)
     rows = []
     for cycle in cycles:
-        # From the feet, not the path, so that a treadmill or a panning sensor changes nothing.
+        # Stride comes from the feet, so that a treadmill or a panning sensor changes nothing.
         stride = sum(step.max() for step in np.array_split(gap[cycle], 2))
         seconds = np.ptp(walk.times_s[cycle])
-        pace = [stride, stride / seconds, seconds * _METRES_PER_SECOND]
+        pace = [stride, stride / seconds, seconds * tuned.METRES_PER_SECOND]
         rows.append([*pace, *angles[cycle].mean(axis=0), *angles[cycle].std(axis=0)])
     return np.array(rows)
 
 
 def _angles(joints: Array) -> Array:
-    """Each limb's elevation from the vertical, then the bend of elbows and knees."""
+    """Returns each limb's elevation from the vertical, then the bend of elbows and knees."""
     limbs = unit_length(bones(joints))
     upper, lower = limbs[:, _UPPER_ARMS + _THIGHS], limbs[:, _FOREARMS + _SHINS]
     cosines = np.hstack([-upper[..., 1], -lower[..., 1], (upper * lower).sum(axis=2)])

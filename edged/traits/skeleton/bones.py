@@ -1,4 +1,4 @@
-"""The links between joints."""
+"""Measures the links between joints."""
 
 import numpy as np
 
@@ -17,12 +17,12 @@ ANKLES = [Joint.ANKLE_LEFT, Joint.ANKLE_RIGHT]
 
 
 def lengths(vectors: Array) -> Array:
-    """Along the last axis; several times quicker than `np.linalg.norm` on short vectors."""
+    """Returns norms along the last axis, several times faster than `np.linalg.norm` does."""
     return np.asarray(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)))
 
 
 def bones(joints: Array) -> Array:
-    """(frame, Joint, 3): from each joint's parent to it."""
+    """Returns the vector to each joint from its parent, as (frame, Joint, 3)."""
     return np.asarray(joints - joints[:, PARENTS])
 
 

@@ -1,4 +1,4 @@
-"""The matcher of `default`: a Fisher discriminant that works from one person upwards.
+"""Matches posture windows by a Fisher discriminant that works from one person upwards.
 
 Rows are whitened by how one person's windows vary, and turned to the axes along which people
 differ. Both are blended with a prior that fades as the gallery grows. People are compared by
@@ -13,22 +13,9 @@ from scipy import linalg
 
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
 from edged.traits.matchers.vector import CODE_DIMENSIONS
+from edged.traits.skeleton import parameters as tuned
 from edged.traits.skeleton.windows import joined, windows_of
 from edged.vision.arrays import Array, evenly, unit_length
-
-# Chosen by cross-validation over people, on Kinect v1 and v2 walks.
-_LEAST_NOISE_M = 0.001  # of any measure, however many windows agree
-_PRIOR_NOISE_M = 0.003  # of any measure, until windows say otherwise
-_PRIOR_SWING_SHARE = 0.2  # and this share of its swing within a window
-_PRIOR_WINDOWS = 20  # the weight of those two
-_PRIOR_BETWEEN = 0.02  # variance between people along an unseen axis, in a gallery of one
-# How far the gallery's mean is taken to be from everyone's, times the root of its people, by their
-# number. Three to eight people span so few axes that many a stranger shares a direction with one.
-_MEAN_DOUBTS = {2: 3.0, 3: 10.0, 8: 10.0, 16: 3.0}
-_ODD = 1.5  # times the median distance from the mean
-# Set so that one pair of strangers in 1,000 scores about 3, from 1 to 70 people.
-_UNSEEN_DIMENSIONS = 35
-_MOST_DIMENSIONS = 50
 
 _CENTRING_ROUNDS = 4
 _MOST_PEOPLE, _MOST_WINDOWS = 1000, 16_000  # more change the fit little
@@ -37,6 +24,8 @@ _MOST_COSINE = 0.9999  # keeps the score of a repeated sample finite
 
 
 class DiscriminantMatcher:
+    """Learns the axes along which a gallery's people differ."""
+
     def combine(self, features: Sequence[Features]) -> Template:
         return joined([each.arrays for each in features])
 
@@ -57,11 +46,11 @@ class DiscriminantMatcher:
         model = DiscriminantModel(
             mean,
             (whiten @ axes[:, ::-1]).astype(np.float32),
-            (between[::-1].clip(0) + _PRIOR_BETWEEN / len(means)).astype(np.float32),
+            (between[::-1].clip(0) + tuned.PRIOR_BETWEEN / len(means)).astype(np.float32),
             len(means),
         )
         usual_length = np.median(np.linalg.norm(model.place(means), axis=1))
-        return replace(model, odd_length=_ODD * float(usual_length))
+        return replace(model, odd_length=tuned.OUTLIER_DISTANCE * float(usual_length))
 
     def restore(self, arrays: Arrays) -> Model:
         people, odd_length = arrays["scale"].tolist()
@@ -72,6 +61,8 @@ class DiscriminantMatcher:
 
 @dataclass(frozen=True)
 class DiscriminantModel(Model):
+    """Scores two people by the angle between them, seen from the gallery's mean."""
+
     mean: Array
     axes: Array  # along each, one person's windows have unit variance
     between: Array  # the variance between people along each, largest first
@@ -79,11 +70,13 @@ class DiscriminantModel(Model):
     odd_length: float = np.inf
 
     def place(self, rows: Array) -> Array:
-        """Unit total variance along each axis, times the root of the share that is personal."""
+        """Scales each axis to unit variance, times the root of the share that is personal."""
         weighted = (rows - self.mean) @ self.axes * (np.sqrt(self.between) / (1 + self.between))
         # Directions from a mean of few people say little. Seen from a point off to one side,
         # they turn into distances.
-        doubt = np.interp(self.people, list(_MEAN_DOUBTS), list(_MEAN_DOUBTS.values()))
+        doubt = np.interp(
+            self.people, list(tuned.MEAN_UNCERTAINTY), list(tuned.MEAN_UNCERTAINTY.values())
+        )
         aside = np.full((len(rows), 1), doubt / np.sqrt(self.people), np.float32)
         return np.hstack([weighted, aside])
 
@@ -97,12 +90,14 @@ class DiscriminantModel(Model):
         return unit_length(entry["place"][:CODE_DIMENSIONS])
 
     def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
-        """About a standard normal z-score for a stranger, whatever the size of the gallery."""
+        """Returns scores that are about standard normal for impostors, at any gallery size."""
         places = np.array([entry["place"] for entry in entries])
         length, lengths = np.linalg.norm(probe["place"]), np.linalg.norm(places, axis=1)
         cosines = (places @ probe["place"] / (length * lengths)).clip(-_MOST_COSINE, _MOST_COSINE)
-        # The chance of this angle between random directions in so many dimensions, as a z-score.
-        dimensions = min(self.people / 2, _MOST_DIMENSIONS) + _UNSEEN_DIMENSIONS / self.people
+        # The z-score is that of this angle between random directions in so many dimensions.
+        dimensions = (
+            min(self.people / 2, tuned.MOST_DIMENSIONS) + tuned.UNSEEN_DIMENSIONS / self.people
+        )
         z_scores = np.sign(cosines) * np.sqrt(-dimensions * np.log1p(-(cosines**2)))
         # Two samples far outside the gallery point the same way for a reason that is not the
         # person: both stand where all others walk, or come from another make of tracker.
@@ -115,23 +110,23 @@ class DiscriminantModel(Model):
 
 
 def _between_people(means: Array, whiten: Array) -> tuple[Array, Array]:
-    """The gallery's mean and each person's whitened offset from it, with odd people drawn in."""
+    """Returns the gallery's mean and each person's whitened offset, with outliers drawn in."""
     whitened = ((means - means[0]) @ whiten).astype(np.float64)
     offsets = whitened - np.median(whitened, axis=0)
     for _ in range(_CENTRING_ROUNDS):
         distances = np.linalg.norm(offsets, axis=1) + 1e-6
-        weights = np.minimum(_ODD * np.median(distances) / distances, 1)
+        weights = np.minimum(tuned.OUTLIER_DISTANCE * np.median(distances) / distances, 1)
         offsets = whitened - np.average(whitened, 0, weights)
     return np.average(means, 0, weights).astype(np.float32), offsets * weights[:, np.newaxis]
 
 
 def _trust(whitened: Array, noise_share: Array | float) -> Array:
-    """For each window, the inverse of the noise in it."""
+    """Returns the inverse of the noise in each window."""
     return np.asarray(1 / (1 + (whitened**2 * noise_share).sum(axis=1)))
 
 
 def _within_person(windows: list[Array], trust: list[Array]) -> tuple[Array, Array]:
-    """Each person's mean, and the map that whitens their windows about it."""
+    """Returns each person's mean, and the map that whitens their windows about it."""
     means = np.array(
         [each @ rows / each.sum() for rows, each in zip(windows, trust, strict=True)], np.float32
     )
@@ -146,8 +141,8 @@ def _within_person(windows: list[Array], trust: list[Array]) -> tuple[Array, Arr
         scatter += residuals.T @ residuals
     lower, upper = np.split(means.mean(axis=0), 2)
     swing = np.tile(upper - lower, 2) / 2
-    prior = np.diag(_PRIOR_NOISE_M**2 + (_PRIOR_SWING_SHARE * swing) ** 2)
+    prior = np.diag(tuned.PRIOR_NOISE_M**2 + (tuned.PRIOR_SWING_SHARE * swing) ** 2)
     freedom = sum(map(len, windows)) - len(means)
-    within = (scatter + _PRIOR_WINDOWS * prior) / (freedom + _PRIOR_WINDOWS)
-    root = linalg.cholesky(within + _LEAST_NOISE_M**2 * np.eye(len(within)))
+    within = (scatter + tuned.PRIOR_WINDOWS * prior) / (freedom + tuned.PRIOR_WINDOWS)
+    root = linalg.cholesky(within + tuned.LEAST_NOISE_M**2 * np.eye(len(within)))
     return means, linalg.solve_triangular(root, np.eye(len(root))).astype(np.float32)

@@ -1,4 +1,4 @@
-"""Drawings of the steps."""
+"""Draws the steps of the skeleton methods."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _PLOT_PX = np.array([960, 200])
 
 
 def stick_figures(joints: Array) -> Array:
-    """Frames spread over the sample: above as the sensor saw them, below from its side."""
+    """Draws frames spread over the sample: above as the sensor saw them, below from its side."""
     chosen = joints[np.linspace(0, len(joints) - 1, _FIGURES).astype(int)]
     centred = (chosen - chosen[:, [Joint.HIP_CENTRE]]) * [1, -1, 1] * _PX_PER_M
     lines: list[Array] = []
@@ -26,7 +26,7 @@ def stick_figures(joints: Array) -> Array:
 
 
 def marked_curve(times_s: Array, metres: Array, marks: Array) -> Array:
-    """A length of up to a metre against time, with the frames `marks` circled."""
+    """Plots a length of up to a metre against time, with the frames `marks` circled."""
     across = (times_s - times_s[0]) / (times_s[-1] - times_s[0])
     points = np.column_stack([across, 1 - metres]) * _PLOT_PX
     return with_points(with_lines(np.zeros((*_PLOT_PX[::-1], 3)), [points], BLUE), points[marks])

@@ -1,10 +1,11 @@
-"""`default`: every distance between two joints and every joint's height, over sliding windows."""
+"""Extracts the default features: joints' distances and heights, over sliding windows."""
 
 import numpy as np
 
 from edged.records.sample import Sample
 from edged.traits.contract import Features
 from edged.traits.detail import Detail
+from edged.traits.skeleton import parameters as tuned
 from edged.traits.skeleton.bones import ANKLES, lengths
 from edged.traits.skeleton.walk import Walk, tracked_walk
 from edged.traits.skeleton.windows import packed_windows
@@ -12,13 +13,11 @@ from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from sensors.joints import Joint
 
-_WINDOW_S = 1.0  # about one stride
-_MOST_WINDOWS = 40  # bounds the work and the size of a sample, however long the recording
 _PAIRS = np.triu_indices(len(Joint), 1)
 
 
 def extract_posture(sample: Sample, trace: Trace) -> Features:
-    """A row a window: each measure's mean over its lower half of values, then over its upper.
+    """Returns, for each window, each measure's mean over its lower and its upper half of values.
 
     The two halves tell how far a limb swings as well as where it is.
     """
@@ -38,16 +37,16 @@ def extract_posture(sample: Sample, trace: Trace) -> Features:
 
 
 def _windows(walk: Walk) -> Array:
-    """(window, frame numbers), overlapping by half."""
+    """Returns the frame numbers of windows that overlap by half, one window a row."""
     frames = len(walk.joints)
-    size = min(max(round(_WINDOW_S * walk.frames_per_s), 2), frames)
-    count = min(round(2 * frames / size) - 1, _MOST_WINDOWS)
+    size = min(max(round(tuned.WINDOW_S * walk.frames_per_s), 2), frames)
+    count = min(round(2 * frames / size) - 1, tuned.MOST_WINDOWS)
     starts = np.linspace(0, frames - size, count).astype(int)
     return np.asarray(starts[:, np.newaxis] + np.arange(size))
 
 
 def _measures(joints: Array) -> Array:
-    """(measure, frame) in metres."""
+    """Returns the distances and heights in metres, as (measure, frame)."""
     by_joint = np.ascontiguousarray(joints.transpose(1, 2, 0))
     gaps = by_joint[_PAIRS[0]] - by_joint[_PAIRS[1]]
     heights = by_joint[:, 1] - by_joint[ANKLES, 1].min(axis=0)
@@ -63,4 +62,4 @@ def _jitter_m(features: Features) -> float:
     return float((upper - lower)[: len(_PAIRS[0])].min())
 
 
-DETAIL = Detail(_jitter_m, 0.01, 0.08, 0.75, "limbs are tracked unsteadily; come closer")
+DETAIL = Detail(_jitter_m, *tuned.JITTER_DETAIL, "limbs are tracked unsteadily; come closer")

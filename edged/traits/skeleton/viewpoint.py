@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.ndimage import uniform_filter1d
 
+from edged.traits.skeleton import parameters as tuned
 from edged.traits.skeleton.bones import ANKLES
 from edged.vision.arrays import Array
 from sensors.joints import Joint
@@ -15,8 +16,6 @@ _MIRRORED = [
 # An arm swings against the leg below it, so their mean depth is that of the body's side.
 _LEFT = [Joint.SHOULDER_LEFT, Joint.ELBOW_LEFT, Joint.HIP_LEFT, Joint.KNEE_LEFT]
 _RIGHT = [_MIRRORED[joint] for joint in _LEFT]
-_TURNED_M = 0.07  # one side this much nearer: turned by some 15°, more than walking sways
-_TURN_S = 0.5
 
 
 def levelled(joints: Array) -> Array:
@@ -34,7 +33,10 @@ def near_side_left(joints: Array, frames_per_s: float) -> Array:
     more than left and right do.
     """
     right_nearer_m = (joints[:, _LEFT, 2] - joints[:, _RIGHT, 2]).mean(axis=1)
-    turned = uniform_filter1d(right_nearer_m, max(round(_TURN_S * frames_per_s), 1)) > _TURNED_M
+    turned = (
+        uniform_filter1d(right_nearer_m, max(round(tuned.TURN_S * frames_per_s), 1))
+        > tuned.TURNED_M
+    )
     seen = joints.copy()
     seen[turned] = joints[turned][:, _MIRRORED] * [-1, 1, 1]
     return seen

@@ -1,4 +1,4 @@
-"""The frames of a sample that show one whole person, and how good they are."""
+"""Finds the frames that show one whole person, undoes the viewpoint, and rates the quality."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
+from edged.traits.skeleton import parameters as tuned
 from edged.traits.skeleton.bones import ANKLES, bones, lengths
 from edged.traits.skeleton.pictures import stick_figures
 from edged.traits.skeleton.viewpoint import levelled, near_side_left
@@ -14,23 +15,14 @@ from edged.vision.arrays import Array
 from sensors.joints import Joint
 from sensors.trackers import FRAMES_PER_SECOND
 
-_LEAST_FRAMES = 8
-_LEAST_S = 0.5
-_GOOD_S = 3.0  # quality rises up to here, and is poor under one stride
-_LONGEST_BRIDGE_S = 0.3  # a joint lost for longer is not interpolated
 _FARTHEST_M = 1000
-_ALL_BONES_M = (2.0, 7.0)  # their sum is about 4.4 m in an adult
-# Wobble is the summed error of a frame's bones, as a share of their summed length.
-_FAIR_WOBBLE = 0.1  # a Kinect v1 that sees a walker from the side stays under this
-_MOST_WOBBLE = 0.25
-# The joints' acceleration over their speed. An unsmoothed Kinect gives 25 to 45.
-_PROMPT_PER_S = (3, 12)
-_SLUGGISH_QUALITY = 0.3  # the bones' lengths still show
 
 
 @dataclass(frozen=True)
 class Walk:
-    joints: Array  # (frame, Joint, 3), all known; levelled, and seen from the front or the left
+    """Holds the usable frames of a sample, and their quality."""
+
+    joints: Array  # (frame, Joint, 3), all known; upright, and seen from the front or the left
     times_s: Array
     frames_per_s: float
     quality: float
@@ -38,17 +30,18 @@ class Walk:
 
 
 def tracked_walk(sample: Sample, trace: Trace) -> Walk:
+    """Returns the sample's usable frames, or raises Unusable if there are too few."""
     joints, times_s = _joints_and_times(sample)
     frames_per_s = 1 / float(np.median(np.diff(times_s)))
     joints = _bridged(joints, times_s)
     known = np.isfinite(joints[..., 0])
     whole = known.all(axis=1)
-    least_frames = max(_LEAST_FRAMES, _LEAST_S * frames_per_s)
+    least_frames = max(tuned.LEAST_FRAMES, tuned.LEAST_S * frames_per_s)
     if whole.sum() < least_frames:
         raise Unusable(_why_too_few(known))
     joints, times_s = joints[whole], times_s[whole]
     wobble = _wobble(joints)
-    steady = wobble < _MOST_WOBBLE
+    steady = wobble < tuned.MOST_WOBBLE
     if steady.sum() < max(least_frames, len(steady) / 2) or not _is_human(joints[steady]):
         raise Unusable("the joints do not form an upright human body")
     joints = near_side_left(levelled(joints[steady]), frames_per_s)
@@ -64,28 +57,28 @@ def _joints_and_times(sample: Sample) -> tuple[Array, Array]:
     frames, times_s = sample.recording.frames, sample.recording.times_s
     if frames.shape[1:] != (len(Joint), 3):
         raise Unusable("not a skeleton recording")
-    if len(frames) < _LEAST_FRAMES:
-        raise Unusable(f"fewer than {_LEAST_FRAMES} frames; stay in view for three seconds")
+    if len(frames) < tuned.LEAST_FRAMES:
+        raise Unusable(f"fewer than {tuned.LEAST_FRAMES} frames; stay in view for three seconds")
     if times_s is None:
         times_s = np.arange(len(frames)) / FRAMES_PER_SECOND
     if len(times_s) != len(frames) or not np.isfinite(times_s).all() or np.diff(times_s).min() < 0:
         raise Unusable("the frames' times are missing or out of order")
     fresh = np.diff(times_s, prepend=-np.inf) > 0
-    if fresh.sum() < _LEAST_FRAMES:
+    if fresh.sum() < tuned.LEAST_FRAMES:
         raise Unusable("the frames' times do not advance")
     known = (abs(frames) < _FARTHEST_M).all(axis=2, keepdims=True)
     return np.where(known, frames, np.nan).astype(np.float32)[fresh], times_s[fresh]
 
 
 def _bridged(joints: Array, times_s: Array) -> Array:
-    """Joints that were lost for a moment, interpolated relative to the hips."""
+    """Interpolates joints that were lost for a moment, relative to the hips."""
     from_hips = joints - joints[:, [Joint.HIP_CENTRE]]
     known = np.isfinite(from_hips[..., 0])
     bridged = joints.copy()
     for joint in np.flatnonzero(known.any(axis=0) & ~known.all(axis=0)):
         seen_s = times_s[known[:, joint]]
         gaps_s = np.diff(seen_s, prepend=-np.inf, append=np.inf)[np.searchsorted(seen_s, times_s)]
-        brief = ~known[:, joint] & (gaps_s <= _LONGEST_BRIDGE_S)
+        brief = ~known[:, joint] & (gaps_s <= tuned.LONGEST_BRIDGE_S)
         path = [np.interp(times_s[brief], seen_s, x) for x in from_hips[known[:, joint], joint].T]
         bridged[brief, joint] = joints[brief, Joint.HIP_CENTRE] + np.transpose(path)
     return bridged
@@ -102,19 +95,19 @@ def _why_too_few(known: Array) -> str:
 def _wobble(joints: Array) -> Array:
     sizes = lengths(bones(joints))
     usual = np.median(sizes, axis=0)
-    return np.asarray(abs(sizes - usual).sum(axis=1) / max(usual.sum(), _ALL_BONES_M[0]))
+    return np.asarray(abs(sizes - usual).sum(axis=1) / max(usual.sum(), tuned.ALL_BONES_M[0]))
 
 
 def _is_human(joints: Array) -> bool:
     heights = joints[..., 1].mean(axis=0)
     upright = heights[Joint.HEAD] > heights[Joint.HIP_CENTRE] > heights[ANKLES].max()
     all_bones_m = lengths(bones(joints)).sum(axis=1).mean()
-    return bool(upright and _ALL_BONES_M[0] < all_bones_m < _ALL_BONES_M[1])
+    return bool(upright and tuned.ALL_BONES_M[0] < all_bones_m < tuned.ALL_BONES_M[1])
 
 
 def _quality(seconds: float, wobble: float) -> tuple[float, str]:
-    length = min((seconds - _LEAST_S) / (_GOOD_S - _LEAST_S), 1)
-    steadiness = min((_MOST_WOBBLE - wobble) / (_MOST_WOBBLE - _FAIR_WOBBLE), 1)
+    length = min((seconds - tuned.LEAST_S) / (tuned.GOOD_S - tuned.LEAST_S), 1)
+    steadiness = min((tuned.MOST_WOBBLE - wobble) / (tuned.MOST_WOBBLE - tuned.FAIR_WOBBLE), 1)
     if length < steadiness:
         return length * steadiness, "stay wholly in view for three seconds or more"
     advice = "limbs are tracked unsteadily; face the sensor and carry nothing"
@@ -122,8 +115,8 @@ def _quality(seconds: float, wobble: float) -> tuple[float, str]:
 
 
 def _promptness(joints: Array, frames_per_s: float) -> tuple[float, str]:
-    """Returns a mark for how quick a movement the frame rate and the smoothing let through."""
+    """Returns a quality for how quick a movement the frame rate and the smoothing let through."""
     steps = np.diff(joints - joints[:, [Joint.HIP_CENTRE]], axis=0)
     per_s = frames_per_s * abs(np.diff(steps, axis=0)).mean() / max(abs(steps).mean(), 1e-9)
-    mark = float(np.interp(per_s, _PROMPT_PER_S, (_SLUGGISH_QUALITY, 1)))
+    mark = float(np.interp(per_s, tuned.RESPONSIVE_PER_S, (tuned.SLUGGISH_QUALITY, 1)))
     return mark, "raise the tracker's frame rate, and turn its smoothing down"

@@ -1,4 +1,4 @@
-"""How windows are stored: as their median, and each one's offsets from it in single bytes.
+"""Stores windows as their median, and each one's offsets from it in single bytes.
 
 A window's step is a 127th of its largest offset. That is under a millimetre in a steady walk,
 well below the noise that the matcher assumes; windows that lie further out count for little.
@@ -24,12 +24,12 @@ def packed_windows(rows: Array) -> Arrays:
 
 
 def joined(samples: Sequence[Arrays]) -> Arrays:
-    """Still packed, since a large gallery's are all in memory during a fit."""
+    """Joins samples without unpacking them, since a fit holds a whole gallery's in memory."""
     arrays = {name: np.concatenate([each[name] for each in samples]) for name in samples[0]}
     return arrays | {"counts": np.array([len(each["levels"]) for each in samples])}
 
 
 def windows_of(person: Arrays) -> Array:
-    """Float32 (window, measure) in metres, from `joined` samples."""
+    """Unpacks `joined` samples to float32 metres, as (window, measure)."""
     middles = person["middles"].astype(np.float32).repeat(person["counts"], axis=0)
     return np.asarray(middles + person["steps"] * person["levels"])
