@@ -9,11 +9,11 @@ from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.contract import Features, Method, Recipe
 from edged.traits.foot_pressure.relief import step_quality
-from edged.traits.foot_pressure.upright import upright_step
+from edged.traits.foot_pressure.step import upright_step
 from edged.traits.footprint.foot import find_foot
-from edged.traits.gait import fisher
-from edged.traits.gait.observe import observe
-from edged.traits.gait.walk import SHAPE
+from edged.traits.gait import pca_flda
+from edged.traits.gait.observation import observe
+from edged.traits.gait.silhouettes import SHAPE
 from edged.traits.matchers.vector import vector_features
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array, to_bytes, to_grey
@@ -21,7 +21,7 @@ from edged.vision.arrays import Array, to_bytes, to_grey
 
 def dswt(foot: Trait) -> Method:
     extractor = {Trait.FOOTPRINT: _with_footprint, Trait.FOOT_PRESSURE: _with_pressures}[foot]
-    return Recipe("dswt", 1, (Trait.GAIT, foot), extractor, fisher.MATCHER)
+    return Recipe("dswt", 1, (Trait.GAIT, foot), extractor, pca_flda.MATCHER)
 
 
 def _with_footprint(gait: Sample, footprint: Sample, trace: Trace) -> Features:

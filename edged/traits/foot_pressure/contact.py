@@ -41,7 +41,7 @@ def contact_pressures(image: Array) -> Array:
     if pressed.sum() < tuned.LEAST_CELLS:
         raise Unusable(NO_FOOT)
     pressed &= pressures > tuned.LIGHTEST_CONTACT * _mean_under_foot(pressures[pressed])
-    foot = _without_strays(pressed, pressures)
+    foot = _without_specks(pressed, pressures)
     if foot.sum() < tuned.LEAST_CELLS:
         raise Unusable(NO_FOOT)
     relative: Array = np.where(foot, pressures / pressures[foot].mean(), 0)
@@ -54,7 +54,7 @@ def _mean_under_foot(pressures: Array) -> float:
     return float(ordered[np.cumsum(ordered) > 0.02 * ordered.sum()].mean())
 
 
-def _without_strays(pressed: Array, pressures: Array) -> Array:
+def _without_specks(pressed: Array, pressures: Array) -> Array:
     labels: Array = cv2.connectedComponents(pressed.astype(np.uint8))[1]
     forces = np.bincount(labels[pressed], pressures[pressed])
     major = (forces > tuned.MAJOR_FORCE * forces.sum())[labels]

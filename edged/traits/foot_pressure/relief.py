@@ -7,7 +7,7 @@ from edged.records.sample import Sample
 from edged.traits.contract import Features
 from edged.traits.detail import Detail, roughness
 from edged.traits.foot_pressure import parameters as tuned
-from edged.traits.foot_pressure.upright import SHAPE, Step, upright_step
+from edged.traits.foot_pressure.step import SHAPE, Step, upright_step
 from edged.traits.matchers.aligned import AlignedMatcher
 from edged.traits.matchers.centred import centred_features
 from edged.traits.trace import Trace

@@ -3,7 +3,7 @@
 from edged.records.trait import Trait
 from edged.settings import Settings
 from edged.traits.contract import Method, Recipe, TraitSpec
-from edged.traits.footprint.extract import crop, extract_all, extract_minutiae
+from edged.traits.footprint.features import crop, extract_all, extract_minutiae
 from edged.traits.footprint.matcher import RIDGE_LIMITS, FootMatcher, MinutiaMatcher
 from edged.traits.footprint.sole import DETAIL
 

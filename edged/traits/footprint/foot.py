@@ -6,11 +6,10 @@ import cv2
 import numpy as np
 
 from edged.traits.footprint import parameters as tuned
-from edged.traits.footprint.valleys import toe_valleys
 from edged.vision.arrays import Array, to_bytes
-from edged.vision.regions import fill_holes, otsu_mask, regions_by_size
+from edged.vision.regions import disc, fill_holes, otsu_mask, regions_by_size
 
-# The upright picture.
+# These are the dimensions of the upright picture.
 LENGTH_PX = 264
 MARGIN_PX = 12
 WIDTH_PX = 144
@@ -77,7 +76,7 @@ def _upright(small: Array, sole: Array, step: int) -> Foot | None:
     size = WIDTH_PX, LENGTH_PX + 2 * MARGIN_PX
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     cover = cv2.warpAffine(sole.astype(np.float32), to_small, size, flags=flags)
-    valleys = toe_valleys(cover > 0.5)
+    valleys = _toe_valleys(cover > 0.5)
     breadths = cover.sum(axis=1)
     toes_and_heel = breadths[[MARGIN_PX + round(back * LENGTH_PX) for back in (0.1, 0.88)]]
     if len(valleys) < 2 or toes_and_heel.min() < tuned.NARROWEST_END * breadths.max():
@@ -118,3 +117,17 @@ def _frame(sole: Array, least_length_px: float) -> Array | None:
     linear = axes * length / LENGTH_PX
     tip = centre + axes[:, 1] * along.min()
     return np.column_stack([linear, tip - linear @ [WIDTH_PX / 2, MARGIN_PX]])
+
+
+def _toe_valleys(mask: Array) -> Array:
+    """Returns the deepest point of each notch in the front contour, left to right, as x and y."""
+    radius = round(tuned.VALLEY_BRIDGE * len(mask))
+    front = np.pad(mask[: round(tuned.TOES_END * len(mask))], ((radius, 0), (0, 0)))
+    bridged = cv2.morphologyEx(front.astype(np.uint8), cv2.MORPH_CLOSE, disc(radius))
+    contour = front.argmax(axis=0)
+    under_bridge = cv2.distanceTransform(bridged, cv2.DIST_L2, 3)
+    depths = under_bridge[contour, np.arange(len(contour))] - 1
+    notched = np.flatnonzero(depths >= tuned.LEAST_VALLEY_DEPTH * len(mask))
+    notches = np.split(notched, np.flatnonzero(np.diff(notched) > 1) + 1)
+    columns = np.array([each[depths[each].argmax()] for each in notches if len(each)], int)
+    return np.column_stack([columns, contour[columns] - radius])

@@ -43,7 +43,7 @@ class FootMatcher:
     def fit(self, people: Sequence[Template]) -> Model:
         soles = (_soles(split_samples(person)) for person in people[:_MOST_FITTED])
         firsts = [each[0] for each in soles if each]
-        return FootModel({part: _strangers(part, firsts) for part in _SIMILARITIES})
+        return FootModel({part: _impostor_statistics(part, firsts) for part in _SIMILARITIES})
 
     def restore(self, arrays: Arrays) -> Model:
         return FootModel(arrays)
@@ -53,7 +53,7 @@ class FootMatcher:
 class FootModel(Model):
     """Scores a probe by its best match among each person's samples."""
 
-    strangers: Arrays  # mean and deviation, by part
+    impostors: Arrays  # mean and deviation, by part
 
     def project(self, template: Template) -> Entry:
         return template
@@ -74,7 +74,7 @@ class FootModel(Model):
         return np.maximum.reduceat(scores, np.cumsum(counts) - counts)
 
     def arrays(self) -> Arrays:
-        return self.strangers
+        return self.impostors
 
     def explain(self, probe: Entry, entry: Entry, trace: Trace) -> None:
         ours, samples = split_samples(probe)[0], split_samples(entry)
@@ -101,7 +101,7 @@ class FootModel(Model):
             mean, deviation = tuned.RIDGE_IMPOSTORS
         else:
             scores = _SIMILARITIES[part](probe[part], np.stack([each[part] for each in samples]))
-            mean, deviation = self.strangers[part]
+            mean, deviation = self.impostors[part]
         return np.asarray((scores - mean) / deviation)
 
 
@@ -109,7 +109,7 @@ def _soles(samples: Sequence[Arrays]) -> list[Arrays]:
     return [sample for sample in samples if "shape" in sample]
 
 
-def _strangers(part: str, soles: Sequence[Arrays]) -> Array:
+def _impostor_statistics(part: str, soles: Sequence[Arrays]) -> Array:
     """Returns the shipped mean and deviation, moved towards those between these people."""
     mean, deviation = tuned.SOLE_IMPOSTORS[part]
     if len(soles) < 2:

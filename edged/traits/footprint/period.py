@@ -5,11 +5,11 @@ import numpy as np
 from scipy.fft import rfft2
 
 from edged.traits.footprint import parameters as tuned
-from edged.traits.footprint.window import busiest_window
 from edged.vision.arrays import Array
 
 _PERIODS_PX = np.geomspace(40, 3, 48)  # under 3 a camera's ridges are mostly aliasing
 _LARGEST_SIDE_PX = 768  # more tells no more
+_CELLS = 16  # along a side of the window
 
 
 def ridge_period(grey: Array) -> float | None:
@@ -55,3 +55,15 @@ def _taper(length: int) -> Array:
     """Returns a window that is flat but for its outer tenths, since a print may lie off centre."""
     from_edge = 1 - np.abs(np.linspace(-1, 1, length, dtype=np.float32))
     return np.asarray(np.sin(np.minimum(from_edge * 5, 1) * np.float32(np.pi / 2)) ** 2)
+
+
+def busiest_window(grey: Array, side_px: int) -> Array:
+    """Returns the square with the most fine detail near its middle, or all of a small picture."""
+    if max(grey.shape) <= side_px:
+        return grey
+    cell = side_px // _CELLS
+    detail = cv2.blur(np.abs(cv2.Laplacian(grey, cv2.CV_32F)), (cell, cell))[::cell, ::cell]
+    around = cv2.GaussianBlur(detail, (0, 0), _CELLS / 4, borderType=cv2.BORDER_CONSTANT)
+    middle = np.array(np.unravel_index(around.argmax(), around.shape)) * cell
+    top, left = np.maximum(np.minimum(middle - side_px // 2, np.array(grey.shape) - side_px), 0)
+    return grey[top : top + side_px, left : left + side_px]

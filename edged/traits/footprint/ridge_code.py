@@ -10,7 +10,7 @@ import numpy as np
 
 from edged.traits.contract import Arrays
 from edged.traits.footprint import parameters as tuned
-from edged.traits.footprint.descriptors import sightings
+from edged.traits.footprint.minutiae import relative_poses
 from edged.vision.arrays import Array, unit_length
 
 RIDGE_CODE_LENGTH = 256
@@ -31,7 +31,7 @@ _WAVES = _waves()
 
 def ridge_code(points: Array) -> Array:
     """Returns the minutiae's code as signed bytes, to be compared by direction."""
-    seen, turns = sightings(points)
+    seen, turns = relative_poses(points)
     near = (seen != 0) & (np.abs(seen) < 2 * tuned.CODE_REACH)
     places = seen[near]
     phases = np.array([places.real, places.imag, turns[near]], np.float32).T @ _WAVES

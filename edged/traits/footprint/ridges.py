@@ -10,8 +10,7 @@ import cv2
 import numpy as np
 
 from edged.traits.footprint import parameters as tuned
-from edged.traits.footprint.period import ridge_period
-from edged.traits.footprint.window import busiest_window
+from edged.traits.footprint.period import busiest_window, ridge_period
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 from edged.vision.regions import disc, fill_holes, regions_by_size

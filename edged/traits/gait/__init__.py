@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from edged.records.trait import Trait
 from edged.settings import Settings
 from edged.traits.contract import Method, Recipe, TraitSpec
-from edged.traits.gait import edges, fisher
-from edged.traits.gait.observe import walker_only
+from edged.traits.gait import pca_flda
+from edged.traits.gait.edge_histograms import DETAIL, MATCHER, extract_edges
+from edged.traits.gait.observation import walker_only
 
 
 def _methods(settings: Settings) -> Sequence[Method]:
     return [
-        Recipe("default", 1, (Trait.GAIT,), edges.extract_edges, edges.MATCHER, edges.DETAIL),
-        Recipe("pca-flda", 1, (Trait.GAIT,), fisher.extract_cycles, fisher.MATCHER),
+        Recipe("default", 1, (Trait.GAIT,), extract_edges, MATCHER, DETAIL),
+        Recipe("pca-flda", 1, (Trait.GAIT,), pca_flda.extract_cycles, pca_flda.MATCHER),
     ]
 
 

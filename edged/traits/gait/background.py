@@ -1,11 +1,12 @@
 """Separates the foreground from a background that is a mixture of Gaussians at each pixel."""
 
+import cv2
 import numpy as np
 
 from edged.traits.gait import parameters as tuned
-from edged.traits.gait.ghosts import ghosts
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
+from edged.vision.regions import disc
 
 _PIXELS_AT_ONCE = 256  # whose mixtures stay in the processor's cache
 
@@ -28,7 +29,7 @@ def foreground(frames: Array) -> Array:
             np.clip(each, 0, 255).astype(np.uint8).reshape(frames.shape[1:])
             for each in (means[0], pixels[end] * gains[end])
         )
-        wrong = np.flatnonzero(ghosts(model, frame, mask))
+        wrong = np.flatnonzero(_absorbed_walker(model, frame, mask))
         means[0, wrong] = frame.reshape(means[0].shape)[wrong]
         limits[0, wrong] = (tuned.MATCH_SIGMAS * tuned.PRIOR_SIGMA) ** 2 * len(channels)
         limits[1:, wrong] = 0
@@ -128,3 +129,25 @@ def _unmatched(
                     masks[frame, at] = 0
                     break
     return masks
+
+
+def _absorbed_walker(background: Array, frame: Array, mask: Array) -> Array:
+    """Returns True where the background model has learnt the walker.
+
+    Someone walking towards the camera covers the same pixels for most of the clip. In a frame
+    without them, that leaves foreground whose outline is an edge in the model but not in the frame.
+    """
+    found = np.zeros(mask.shape, np.uint8)
+    in_model, in_frame = (_edges(picture) for picture in (background, frame))
+    for outline in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
+        x, y = outline.reshape(-1, 2).astype(int).T
+        is_large = cv2.contourArea(outline) >= tuned.LEAST_ABSORBED_AREA_PX
+        if is_large and in_model[y, x].mean() > tuned.ABSORBED_EDGE_RATIO * in_frame[y, x].mean():
+            cv2.drawContours(found, [outline], -1, (1,), cv2.FILLED)
+    # Around such a region the walker came and went, and so passes for a second background.
+    return cv2.dilate(found, disc(2)) > 0
+
+
+def _edges(picture: Array) -> Array:
+    edges: Array = np.atleast_3d(cv2.morphologyEx(picture, cv2.MORPH_GRADIENT, disc(1))).max(axis=2)
+    return edges

@@ -6,7 +6,7 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.traits.gait import parameters as tuned
-from edged.traits.gait.walk import SHAPE, Walk
+from edged.traits.gait.silhouettes import SHAPE, Walk
 from edged.vision.arrays import Array
 
 _BLOCK_PX = 4

@@ -6,7 +6,7 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.traits.gait import parameters as tuned
-from edged.traits.gait.pieces import Box, pieces_of
+from edged.traits.gait.regions import Box, find_regions
 from edged.traits.gait.trend import trend
 from edged.vision.arrays import Array
 
@@ -15,7 +15,7 @@ NO_WALKER = "no walking person found; one person must walk past a fixed camera"
 
 
 @dataclass(frozen=True)
-class Figure:
+class Detection:
     """Locates the walker in one frame, in pixels. `crown` and `height` are smoothed over time."""
 
     frame: int
@@ -30,17 +30,17 @@ class Figure:
         return self.left + int(self.mask.shape[1])
 
 
-def track_walker(masks: Array) -> list[Figure]:
+def track_walker(masks: Array) -> list[Detection]:
     """Returns a detection for each frame that shows the whole walker."""
     seen = {
-        frame: (pieces, box)
+        frame: (regions, box)
         for frame, mask in enumerate(masks)
-        if (pieces := pieces_of(mask)) and (box := pieces.body_box())
+        if (regions := find_regions(mask)) and (box := regions.body_box())
     }
     if len(seen) < tuned.LEAST_FRAMES:
         raise Unusable(NO_WALKER)
     if (
-        sum(pieces.has_person_beside(box) for pieces, box in seen.values())
+        sum(regions.has_person_beside(box) for regions, box in seen.values())
         >= tuned.SECOND_PERSON_FRAMES
     ):
         raise Unusable(MORE_THAN_ONE)
@@ -49,15 +49,17 @@ def track_walker(masks: Array) -> list[Figure]:
     if whole.sum() < tuned.LEAST_FRAMES:
         raise Unusable("the walker is cut off; the camera must see all of them, from head to feet")
     frames = np.array(list(seen))[whole]
-    figures = []
+    detections = []
     for frame, box in zip(frames.tolist(), _course(frames, boxes[whole]), strict=True):
-        pieces = seen[frame][0]
-        chosen = pieces.within(box)
-        if pieces.by_size[0] in chosen:
-            figures.append(Figure(frame, *pieces.mask_of(chosen), box.top, box.bottom - box.top))
-    if len(figures) < tuned.LEAST_FRAMES:
+        regions = seen[frame][0]
+        chosen = regions.within(box)
+        if regions.by_size[0] in chosen:
+            detections.append(
+                Detection(frame, *regions.mask_of(chosen), box.top, box.bottom - box.top)
+            )
+    if len(detections) < tuned.LEAST_FRAMES:
         raise Unusable(NO_WALKER)
-    return figures
+    return detections
 
 
 def _clear_of_the_edges(boxes: Array, height: int, width: int) -> Array:

@@ -1,7 +1,103 @@
 """Recognises body shape in passive and active millimetre-wave scans."""
 
-from edged.traits.contract import TraitSpec
-from edged.traits.mmw_body.methods import MmwSettings, methods
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from pydantic import Field
+
+from edged.records.sample import Sample
+from edged.records.trait import Trait
+from edged.settings import Settings
+from edged.traits.contract import Features, Method, Recipe, TraitSpec
+from edged.traits.detail import Detail, clipping_quality
+from edged.traits.matchers.sequence import SequenceMatcher, sequence_features
+from edged.traits.matchers.vector import VectorMatcher, vector_features
+from edged.traits.mmw_body import parameters as tuned
+from edged.traits.mmw_body.body import Body, find_body
+from edged.traits.mmw_body.body_parts import arm_sharpness, learn_metric, part_cells, part_rows
+from edged.traits.mmw_body.outline import (
+    body_outline,
+    centred,
+    contour_coordinates,
+    find_landmarks,
+    fourier_descriptors,
+    shape_contexts,
+    true_to_size,
+)
+from edged.traits.mmw_body.pictures import draw_outline, draw_points
+from edged.traits.mmw_body.posture import judge_posture
+from edged.traits.mmw_body.size import AtSize, SizedMatcher, sized_arrays
+from edged.traits.trace import Trace
+from edged.vision.arrays import Array
+
+_TRAITS = (Trait.MMW_BODY,)
+_DETAIL = Detail(
+    lambda features: arm_sharpness(features.arrays["shape"]),
+    *tuned.ARM_DETAIL,
+    "the scan is blurred; stand still, at the scanner's focus",
+)
+
+Description = Callable[[Body, Trace], Array]
+
+
+class MmwSettings(Settings):
+    contour_points: int = Field(400, ge=100, le=2800)
+
+
+def _methods(settings: MmwSettings) -> list[Method]:
+    """Returns the default method, and the thesis's four descriptions under its two distances."""
+    contour = partial(contour_coordinates, count=settings.contour_points)
+    descriptions: dict[str, tuple[Description, AtSize]] = {
+        "cc": (lambda body, trace: contour(body), _scaled),
+        "sc": (lambda body, trace: shape_contexts(contour(body)).astype(np.float32), _unscaled),
+        "fd": (lambda body, trace: fourier_descriptors(contour(body)), _scaled),
+        "lm": (_landmarks, _scaled),
+    }
+    distances = {"dtw": SequenceMatcher(tuned.WARP), "ed": SequenceMatcher(0)}
+    learnt = VectorMatcher(partial(learn_metric, rows_per_scan=len(tuned.TONES)))
+    sized = SizedMatcher(learnt, _part_features)
+    default = Recipe("default", 5, _TRAITS, partial(_extract, part_cells), sized, _DETAIL)
+    thesis = [
+        Recipe(
+            f"{description}-{distance}",
+            1,
+            _TRAITS,
+            partial(_extract, describe),
+            SizedMatcher(matcher, at_size),
+        )
+        for description, (describe, at_size) in descriptions.items()
+        for distance, matcher in distances.items()
+    ]
+    return [default, *thesis]
+
+
+def _extract(describe: Description, sample: Sample, trace: Trace) -> Features:
+    body = find_body(sample.image)
+    trace.picture("outline, upright", lambda: draw_outline(body))
+    clipping = clipping_quality(sample.image), "the scan is saturated; lower the scanner's gain"
+    quality, advice = min(judge_posture(body), clipping)
+    arrays = sized_arrays(describe(body, trace), body.stature_px, sample.image)
+    return Features(arrays, quality, advice)
+
+
+def _landmarks(body: Body, trace: Trace) -> Array:
+    landmarks = find_landmarks(body_outline(body))
+    trace.picture("landmarks", lambda: draw_points(body, landmarks))
+    return centred(landmarks)
+
+
+def _part_features(cells: Array, stature_px: float) -> Features:
+    return vector_features(part_rows(cells, stature_px), 1)
+
+
+def _scaled(lengths: Array, stature_px: float) -> Features:
+    return sequence_features(true_to_size(lengths, stature_px), 1)
+
+
+def _unscaled(shares: Array, stature_px: float) -> Features:
+    return sequence_features(shares, 1)
+
 
 # Scans are kept whole: the frame is what shows a resized copy, and one with a bystander is refused.
-SPEC = TraitSpec(MmwSettings, methods)
+SPEC = TraitSpec(MmwSettings, _methods)

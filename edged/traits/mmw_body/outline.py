@@ -2,9 +2,18 @@
 
 import numpy as np
 
+from edged.traits.mmw_body import parameters as tuned
 from edged.traits.mmw_body.body import CROWN, MIDLINE, STATURE, Body
 from edged.traits.mmw_body.contours import resample_outline, starting_near, trace_outline
+from edged.traits.mmw_body.limbs import ARM
 from edged.vision.arrays import Array
+
+_SECTORS = 12
+# Shape contexts follow Belongie, Malik and Puzicha (2002). The edges between the five rings are in
+# mean distances between points, and the outer ring has no end.
+_RING_EDGES = np.array([1 / 8, 1 / 4, 1 / 2, 1], np.float32)
+_BINS = _SECTORS * (len(_RING_EDGES) + 1)
+_ELSEWHERE = 10  # a cost that no point in the right place reaches
 
 
 def body_outline(body: Body) -> Array:
@@ -30,3 +39,48 @@ def fourier_descriptors(contour: Array) -> Array:
     """Returns magnitudes in order of frequency. Without phases, rotation and start drop out."""
     spectrum = np.fft.fftshift(np.fft.fft(contour[:, 0] + 1j * contour[:, 1], norm="forward"))
     return np.abs(spectrum)[:, np.newaxis]
+
+
+def shape_contexts(contour: Array) -> Array:
+    """Returns, for each point, the share of the others in each log-polar bin around it."""
+    count = len(contour)
+    dx, dy = (axis - axis[:, np.newaxis] for axis in contour.T)
+    distances = np.hypot(dx, dy)
+    rings = np.searchsorted(_RING_EDGES * distances.mean(), distances)
+    sectors = np.floor(np.arctan2(dy, dx) * (_SECTORS / (2 * np.pi))).astype(np.int8) % _SECTORS
+    bins = rings * _SECTORS + sectors + _BINS * np.arange(count)[:, np.newaxis]
+    counts = np.bincount(bins.ravel(), minlength=count * _BINS).reshape(count, _BINS)
+    counts[:, 0] -= 1  # the point itself
+    return counts / (count - 1)
+
+
+def find_landmarks(outline: Array) -> Array:
+    """Returns the thesis's 14 landmarks, clockwise from the crown as the outline runs."""
+    points = (outline - (MIDLINE, CROWN)) / STATURE
+    last = len(points) - 1
+    right = _down_one_side(points)
+    left = [last - at for at in reversed(_down_one_side(points[::-1] * (-1, 1)))]
+    pubis = _least(points[:, 1], right[-1], left[0])
+    return outline[[0, *right, pubis, *left]]
+
+
+def _down_one_side(points: Array) -> list[int]:
+    """Returns the indices of the neck, hand, underarm, waist, hip and foot where x is positive."""
+    x, y = points.T
+
+    def outside(depths: tuple[float, float]) -> Array:
+        cost: Array = _ELSEWHERE * (np.abs(y - np.clip(y, *depths)))
+        return cost
+
+    foot = _least(_ELSEWHERE * (x < 0) - y, 0, len(points))
+    may_be_hand = (y < tuned.ABOVE_KNEES) & ((x > tuned.BESIDE_HIPS) | (y < tuned.NECK_SEARCH[0]))
+    hand = _least(_ELSEWHERE * ~may_be_hand - np.linalg.norm(points - ARM.joint, axis=1), 0, foot)
+    neck = _least(outside(tuned.NECK_SEARCH) + x, 0, hand)
+    underarm = _least(np.linalg.norm(points - tuned.BREASTBONE, axis=1), hand, foot)
+    waist = _least(outside(tuned.WAIST_SEARCH) + x, underarm, foot)
+    hip = _least(outside(tuned.HIP_SEARCH) - x, waist, foot)
+    return [neck, hand, underarm, waist, hip, foot]
+
+
+def _least(costs: Array, first: int, last: int) -> int:
+    return first + int(costs[first : max(first, last) + 1].argmin())

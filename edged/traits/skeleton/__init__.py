@@ -8,7 +8,11 @@ from edged.traits.contract import Method, Recipe, TraitSpec
 from edged.traits.detail import Detail
 from edged.traits.matchers.vector import VectorMatcher
 from edged.traits.skeleton import parameters as tuned
-from edged.traits.skeleton.body import extract_anthropometrics, extract_body, extract_gait_angles
+from edged.traits.skeleton.cycle_measures import (
+    extract_anthropometrics,
+    extract_body,
+    extract_gait_angles,
+)
 from edged.traits.skeleton.discriminant import DiscriminantMatcher
 from edged.traits.skeleton.posture import DETAIL, extract_posture
 from edged.vision.subspace import whitening

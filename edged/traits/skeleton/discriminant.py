@@ -37,10 +37,10 @@ class DiscriminantMatcher:
         ]
         means, whiten = _within_person(windows, [np.ones(len(rows)) for rows in windows])
         # Windows in which the tracker failed, or the person turned, should count for little.
-        trust = [
-            _trust((rows - mean) @ whiten, 1) for rows, mean in zip(windows, means, strict=True)
+        precision = [
+            _precision((rows - mean) @ whiten, 1) for rows, mean in zip(windows, means, strict=True)
         ]
-        means, whiten = _within_person(windows, trust)
+        means, whiten = _within_person(windows, precision)
         mean, spread = _between_people(means, whiten)
         between, axes = np.linalg.eigh(spread.T @ spread / len(means))
         model = DiscriminantModel(
@@ -50,12 +50,12 @@ class DiscriminantMatcher:
             len(means),
         )
         usual_length = np.median(np.linalg.norm(model.place(means), axis=1))
-        return replace(model, odd_length=tuned.OUTLIER_DISTANCE * float(usual_length))
+        return replace(model, outlier_length=tuned.OUTLIER_DISTANCE * float(usual_length))
 
     def restore(self, arrays: Arrays) -> Model:
-        people, odd_length = arrays["scale"].tolist()
+        people, outlier_length = arrays["scale"].tolist()
         return DiscriminantModel(
-            arrays["mean"], arrays["axes"], arrays["between"], int(people), odd_length
+            arrays["mean"], arrays["axes"], arrays["between"], int(people), outlier_length
         )
 
 
@@ -67,23 +67,23 @@ class DiscriminantModel(Model):
     axes: Array  # along each, one person's windows have unit variance
     between: Array  # the variance between people along each, largest first
     people: int
-    odd_length: float = np.inf
+    outlier_length: float = np.inf
 
     def place(self, rows: Array) -> Array:
         """Scales each axis to unit variance, times the root of the share that is personal."""
         weighted = (rows - self.mean) @ self.axes * (np.sqrt(self.between) / (1 + self.between))
         # Directions from a mean of few people say little. Seen from a point off to one side,
         # they turn into distances.
-        doubt = np.interp(
+        uncertainty = np.interp(
             self.people, list(tuned.MEAN_UNCERTAINTY), list(tuned.MEAN_UNCERTAINTY.values())
         )
-        aside = np.full((len(rows), 1), doubt / np.sqrt(self.people), np.float32)
+        aside = np.full((len(rows), 1), uncertainty / np.sqrt(self.people), np.float32)
         return np.hstack([weighted, aside])
 
     def project(self, template: Template) -> Entry:
         rows = windows_of(template)
-        trust = _trust((rows - self.mean) @ self.axes, 1 / (1 + self.between))
-        centre = trust @ rows / trust.sum()
+        precision = _precision((rows - self.mean) @ self.axes, 1 / (1 + self.between))
+        centre = precision @ rows / precision.sum()
         return {"place": self.place(centre[np.newaxis])[0]}
 
     def code(self, entry: Entry) -> Array:
@@ -101,11 +101,11 @@ class DiscriminantModel(Model):
         z_scores = np.sign(cosines) * np.sqrt(-dimensions * np.log1p(-(cosines**2)))
         # Two samples far outside the gallery point the same way for a reason that is not the
         # person: both stand where all others walk, or come from another make of tracker.
-        scores: Array = z_scores / np.maximum(np.minimum(length, lengths) / self.odd_length, 1)
+        scores: Array = z_scores / np.maximum(np.minimum(length, lengths) / self.outlier_length, 1)
         return scores
 
     def arrays(self) -> Arrays:
-        scale = np.array([self.people, self.odd_length])
+        scale = np.array([self.people, self.outlier_length])
         return {"mean": self.mean, "axes": self.axes, "between": self.between, "scale": scale}
 
 
@@ -120,22 +120,26 @@ def _between_people(means: Array, whiten: Array) -> tuple[Array, Array]:
     return np.average(means, 0, weights).astype(np.float32), offsets * weights[:, np.newaxis]
 
 
-def _trust(whitened: Array, noise_share: Array | float) -> Array:
+def _precision(whitened: Array, noise_share: Array | float) -> Array:
     """Returns the inverse of the noise in each window."""
     return np.asarray(1 / (1 + (whitened**2 * noise_share).sum(axis=1)))
 
 
-def _within_person(windows: list[Array], trust: list[Array]) -> tuple[Array, Array]:
+def _within_person(windows: list[Array], precision: list[Array]) -> tuple[Array, Array]:
     """Returns each person's mean, and the map that whitens their windows about it."""
     means = np.array(
-        [each @ rows / each.sum() for rows, each in zip(windows, trust, strict=True)], np.float32
+        [each @ rows / each.sum() for rows, each in zip(windows, precision, strict=True)],
+        np.float32,
     )
-    usual_trust = np.concatenate(trust).mean()
+    usual_precision = np.concatenate(precision).mean()
     scatter = np.zeros((means.shape[1],) * 2)
     for start in range(0, len(means), _PEOPLE_AT_ONCE):
         some = range(start, min(start + _PEOPLE_AT_ONCE, len(means)))
         residuals = np.concatenate(
-            [(windows[at] - means[at]) * np.sqrt(trust[at] / usual_trust)[:, None] for at in some],
+            [
+                (windows[at] - means[at]) * np.sqrt(precision[at] / usual_precision)[:, None]
+                for at in some
+            ],
             dtype=np.float64,
         )
         scatter += residuals.T @ residuals

@@ -3,19 +3,27 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.ndimage import uniform_filter1d
 
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.traits.skeleton import parameters as tuned
 from edged.traits.skeleton.bones import ANKLES, bones, lengths
 from edged.traits.skeleton.pictures import stick_figures
-from edged.traits.skeleton.viewpoint import levelled, near_side_left
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from sensors.joints import Joint
 from sensors.trackers import FRAMES_PER_SECOND
 
 _FARTHEST_M = 1000
+_OTHER_SIDE = {"LEFT": "RIGHT", "RIGHT": "LEFT"}
+_MIRRORED = [
+    Joint["_".join(_OTHER_SIDE.get(word, word) for word in joint.name.split("_"))]
+    for joint in Joint
+]
+# An arm swings against the leg below it, so their mean depth is that of the body's side.
+_LEFT = [Joint.SHOULDER_LEFT, Joint.ELBOW_LEFT, Joint.HIP_LEFT, Joint.KNEE_LEFT]
+_RIGHT = [_MIRRORED[joint] for joint in _LEFT]
 
 
 @dataclass(frozen=True)
@@ -44,11 +52,11 @@ def tracked_walk(sample: Sample, trace: Trace) -> Walk:
     steady = wobble < tuned.MOST_WOBBLE
     if steady.sum() < max(least_frames, len(steady) / 2) or not _is_human(joints[steady]):
         raise Unusable("the joints do not form an upright human body")
-    joints = near_side_left(levelled(joints[steady]), frames_per_s)
+    joints = _near_side_left(_without_tilt(joints[steady]), frames_per_s)
     trace.picture("tracked joints, from the front and the side", lambda: stick_figures(joints))
     quality, advice = min(
         _quality(len(joints) / frames_per_s, float(np.median(wobble))),
-        _promptness(joints, frames_per_s),
+        _responsiveness(joints, frames_per_s),
     )
     return Walk(joints, times_s[steady], frames_per_s, quality, advice)
 
@@ -114,9 +122,33 @@ def _quality(seconds: float, wobble: float) -> tuple[float, str]:
     return length * steadiness, advice if steadiness < 1 else ""
 
 
-def _promptness(joints: Array, frames_per_s: float) -> tuple[float, str]:
+def _responsiveness(joints: Array, frames_per_s: float) -> tuple[float, str]:
     """Returns a quality for how quick a movement the frame rate and the smoothing let through."""
     steps = np.diff(joints - joints[:, [Joint.HIP_CENTRE]], axis=0)
     per_s = frames_per_s * abs(np.diff(steps, axis=0)).mean() / max(abs(steps).mean(), 1e-9)
-    mark = float(np.interp(per_s, tuned.RESPONSIVE_PER_S, (tuned.SLUGGISH_QUALITY, 1)))
-    return mark, "raise the tracker's frame rate, and turn its smoothing down"
+    quality = float(np.interp(per_s, tuned.RESPONSIVE_PER_S, (tuned.SLUGGISH_QUALITY, 1)))
+    return quality, "raise the tracker's frame rate, and turn its smoothing down"
+
+
+def _without_tilt(joints: Array) -> Array:
+    """Takes out the sensor's tilt up or down, judged by the line from ankles to shoulders."""
+    _, y, z = joints[:, Joint.SHOULDER_CENTRE].mean(axis=0) - joints[:, ANKLES].mean(axis=(0, 1))
+    tilt = np.arctan2(z, y)
+    cos, sin = np.cos(tilt), np.sin(tilt)
+    return np.asarray(joints @ np.array([[1, 0, 0], [0, cos, -sin], [0, sin, cos]], np.float32))
+
+
+def _near_side_left(joints: Array, frames_per_s: float) -> Array:
+    """Mirrors the frames that show the right side.
+
+    A tracker measures the near limbs and guesses the far ones, so near and far differ much
+    more than left and right do.
+    """
+    right_nearer_m = (joints[:, _LEFT, 2] - joints[:, _RIGHT, 2]).mean(axis=1)
+    turned = (
+        uniform_filter1d(right_nearer_m, max(round(tuned.TURN_S * frames_per_s), 1))
+        > tuned.TURNED_M
+    )
+    seen = joints.copy()
+    seen[turned] = joints[turned][:, _MIRRORED] * [-1, 1, 1]
+    return seen

@@ -8,7 +8,7 @@ from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.contract import POOR_QUALITY
-from edged.traits.footprint.extract import crop, extract_all, extract_minutiae
+from edged.traits.footprint.features import crop, extract_all, extract_minutiae
 from edged.traits.footprint.foot import find_foot
 from edged.traits.footprint.matcher import FootMatcher
 from edged.traits.footprint.period import ridge_period

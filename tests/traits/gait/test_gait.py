@@ -9,7 +9,7 @@ from edged.traits.contract import POOR_QUALITY
 from edged.traits.gait import SPEC
 from edged.traits.gait.background import foreground
 from edged.traits.gait.masks import moving_masks
-from edged.traits.gait.observe import observe
+from edged.traits.gait.observation import observe
 from edged.traits.trace import NO_TRACE
 from sensors.formats.video import read_video
 from sensors.recording import Recording

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 
 from edged.traits.mmw_body.body import CROWN, MIDLINE, STATURE, find_body
-from edged.traits.mmw_body.landmarks import find_landmarks
-from edged.traits.mmw_body.outline import body_outline, fourier_descriptors
-from edged.traits.mmw_body.shape_contexts import shape_contexts
+from edged.traits.mmw_body.outline import (
+    body_outline,
+    find_landmarks,
+    fourier_descriptors,
+    shape_contexts,
+)
 from sensors.simulated.mmw_body import passive_scan
 from sensors.simulated.person import SimulatedPerson
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import pdist
 
-from edged.traits.mmw_body.metric import learn_metric
+from edged.traits.mmw_body.body_parts import learn_metric
 
 
 def gallery(people, scans):

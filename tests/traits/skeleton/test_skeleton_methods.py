@@ -8,7 +8,7 @@ from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.contract import POOR_QUALITY
 from edged.traits.skeleton import SPEC
-from edged.traits.skeleton.cycles import gait_cycles
+from edged.traits.skeleton.cycle_measures import gait_cycles
 from edged.traits.skeleton.walk import tracked_walk
 from edged.traits.skeleton.windows import joined, packed_windows, windows_of
 from edged.traits.trace import NO_TRACE

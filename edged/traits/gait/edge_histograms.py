@@ -8,7 +8,7 @@ from edged.traits.contract import Features
 from edged.traits.detail import Detail
 from edged.traits.gait import parameters as tuned
 from edged.traits.gait.cycles import energy_images
-from edged.traits.gait.observe import observe
+from edged.traits.gait.observation import observe
 from edged.traits.matchers.centred import CentredMatcher, centred_features
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array, unit_length

@@ -25,7 +25,7 @@ class Step:
     side_is_clear: bool
     length_cells: float
     toe_share: float  # of the force, on the foremost sixth
-    unclipped: float  # a mark that falls from 1 as more cells are saturated
+    unclipped: float  # a quality that falls from 1 as more cells are saturated
 
 
 def upright_step(image: Array, cell_aspect: float, trace: Trace) -> Step:

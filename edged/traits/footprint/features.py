@@ -9,11 +9,10 @@ from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.traits.contract import Features
 from edged.traits.footprint import parameters as tuned
-from edged.traits.footprint.descriptors import neighbours, neighbours_and_flow
 from edged.traits.footprint.foot import LENGTH_PX, MARGIN_PX, WIDTH_PX, Foot, find_foot
+from edged.traits.footprint.minutiae import neighbours, neighbours_and_flow, ridge_minutiae
 from edged.traits.footprint.phase import phase_field
 from edged.traits.footprint.ridge_code import ridge_code
-from edged.traits.footprint.ridge_points import ridge_points
 from edged.traits.footprint.ridges import Ridges, enhance
 from edged.traits.footprint.sole import foot_shape, sole_texture
 from edged.traits.footprint.square import Square, ball_square, valley_square
@@ -119,7 +118,7 @@ def _ridges_and_points(region: Array, trace: Trace) -> tuple[Ridges, Array] | No
     ridges = enhance(region)
     if ridges is None:
         return None
-    points = ridge_points(ridges, trace)
+    points = ridge_minutiae(ridges, trace)
     skin = tuned.LEAST_POINTS <= len(points) <= tuned.MOST_POINTS_AN_AREA * ridges.clear_area
     return (ridges, points) if skin else None
 

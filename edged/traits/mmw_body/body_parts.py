@@ -13,6 +13,7 @@ from edged.traits.mmw_body.pictures import draw_limbs
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
+from edged.vision.subspace import Subspace, principal_axes, whitening
 
 _TRUNK = rows_between(-0.015, 0.58), slice(MIDLINE, MIDLINE + round(0.155 * STATURE))
 _TRUNK_MIRRORED = _TRUNK[0], slice(MIDLINE, 2 * MIDLINE - _TRUNK[1].stop, -1)
@@ -37,7 +38,7 @@ _WEIGHTS = [  # of the trunk, the arm and the leg
 ]
 
 
-def figure_cells(body: Body, trace: Trace) -> Array:
+def part_cells(body: Body, trace: Trace) -> Array:
     """Returns a row of bytes for each tone. The sides are averaged, so a slight turn cancels."""
     image = cv2.GaussianBlur(_without_belt(body.image), (5, 5), tuned.SPECKLE_PX)
     lines = [centre_lines(body.mask, limb) for limb in _LIMBS]
@@ -48,7 +49,7 @@ def figure_cells(body: Body, trace: Trace) -> Array:
     return np.asarray(np.concatenate(cells, axis=1) * _LEVELS + 0.5, np.uint8)
 
 
-def figure_rows(cells: Array, stature_px: float) -> Array:
+def part_rows(cells: Array, stature_px: float) -> Array:
     """Returns the rows that are matched: the cells of each tone, then stature."""
     rows = np.empty((len(cells), cells.shape[1] + 1), np.float32)
     np.multiply(cells, np.float32(1 / _LEVELS), out=rows[:, :-1])
@@ -96,3 +97,33 @@ def _pooling(pixels: int, cell: int) -> Array:
     """Returns a matrix, with a column a cell, that blurs and then keeps one pixel a cell."""
     blur = cv2.GaussianBlur(np.eye(pixels, dtype=np.float32), (1, 0), 0, sigmaY=cell / 2)
     return blur[::cell].T.copy()
+
+
+def learn_metric(rows: Array, labels: Array, *, rows_per_scan: int = 1) -> Subspace:
+    """Damps what varies within a person, then evens out what varies between people.
+
+    A person's rows are together.
+    """
+    within = whitening(rows, labels, floor=tuned.WITHIN_FLOOR)
+    counts = np.bincount(labels)
+    others, repeats = len(counts) - 1, len(rows) // rows_per_scan - len(counts)
+    centres = np.add.reduceat(rows, np.cumsum(counts) - counts) / counts[:, np.newaxis]
+    whitened = within.project(centres)
+    axes, squares = principal_axes(whitened, tuned.SHAPE_AXES)
+    # Without repeated scans, differences of pose would be learnt as differences between people.
+    evidence = min(others, repeats)
+    if not evidence or not squares.size:
+        return within
+
+    trust = evidence**2 / (evidence**2 + tuned.HALF_TRUSTED_PEOPLE**2)
+    along = 1 - trust * (
+        1 - np.sqrt(tuned.BETWEEN_CEILING / (tuned.BETWEEN_CEILING + squares / others))
+    )
+    beyond = 1 - trust * (1 - tuned.BEYOND_SHAPE)
+    first = within.project(within.mean + np.eye(rows.shape[1]))
+    both = beyond * first + (first @ axes * (along - beyond)) @ axes.T
+
+    # People stay as far apart as before, so strangers score alike at every size of gallery.
+    spread = centres - within.mean
+    both *= np.linalg.norm(spread) / np.linalg.norm(spread @ both)
+    return Subspace(within.mean, both.astype(np.float32))

@@ -7,7 +7,7 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.traits.gait import parameters as tuned
-from edged.traits.gait.track import MORE_THAN_ONE, NO_WALKER, Figure
+from edged.traits.gait.track import MORE_THAN_ONE, NO_WALKER, Detection
 from edged.traits.gait.trend import trend
 from edged.vision.arrays import Array
 
@@ -16,7 +16,7 @@ HEIGHT_PX = 60
 _MARGIN_PX = (SHAPE[0] - HEIGHT_PX) // 2
 _OVERSAMPLING = 2
 
-# Rows of a silhouette.
+# These are rows of a silhouette.
 _HEAD, _CHEST, _THIGHS, _SHINS = slice(3, 9), slice(14, 28), slice(36, 46), slice(48, 58)
 
 
@@ -31,12 +31,12 @@ class Walk:
     height_px: float  # in the recording
 
 
-def normalise(figures: list[Figure]) -> Walk:
-    frames = np.array([figure.frame for figure in figures])
-    heights = np.array([figure.height for figure in figures])
-    centroids = np.array([_centroid_x(figure) for figure in figures])
+def normalise(detections: list[Detection]) -> Walk:
+    frames = np.array([detection.frame for detection in detections])
+    heights = np.array([detection.height for detection in detections])
+    centroids = np.array([_centroid_x(detection) for detection in detections])
     middles = trend(frames, centroids, tuned.STEADYING_FRAMES, 0.03 * heights)
-    placed = np.stack([_place(*each) for each in zip(figures, middles, strict=True)])
+    placed = np.stack([_place(*each) for each in zip(detections, middles, strict=True)])
     silhouettes = placed * np.float32(1 / 255)
     energy = silhouettes.mean(axis=0)
     travel = float(np.sum(np.diff(middles) / heights[1:]))
@@ -57,18 +57,18 @@ def normalise(figures: list[Figure]) -> Walk:
     return Walk(silhouettes, frames, in_profile, bool(backwards), float(np.median(heights)))
 
 
-def _centroid_x(figure: Figure) -> float:
-    moments = cv2.moments(figure.mask)
-    return figure.left + moments["m10"] / moments["m00"]
+def _centroid_x(detection: Detection) -> float:
+    moments = cv2.moments(detection.mask)
+    return detection.left + moments["m10"] / moments["m00"]
 
 
-def _place(figure: Figure, middle: float) -> Array:
+def _place(detection: Detection, middle: float) -> Array:
     rows, columns = SHAPE
-    step = figure.height / (HEIGHT_PX * _OVERSAMPLING)
-    left = middle - figure.left - step * (columns * _OVERSAMPLING - 1) / 2
-    top = figure.crown - figure.top - 0.5 - step * (_MARGIN_PX * _OVERSAMPLING - 0.5)
+    step = detection.height / (HEIGHT_PX * _OVERSAMPLING)
+    left = middle - detection.left - step * (columns * _OVERSAMPLING - 1) / 2
+    top = detection.crown - detection.top - 0.5 - step * (_MARGIN_PX * _OVERSAMPLING - 0.5)
     large = cv2.warpAffine(
-        figure.mask * np.uint8(255),
+        detection.mask * np.uint8(255),
         np.array([[step, 0, left], [0, step, top]]),
         (columns * _OVERSAMPLING, rows * _OVERSAMPLING),
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,

@@ -9,8 +9,8 @@ from edged.records.sample import Sample
 from edged.traits.gait import parameters as tuned
 from edged.traits.gait.cycles import Rhythm, energy_images, find_rhythm
 from edged.traits.gait.masks import moving_masks
-from edged.traits.gait.track import Figure, track_walker
-from edged.traits.gait.walk import Walk, normalise
+from edged.traits.gait.silhouettes import Walk, normalise
+from edged.traits.gait.track import Detection, track_walker
 from edged.traits.trace import NO_TRACE, Trace
 from edged.vision.arrays import Array
 
@@ -54,16 +54,16 @@ def observe(sample: Sample, trace: Trace) -> Observation:
 def walker_only(sample: Sample) -> Sample:
     """Crops a sample to the walker's silhouettes, keeping no face, clothes or scene."""
     recording = sample.recording
-    figures, _ = _follow(sample, NO_TRACE)
-    first, last = figures[0].frame, figures[-1].frame
+    detections, _ = _follow(sample, NO_TRACE)
+    first, last = detections[0].frame, detections[-1].frame
     # The margin keeps the walker clear of the edges, and the background the greater part.
-    margin = max(len(each.mask) for each in figures) // 8
-    left = min(each.left for each in figures) - margin
-    top = min(each.top for each in figures) - margin
-    width = max(each.right for each in figures) + margin - left
-    height = max(each.top + len(each.mask) for each in figures) + margin - top
+    margin = max(len(each.mask) for each in detections) // 8
+    left = min(each.left for each in detections) - margin
+    top = min(each.top for each in detections) - margin
+    width = max(each.right for each in detections) + margin - left
+    height = max(each.top + len(each.mask) for each in detections) + margin - top
     frames = np.zeros((last + 1 - first, height, width), np.uint8)
-    for each in figures:
+    for each in detections:
         corner = frames[each.frame - first, each.top - top :, each.left - left :]
         corner[: len(each.mask), : each.mask.shape[1]] = 255 * each.mask
     times_s = recording.times_s
@@ -72,18 +72,18 @@ def walker_only(sample: Sample) -> Sample:
     return replace(sample, recording=replace(recording, frames=frames, times_s=times_s))
 
 
-def _follow(sample: Sample, trace: Trace) -> tuple[list[Figure], Walk]:
+def _follow(sample: Sample, trace: Trace) -> tuple[list[Detection], Walk]:
     masks, was_learnt = moving_masks(sample.recording.frames)
     trace.picture("foreground", lambda: _strip(masks))
-    figures = track_walker(masks)
-    walk = normalise(figures)
+    detections = track_walker(masks)
+    walk = normalise(detections)
     if was_learnt and not walk.in_profile:
         # From the front, the walker hides the same background throughout.
-        left, right = min(each.left for each in figures), max(each.right for each in figures)
+        left, right = min(each.left for each in detections), max(each.right for each in detections)
         presence = masks[[0, -1], :, left:right].sum(axis=(1, 2)).min()
-        if presence > tuned.LEAST_PRESENCE * np.median([each.mask.sum() for each in figures]):
+        if presence > tuned.LEAST_PRESENCE * np.median([each.mask.sum() for each in detections]):
             raise Unusable("video from the front must start or end with nobody in view")
-    return figures, walk
+    return detections, walk
 
 
 def _strip(frames: Array) -> Array:

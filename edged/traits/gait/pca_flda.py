@@ -7,7 +7,7 @@ import numpy as np
 from edged.records.sample import Sample
 from edged.traits.contract import Features
 from edged.traits.gait import parameters as tuned
-from edged.traits.gait.observe import observe
+from edged.traits.gait.observation import observe
 from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.trace import Trace
 from edged.vision.subspace import flda

@@ -9,7 +9,7 @@ import numpy as np
 from edged.traits.gait import parameters as tuned
 from edged.vision.arrays import Array
 
-_MOST_PIECES = 24
+_MOST_REGIONS = 24
 
 
 class Box(NamedTuple):
@@ -19,19 +19,19 @@ class Box(NamedTuple):
     bottom: float
 
 
-class Piece(NamedTuple):
+class Region(NamedTuple):
     label: int
     box: Box  # in the whole frame
     area: int
 
 
 @dataclass(frozen=True)
-class Pieces:
+class Regions:
     """Holds the largest connected regions of one mask."""
 
     labels: Array
     corner: tuple[int, int]  # of `labels` in the frame, as x and y
-    by_size: list[Piece]  # largest first
+    by_size: list[Region]  # largest first
 
     def body_box(self) -> Box | None:
         """Returns the box of the largest region and those in line, if it could be a person."""
@@ -52,7 +52,7 @@ class Pieces:
             return None
         return Box(left, top, right, bottom)
 
-    def within(self, box: Box) -> list[Piece]:
+    def within(self, box: Box) -> list[Region]:
         """Returns the regions whose centres are in the box."""
         return [
             each
@@ -76,7 +76,7 @@ class Pieces:
             for _, (x0, y0, x1, y1), area in self.by_size
         )
 
-    def mask_of(self, chosen: list[Piece]) -> tuple[Array, int, int]:
+    def mask_of(self, chosen: list[Region]) -> tuple[Array, int, int]:
         """Returns a mask cut to the chosen regions, then its left and top in the frame."""
         lefts, tops, rights, bottoms = zip(*(each.box for each in chosen), strict=True)
         left, top, (x, y) = min(lefts), min(tops), self.corner
@@ -87,7 +87,7 @@ class Pieces:
         return mask.view(np.uint8), left, top
 
 
-def pieces_of(mask: Array) -> Pieces | None:
+def find_regions(mask: Array) -> Regions | None:
     """Returns the mask's regions, or None if it holds nothing as tall as a walker."""
     x, y, width, height = cv2.boundingRect(mask)
     if height < tuned.LEAST_HEIGHT_PX:
@@ -95,11 +95,11 @@ def pieces_of(mask: Array) -> Pieces | None:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(
         mask[y : y + height, x : x + width], ltype=cv2.CV_32S
     )
-    largest = 1 + (-stats[1:, cv2.CC_STAT_AREA]).argsort(kind="stable")[:_MOST_PIECES]
-    pieces = [
-        Piece(label, Box(x + left, y + top, x + left + wide, y + top + high), area)
+    largest = 1 + (-stats[1:, cv2.CC_STAT_AREA]).argsort(kind="stable")[:_MOST_REGIONS]
+    regions = [
+        Region(label, Box(x + left, y + top, x + left + wide, y + top + high), area)
         for label, (left, top, wide, high, area) in zip(
             largest.tolist(), stats[largest].tolist(), strict=True
         )
     ]
-    return Pieces(labels, (x, y), pieces)
+    return Regions(labels, (x, y), regions)
