@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
-from edged.traits.foot_pressure import parameters as tuned
+from edged.traits.foot_pressure import parameters as params
 from edged.vision.arrays import Array
 
 NO_FOOT = "no foot found; step with one whole bare foot on the mat"
@@ -18,11 +18,11 @@ def contact_pressures(image: Array) -> Array:
         if (image != image[..., :1]).any():
             raise Unusable("a colour picture holds no pressures; save the mat's readings as grey")
         image = image[..., 0]
-    if image.size < tuned.LEAST_CELLS:
+    if image.size < params.LEAST_CELLS:
         raise Unusable(NO_FOOT)
     readings: Array = np.nan_to_num(image.astype(np.float64), posinf=0, neginf=0)
     readings = (readings / max(np.abs(readings).max(), 1e-30)).astype(np.float32)
-    if 1 < (levels := len(np.unique(readings))) < tuned.LEAST_LEVELS:
+    if 1 < (levels := len(np.unique(readings))) < params.LEAST_LEVELS:
         raise Unusable(
             f"with {levels} grey levels the image is too even to be pressures; "
             "give the mat's own readings, at their full bit depth"
@@ -37,12 +37,12 @@ def contact_pressures(image: Array) -> Array:
     pressures = readings - rest
     # A mat clips its noise at zero, so only the upper half of the noise can be measured.
     noise = np.percentile(rim, 75) - rest
-    pressed = pressures > tuned.NOISE_SIGMAS * noise / 0.674
-    if pressed.sum() < tuned.LEAST_CELLS:
+    pressed = pressures > params.NOISE_SIGMAS * noise / 0.674
+    if pressed.sum() < params.LEAST_CELLS:
         raise Unusable(NO_FOOT)
-    pressed &= pressures > tuned.LIGHTEST_CONTACT * _mean_under_foot(pressures[pressed])
+    pressed &= pressures > params.LIGHTEST_CONTACT * _mean_under_foot(pressures[pressed])
     foot = _without_specks(pressed, pressures)
-    if foot.sum() < tuned.LEAST_CELLS:
+    if foot.sum() < params.LEAST_CELLS:
         raise Unusable(NO_FOOT)
     relative: Array = np.where(foot, pressures / pressures[foot].mean(), 0)
     return relative
@@ -57,14 +57,13 @@ def _mean_under_foot(pressures: Array) -> float:
 def _without_specks(pressed: Array, pressures: Array) -> Array:
     labels: Array = cv2.connectedComponents(pressed.astype(np.uint8))[1]
     forces = np.bincount(labels[pressed], pressures[pressed])
-    major = (forces > tuned.MAJOR_FORCE * forces.sum())[labels]
+    major = (forces > params.MAJOR_FORCE * forces.sum())[labels]
     if not major.any():
         raise Unusable(NO_FOOT)
     length = 2 * cv2.minEnclosingCircle(cv2.findNonZero(major.astype(np.uint8)))[1]
     distances = cv2.distanceTransform((~major).astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
-    near = np.bincount(
-        labels[pressed & (distances < tuned.TOE_REACH * length)], minlength=len(forces)
-    )
+    in_reach = pressed & (distances < params.TOE_REACH * length)
+    near = np.bincount(labels[in_reach], minlength=len(forces))
     sizes = np.bincount(labels[pressed])
-    kept: Array = ((near > 0) & (sizes > (tuned.SPECK * length) ** 2))[labels]
+    kept: Array = ((near > 0) & (sizes > (params.SPECK * length) ** 2))[labels]
     return kept

@@ -7,7 +7,7 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.traits.detail import clipping_quality
-from edged.traits.foot_pressure import parameters as tuned
+from edged.traits.foot_pressure import parameters as params
 from edged.traits.foot_pressure.contact import NO_FOOT, contact_pressures
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
@@ -35,7 +35,7 @@ def upright_step(image: Array, cell_aspect: float, trace: Trace) -> Step:
     forces = pressures[rows, columns]
     cells = np.column_stack([columns, rows * cell_aspect]).astype(np.float32)
     middle, forward, length = _long_axis(cells)
-    if length < tuned.LEAST_LENGTH_CELLS:
+    if length < params.LEAST_LENGTH_CELLS:
         raise Unusable(f"{NO_FOOT}, whose cells must be under 15 mm")
     axes = np.array([[-forward[1], forward[0]], forward])
     across, along = axes @ (cells - middle).T / length
@@ -53,20 +53,14 @@ def upright_step(image: Array, cell_aspect: float, trace: Trace) -> Step:
     to_cells = turn * axes.T * (-1 if mirrored else 1, -1) * cells_per_px
     origin = middle - to_cells @ ((np.array(SHAPE[::-1]) - 1) / 2)
     placing = np.column_stack([to_cells, origin]) / [[1], [cell_aspect]]
-    sigma = tuned.BLUR_PX * cells_per_px
-    smooth = cv2.GaussianBlur(
-        np.log1p(tuned.KNEE * pressures),
-        (0, 0),
-        sigma,
-        None,
-        sigma / cell_aspect,
-        cv2.BORDER_CONSTANT,
-    )
+    sigma = params.BLUR_PX * cells_per_px
+    compressed, border = np.log1p(params.KNEE * pressures), cv2.BORDER_CONSTANT
+    smooth = cv2.GaussianBlur(compressed, (0, 0), sigma, None, sigma / cell_aspect, border)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     upright = cv2.warpAffine(smooth, placing, SHAPE[::-1], flags=flags)
     trace.picture("upright", lambda: upright)
     toe_share = float(forces[along > 1 / 3].sum() / forces.sum())
-    side_is_clear = bool(abs(slope) > tuned.CLEAR_SLOPE)
+    side_is_clear = bool(abs(slope) > params.CLEAR_SLOPE)
     return Step(upright, mirrored, side_is_clear, length, toe_share, clipping_quality(pressures))
 
 
@@ -99,19 +93,19 @@ def _toe_likeness(cells: Array, across: Array, along: Array) -> float:
 
 def _check_is_foot(cells: Array, across: Array, along: Array, forces: Array) -> None:
     light, heavy = np.percentile(forces, [10, 90])
-    if heavy < tuned.LEAST_CONTRAST * light:
+    if heavy < params.LEAST_CONTRAST * light:
         raise Unusable("the image is too even to be pressures; give the mat's own readings")
     heel = along < -0.25
     if not (
-        tuned.WIDTHS[0] < np.ptp(across) < tuned.WIDTHS[1]
-        and tuned.HEEL_WIDTHS[0] < _width(across, heel) < tuned.HEEL_WIDTHS[1]
-        and _solidity(cells[heel]) > tuned.LEAST_HEEL_SOLIDITY
-        and _width(across, heel) < tuned.WIDEST_HEEL * _width(across, along > 0)
+        params.WIDTHS[0] < np.ptp(across) < params.WIDTHS[1]
+        and params.HEEL_WIDTHS[0] < _width(across, heel) < params.HEEL_WIDTHS[1]
+        and _solidity(cells[heel]) > params.LEAST_HEEL_SOLIDITY
+        and _width(across, heel) < params.WIDEST_HEEL * _width(across, along > 0)
     ):
         raise Unusable("not the shape of one foot; put one whole bare foot on the mat, heel to toe")
 
 
 def _check_is_whole(pressures: Array, length: float) -> None:
     edges = (pressures[0], pressures[-1], pressures[:, 0], pressures[:, -1])
-    if max(np.count_nonzero(edge > 0.7) for edge in edges) > tuned.GREATEST_CUT * length:
+    if max(np.count_nonzero(edge > 0.7) for edge in edges) > params.GREATEST_CUT * length:
         raise Unusable("the foot is partly off the mat; step on its middle")

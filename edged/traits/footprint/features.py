@@ -8,7 +8,7 @@ import numpy as np
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.traits.contract import Features
-from edged.traits.footprint import parameters as tuned
+from edged.traits.footprint import parameters as params
 from edged.traits.footprint.foot import LENGTH_PX, MARGIN_PX, WIDTH_PX, Foot, find_foot
 from edged.traits.footprint.minutiae import neighbours, neighbours_and_flow, ridge_minutiae
 from edged.traits.footprint.phase import phase_field
@@ -53,9 +53,8 @@ def extract_all(sample: Sample, trace: Trace) -> Features:
         arrays |= {"shape": foot_shape(foot), "texture": sole_texture(foot)}
         trace.picture("Sole texture", lambda: arrays["texture"])
         length_px = float(np.linalg.norm(foot.to_image[:, 1])) * LENGTH_PX
-        qualities.append(
-            (min(length_px / tuned.FULL_LENGTH_PX, tuned.BEST_WITHOUT_RIDGES), _FOOT_ADVICE)
-        )
+        quality = min(length_px / params.FULL_LENGTH_PX, params.BEST_WITHOUT_RIDGES)
+        qualities.append((quality, _FOOT_ADVICE))
     if found := _ridges_and_points(region, trace):
         ridges, points = found
         arrays |= point_arrays(points, neighbours_and_flow(points, ridges))
@@ -100,9 +99,8 @@ def _foot_and_region(
     foot = find_foot(grey)
     if foot is None:
         return None, grey
-    if np.ptp(np.percentile(foot.grey[foot.cover > 0.5], [25, 75])) < tuned.FLAT * np.ptp(
-        foot.grey
-    ):
+    quartiles = np.percentile(foot.grey[foot.cover > 0.5], [25, 75])
+    if np.ptp(quartiles) < params.FLAT * np.ptp(foot.grey):
         raise Unusable("the picture shows an outline but no skin: lower the camera's exposure")
     square = place(foot)
     outline = square.corners[[0, 1, 2, 3, 0]]
@@ -119,9 +117,9 @@ def _ridges_and_points(region: Array, trace: Trace) -> tuple[Ridges, Array] | No
     if ridges is None:
         return None
     points = ridge_minutiae(ridges, trace)
-    skin = tuned.LEAST_POINTS <= len(points) <= tuned.MOST_POINTS_AN_AREA * ridges.clear_area
+    skin = params.LEAST_POINTS <= len(points) <= params.MOST_POINTS_AN_AREA * ridges.clear_area
     return (ridges, points) if skin else None
 
 
 def _quality(ridges: Ridges) -> float:
-    return min(ridges.clear_area / tuned.FULL_AREA, 1.0)
+    return min(ridges.clear_area / params.FULL_AREA, 1.0)

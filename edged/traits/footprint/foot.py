@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edged.traits.footprint import parameters as tuned
+from edged.traits.footprint import parameters as params
 from edged.vision.arrays import Array, to_bytes
 from edged.vision.regions import disc, fill_holes, otsu_mask, regions_by_size
 
@@ -37,7 +37,7 @@ class Foot:
 def find_foot(grey: Array) -> Foot | None:
     """Returns the whole foot in a picture, or None. Of a pair, it is always the same foot."""
     step = -(-max(grey.shape) // _WORKING_SIDE_PX)
-    if min(grey.shape) < step * tuned.LEAST_LENGTH_PX * tuned.BREADTH[0]:
+    if min(grey.shape) < step * params.LEAST_LENGTH_PX * params.BREADTH[0]:
         return None
     small = cv2.resize(grey, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
     mask = otsu_mask(cv2.medianBlur(to_bytes(small), 3))
@@ -62,7 +62,7 @@ def _soles(mask: Array) -> list[Array]:
         pieces = ranked[(areas > 0.003 * area) & (areas < 0.6 * area)]
         if len(pieces) and not _border(sole).any():
             away = cv2.distanceTransform((~sole).astype(np.uint8), cv2.DIST_L2, 3)
-            near = np.intersect1d(pieces, labels[away < tuned.TOE_GAP * np.sqrt(area)])
+            near = np.intersect1d(pieces, labels[away < params.TOE_GAP * np.sqrt(area)])
             sole |= np.isin(labels, near)
         if not _border(sole).any():
             soles.append(fill_holes(sole))
@@ -70,7 +70,7 @@ def _soles(mask: Array) -> list[Array]:
 
 
 def _upright(small: Array, sole: Array, step: int) -> Foot | None:
-    to_small = _frame(sole, tuned.LEAST_LENGTH_PX / step)
+    to_small = _frame(sole, params.LEAST_LENGTH_PX / step)
     if to_small is None:
         return None
     size = WIDTH_PX, LENGTH_PX + 2 * MARGIN_PX
@@ -79,7 +79,7 @@ def _upright(small: Array, sole: Array, step: int) -> Foot | None:
     valleys = _toe_valleys(cover > 0.5)
     breadths = cover.sum(axis=1)
     toes_and_heel = breadths[[MARGIN_PX + round(back * LENGTH_PX) for back in (0.1, 0.88)]]
-    if len(valleys) < 2 or toes_and_heel.min() < tuned.NARROWEST_END * breadths.max():
+    if len(valleys) < 2 or toes_and_heel.min() < params.NARROWEST_END * breadths.max():
         return None
     grey = cv2.warpAffine(small, to_small, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
     to_image = to_small * step + np.array([0, 0, (step - 1) / 2])
@@ -95,19 +95,17 @@ def _frame(sole: Array, least_length_px: float) -> Array | None:
     axes = np.linalg.eigh(places @ places.T)[1]
     across, along = axes.T @ places
     length = np.ptp(along)
-    if (
-        length < least_length_px
-        or not tuned.BREADTH[0] < np.ptp(across) / length < tuned.BREADTH[1]
-    ):
+    narrowest, widest = params.BREADTH
+    if length < least_length_px or not narrowest < np.ptp(across) / length < widest:
         return None
     outlines, _ = cv2.findContours(
         sole.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE
     )
-    if len(pixels) < tuned.LEAST_FILL * cv2.contourArea(cv2.convexHull(np.concatenate(outlines))):
+    if len(pixels) < params.LEAST_FILL * cv2.contourArea(cv2.convexHull(np.concatenate(outlines))):
         return None
     back = (along - along.min()) / length
     ends = [np.count_nonzero(np.abs(back - at) < 0.06) for at in (0.27, 0.73)]
-    if min(ends) > tuned.WIDEST_HEEL * max(ends):
+    if min(ends) > params.WIDEST_HEEL * max(ends):
         return None
     if ends[0] < ends[1]:
         axes[:, 1], along, back = -axes[:, 1], -along, 1 - back
@@ -121,13 +119,13 @@ def _frame(sole: Array, least_length_px: float) -> Array | None:
 
 def _toe_valleys(mask: Array) -> Array:
     """Returns the deepest point of each notch in the front contour, left to right, as x and y."""
-    radius = round(tuned.VALLEY_BRIDGE * len(mask))
-    front = np.pad(mask[: round(tuned.TOES_END * len(mask))], ((radius, 0), (0, 0)))
+    radius = round(params.VALLEY_BRIDGE * len(mask))
+    front = np.pad(mask[: round(params.TOES_END * len(mask))], ((radius, 0), (0, 0)))
     bridged = cv2.morphologyEx(front.astype(np.uint8), cv2.MORPH_CLOSE, disc(radius))
     contour = front.argmax(axis=0)
     under_bridge = cv2.distanceTransform(bridged, cv2.DIST_L2, 3)
     depths = under_bridge[contour, np.arange(len(contour))] - 1
-    notched = np.flatnonzero(depths >= tuned.LEAST_VALLEY_DEPTH * len(mask))
+    notched = np.flatnonzero(depths >= params.LEAST_VALLEY_DEPTH * len(mask))
     notches = np.split(notched, np.flatnonzero(np.diff(notched) > 1) + 1)
     columns = np.array([each[depths[each].argmax()] for each in notches if len(each)], int)
     return np.column_stack([columns, contour[columns] - radius])

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
-from edged.traits.footprint import parameters as tuned
+from edged.traits.footprint import parameters as params
 from edged.traits.footprint.phase import ridge_similarity
 from edged.traits.footprint.ridge_code import RIDGE_CODE_LENGTH, joined_code
 from edged.traits.footprint.sole import shape_similarities, sole_code, texture_similarities
@@ -19,7 +19,7 @@ from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from edged.vision.point_match import Limits
 
-RIDGE_LIMITS = Limits(tuned.PAIR_DISTANCE, angle=tuned.PAIR_ANGLE, scale=tuned.MOST_SCALE)
+RIDGE_LIMITS = Limits(params.PAIR_DISTANCE, angle=params.PAIR_ANGLE, scale=params.MOST_SCALE)
 
 _RIDGES = PointMatcher(RIDGE_LIMITS, ridge_similarity)
 _SIMILARITIES = {"shape": shape_similarities, "texture": texture_similarities}
@@ -98,7 +98,7 @@ class FootModel(Model):
     def _z_scores(self, part: str, probe: Arrays, samples: Sequence[Arrays]) -> Array:
         if part == "points":
             scores = np.array([_RIDGES.score(probe, sample) for sample in samples])
-            mean, deviation = tuned.RIDGE_IMPOSTORS
+            mean, deviation = params.RIDGE_IMPOSTORS
         else:
             scores = _SIMILARITIES[part](probe[part], np.stack([each[part] for each in samples]))
             mean, deviation = self.impostors[part]
@@ -111,13 +111,13 @@ def _soles(samples: Sequence[Arrays]) -> list[Arrays]:
 
 def _impostor_statistics(part: str, soles: Sequence[Arrays]) -> Array:
     """Returns the shipped mean and deviation, moved towards those between these people."""
-    mean, deviation = tuned.SOLE_IMPOSTORS[part]
+    mean, deviation = params.SOLE_IMPOSTORS[part]
     if len(soles) < 2:
         return np.array([mean, deviation])
     rows = np.stack([sole[part] for sole in soles])
     compare = _SIMILARITIES[part]
     scores = np.concatenate([compare(rows[at], rows[:at][-10:]) for at in range(1, len(rows))])
-    own = (len(soles) - 1) / (len(soles) - 1 + tuned.SHIPPED_WEIGHT)
+    own = (len(soles) - 1) / (len(soles) - 1 + params.SHIPPED_WEIGHT)
     variance = own * scores.var() + (1 - own) * deviation**2
     # The shipped mean is a floor: a few unlike people must not flatter the next stranger.
     return np.array([max(mean, own * scores.mean() + (1 - own) * mean), np.sqrt(variance)])

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from scipy.fft import rfft2
 
-from edged.traits.footprint import parameters as tuned
+from edged.traits.footprint import parameters as params
 from edged.vision.arrays import Array
 
 _PERIODS_PX = np.geomspace(40, 3, 48)  # under 3 a camera's ridges are mostly aliasing
@@ -15,21 +15,23 @@ _CELLS = 16  # along a side of the window
 def ridge_period(grey: Array) -> float | None:
     """Returns the period in pixels, from the ridges' ring in the power spectrum, or None."""
     part = busiest_window(grey, _LARGEST_SIDE_PX)
-    periods = _PERIODS_PX[min(part.shape) >= _PERIODS_PX * tuned.LEAST_RIDGES]
+    periods = _PERIODS_PX[min(part.shape) >= _PERIODS_PX * params.LEAST_RIDGES]
     if not len(periods):
         return None
     frequencies, power = _radial_power(part)
 
     def band(around: Array) -> Array:
-        weights = np.exp(-0.5 * np.square(np.log(np.outer(around, frequencies)) / tuned.BAND))
+        weights = np.exp(-0.5 * np.square(np.log(np.outer(around, frequencies)) / params.BAND))
         return np.asarray(weights * power / weights.sum(axis=1, keepdims=True))
 
-    finer, at, coarser = (band(periods * k).sum(axis=1) for k in (1 / tuned.FLANK, 1, tuned.FLANK))
+    finer, at, coarser = (
+        band(periods * k).sum(axis=1) for k in (1 / params.FLANK, 1, params.FLANK)
+    )
     prominence = at / np.maximum(np.sqrt(finer * coarser), 1e-30)
-    if prominence.max() < tuned.LEAST_PROMINENCE:
+    if prominence.max() < params.LEAST_PROMINENCE:
         return None
     # The strongest ring wins, since the sharpest may be a harmonic or the sensor's own pattern.
-    period = periods[np.argmax(at / periods**2 * (prominence >= tuned.LEAST_PROMINENCE))]
+    period = periods[np.argmax(at / periods**2 * (prominence >= params.LEAST_PROMINENCE))]
     for _ in range(3):
         energy = band(np.array([period]))[0] * frequencies
         period = energy.sum() / (energy @ frequencies)

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from edged.traits.contract import Arrays
-from edged.traits.footprint import parameters as tuned
+from edged.traits.footprint import parameters as params
 from edged.traits.footprint.ridges import PERIOD_PX, Ridges
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
@@ -40,12 +40,10 @@ def ridge_similarity(probe: Arrays, enrolled: Arrays, match: PointMatch) -> floa
     ours, theirs = probe["points"], enrolled["points"]
     shown = _covered(ours, enrolled["field"], a, b)
     expected = _covered(theirs, probe["field"], 1 / a, -b / a)
-    paired = len(match.pairs) - match.errors @ match.errors / tuned.PAIR_DISTANCE**2
-    points = paired / math.sqrt((shown + tuned.PRIOR_POINTS) * (expected + tuned.PRIOR_POINTS))
+    paired = len(match.pairs) - match.errors @ match.errors / params.PAIR_DISTANCE**2
+    points = paired / math.sqrt((shown + params.PRIOR_POINTS) * (expected + params.PRIOR_POINTS))
     gaps = _differences(probe["field"], enrolled["field"], a, b, ours, theirs, match.pairs)
-    around = cv2.blur(
-        gaps, (tuned.PHASE_WINDOW, tuned.PHASE_WINDOW), borderType=cv2.BORDER_CONSTANT
-    )
+    around = cv2.blur(gaps, (params.PHASE_WINDOW,) * 2, borderType=cv2.BORDER_CONSTANT)
     return math.sqrt(max(points, 0) * _steadiness(gaps, around))
 
 
@@ -103,12 +101,10 @@ def _differences(
 
 @kernel
 def _bend(anchors: Array, x: int, y: int) -> complex:
-    across, down, total = 0.0, 0.0, tuned.STIFFNESS
+    across, down, total = 0.0, 0.0, params.STIFFNESS
     for k in range(anchors.shape[1]):
-        near = (
-            1
-            / (1 + ((x - anchors[0, k]) ** 2 + (y - anchors[1, k]) ** 2) / tuned.BEND_REACH**2) ** 2
-        )
+        square = (x - anchors[0, k]) ** 2 + (y - anchors[1, k]) ** 2
+        near = 1 / (1 + square / params.BEND_REACH**2) ** 2
         across += near * anchors[2, k]
         down += near * anchors[3, k]
         total += near
@@ -118,13 +114,15 @@ def _bend(anchors: Array, x: int, y: int) -> complex:
 @kernel
 def _steadiness(gaps: Array, around: Array) -> float:
     """Returns the weighted mean length of the averaged differences: 1 where they hold still."""
-    steady, area = 0.0, tuned.PRIOR_AREA
+    steady, area = 0.0, params.PRIOR_AREA
     for y in range(gaps.shape[0]):
         for x in range(gaps.shape[1]):
             weight = gaps[y, x, 3]
             if weight > 0:
                 square = around[y, x, 0] ** 2 + around[y, x, 1] ** 2 + around[y, x, 2] ** 2
                 # A cell with few neighbours agrees with itself; one more cell discounts that.
-                steady += weight * math.sqrt(square) / (around[y, x, 3] + 1 / tuned.PHASE_WINDOW**2)
+                steady += (
+                    weight * math.sqrt(square) / (around[y, x, 3] + 1 / params.PHASE_WINDOW**2)
+                )
                 area += weight
     return steady / area

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from edged.traits.contract import Arrays
-from edged.traits.footprint import parameters as tuned
+from edged.traits.footprint import parameters as params
 from edged.traits.footprint.minutiae import relative_poses
 from edged.vision.arrays import Array, unit_length
 
@@ -21,9 +21,9 @@ _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 def _waves() -> Array:
     """Returns columns of frequencies in x, y and heading, spread evenly over a ring."""
     steps = np.arange(RIDGE_CODE_LENGTH // 2)
-    radii = np.sqrt(np.linspace(tuned.SLOWEST_WAVE**2, tuned.FASTEST_WAVE**2, len(steps)))
+    radii = np.sqrt(np.linspace(params.SLOWEST_WAVE**2, params.FASTEST_WAVE**2, len(steps)))
     ring = radii * np.exp(1j * _GOLDEN_ANGLE * steps)
-    return np.array([ring.real, ring.imag, 1 + steps % tuned.HARMONICS], np.float32)
+    return np.array([ring.real, ring.imag, 1 + steps % params.HARMONICS], np.float32)
 
 
 _WAVES = _waves()
@@ -32,10 +32,10 @@ _WAVES = _waves()
 def ridge_code(points: Array) -> Array:
     """Returns the minutiae's code as signed bytes, to be compared by direction."""
     seen, turns = relative_poses(points)
-    near = (seen != 0) & (np.abs(seen) < 2 * tuned.CODE_REACH)
+    near = (seen != 0) & (np.abs(seen) < 2 * params.CODE_REACH)
     places = seen[near]
     phases = np.array([places.real, places.imag, turns[near]], np.float32).T @ _WAVES
-    weights = np.exp(-0.5 * np.square(np.abs(places) / tuned.CODE_REACH), dtype=np.float32)
+    weights = np.exp(-0.5 * np.square(np.abs(places) / params.CODE_REACH), dtype=np.float32)
     spectrum = np.concatenate([weights @ np.cos(phases), weights @ np.sin(phases)])
     return np.asarray(np.rint(127 * spectrum / (np.abs(spectrum).max() or 1)), np.int8)
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edged.traits.footprint import parameters as tuned
+from edged.traits.footprint import parameters as params
 from edged.traits.footprint.period import busiest_window, ridge_period
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
@@ -41,25 +41,23 @@ def enhance(grey: Array) -> Ridges | None:
     scaled = _rescale(grey, period)
     detail = _blur(scaled, 0.1) - _blur(scaled, 0.5)
     contrast = np.sqrt(_blur(np.square(detail), 1))
-    floor = tuned.FAINTEST_RIDGES * np.percentile(contrast[::4, ::4], 95) + 1e-12
+    floor = params.FAINTEST_RIDGES * np.percentile(contrast[::4, ::4], 95) + 1e-12
     even = detail / np.maximum(contrast, floor)
     normals, coherence = _flow(even)
     wave = _gabor(even, normals, contrast > floor)
     clarity = np.minimum(_blur(np.abs(wave), 0.5) / np.float32(np.sqrt(2)), 1)
-    mask = _patch((contrast > floor) & (clarity > tuned.LEAST_CLARITY))
-    if (
-        np.count_nonzero(mask & (coherence * clarity > tuned.CLEAR))
-        < tuned.LEAST_AREA * PERIOD_PX**2 / 3
-    ):
+    mask = _patch((contrast > floor) & (clarity > params.LEAST_CLARITY))
+    clear = mask & (coherence * clarity > params.CLEAR)
+    if np.count_nonzero(clear) < params.LEAST_AREA * PERIOD_PX**2 / 3:
         return None
     ridges = Ridges(wave, normals, clarity, mask)
-    return ridges if ridges.clear_area >= tuned.LEAST_AREA else None
+    return ridges if ridges.clear_area >= params.LEAST_AREA else None
 
 
 def _rescale(grey: Array, period_px: float) -> Array:
     factor = PERIOD_PX / period_px
     method = cv2.INTER_AREA if factor < 1 else cv2.INTER_CUBIC
-    part = busiest_window(grey, round(tuned.LARGEST_SIDE * period_px))
+    part = busiest_window(grey, round(params.LARGEST_SIDE * period_px))
     centred: Array = part - part.mean()
     return cv2.resize(centred, None, fx=factor, fy=factor, interpolation=method)
 
@@ -74,7 +72,7 @@ def _flow(image: Array) -> tuple[Array, Array]:
     """Returns the direction across the ridges, and how well the gradients around agree on it."""
     dx, dy = cv2.Scharr(image, cv2.CV_32F, 1, 0), cv2.Scharr(image, cv2.CV_32F, 0, 1)
     products = (dx * dx - dy * dy, 2 * dx * dy, dx * dx + dy * dy)
-    cosine, sine, energy = (_blur(each, tuned.FLOW_SIGMA) for each in products)
+    cosine, sine, energy = (_blur(each, params.FLOW_SIGMA) for each in products)
     agreed, doubled = cv2.cartToPolar(cosine, sine)
     return doubled / 2, agreed / np.maximum(energy, 1e-12)
 
@@ -82,10 +80,10 @@ def _flow(image: Array) -> tuple[Array, Array]:
 def _gabor(image: Array, normals: Array, wanted: Array) -> Array:
     """Smooths along the ridges, then takes the wave across them; a unit wave stays one."""
     x, y = np.cos(normals), np.sin(normals)
-    along = np.linspace(0, 2 * tuned.ALONG_SIGMA, 5)
-    smooth = _steered(image, -y, x, wanted, along, _bell(along, tuned.ALONG_SIGMA)).real
+    along = np.linspace(0, 2 * params.ALONG_SIGMA, 5)
+    smooth = _steered(image, -y, x, wanted, along, _bell(along, params.ALONG_SIGMA)).real
     across = np.linspace(0, 1, 5)
-    weights = 2 * _bell(across, tuned.ACROSS_SIGMA) * np.exp(-2j * np.pi * across)
+    weights = 2 * _bell(across, params.ACROSS_SIGMA) * np.exp(-2j * np.pi * across)
     return _steered(smooth, x, y, wanted, across, weights)
 
 
@@ -147,5 +145,5 @@ def _patch(ridged: Array) -> Array:
     inner = cv2.erode(solid, disc(PERIOD_PX), borderValue=(0,))
     labels, ranked, areas = regions_by_size(inner)
     large = np.zeros(len(ranked) + 1, bool)
-    large[ranked] = areas >= tuned.LEAST_AREA * PERIOD_PX**2 / 2
+    large[ranked] = areas >= params.LEAST_AREA * PERIOD_PX**2 / 2
     return np.asarray(large.take(labels))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edged.traits.footprint import parameters as tuned
+from edged.traits.footprint import parameters as params
 from edged.traits.footprint.foot import LENGTH_PX, MARGIN_PX, WIDTH_PX, Foot
 from edged.vision.arrays import Array
 
@@ -35,16 +35,15 @@ class Square:
 
 def ball_square(foot: Foot) -> Square:
     """Places the square by the foot's axis, so it stays when toes close and their valleys move."""
-    return Square(
-        complex(WIDTH_PX / 2, MARGIN_PX + tuned.BALL_BACK * LENGTH_PX), tuned.BALL_SIDE * LENGTH_PX
-    )
+    centre = complex(WIDTH_PX / 2, MARGIN_PX + params.BALL_BACK * LENGTH_PX)
+    return Square(centre, params.BALL_SIDE * LENGTH_PX)
 
 
 def valley_square(foot: Foot) -> Square:
     """Hangs the square from the midpoints of two rays, from the outer valleys to the contour."""
     inner, outer = (complex(*foot.valleys[at]) for at in (0, -1))
     line = (outer - inner) / abs(outer - inner)
-    turns = np.exp(1j * np.radians(tuned.RAY_DEGREES))
+    turns = np.exp(1j * np.radians(params.RAY_DEGREES))
     left = _halfway_out(foot.cover, inner, -line / turns[0])
     right = _halfway_out(foot.cover, outer, line * turns[1])
     return Square((left + right) / 2 + 0.5j * (right - left), right - left)

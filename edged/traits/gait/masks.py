@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
-from edged.traits.gait import parameters as tuned
+from edged.traits.gait import parameters as params
 from edged.traits.gait.background import foreground
 from edged.vision.arrays import Array, to_bytes
 
@@ -13,9 +13,9 @@ _PROBED_PIXELS = 20_000
 
 def moving_masks(frames: Array) -> tuple[Array, bool]:
     """Returns masks of 0 and 1, and whether a background had to be learnt for them."""
-    if len(frames) < tuned.LEAST_FRAMES:
+    if len(frames) < params.LEAST_FRAMES:
         raise Unusable(f"only {len(frames)} frames; record at least two full steps")
-    if frames.shape[1] < tuned.LEAST_HEIGHT_PX or frames.shape[2] < tuned.LEAST_HEIGHT_PX // 2:
+    if frames.shape[1] < params.LEAST_HEIGHT_PX or frames.shape[2] < params.LEAST_HEIGHT_PX // 2:
         raise Unusable("the frames are too small to show a walker")
     if frames.dtype != np.uint8:
         frames = to_bytes(frames)
@@ -25,9 +25,9 @@ def moving_masks(frames: Array) -> tuple[Array, bool]:
         channel = max(range(frames.shape[3]), key=lambda each: np.ptp(tones[:, each]))
         grey, tones = frames[..., channel], tones[:, channel]
     low, high = int(tones.min()), int(tones.max())
-    dark = np.mean(tones <= low + tuned.TONE_SPREAD * (high - low))
-    bright = np.mean(tones >= high - tuned.TONE_SPREAD * (high - low))
-    if dark + bright < tuned.TWO_TONE_SHARE:
+    dark = np.mean(tones <= low + params.TONE_SPREAD * (high - low))
+    bright = np.mean(tones >= high - params.TONE_SPREAD * (high - low))
+    if dark + bright < params.TWO_TONE_SHARE:
         return np.stack([cv2.medianBlur(mask, 3) for mask in foreground(frames)]), True
     middle = (low + high) // 2
     masks: Array = grey > middle if dark >= bright else grey <= middle

@@ -6,7 +6,7 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
-from edged.traits.gait import parameters as tuned
+from edged.traits.gait import parameters as params
 from edged.traits.gait.cycles import Rhythm, energy_images, find_rhythm
 from edged.traits.gait.masks import moving_masks
 from edged.traits.gait.silhouettes import Walk, normalise
@@ -38,14 +38,16 @@ def observe(sample: Sample, trace: Trace) -> Observation:
     trace.picture("silhouettes", lambda: _strip(walk.silhouettes))
     rhythm = find_rhythm(walk)
     energy = walk.silhouettes.mean(axis=0)
-    solidity = (np.average(energy, weights=energy) - tuned.HOPELESS_COVER) / (
-        tuned.AMPLE_COVER - tuned.HOPELESS_COVER
-    )
+    cover = np.average(energy, weights=energy)
+    solidity = (cover - params.HOPELESS_COVER) / (params.AMPLE_COVER - params.HOPELESS_COVER)
     quality, advice = min(
         (1.0, ""),
-        ((rhythm.steps - 1) / (tuned.AMPLE_STEPS - 1), "stay in view for at least four steps"),
-        (rhythm.step_frames / tuned.AMPLE_STEP_FRAMES, "raise the camera's frame rate"),
-        (walk.height_px / tuned.AMPLE_HEIGHT_PX, "move the camera closer, or raise its resolution"),
+        ((rhythm.steps - 1) / (params.AMPLE_STEPS - 1), "stay in view for at least four steps"),
+        (rhythm.step_frames / params.AMPLE_STEP_FRAMES, "raise the camera's frame rate"),
+        (
+            walk.height_px / params.AMPLE_HEIGHT_PX,
+            "move the camera closer, or raise its resolution",
+        ),
         (max(float(solidity), 0), "give more light, or a background unlike the clothes"),
     )
     return Observation(walk, rhythm, quality, advice)
@@ -81,7 +83,7 @@ def _follow(sample: Sample, trace: Trace) -> tuple[list[Detection], Walk]:
         # From the front, the walker hides the same background throughout.
         left, right = min(each.left for each in detections), max(each.right for each in detections)
         presence = masks[[0, -1], :, left:right].sum(axis=(1, 2)).min()
-        if presence > tuned.LEAST_PRESENCE * np.median([each.mask.sum() for each in detections]):
+        if presence > params.LEAST_PRESENCE * np.median([each.mask.sum() for each in detections]):
             raise Unusable("video from the front must start or end with nobody in view")
     return detections, walk
 

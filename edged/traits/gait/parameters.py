@@ -6,7 +6,7 @@ recordings.
 
 # Background, tuned on simulated video and checked on one real clip.
 TRAINING_FRAMES = 20  # spread over the clip; neighbouring frames would add time but no knowledge
-GAUSSIANS = 4  # a pixel
+GAUSSIANS = 4  # in each pixel's mixture
 MATCH_SIGMAS = 3.0
 PRIOR_SIGMA = 7.0  # grey levels; covers a compressed camera's noise until a pixel shows its own
 PRIOR_FRAMES = 6.0  # how much that guess weighs
@@ -72,6 +72,7 @@ VARIANCE_FLOOR = 1e-4  # the matcher's, for rows of unit length
 SPREAD = 0.03  # the same
 SHARP_LEVELS = (14.0, 15.5)  # the mean of the stored bytes, from the front and in profile
 EDGE_DETAIL = (1, 0.65, 0.35)  # shares of that with full detail and none; the cost in raw score
+DETAIL_STEEPENING = 2.5  # times that cost beyond an ordinary loss, where the measure flattens out
 
 # The paper's method, `pca-flda`.
 PCA_COMPONENTS = 100

@@ -6,14 +6,14 @@ import numpy as np
 
 from edged.records.sample import Sample
 from edged.traits.contract import Features
-from edged.traits.gait import parameters as tuned
+from edged.traits.gait import parameters as params
 from edged.traits.gait.observation import observe
 from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.trace import Trace
 from edged.vision.subspace import flda
 
 MATCHER = VectorMatcher(
-    partial(flda, components=tuned.PCA_COMPONENTS, shrinkage=tuned.SHRINKAGE), "sample"
+    partial(flda, components=params.PCA_COMPONENTS, shrinkage=params.SHRINKAGE), "sample"
 )
 
 

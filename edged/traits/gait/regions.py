@@ -6,7 +6,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from edged.traits.gait import parameters as tuned
+from edged.traits.gait import parameters as params
 from edged.vision.arrays import Array
 
 _MOST_REGIONS = 24
@@ -37,18 +37,18 @@ class Regions:
         """Returns the box of the largest region and those in line, if it could be a person."""
         largest, *smaller = self.by_size
         left, top, right, bottom = largest.box
-        others = [each for each in smaller if each.area >= tuned.LEAST_REGION * largest.area]
+        others = [each for each in smaller if each.area >= params.LEAST_REGION * largest.area]
         for _, (x0, y0, x1, y1), area in others * 2:
             height = bottom - top
-            if y1 < top and area / max(x1 - x0, y1 - y0) < tuned.THINNEST_HEAD * height:
+            if y1 < top and area / max(x1 - x0, y1 - y0) < params.THINNEST_HEAD * height:
                 continue
             if (
-                max(left - x1, x0 - right) < tuned.GAP_BESIDE * height
-                and max(top - y1, y0 - bottom) < tuned.GAP_ABOVE * height
+                max(left - x1, x0 - right) < params.GAP_BESIDE * height
+                and max(top - y1, y0 - bottom) < params.GAP_ABOVE * height
             ):
                 left, right = min(left, x0), max(right, x1)
                 top, bottom = min(top, y0), max(bottom, y1)
-        if bottom - top < tuned.LEAST_HEIGHT_PX or right - left > tuned.WIDEST * (bottom - top):
+        if bottom - top < params.LEAST_HEIGHT_PX or right - left > params.WIDEST * (bottom - top):
             return None
         return Box(left, top, right, bottom)
 
@@ -62,17 +62,15 @@ class Regions:
         ]
 
     def has_person_beside(self, body: Box) -> bool:
-        if (
-            len(self.by_size) < 2
-            or self.by_size[1].area < tuned.SECOND_PERSON_AREA * self.by_size[0].area
-        ):
+        share = params.SECOND_PERSON_AREA
+        if len(self.by_size) < 2 or self.by_size[1].area < share * self.by_size[0].area:
             return False
-        least_area = tuned.SECOND_PERSON_AREA * sum(each.area for each in self.within(body))
+        least_area = share * sum(each.area for each in self.within(body))
         return any(
             not body.left < (x0 + x1) / 2 < body.right
             and y1 - y0 > (body.bottom - body.top) / 2
-            and tuned.NARROWEST < (x1 - x0) / (y1 - y0) < tuned.WIDEST
-            and area > max(least_area, tuned.LEAST_BULK * (y1 - y0) ** 2)
+            and params.NARROWEST < (x1 - x0) / (y1 - y0) < params.WIDEST
+            and area > max(least_area, params.LEAST_BULK * (y1 - y0) ** 2)
             for _, (x0, y0, x1, y1), area in self.by_size
         )
 
@@ -90,7 +88,7 @@ class Regions:
 def find_regions(mask: Array) -> Regions | None:
     """Returns the mask's regions, or None if it holds nothing as tall as a walker."""
     x, y, width, height = cv2.boundingRect(mask)
-    if height < tuned.LEAST_HEIGHT_PX:
+    if height < params.LEAST_HEIGHT_PX:
         return None
     _, labels, stats, _ = cv2.connectedComponentsWithStats(
         mask[y : y + height, x : x + width], ltype=cv2.CV_32S

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
-from edged.traits.gait import parameters as tuned
+from edged.traits.gait import parameters as params
 from edged.traits.gait.track import MORE_THAN_ONE, NO_WALKER, Detection
 from edged.traits.gait.trend import trend
 from edged.vision.arrays import Array
@@ -35,15 +35,14 @@ def normalise(detections: list[Detection]) -> Walk:
     frames = np.array([detection.frame for detection in detections])
     heights = np.array([detection.height for detection in detections])
     centroids = np.array([_centroid_x(detection) for detection in detections])
-    middles = trend(frames, centroids, tuned.STEADYING_FRAMES, 0.03 * heights)
+    middles = trend(frames, centroids, params.STEADYING_FRAMES, 0.03 * heights)
     placed = np.stack([_place(*each) for each in zip(detections, middles, strict=True)])
     silhouettes = placed * np.float32(1 / 255)
     energy = silhouettes.mean(axis=0)
     travel = float(np.sum(np.diff(middles) / heights[1:]))
-    crosses = abs(travel) > tuned.CLEAR_TRAVEL
-    in_profile = crosses or _spread_x(energy[_SHINS]) > tuned.PROFILE_SWING * _spread_x(
-        energy[_CHEST]
-    )
+    crosses = abs(travel) > params.CLEAR_TRAVEL
+    legs_swing = _spread_x(energy[_SHINS]) > params.PROFILE_SWING * _spread_x(energy[_CHEST])
+    in_profile = crosses or legs_swing
     _check_is_one_person(energy, in_profile)
 
     if not in_profile:
@@ -78,7 +77,7 @@ def _place(detection: Detection, middle: float) -> Array:
 
 def _check_is_one_person(energy: Array, in_profile: bool) -> None:
     # A uniform band has a spread of its width over √12.
-    if _spread_x(energy[_CHEST] ** 2) * np.sqrt(12) > tuned.WIDEST_CHEST_PX[in_profile]:
+    if _spread_x(energy[_CHEST] ** 2) * np.sqrt(12) > params.WIDEST_CHEST_PX[in_profile]:
         raise Unusable(f"the figure is too wide: a large load, or {MORE_THAN_ONE}")
     widths = energy.sum(axis=1)
     if not 0 < widths[_HEAD].mean() < 0.8 * widths.max():

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edged.records.errors import Unusable
-from edged.traits.gait import parameters as tuned
+from edged.traits.gait import parameters as params
 from edged.traits.gait.regions import Box, find_regions
 from edged.traits.gait.trend import trend
 from edged.vision.arrays import Array
@@ -37,16 +37,14 @@ def track_walker(masks: Array) -> list[Detection]:
         for frame, mask in enumerate(masks)
         if (regions := find_regions(mask)) and (box := regions.body_box())
     }
-    if len(seen) < tuned.LEAST_FRAMES:
+    if len(seen) < params.LEAST_FRAMES:
         raise Unusable(NO_WALKER)
-    if (
-        sum(regions.has_person_beside(box) for regions, box in seen.values())
-        >= tuned.SECOND_PERSON_FRAMES
-    ):
+    crowded_frames = sum(regions.has_person_beside(box) for regions, box in seen.values())
+    if crowded_frames >= params.SECOND_PERSON_FRAMES:
         raise Unusable(MORE_THAN_ONE)
     boxes = np.array([box for _, box in seen.values()])
     whole = _clear_of_the_edges(boxes, *masks.shape[1:])
-    if whole.sum() < tuned.LEAST_FRAMES:
+    if whole.sum() < params.LEAST_FRAMES:
         raise Unusable("the walker is cut off; the camera must see all of them, from head to feet")
     frames = np.array(list(seen))[whole]
     detections = []
@@ -54,10 +52,9 @@ def track_walker(masks: Array) -> list[Detection]:
         regions = seen[frame][0]
         chosen = regions.within(box)
         if regions.by_size[0] in chosen:
-            detections.append(
-                Detection(frame, *regions.mask_of(chosen), box.top, box.bottom - box.top)
-            )
-    if len(detections) < tuned.LEAST_FRAMES:
+            height = box.bottom - box.top
+            detections.append(Detection(frame, *regions.mask_of(chosen), box.top, height))
+    if len(detections) < params.LEAST_FRAMES:
         raise Unusable(NO_WALKER)
     return detections
 
@@ -67,7 +64,7 @@ def _clear_of_the_edges(boxes: Array, height: int, width: int) -> Array:
     # Ready silhouettes are often cut to the walker's own height, and so touch the edges.
     if np.percentile(bottom - top, 10) > 0.9 * height and width <= height:
         # A frame that is seldom wider than the walker has cut off the stride, or was stretched.
-        return np.full(len(boxes), np.mean(right - left == width) < tuned.MOST_SPANNING)
+        return np.full(len(boxes), np.mean(right - left == width) < params.MOST_SPANNING)
     clear: Array = (left > 0) & (top > 0) & (right < width) & (bottom < height)
     return clear
 
@@ -75,27 +72,24 @@ def _clear_of_the_edges(boxes: Array, height: int, width: int) -> Array:
 def _course(frames: Array, boxes: Array) -> list[Box]:
     """Returns the walker's box in each frame, even one that has lost the head or the legs."""
     left, top, right, bottom = boxes.T
-    jitter = tuned.JITTER * np.median(bottom - top)
+    jitter = params.JITTER * np.median(bottom - top)
     middle, crown, sole = (
-        trend(frames, values, tuned.TREND_FRAMES, jitter)
+        trend(frames, values, params.TREND_FRAMES, jitter)
         for values in ((left + right) / 2, top, bottom)
     )
     height = np.maximum(sole - crown, 1)
-    if np.mean(np.abs((left + right) / 2 - middle) > tuned.GREATEST_DEVIATION * height) > 0.25:
+    if np.mean(np.abs((left + right) / 2 - middle) > params.GREATEST_DEVIATION * height) > 0.25:
         raise Unusable("the walker jumps about; the frames are out of order or show several people")
     _check_is_one_pass(middle, height)
-    reach = (np.percentile((right - left) / height, 80) / 2 + tuned.REACH) * height
+    reach = (np.percentile((right - left) / height, 80) / 2 + params.REACH) * height
     sides = np.column_stack([middle - reach, crown, middle + reach, crown + height])
     return [Box(*each) for each in sides.tolist()]
 
 
 def _check_is_one_pass(middle: Array, height: Array) -> None:
     """Refuses a course that doubles back, which is a turn or one person followed by another."""
-    across = middle / np.median(height)
-    for course, limit in (
-        (across, tuned.GREATEST_RETURN),
-        (np.log(height), tuned.GREATEST_REGROWTH),
-    ):
+    across, size = middle / np.median(height), np.log(height)
+    for course, limit in ((across, params.GREATEST_RETURN), (size, params.GREATEST_REGROWTH)):
         advance = (course - np.minimum.accumulate(course)).max()
         retreat = (np.maximum.accumulate(course) - course).max()
         if min(advance, retreat) > limit:

@@ -13,7 +13,7 @@ from edged.traits.contract import Features, Method, Recipe, TraitSpec
 from edged.traits.detail import Detail, clipping_quality
 from edged.traits.matchers.sequence import SequenceMatcher, sequence_features
 from edged.traits.matchers.vector import VectorMatcher, vector_features
-from edged.traits.mmw_body import parameters as tuned
+from edged.traits.mmw_body import parameters as params
 from edged.traits.mmw_body.body import Body, find_body
 from edged.traits.mmw_body.body_parts import arm_sharpness, learn_metric, part_cells, part_rows
 from edged.traits.mmw_body.outline import (
@@ -34,7 +34,7 @@ from edged.vision.arrays import Array
 _TRAITS = (Trait.MMW_BODY,)
 _DETAIL = Detail(
     lambda features: arm_sharpness(features.arrays["shape"]),
-    *tuned.ARM_DETAIL,
+    *params.ARM_DETAIL,
     "the scan is blurred; stand still, at the scanner's focus",
 )
 
@@ -54,8 +54,8 @@ def _methods(settings: MmwSettings) -> list[Method]:
         "fd": (lambda body, trace: fourier_descriptors(contour(body)), _scaled),
         "lm": (_landmarks, _scaled),
     }
-    distances = {"dtw": SequenceMatcher(tuned.WARP), "ed": SequenceMatcher(0)}
-    learnt = VectorMatcher(partial(learn_metric, rows_per_scan=len(tuned.TONES)))
+    distances = {"dtw": SequenceMatcher(params.WARP), "ed": SequenceMatcher(0)}
+    learnt = VectorMatcher(partial(learn_metric, rows_per_scan=len(params.TONES)))
     sized = SizedMatcher(learnt, _part_features)
     default = Recipe("default", 5, _TRAITS, partial(_extract, part_cells), sized, _DETAIL)
     thesis = [

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
-from edged.traits.mmw_body import parameters as tuned
+from edged.traits.mmw_body import parameters as params
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 from edged.vision.regions import largest_region
@@ -33,18 +33,18 @@ def find_axis(smooth: Array, mask: Array) -> tuple[Point, Point, float]:
     for _ in range(_MOST_ROUNDS):
         top = _crown_row(smooth, head, hips, stature)
         stature, before = _checked(sole - top), head
-        head = _centre(smooth, mask, head[0], top, stature, tuned.HEAD_DEPTHS, tuned.HEAD_REACH)
-        hips = _centre(smooth, mask, hips[0], top, stature, tuned.HIP_DEPTHS, tuned.HIP_REACH)
+        head = _centre(smooth, mask, head[0], top, stature, params.HEAD_DEPTHS, params.HEAD_REACH)
+        hips = _centre(smooth, mask, hips[0], top, stature, params.HIP_DEPTHS, params.HIP_REACH)
         if math.dist(head, before) < _SETTLED_PX:
             break
     across, down = ((hips[at] - head[at]) / math.dist(head, hips) for at in (0, 1))
-    if abs(across) > tuned.MOST_LEAN:
+    if abs(across) > params.MOST_LEAN:
         raise Unusable(NO_BODY)
     return (head[0] + across * (top - head[1]) / down, top), (across, down), stature
 
 
 def _checked(stature: float) -> float:
-    if math.isnan(stature) or stature < tuned.LEAST_STATURE_PX:
+    if math.isnan(stature) or stature < params.LEAST_STATURE_PX:
         raise Unusable(NO_BODY)
     return stature
 
@@ -67,7 +67,7 @@ def _last_row(smooth: Array, mask: Array, lowest: int, left: int, right: int) ->
 @kernel
 def _crown_row(smooth: Array, head: Point, hips: Point, height: float) -> float:
     """Returns the row where the body ends on the midline, or NaN; hands may be higher still."""
-    reach = max(round(tuned.MIDLINE_REACH * height), 1)
+    reach = max(round(params.MIDLINE_REACH * height), 1)
     slope = (hips[0] - head[0]) / (hips[1] - head[1])
     along = np.zeros(len(smooth))
     for row in range(len(smooth)):
@@ -76,13 +76,13 @@ def _crown_row(smooth: Array, head: Point, hips: Point, height: float) -> float:
             along[row] += smooth[row, min(max(column, 0), smooth.shape[1] - 1)] / (2 * reach + 1)
     first = -1
     for row in range(round(hips[1]) - 1, -1, -1):
-        if along[row] > 0.25 and (first < 0 or first - row <= tuned.NECK_GAP * height):
+        if along[row] > 0.25 and (first < 0 or first - row <= params.NECK_GAP * height):
             first = row
     if first < 0:
         return np.nan
     # The edge is at half the head's own level: in an active scan the head is dim.
     start = inside = max(first - reach, 0)
-    half = along[start : first + max(round(tuned.HEAD_DEPTHS[1] * height / 2), 2)].max() / 2
+    half = along[start : first + max(round(params.HEAD_DEPTHS[1] * height / 2), 2)].max() / 2
     while along[inside] < half:
         inside += 1
     if inside == start:

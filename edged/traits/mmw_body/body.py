@@ -10,7 +10,7 @@ from edged.traits.mmw_body.contrast import Contrast, measure_contrast
 from edged.traits.mmw_body.silhouette import find_silhouette
 from edged.vision.arrays import Array
 
-# The body frame, in its own pixels. It has room for arms that are raised or held straight out.
+# The body frame is measured in its own pixels. It has room for raised or outstretched arms.
 STATURE = 256
 CROWN = 80
 MIDLINE = 144

@@ -6,7 +6,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from edged.traits.mmw_body import parameters as tuned
+from edged.traits.mmw_body import parameters as params
 from edged.traits.mmw_body.body import CROWN, MIDLINE, STATURE, Body, rows_between
 from edged.traits.mmw_body.limbs import ARM, LEG, centre_lines, straightened
 from edged.traits.mmw_body.pictures import draw_limbs
@@ -27,20 +27,20 @@ _LEVELS = 255  # a step is an eighth of what a cell differs by between two scans
 def _trunk_weights() -> Array:
     y, x = np.mgrid[_TRUNK]
     out, down = (x - MIDLINE) / STATURE - ARM.joint[0], (y - CROWN) / STATURE - ARM.joint[1]
-    swept = (down > 0) & (down < ARM.reach[1] / 2) & (out > down * tuned.SWEPT_SLOPE)
-    return np.where(swept, tuned.SWEPT_WEIGHT, 1).astype(np.float32)
+    swept = (down > 0) & (down < ARM.reach[1] / 2) & (out > down * params.SWEPT_SLOPE)
+    return np.where(swept, params.SWEPT_WEIGHT, 1).astype(np.float32)
 
 
 _WEIGHTS = [  # of the trunk, the arm and the leg
     _trunk_weights(),
     np.ones((len(ARM.radii_px), ARM.width_px), np.float32),
-    np.full((len(LEG.radii_px), LEG.width_px), tuned.LEG_WEIGHT, np.float32),
+    np.full((len(LEG.radii_px), LEG.width_px), params.LEG_WEIGHT, np.float32),
 ]
 
 
 def part_cells(body: Body, trace: Trace) -> Array:
     """Returns a row of bytes for each tone. The sides are averaged, so a slight turn cancels."""
-    image = cv2.GaussianBlur(_without_belt(body.image), (5, 5), tuned.SPECKLE_PX)
+    image = cv2.GaussianBlur(_without_belt(body.image), (5, 5), params.SPECKLE_PX)
     lines = [centre_lines(body.mask, limb) for limb in _LIMBS]
     trace.picture("limbs", lambda: draw_limbs(body, lines))
     trunk = np.array([image[_TRUNK], image[_TRUNK_MIRRORED]])
@@ -53,31 +53,29 @@ def part_rows(cells: Array, stature_px: float) -> Array:
     """Returns the rows that are matched: the cells of each tone, then stature."""
     rows = np.empty((len(cells), cells.shape[1] + 1), np.float32)
     np.multiply(cells, np.float32(1 / _LEVELS), out=rows[:, :-1])
-    rows[:, -1] = tuned.STATURE_WEIGHT * math.log(stature_px / STATURE)
+    rows[:, -1] = params.STATURE_WEIGHT * math.log(stature_px / STATURE)
     return rows
 
 
 def arm_sharpness(cells: Array) -> float:
     """Returns the usual step between cells at the arm's edges, where the body's level is 1."""
-    trunk, arm, _ = (-(-np.array(each.shape) // tuned.CELL_PX[::-1]) for each in _WEIGHTS)
+    trunk, arm, _ = (-(-np.array(each.shape) // params.CELL_PX[::-1]) for each in _WEIGHTS)
     levels = cells[0, trunk.prod() :][: arm.prod()].reshape(arm) / _LEVELS
     steps = abs(np.diff(levels))
     return float(np.square(steps).sum() / max(steps.sum(), 1e-6))
 
 
 def _without_belt(image: Array) -> Array:
-    filled = image.copy()
-    filled[_WAIST] = cv2.morphologyEx(
-        image[_WAIST], cv2.MORPH_CLOSE, np.ones((tuned.BELT_PX, 1), "u1")
-    )
+    filled, belt = image.copy(), np.ones((params.BELT_PX, 1), np.uint8)
+    filled[_WAIST] = cv2.morphologyEx(image[_WAIST], cv2.MORPH_CLOSE, belt)
     return filled
 
 
 @kernel
 def _toned(sides: Array, weights: Array) -> Array:
     """Averages the two sides in each tone. Clipping removes the glint of buckles and phones."""
-    toned = np.empty((len(tuned.TONES), *weights.shape), np.float32)
-    for tone, (black, white) in enumerate(tuned.TONES):
+    toned = np.empty((len(params.TONES), *weights.shape), np.float32)
+    for tone, (black, white) in enumerate(params.TONES):
         low, high, gain = np.float32(black), np.float32(white), np.float32(0.5 / (white - black))
         for y in range(weights.shape[0]):
             for x in range(weights.shape[1]):
@@ -88,7 +86,9 @@ def _toned(sides: Array, weights: Array) -> Array:
 
 def _cells(toned: Array) -> Array:
     tones, length, width = toned.shape
-    cells: Array = _pooling(length, tuned.CELL_PX[1]).T @ toned @ _pooling(width, tuned.CELL_PX[0])
+    cells: Array = (
+        _pooling(length, params.CELL_PX[1]).T @ toned @ _pooling(width, params.CELL_PX[0])
+    )
     return cells.reshape(tones, -1)
 
 
@@ -104,26 +104,25 @@ def learn_metric(rows: Array, labels: Array, *, rows_per_scan: int = 1) -> Subsp
 
     A person's rows are together.
     """
-    within = whitening(rows, labels, floor=tuned.WITHIN_FLOOR)
+    within = whitening(rows, labels, floor=params.WITHIN_FLOOR)
     counts = np.bincount(labels)
     others, repeats = len(counts) - 1, len(rows) // rows_per_scan - len(counts)
     centres = np.add.reduceat(rows, np.cumsum(counts) - counts) / counts[:, np.newaxis]
     whitened = within.project(centres)
-    axes, squares = principal_axes(whitened, tuned.SHAPE_AXES)
+    axes, squares = principal_axes(whitened, params.SHAPE_AXES)
     # Without repeated scans, differences of pose would be learnt as differences between people.
     evidence = min(others, repeats)
     if not evidence or not squares.size:
         return within
 
-    trust = evidence**2 / (evidence**2 + tuned.HALF_TRUSTED_PEOPLE**2)
-    along = 1 - trust * (
-        1 - np.sqrt(tuned.BETWEEN_CEILING / (tuned.BETWEEN_CEILING + squares / others))
-    )
-    beyond = 1 - trust * (1 - tuned.BEYOND_SHAPE)
+    trust = evidence**2 / (evidence**2 + params.HALF_TRUSTED_PEOPLE**2)
+    evened = np.sqrt(params.BETWEEN_CEILING / (params.BETWEEN_CEILING + squares / others))
+    along = 1 - trust * (1 - evened)
+    beyond = 1 - trust * (1 - params.BEYOND_SHAPE)
     first = within.project(within.mean + np.eye(rows.shape[1]))
     both = beyond * first + (first @ axes * (along - beyond)) @ axes.T
 
-    # People stay as far apart as before, so strangers score alike at every size of gallery.
+    # People stay as far apart as before, so impostors score alike at every size of gallery.
     spread = centres - within.mean
     both *= np.linalg.norm(spread) / np.linalg.norm(spread @ both)
     return Subspace(within.mean, both.astype(np.float32))

@@ -7,7 +7,7 @@ from edged.vision.arrays import Array
 
 
 def trace_outline(mask: Array) -> Array:
-    """The edge pixels of the largest region, clockwise as seen. Empty where the mask is."""
+    """Returns the largest region's edge as (x, y), clockwise as seen; none for an empty mask."""
     outlines, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     if not outlines:
         return np.zeros((0, 2), np.float32)
@@ -19,7 +19,7 @@ def starting_near(outline: Array, point: Array) -> Array:
 
 
 def resample_outline(outline: Array, count: int) -> Array:
-    """Points at equal steps of arc length, from the same start."""
+    """Returns points at equal steps of arc length, from the same start."""
     closed = np.vstack([outline, outline[:1]])
     arc = np.append(0, np.linalg.norm(np.diff(closed, axis=0), axis=1).cumsum())
     steps = np.linspace(0, arc[-1], count, endpoint=False)

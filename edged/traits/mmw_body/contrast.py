@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
-from edged.traits.mmw_body import parameters as tuned
+from edged.traits.mmw_body import parameters as params
 from edged.vision.arrays import Array, to_grey
 from edged.vision.jit import kernel
 
@@ -30,7 +30,7 @@ class Contrast:
 
 def measure_contrast(image: Array) -> Contrast:
     sharp, scan_px = _working_copy(image)
-    speckle_px = tuned.SMOOTHING * len(sharp)
+    speckle_px = params.SMOOTHING * len(sharp)
     smooth = cv2.GaussianBlur(sharp, (2 * round(2.5 * speckle_px) + 1,) * 2, speckle_px)
     border = np.concatenate([smooth[:3], smooth[:, :3], smooth[:, -3:]], axis=None)
     background = _middle(border)
@@ -41,16 +41,14 @@ def measure_contrast(image: Array) -> Contrast:
     # Indoors a body is warmer than the room; outdoors, or in a negative, it is the darker.
     polarity = 1 if signal.sum() >= 0 else -1
     level, glint = _body_levels(np.sort(polarity * signal))
-    if level <= max(tuned.LEAST_SIGNAL * noise, _ROUNDING * abs(background)):
+    if level <= max(params.LEAST_SIGNAL * noise, _ROUNDING * abs(background)):
         raise Unusable("no body stands out from the background of the scan")
     gain = polarity / level
     for pixels in (sharp, smooth):
         cv2.addWeighted(pixels, gain, pixels, 0, -gain * background, dst=pixels)
     # The edge is at half for a passive scan's even glow. An active one glints, and fades sideways.
-    edge = min(
-        max(0.5 * (level / glint) ** 2, tuned.FAINTEST_EDGE, tuned.LEAST_SIGNAL * noise / level),
-        0.5,
-    )
+    faintest = max(params.FAINTEST_EDGE, params.LEAST_SIGNAL * noise / level)
+    edge = min(max(0.5 * (level / glint) ** 2, faintest), 0.5)
     return Contrast(sharp, smooth, scan_px, noise / level, edge)
 
 
@@ -59,7 +57,7 @@ def _working_copy(image: Array) -> tuple[Array, float]:
     rows, columns = image.shape[:2]
     if rows < _LEAST_ROWS or columns < _LEAST_COLUMNS:
         raise Unusable(f"the image is {columns}×{rows} pixels, too small for a body scan")
-    scan_px = max(max(rows, columns) / tuned.WORKING_PX, 1)
+    scan_px = max(max(rows, columns) / params.WORKING_PX, 1)
     if min(rows, columns) / scan_px < _LEAST_COLUMNS:
         raise Unusable(f"the image is {columns}×{rows} pixels, too narrow for a body scan")
     with np.errstate(over="ignore"):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edged.traits.mmw_body import parameters as tuned
+from edged.traits.mmw_body import parameters as params
 from edged.traits.mmw_body.body import CROWN, MIDLINE, STATURE, Body
 from edged.traits.mmw_body.contours import resample_outline, starting_near, trace_outline
 from edged.traits.mmw_body.limbs import ARM
@@ -73,12 +73,14 @@ def _down_one_side(points: Array) -> list[int]:
         return cost
 
     foot = _least(_ELSEWHERE * (x < 0) - y, 0, len(points))
-    may_be_hand = (y < tuned.ABOVE_KNEES) & ((x > tuned.BESIDE_HIPS) | (y < tuned.NECK_SEARCH[0]))
+    may_be_hand = (y < params.ABOVE_KNEES) & (
+        (x > params.BESIDE_HIPS) | (y < params.NECK_SEARCH[0])
+    )
     hand = _least(_ELSEWHERE * ~may_be_hand - np.linalg.norm(points - ARM.joint, axis=1), 0, foot)
-    neck = _least(outside(tuned.NECK_SEARCH) + x, 0, hand)
-    underarm = _least(np.linalg.norm(points - tuned.BREASTBONE, axis=1), hand, foot)
-    waist = _least(outside(tuned.WAIST_SEARCH) + x, underarm, foot)
-    hip = _least(outside(tuned.HIP_SEARCH) - x, waist, foot)
+    neck = _least(outside(params.NECK_SEARCH) + x, 0, hand)
+    underarm = _least(np.linalg.norm(points - params.BREASTBONE, axis=1), hand, foot)
+    waist = _least(outside(params.WAIST_SEARCH) + x, underarm, foot)
+    hip = _least(outside(params.HIP_SEARCH) - x, waist, foot)
     return [neck, hand, underarm, waist, hip, foot]
 
 

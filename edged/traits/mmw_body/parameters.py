@@ -21,7 +21,7 @@ MOST_FRAGMENTS = 80
 REMOTENESS = 0.2  # pixels of gap that count as one pixel further from the trunk
 
 # Axis.
-HEAD_DEPTHS = (0.02, 0.11)  # depths under the crown
+HEAD_DEPTHS = (0.02, 0.11)
 HIP_DEPTHS = (0.36, 0.52)
 HEAD_REACH = 0.07  # from the midline
 HIP_REACH = 0.15
@@ -70,6 +70,8 @@ BETWEEN_CEILING = 0.3  # higher lets size and girth decide alone; lower magnifie
 SHAPE_AXES = 24
 BEYOND_SHAPE = 0.1  # the weight of all other directions, which hold mostly speckle
 HALF_TRUSTED_PEOPLE = 10  # a few people span too few of the ways in which bodies differ
+
+# Size.
 LEAST_RESIZING = 0.05  # of the frame; a smaller difference is more likely a trimmed border
 
 # The thesis's methods. It gives neither a band nor a way to find the landmarks.

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
-from edged.traits.mmw_body import parameters as tuned
+from edged.traits.mmw_body import parameters as params
 from edged.traits.mmw_body.axis import NO_BODY
 from edged.traits.mmw_body.body import MIDLINE, STATURE, Body, rows_between
 from edged.traits.mmw_body.silhouette import count_runs
@@ -17,31 +17,25 @@ _TRUNK_REACH = round(0.17 * STATURE)
 def judge_posture(body: Body) -> tuple[float, str]:
     """Returns quality and advice, or raises Unusable for anything but one whole body."""
     symmetry = _symmetry(body.mask)
-    if symmetry < tuned.LEAST_SYMMETRY or not _has_human_proportions(body.mask):
+    if symmetry < params.LEAST_SYMMETRY or not _has_human_proportions(body.mask):
         raise Unusable(NO_BODY)
     if body.cut_off:
         raise Unusable("the head is cut off by the edge of the scan")
     upper = body.mask[: rows_between(0, 0.6).stop]
     left, _, width, _ = cv2.boundingRect(upper.view(np.uint8))
     arm_reach = min(MIDLINE - left, left + width - 1 - MIDLINE) / STATURE
-    arms_are_clear = np.count_nonzero(count_runs(upper) >= 3) >= tuned.CLEAR_ARMS * STATURE
-    if arm_reach < (tuned.ARM_REACH[0] if arms_are_clear else tuned.OUTSTRETCHED):
+    arms_are_clear = np.count_nonzero(count_runs(upper) >= 3) >= params.CLEAR_ARMS * STATURE
+    if arm_reach < (params.ARM_REACH[0] if arms_are_clear else params.OUTSTRETCHED):
         raise Unusable("no arms stand out in the scan; hold both away from the body")
-    legs = count_runs(body.mask[rows_between(*tuned.SHIN_DEPTHS)])
+    legs = count_runs(body.mask[rows_between(*params.SHIN_DEPTHS)])
+    legs_apart = int(np.count_nonzero(legs == 2)) / len(legs)
+    signal = 1 / max(body.noise, 1e-3)
     grades: list[tuple[float, tuple[float, float], str]] = [
-        (
-            1 / max(body.noise, 1e-3),
-            tuned.SIGNAL,
-            "the scan is noisy; let the scanner dwell longer",
-        ),
-        (body.stature_px, tuned.STATURE_PX, "the body is small; export scans at full resolution"),
-        (symmetry, tuned.SYMMETRY, "stand straight, face the scanner and carry nothing"),
-        (arm_reach, tuned.ARM_REACH, "hold both arms away from the body"),
-        (
-            int(np.count_nonzero(legs == 2)) / len(legs),
-            tuned.LEGS_APART,
-            "stand with the feet apart",
-        ),
+        (signal, params.SIGNAL, "the scan is noisy; let the scanner dwell longer"),
+        (body.stature_px, params.STATURE_PX, "the body is small; export scans at full resolution"),
+        (symmetry, params.SYMMETRY, "stand straight, face the scanner and carry nothing"),
+        (arm_reach, params.ARM_REACH, "hold both arms away from the body"),
+        (legs_apart, params.LEGS_APART, "stand with the feet apart"),
     ]
     grade, advice = min(((value - low) / (high - low), say) for value, (low, high), say in grades)
     return (0.1 + 0.9 * max(float(grade), 0), advice) if grade < 1 else (1.0, "")
@@ -49,20 +43,14 @@ def judge_posture(body: Body) -> tuple[float, str]:
 
 def _has_human_proportions(mask: Array) -> bool:
     # Head and belly are taken at their wider rows.
-    head, belly = (
-        _quantile(_central_widths(mask[rows_between(*depths)]), 0.75)
-        for depths, _ in (tuned.HEAD_BOUNDS, tuned.BELLY_BOUNDS)
-    )
-    shins = _quantile(mask[rows_between(*tuned.SHIN_BOUNDS[0])].sum(axis=1), 0.5)
-    widths = zip(
-        (head, belly, shins),
-        (tuned.HEAD_BOUNDS[1], tuned.BELLY_BOUNDS[1], tuned.SHIN_BOUNDS[1]),
-        strict=True,
-    )
+    parts = params.HEAD_BOUNDS, params.BELLY_BOUNDS, params.SHIN_BOUNDS
+    *upper, shins = (mask[rows_between(*depths)] for depths, _ in parts)
+    head, belly = (_quantile(_central_widths(rows), 0.75) for rows in upper)
+    widths = zip((head, belly, _quantile(shins.sum(axis=1), 0.5)), parts, strict=True)
     return bool(
-        all(least <= width / STATURE <= most for width, (least, most) in widths)
-        and head < tuned.HEAD_TO_BELLY * belly
-        and np.count_nonzero(mask) < tuned.MOST_AREA * STATURE**2
+        all(least <= width / STATURE <= most for width, (_, (least, most)) in widths)
+        and head < params.HEAD_TO_BELLY * belly
+        and np.count_nonzero(mask) < params.MOST_AREA * STATURE**2
     )
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
-from edged.traits.mmw_body import parameters as tuned
+from edged.traits.mmw_body import parameters as params
 from edged.traits.mmw_body.contrast import Contrast
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
@@ -17,11 +17,11 @@ def find_silhouette(contrast: Contrast) -> Array:
     """Returns the body's mask. Fainter edges are more ragged, so wider notches are filled."""
     silhouette = _join_fragments(contrast.smooth > contrast.edge)
     _, top, _, height = cv2.boundingRect(silhouette)
-    if notch := round(tuned.NOTCH * (1 - 2 * contrast.edge) * height):
+    if notch := round(params.NOTCH * (1 - 2 * contrast.edge) * height):
         silhouette = cv2.morphologyEx(silhouette, cv2.MORPH_CLOSE, disc(notch))
     mask = silhouette.view(bool)
     # People who touch make one silhouette.
-    first, last = (top + int(depth * (height - 1)) for depth in tuned.SHIN_DEPTHS)
+    first, last = (top + int(depth * (height - 1)) for depth in params.SHIN_DEPTHS)
     legs = count_runs(mask[first : last + 1])
     if 2 * np.count_nonzero(legs > 2) >= len(legs):
         raise Unusable("the scan shows more than one person, or is not of a whole body")
@@ -44,18 +44,18 @@ def _join_fragments(mask: Array) -> Array:
     """Returns the largest fragment and all within its reach, bridged by their shortest gaps."""
     outlines, _ = cv2.findContours(mask.view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     height = int(np.count_nonzero(mask.any(axis=1)))
-    fragments = [each for each in outlines if cv2.contourArea(each) > (tuned.SPECK * height) ** 2]
-    if not 0 < len(fragments) <= tuned.MOST_FRAGMENTS:
+    fragments = [each for each in outlines if cv2.contourArea(each) > (params.SPECK * height) ** 2]
+    if not 0 < len(fragments) <= params.MOST_FRAGMENTS:
         raise Unusable("the scan shows scattered specks and no body")
     fragments.sort(key=cv2.contourArea, reverse=True)
     xs, ys = np.concatenate(fragments)[:, 0].T.copy()
     starts = np.array([0, *accumulate(map(len, fragments))])
     joined, silhouette = fragments[:1], np.zeros(mask.shape, np.uint8)
-    for at, *ends in _bridges(xs, ys, starts, tuned.WIDEST_GAP * height).tolist():
+    for at, *ends in _bridges(xs, ys, starts, params.WIDEST_GAP * height).tolist():
         joined.append(fragments[at])
-        cv2.line(silhouette, ends[:2], ends[2:], (1,), max(round(tuned.BRIDGE * height), 1))
+        cv2.line(silhouette, ends[:2], ends[2:], (1,), max(round(params.BRIDGE * height), 1))
     whole, body = (sum(map(cv2.contourArea, each)) for each in (fragments, joined))
-    if whole - body > tuned.OTHER_PERSON * body:
+    if whole - body > params.OTHER_PERSON * body:
         raise Unusable("the scan shows more than one person, or a large object beside one")
     cv2.drawContours(silhouette, joined, -1, (1,), cv2.FILLED)
     return silhouette
@@ -93,7 +93,7 @@ def _bridges(xs: Array, ys: Array, starts: Array, widest: float) -> Array:
                     continue
                 # Limbs hang from the trunk: two raised hands may be nearer each other than to it.
                 remoteness = np.sqrt((xs[partner] - trunk_x) ** 2 + (ys[partner] - trunk_y) ** 2)
-                cost = np.sqrt(squares[at]) + tuned.REMOTENESS * remoteness
+                cost = np.sqrt(squares[at]) + params.REMOTENESS * remoteness
                 if cost < least:
                     least, near, far, newest = cost, partner, at, fragment
         if is_joined[newest]:

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edged.traits.contract import Arrays, Entry, Features, Matcher, Model, Template
-from edged.traits.mmw_body import parameters as tuned
+from edged.traits.mmw_body import parameters as params
 from edged.vision.arrays import Array
 
 # This turns a shape at the standard stature, and its stature in pixels, into a matcher's input.
@@ -86,4 +86,4 @@ def _zoom(frame: Frame, usual: Frame) -> float:
         return 1
     zoom = sum(frame) / sum(usual)
     is_alike = abs(frame[0] - zoom * usual[0]) <= max(zoom, 1)  # within rounding, in either frame
-    return zoom if is_alike and abs(zoom - 1) >= tuned.LEAST_RESIZING else 1
+    return zoom if is_alike and abs(zoom - 1) >= params.LEAST_RESIZING else 1

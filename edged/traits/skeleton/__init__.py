@@ -7,7 +7,7 @@ from edged.settings import Settings
 from edged.traits.contract import Method, Recipe, TraitSpec
 from edged.traits.detail import Detail
 from edged.traits.matchers.vector import VectorMatcher
-from edged.traits.skeleton import parameters as tuned
+from edged.traits.skeleton import parameters as params
 from edged.traits.skeleton.cycle_measures import (
     extract_anthropometrics,
     extract_body,
@@ -17,12 +17,12 @@ from edged.traits.skeleton.discriminant import DiscriminantMatcher
 from edged.traits.skeleton.posture import DETAIL, extract_posture
 from edged.vision.subspace import whitening
 
-_BY_QUALITY = Detail.by_quality(tuned.LOW_QUALITY_COST)
+_BY_QUALITY = Detail.by_quality(params.LOW_QUALITY_COST)
 
 
 def _methods(settings: Settings) -> list[Method]:
     traits = (Trait.SKELETON,)
-    by_cycle = VectorMatcher(partial(whitening, floor=tuned.CYCLE_NOISE_M**2))
+    by_cycle = VectorMatcher(partial(whitening, floor=params.CYCLE_NOISE_M**2))
     return [
         Recipe("default", 1, traits, extract_posture, DiscriminantMatcher(), DETAIL),
         Recipe("anthropometrics", 1, traits, extract_anthropometrics, by_cycle, _BY_QUALITY),

@@ -7,7 +7,7 @@ from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.traits.contract import Features
 from edged.traits.matchers.vector import vector_features
-from edged.traits.skeleton import parameters as tuned
+from edged.traits.skeleton import parameters as params
 from edged.traits.skeleton.bones import ankle_gap, bones, lengths
 from edged.traits.skeleton.pictures import marked_curve
 from edged.traits.skeleton.walk import Walk, tracked_walk
@@ -63,14 +63,14 @@ def _anthropometrics(walk: Walk, cycles: list[slice]) -> Array:
 
 def _gait(walk: Walk, cycles: list[slice]) -> Array:
     """Returns stride, speed and duration, then the mean and the swing of each angle."""
-    angles = _angles(walk.joints) * tuned.METRES_PER_RADIAN
+    angles = _angles(walk.joints) * params.METRES_PER_RADIAN
     gap = ankle_gap(walk.joints)
     rows = []
     for cycle in cycles:
         # Stride comes from the feet, so that a treadmill or a panning sensor changes nothing.
         stride = sum(step.max() for step in np.array_split(gap[cycle], 2))
         seconds = np.ptp(walk.times_s[cycle])
-        pace = [stride, stride / seconds, seconds * tuned.METRES_PER_SECOND]
+        pace = [stride, stride / seconds, seconds * params.METRES_PER_SECOND]
         rows.append([*pace, *angles[cycle].mean(axis=0), *angles[cycle].std(axis=0)])
     return np.array(rows)
 
@@ -85,15 +85,14 @@ def _angles(joints: Array) -> Array:
 
 def gait_cycles(walk: Walk, trace: Trace) -> list[slice]:
     """Returns the frames from each heel strike to the same foot's next; they overlap by a step."""
-    gap = gaussian_filter1d(ankle_gap(walk.joints), tuned.SMOOTHING_S * walk.frames_per_s)
-    span = 2 * max(round(tuned.HALF_STEP_S * walk.frames_per_s), 1) + 1
-    widest = (gap == maximum_filter1d(gap, span)) & (
-        gap > minimum_filter1d(gap, span) + tuned.LEAST_RISE_M
-    )
+    gap = gaussian_filter1d(ankle_gap(walk.joints), params.SMOOTHING_S * walk.frames_per_s)
+    span = 2 * max(round(params.HALF_STEP_S * walk.frames_per_s), 1) + 1
+    has_risen = gap > minimum_filter1d(gap, span) + params.LEAST_RISE_M
+    widest = (gap == maximum_filter1d(gap, span)) & has_risen
     strikes = np.flatnonzero(widest[1:-1]) + 1
     trace.picture("ankle gap and heel strikes", lambda: marked_curve(walk.times_s, gap, strikes))
     return [
         slice(start, end + 1)
         for start, end in zip(strikes, strikes[2:], strict=False)
-        if tuned.CYCLE_S[0] < walk.times_s[end] - walk.times_s[start] < tuned.CYCLE_S[1]
+        if params.CYCLE_S[0] < walk.times_s[end] - walk.times_s[start] < params.CYCLE_S[1]
     ]

@@ -13,7 +13,7 @@ from scipy import linalg
 
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
 from edged.traits.matchers.vector import CODE_DIMENSIONS
-from edged.traits.skeleton import parameters as tuned
+from edged.traits.skeleton import parameters as params
 from edged.traits.skeleton.windows import joined, windows_of
 from edged.vision.arrays import Array, evenly, unit_length
 
@@ -46,11 +46,11 @@ class DiscriminantMatcher:
         model = DiscriminantModel(
             mean,
             (whiten @ axes[:, ::-1]).astype(np.float32),
-            (between[::-1].clip(0) + tuned.PRIOR_BETWEEN / len(means)).astype(np.float32),
+            (between[::-1].clip(0) + params.PRIOR_BETWEEN / len(means)).astype(np.float32),
             len(means),
         )
         usual_length = np.median(np.linalg.norm(model.place(means), axis=1))
-        return replace(model, outlier_length=tuned.OUTLIER_DISTANCE * float(usual_length))
+        return replace(model, outlier_length=params.OUTLIER_DISTANCE * float(usual_length))
 
     def restore(self, arrays: Arrays) -> Model:
         people, outlier_length = arrays["scale"].tolist()
@@ -74,9 +74,7 @@ class DiscriminantModel(Model):
         weighted = (rows - self.mean) @ self.axes * (np.sqrt(self.between) / (1 + self.between))
         # Directions from a mean of few people say little. Seen from a point off to one side,
         # they turn into distances.
-        uncertainty = np.interp(
-            self.people, list(tuned.MEAN_UNCERTAINTY), list(tuned.MEAN_UNCERTAINTY.values())
-        )
+        uncertainty = np.interp(self.people, *params.MEAN_UNCERTAINTY)
         aside = np.full((len(rows), 1), uncertainty / np.sqrt(self.people), np.float32)
         return np.hstack([weighted, aside])
 
@@ -95,9 +93,8 @@ class DiscriminantModel(Model):
         length, lengths = np.linalg.norm(probe["place"]), np.linalg.norm(places, axis=1)
         cosines = (places @ probe["place"] / (length * lengths)).clip(-_MOST_COSINE, _MOST_COSINE)
         # The z-score is that of this angle between random directions in so many dimensions.
-        dimensions = (
-            min(self.people / 2, tuned.MOST_DIMENSIONS) + tuned.UNSEEN_DIMENSIONS / self.people
-        )
+        seen = min(self.people / 2, params.MOST_DIMENSIONS)
+        dimensions = seen + params.UNSEEN_DIMENSIONS / self.people
         z_scores = np.sign(cosines) * np.sqrt(-dimensions * np.log1p(-(cosines**2)))
         # Two samples far outside the gallery point the same way for a reason that is not the
         # person: both stand where all others walk, or come from another make of tracker.
@@ -115,7 +112,7 @@ def _between_people(means: Array, whiten: Array) -> tuple[Array, Array]:
     offsets = whitened - np.median(whitened, axis=0)
     for _ in range(_CENTRING_ROUNDS):
         distances = np.linalg.norm(offsets, axis=1) + 1e-6
-        weights = np.minimum(tuned.OUTLIER_DISTANCE * np.median(distances) / distances, 1)
+        weights = np.minimum(params.OUTLIER_DISTANCE * np.median(distances) / distances, 1)
         offsets = whitened - np.average(whitened, 0, weights)
     return np.average(means, 0, weights).astype(np.float32), offsets * weights[:, np.newaxis]
 
@@ -145,8 +142,8 @@ def _within_person(windows: list[Array], precision: list[Array]) -> tuple[Array,
         scatter += residuals.T @ residuals
     lower, upper = np.split(means.mean(axis=0), 2)
     swing = np.tile(upper - lower, 2) / 2
-    prior = np.diag(tuned.PRIOR_NOISE_M**2 + (tuned.PRIOR_SWING_SHARE * swing) ** 2)
+    prior = np.diag(params.PRIOR_NOISE_M**2 + (params.PRIOR_SWING_SHARE * swing) ** 2)
     freedom = sum(map(len, windows)) - len(means)
-    within = (scatter + tuned.PRIOR_WINDOWS * prior) / (freedom + tuned.PRIOR_WINDOWS)
-    root = linalg.cholesky(within + tuned.LEAST_NOISE_M**2 * np.eye(len(within)))
+    within = (scatter + params.PRIOR_WINDOWS * prior) / (freedom + params.PRIOR_WINDOWS)
+    root = linalg.cholesky(within + params.LEAST_NOISE_M**2 * np.eye(len(within)))
     return means, linalg.solve_triangular(root, np.eye(len(root))).astype(np.float32)

@@ -35,12 +35,12 @@ PRIOR_BETWEEN = 0.02  # variance between people along an unseen axis, in a galle
 OUTLIER_DISTANCE = 1.5  # times the median distance from the mean
 # How far the gallery's mean is taken to be from everyone's, times the root of its people, by their
 # number. Three to eight people span so few axes that many a stranger shares a direction with one.
-MEAN_UNCERTAINTY = {2: 3.0, 3: 10.0, 8: 10.0, 16: 3.0}
+MEAN_UNCERTAINTY = (2, 3, 8, 16), (3.0, 10.0, 10.0, 3.0)  # people, then the uncertainty at each
 # These make one impostor pair in 1,000 score about 3, from 1 to 70 people.
 UNSEEN_DIMENSIONS = 35
 MOST_DIMENSIONS = 50
 
-# Gait cycles, for the Kinect project's methods. Its description gives none of these.
+# Gait cycles, for the Kinect project's methods.
 SMOOTHING_S = 0.06
 HALF_STEP_S = 0.25
 LEAST_RISE_M = 0.05  # of a step over the moment at which the feet pass

@@ -5,7 +5,7 @@ import numpy as np
 from edged.records.sample import Sample
 from edged.traits.contract import Features
 from edged.traits.detail import Detail
-from edged.traits.skeleton import parameters as tuned
+from edged.traits.skeleton import parameters as params
 from edged.traits.skeleton.bones import ANKLES, lengths
 from edged.traits.skeleton.walk import Walk, tracked_walk
 from edged.traits.skeleton.windows import packed_windows
@@ -39,8 +39,8 @@ def extract_posture(sample: Sample, trace: Trace) -> Features:
 def _windows(walk: Walk) -> Array:
     """Returns the frame numbers of windows that overlap by half, one window a row."""
     frames = len(walk.joints)
-    size = min(max(round(tuned.WINDOW_S * walk.frames_per_s), 2), frames)
-    count = min(round(2 * frames / size) - 1, tuned.MOST_WINDOWS)
+    size = min(max(round(params.WINDOW_S * walk.frames_per_s), 2), frames)
+    count = min(round(2 * frames / size) - 1, params.MOST_WINDOWS)
     starts = np.linspace(0, frames - size, count).astype(int)
     return np.asarray(starts[:, np.newaxis] + np.arange(size))
 
@@ -62,4 +62,4 @@ def _jitter_m(features: Features) -> float:
     return float((upper - lower)[: len(_PAIRS[0])].min())
 
 
-DETAIL = Detail(_jitter_m, *tuned.JITTER_DETAIL, "limbs are tracked unsteadily; come closer")
+DETAIL = Detail(_jitter_m, *params.JITTER_DETAIL, "limbs are tracked unsteadily; come closer")

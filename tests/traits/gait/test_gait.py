@@ -41,7 +41,7 @@ def overlap(found, truth):
 
 
 def approaching():
-    """Masks of a figure that grows in place, lifting each foot in turn."""
+    """Returns masks of a figure that grows in place, lifting each foot in turn."""
     masks = np.zeros((40, 120, 100), np.uint8)
     for number, mask in enumerate(masks):
         unit, lift = (60 + number) / 100, 12 * np.sin(number / 2)

@@ -6,7 +6,7 @@ from edged.traits.mmw_body.body_parts import learn_metric
 
 
 def gallery(people, scans):
-    """People differ in the first ten values; the last one is pose."""
+    """Returns people who differ in the first ten values; the last one is pose."""
     random = np.random.default_rng(0)
     labels = np.repeat(np.arange(people), scans)
     rows = random.normal(0, 0.01, (len(labels), 50))

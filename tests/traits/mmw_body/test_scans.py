@@ -1,4 +1,4 @@
-"""Which scans are taken, and that the way they were saved does not matter."""
+"""Tests which scans are taken, and that the way they were saved does not matter."""
 
 import cv2
 import numpy as np

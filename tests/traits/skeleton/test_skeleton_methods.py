@@ -27,7 +27,7 @@ def walking(seed, visit):
 
 
 def standing(seed, visit):
-    """The walk's mean pose, with a tracker's jitter."""
+    """Returns the walk's mean pose, with a tracker's jitter."""
     frames = walking(seed, visit)
     pose = np.nanmean(frames - frames[:, :1], axis=0)
     return pose + np.random.default_rng([seed, visit]).normal(0, 0.005, frames.shape)
