@@ -24,9 +24,8 @@ def ridge_period(grey: Array) -> float | None:
         weights = np.exp(-0.5 * np.square(np.log(np.outer(around, frequencies)) / params.BAND))
         return np.asarray(weights * power / weights.sum(axis=1, keepdims=True))
 
-    finer, at, coarser = (
-        band(periods * k).sum(axis=1) for k in (1 / params.FLANK, 1, params.FLANK)
-    )
+    ratios = 1 / params.FLANK, 1, params.FLANK
+    finer, at, coarser = (band(periods * k).sum(axis=1) for k in ratios)
     prominence = at / np.maximum(np.sqrt(finer * coarser), 1e-30)
     if prominence.max() < params.LEAST_PROMINENCE:
         return None

@@ -121,8 +121,7 @@ def _steadiness(gaps: Array, around: Array) -> float:
             if weight > 0:
                 square = around[y, x, 0] ** 2 + around[y, x, 1] ** 2 + around[y, x, 2] ** 2
                 # A cell with few neighbours agrees with itself; one more cell discounts that.
-                steady += (
-                    weight * math.sqrt(square) / (around[y, x, 3] + 1 / params.PHASE_WINDOW**2)
-                )
+                support = around[y, x, 3] + 1 / params.PHASE_WINDOW**2
+                steady += weight * math.sqrt(square) / support
                 area += weight
     return steady / area

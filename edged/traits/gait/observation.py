@@ -40,14 +40,12 @@ def observe(sample: Sample, trace: Trace) -> Observation:
     energy = walk.silhouettes.mean(axis=0)
     cover = np.average(energy, weights=energy)
     solidity = (cover - params.HOPELESS_COVER) / (params.AMPLE_COVER - params.HOPELESS_COVER)
+    size = walk.height_px / params.AMPLE_HEIGHT_PX
     quality, advice = min(
         (1.0, ""),
         ((rhythm.steps - 1) / (params.AMPLE_STEPS - 1), "stay in view for at least four steps"),
         (rhythm.step_frames / params.AMPLE_STEP_FRAMES, "raise the camera's frame rate"),
-        (
-            walk.height_px / params.AMPLE_HEIGHT_PX,
-            "move the camera closer, or raise its resolution",
-        ),
+        (size, "move the camera closer, or raise its resolution"),
         (max(float(solidity), 0), "give more light, or a background unlike the clothes"),
     )
     return Observation(walk, rhythm, quality, advice)

@@ -86,9 +86,8 @@ def _toned(sides: Array, weights: Array) -> Array:
 
 def _cells(toned: Array) -> Array:
     tones, length, width = toned.shape
-    cells: Array = (
-        _pooling(length, params.CELL_PX[1]).T @ toned @ _pooling(width, params.CELL_PX[0])
-    )
+    across, along = params.CELL_PX
+    cells: Array = _pooling(length, along).T @ toned @ _pooling(width, across)
     return cells.reshape(tones, -1)
 
 

@@ -1,10 +1,10 @@
 """Describes the body's contour in the thesis's four ways."""
 
+import cv2
 import numpy as np
 
 from edged.traits.mmw_body import parameters as params
 from edged.traits.mmw_body.body import CROWN, MIDLINE, STATURE, Body
-from edged.traits.mmw_body.contours import resample_outline, starting_near, trace_outline
 from edged.traits.mmw_body.limbs import ARM
 from edged.vision.arrays import Array
 
@@ -73,9 +73,8 @@ def _down_one_side(points: Array) -> list[int]:
         return cost
 
     foot = _least(_ELSEWHERE * (x < 0) - y, 0, len(points))
-    may_be_hand = (y < params.ABOVE_KNEES) & (
-        (x > params.BESIDE_HIPS) | (y < params.NECK_SEARCH[0])
-    )
+    off_trunk = (x > params.BESIDE_HIPS) | (y < params.NECK_SEARCH[0])
+    may_be_hand = (y < params.ABOVE_KNEES) & off_trunk
     hand = _least(_ELSEWHERE * ~may_be_hand - np.linalg.norm(points - ARM.joint, axis=1), 0, foot)
     neck = _least(outside(params.NECK_SEARCH) + x, 0, hand)
     underarm = _least(np.linalg.norm(points - params.BREASTBONE, axis=1), hand, foot)
@@ -86,3 +85,23 @@ def _down_one_side(points: Array) -> list[int]:
 
 def _least(costs: Array, first: int, last: int) -> int:
     return first + int(costs[first : max(first, last) + 1].argmin())
+
+
+def trace_outline(mask: Array) -> Array:
+    """Returns the largest region's edge as (x, y), clockwise as seen; none for an empty mask."""
+    outlines, _ = cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+    if not outlines:
+        return np.zeros((0, 2), np.float32)
+    return max(outlines, key=cv2.contourArea)[::-1, 0].astype(np.float32)
+
+
+def starting_near(outline: Array, point: Array) -> Array:
+    return np.roll(outline, -np.linalg.norm(outline - point, axis=1).argmin(), axis=0)
+
+
+def resample_outline(outline: Array, count: int) -> Array:
+    """Returns points at equal steps of arc length, from the same start."""
+    closed = np.vstack([outline, outline[:1]])
+    arc = np.append(0, np.linalg.norm(np.diff(closed, axis=0), axis=1).cumsum())
+    steps = np.linspace(0, arc[-1], count, endpoint=False)
+    return np.column_stack([np.interp(steps, arc, axis) for axis in closed.T]).astype(np.float32)

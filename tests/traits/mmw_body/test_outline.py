@@ -8,7 +8,10 @@ from edged.traits.mmw_body.outline import (
     body_outline,
     find_landmarks,
     fourier_descriptors,
+    resample_outline,
     shape_contexts,
+    starting_near,
+    trace_outline,
 )
 from sensors.simulated.mmw_body import passive_scan
 from sensors.simulated.person import SimulatedPerson
@@ -41,3 +44,21 @@ def test_landmarks_lie_on_their_parts_of_the_body(arms_raised, hand, underarm):
     side = np.array([(0.03, 0.13), hand, underarm, (0.08, 0.36), (0.11, 0.51), (0.09, 1)])
     expected = np.vstack([(0, 0), side, (0, 0.55), side[::-1] * (-1, 1)])
     np.testing.assert_allclose(found, expected, atol=0.05)
+
+
+def test_the_largest_region_is_traced_clockwise_from_the_chosen_start():
+    mask = np.zeros((30, 30), bool)
+    mask[5:16, 10:21] = mask[25:28, 2:5] = True
+    outline = starting_near(trace_outline(mask), np.array([0, 0]))
+    corners = [(10, 5), (20, 5), (20, 15), (10, 15)]
+    np.testing.assert_allclose(resample_outline(outline, 4), corners)
+
+
+def test_resampling_takes_equal_steps_along_uneven_sides():
+    outline = np.array([(0, 0), (1, 0), (3, 0), (3, 1), (0, 1)], float)
+    expected = [(0, 0), (2, 0), (3, 1), (1, 1)]
+    np.testing.assert_allclose(resample_outline(outline, 4), expected)
+
+
+def test_an_empty_mask_has_no_outline():
+    assert trace_outline(np.zeros((5, 5), bool)).shape == (0, 2)
