@@ -1,4 +1,4 @@
-"""The report's charts, as SVG. Importing this needs matplotlib."""
+"""Draws the report's charts as SVG. Importing this module needs matplotlib."""
 
 import io
 from collections.abc import Callable, Sequence
@@ -32,7 +32,7 @@ _MOST_RANKS = 20
 
 
 def charts(results: Results, summary: Summary) -> list[tuple[str, str, str]]:
-    """Title, caption and SVG of each chart that the protocol has the attempts for."""
+    """Returns the title, caption and SVG of each chart that the protocol has the attempts for."""
     comparisons = comparisons_of(results)
     curve = error_curve(comparisons)
     wanted: list[tuple[str, str, Callable[[Axes], None]]] = []

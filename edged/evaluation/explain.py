@@ -1,4 +1,4 @@
-"""A contact sheet of the pictures that methods drew of their steps."""
+"""Lays out the pictures that methods drew of their steps on one sheet."""
 
 import math
 import textwrap
@@ -20,7 +20,7 @@ _PAPER, _INK = (40, 40, 40), (240, 240, 240)
 
 
 def explanation_png(pictures: Sequence[tuple[str, Array]]) -> bytes:
-    """Numbered and titled, in reading order."""
+    """Returns a PNG of the pictures, numbered and titled, in reading order."""
     tiles = [_tile(f"{at}. {title}", picture) for at, (title, picture) in enumerate(pictures, 1)]
     tiles = tiles or [_tile("No step was drawn", np.zeros((0, 0)))]
     rows = math.ceil(len(tiles) / _MOST_COLUMNS)

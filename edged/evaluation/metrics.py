@@ -1,4 +1,4 @@
-"""How well scores tell people apart, whatever the threshold."""
+"""Measures how well scores tell people apart, and who would be admitted, at every threshold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from edged.vision.arrays import Array
 
 @dataclass(frozen=True)
 class Comparison:
-    """One probe against the whole gallery."""
+    """Holds the scores of one probe against the whole gallery."""
 
     person: str
     genuine: float | None  # None for a stranger
@@ -30,7 +30,7 @@ class Comparison:
 
 @dataclass(frozen=True)
 class ErrorCurve:
-    """At each rising threshold; a score that equals the threshold is a match."""
+    """Holds both error rates at each rising threshold. A score at the threshold is a match."""
 
     thresholds: Array
     false_match: Array
@@ -52,7 +52,10 @@ def comparisons_of(results: Results) -> list[Comparison]:
 
 
 def ranks(comparisons: Sequence[Comparison]) -> list[tuple[str, float]]:
-    """Of enrolled people's probes. A tie counts against the probe; one not scored has no rank."""
+    """Returns the person and rank of each enrolled person's probe.
+
+    A tie counts against the probe, and one that was not scored has no rank.
+    """
     return [
         (each.person, 1 + each.impostors_reaching(score) if score > FLOOR_SCORE else np.inf)
         for each in comparisons
@@ -65,13 +68,13 @@ def rank_one(comparisons: Sequence[Comparison]) -> Rate | None:
 
 
 def pooled_scores(comparisons: Sequence[Comparison]) -> tuple[Array, Array]:
-    """Genuine and impostor scores, each sorted."""
+    """Returns the genuine and the impostor scores, each sorted."""
     genuine = [each.genuine for each in comparisons if each.genuine is not None]
     return np.sort(genuine), np.sort(np.concatenate([each.impostors for each in comparisons]))
 
 
 def error_curve(comparisons: Sequence[Comparison]) -> ErrorCurve | None:
-    """None unless there are both genuine and impostor pairs."""
+    """Returns the error curve, or None unless there are both genuine and impostor pairs."""
     genuine, impostors = pooled_scores(comparisons)
     pairs = sum(each.pairs for each in comparisons)
     if not len(genuine) or not pairs:
@@ -83,7 +86,7 @@ def error_curve(comparisons: Sequence[Comparison]) -> ErrorCurve | None:
 
 
 def equal_error_rate(comparisons: Sequence[Comparison]) -> Estimate | None:
-    """As in FVC2000: the mean of the two errors, on the better side of where they cross.
+    """Returns the mean of the two errors on the better side of where they cross, as in FVC2000.
 
     The interval is the mean of the two errors' own intervals at that threshold.
     """
@@ -109,14 +112,17 @@ def equal_error_rate(comparisons: Sequence[Comparison]) -> Estimate | None:
 
 @dataclass(frozen=True)
 class AdmissionCurve:
-    """Fractions at each setting; NaN where the protocol has no such attempt."""
+    """Holds the share admitted at each stranger rate, or NaN without such attempts."""
 
     genuine: Array
     strangers: Array
 
 
 def admission_curve(results: Results, stranger_rates: Array) -> AdmissionCurve:
-    """A visit refused for anything but its score stays refused at every setting."""
+    """Returns who would be admitted if the stranger rate were set to each of these.
+
+    A visit that was refused for anything but its score stays refused at every setting.
+    """
     people = results.people
     genuine, strangers = [], []
     for result in results.attempts:

@@ -1,4 +1,4 @@
-"""A protocol file: whom to enrol from which files, and which visits to try."""
+"""Reads a protocol file, which says whom to enrol from which files and which visits to try."""
 
 import os
 import unicodedata
@@ -16,7 +16,7 @@ COLUMNS = ("trait", "person", "role", "attempt", "path")
 
 @dataclass(frozen=True)
 class SampleFile:
-    """A sample that has not been read yet."""
+    """Names a sample that has not been read yet, and the protocol's line that lists it."""
 
     trait: Trait
     path: Path
@@ -38,7 +38,7 @@ class Protocol:
 
     @property
     def traits(self) -> set[Trait]:
-        """Those that somebody enrols with."""
+        """Returns the traits that somebody enrols with."""
         return {file.trait for files in self.enrolments.values() for file in files}
 
     @property
@@ -47,7 +47,7 @@ class Protocol:
 
 
 def read_protocol(path: Path) -> Protocol:
-    """Every row is checked, and every file looked for, before any work starts."""
+    """Returns the protocol, having checked every row and looked for every file."""
     enrolments: dict[str, list[SampleFile]] = {}
     attempts: dict[str, Attempt] = {}
     for row in Table(path, COLUMNS).rows(COLUMNS):
@@ -102,7 +102,7 @@ def _locate(typed: str, folder: Path) -> Path:
 
 
 def _refuse_lookalikes(protocol: Protocol) -> None:
-    """A probe by "P01" against an enrolled "p01" would silently count as a stranger's."""
+    """Refuses two spellings of one person, whose probes would silently count as a stranger's."""
 
     def folded(person: str) -> str:
         return unicodedata.normalize("NFKC", person).casefold()

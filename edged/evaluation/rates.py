@@ -1,4 +1,4 @@
-"""Proportions, with intervals that allow for one person's attempts being alike."""
+"""Estimates proportions, with intervals that allow for one person's attempts being alike."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ CONFIDENCE = 0.95
 
 @dataclass(frozen=True)
 class Estimate:
-    """Fractions, not per cent."""
+    """Holds a value and its confidence interval, as fractions and not per cent."""
 
     value: float
     low: float
@@ -26,10 +26,10 @@ class Rate(Estimate):
 
 
 def rate(tallies: Iterable[tuple[str, int, int]]) -> Rate | None:
-    """From (person, events, trials); None without trials.
+    """Returns the rate from tallies of (person, events, trials), or None without trials.
 
-    A Clopper–Pearson interval on the effective number of trials, after Korn and Graubard: the
-    more the events bunch in a few people, the fewer independent trials there were.
+    The interval is Clopper–Pearson's on the effective number of trials, after Korn and Graubard:
+    the more the events bunch in a few people, the fewer independent trials there were.
     """
     events: Counter[str] = Counter()
     trials: Counter[str] = Counter()

@@ -1,4 +1,4 @@
-"""report.html: one page that loads nothing and runs nothing."""
+"""Writes the files of an evaluation. Its report.html loads nothing and runs nothing."""
 
 import importlib.util
 import json
@@ -15,6 +15,21 @@ from edged.evaluation.summary import Summary
 from edged.evaluation.table import write_table
 
 _MOST_LISTED = 500  # people; scores.csv holds only the candidates of a larger gallery
+_MOST_ROWS = 200
+_STYLE = """
+body { font: 15px/1.5 system-ui, sans-serif; color: #1c2329; background: white;
+       max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
+h2 { margin-top: 2.2rem; font-size: 1.2rem }
+h3 { margin: 0; font-size: 1rem }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; display: block;
+        overflow-x: auto }
+th, td { text-align: left; padding: .3rem 1.6rem .3rem 0; border-bottom: 1px solid #dde2e6 }
+.charts { display: grid; gap: 1.5rem;
+          grid-template-columns: repeat(auto-fill, minmax(min(24rem, 100%), 1fr)) }
+figure { margin: 0 }
+svg { width: 100%; height: auto }
+figcaption, .note { color: #55616b; font-size: .9rem }
+"""
 
 
 def summary_json(summary: Summary) -> str:
@@ -22,6 +37,7 @@ def summary_json(summary: Summary) -> str:
 
 
 def write_files(results: Results, summary: Summary, folder: Path) -> None:
+    """Writes scores.csv, decisions.csv, summary.json and, if labelled, report.html."""
     write_table(folder / "scores.csv", ("attempt", "person", "score"), _scores(results))
     columns = ("attempt", "decision", "person", "fused_score", "ms")
     write_table(folder / "decisions.csv", columns, _decisions(results))
@@ -46,23 +62,6 @@ def _decisions(results: Results) -> Iterator[tuple[str, str, str, float, float]]
         person, score = result.verdict.person, float(result.verdict.fused_score)
         decision = "accept" if person else "reject"
         yield result.attempt.name, decision, person or "", score, round(result.ms, 3)
-
-
-_MOST_ROWS = 200
-_STYLE = """
-body { font: 15px/1.5 system-ui, sans-serif; color: #1c2329; background: white;
-       max-width: 62rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: break-word }
-h2 { margin-top: 2.2rem; font-size: 1.2rem }
-h3 { margin: 0; font-size: 1rem }
-table { border-collapse: collapse; font-variant-numeric: tabular-nums; display: block;
-        overflow-x: auto }
-th, td { text-align: left; padding: .3rem 1.6rem .3rem 0; border-bottom: 1px solid #dde2e6 }
-.charts { display: grid; gap: 1.5rem;
-          grid-template-columns: repeat(auto-fill, minmax(min(24rem, 100%), 1fr)) }
-figure { margin: 0 }
-svg { width: 100%; height: auto }
-figcaption, .note { color: #55616b; font-size: .9rem }
-"""
 
 
 def report_html(results: Results, summary: Summary) -> str:

@@ -1,4 +1,4 @@
-"""What a run of a protocol leaves: scores and verdicts, and no recording."""
+"""Defines what a run of a protocol leaves: scores and verdicts, and no recording."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,13 +7,13 @@ from edged.evaluation.protocol import Attempt, Protocol, SampleFile
 from edged.records.verdict import Verdict
 from edged.vision.arrays import Array
 
-# For a pair that was not compared. A constant, so that no probe influences another's rows.
+# A pair that was not compared gets this constant, so that no probe influences another's rows.
 FLOOR_SCORE = -1e30
 
 
 @dataclass(frozen=True)
 class Failure:
-    """A sample that could not be read, or that a method could not use."""
+    """Names a sample that could not be read, or that a method could not use."""
 
     file: SampleFile
     reason: str
@@ -41,5 +41,8 @@ class Results:
 
     @property
     def people(self) -> list[str]:
-        """Everyone listed for enrolment, even with no usable sample: their probes must count."""
+        """Returns everyone listed for enrolment, even if none of their samples was usable.
+
+        Their probes must still count.
+        """
         return list(self.protocol.enrolments)

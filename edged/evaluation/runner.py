@@ -3,7 +3,7 @@
 import math
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
@@ -23,42 +23,37 @@ from edged.records.verdict import Verdict
 from edged.traits.catalog import Catalog
 
 
-@dataclass(frozen=True)
-class Enrolment:
-    enrolled: Enrolled
-    failures: Sequence[Failure]
-
-
 def run_protocol(
     protocol: Protocol,
     catalog: Catalog,
     settings: RecognitionSettings,
     progress: Progress = silently,
 ) -> Results:
+    """Returns the results of enrolling the protocol's people and trying its attempts."""
     methods = catalog.gallery_methods(protocol.traits)
     if settings.fusion == "dswt" and all(len(each.method.traits) == 1 for each in methods):
         raise BadInput(
             f"fusion 'dswt' needs gait with footprint or foot_pressure, but {protocol.path}"
             f" enrols {', '.join(sorted(protocol.traits))}"
         )
-    enrolment = enrol(protocol, catalog, progress)
-    gallery = Gallery.fit(methods, enrolment.enrolled, progress)
-    _warm_kernels(gallery, settings, protocol, enrolment)
+    enrolled, failures = _enrol(protocol, catalog, progress)
+    gallery = Gallery.fit(methods, enrolled, progress)
+    _warm_kernels(gallery, settings, protocol, failures)
     positions = {person: at for at, person in enumerate(protocol.enrolments)}
     attempts = []
     for done, attempt in enumerate(protocol.attempts):
         progress("Probing", done, len(protocol.attempts))
         attempts.append(_try(attempt, gallery, settings, positions))
     progress("Probing", len(attempts), len(attempts))
-    used = {stamp for features in enrolment.enrolled.values() for stamp in features}
+    used = {stamp for features in enrolled.values() for stamp in features}
     labels = [configured.label for configured in methods if configured.stamp in used]
-    return Results(
-        protocol, labels, settings.fusion, settings.threshold, enrolment.failures, attempts
-    )
+    return Results(protocol, labels, settings.fusion, settings.threshold, failures, attempts)
 
 
-def enrol(protocol: Protocol, catalog: Catalog, progress: Progress = silently) -> Enrolment:
-    """Every usable sample as listed, whatever its quality."""
+def _enrol(
+    protocol: Protocol, catalog: Catalog, progress: Progress
+) -> tuple[Enrolled, list[Failure]]:
+    """Extracts the features of every usable enrolment sample, whatever its quality."""
     enrolled = {}
     failures = []
     for done, (person, files) in enumerate(protocol.enrolments.items()):
@@ -80,14 +75,14 @@ def enrol(protocol: Protocol, catalog: Catalog, progress: Progress = silently) -
         raise BadInput(
             f"{protocol.path}: nobody could be enrolled; line {first.file.line}: {first.reason}"
         )
-    return Enrolment(enrolled, failures)
+    return enrolled, failures
 
 
 def _warm_kernels(
-    gallery: Gallery, settings: RecognitionSettings, protocol: Protocol, enrolment: Enrolment
+    gallery: Gallery, settings: RecognitionSettings, protocol: Protocol, failures: Sequence[Failure]
 ) -> None:
-    """One untimed visit made of enrolment samples, so that no attempt pays for compiling."""
-    failed = {failure.file for failure in enrolment.failures}
+    """Makes one untimed visit of enrolment samples, so that no attempt pays for compiling."""
+    failed = {failure.file for failure in failures}
     files = (file for each in protocol.enrolments.values() for file in each)
     usable = {file.trait: file for file in files if file not in failed}
     recognise(gallery, _read(list(usable.values()))[0], settings)

@@ -1,4 +1,4 @@
-"""Samples from files."""
+"""Reads a sample of a trait from a file."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The figures of one run: what is printed, and what summary.json holds."""
+"""Computes the figures of one run, which are printed and saved in summary.json."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ class Timing:
 
 @dataclass(frozen=True)
 class Summary:
-    """A figure is None where the protocol has no attempt that could measure it."""
+    """Holds a run's figures. One is None where no attempt of the protocol could measure it."""
 
     protocol: str
     methods: Sequence[str]
@@ -37,7 +37,7 @@ class Summary:
     wrong_person_admitted: Rate | None = None
 
     def figures(self) -> list[tuple[str, str, str, str]]:
-        """For people to read: name, value, interval and count."""
+        """Returns the name, value, interval and count of each figure, for people to read."""
         named = {
             "Rank-1": self.rank1,
             "Equal error rate": self.eer,
@@ -76,11 +76,7 @@ def summarise(results: Results) -> Summary:
             for person, files in protocol.enrolments.items()
         ),
         failures_to_acquire=rate(
-            (
-                each.attempt.person or each.attempt.name,
-                len(each.failures),
-                len(each.attempt.files),
-            )
+            (each.attempt.person or each.attempt.name, len(each.failures), len(each.attempt.files))
             for each in attempts
         ),
     )

@@ -1,4 +1,4 @@
-"""Tables as spreadsheets save them, and tables that a spreadsheet can open safely."""
+"""Reads tables as spreadsheets save them, and writes tables that they can open safely."""
 
 import csv
 import re
@@ -26,7 +26,7 @@ class Row:
 
 
 class Table:
-    """What lies under the first line that names every required column."""
+    """Reads the rows under the first line of a file that names every required column."""
 
     def __init__(self, path: Path, required: Sequence[str]) -> None:
         self._path = path
@@ -34,7 +34,7 @@ class Table:
         self._start, self._delimiter, self.header = _find_header(path, self._lines, required)
 
     def rows(self, columns: Sequence[str], strict: bool = False) -> Iterator[Row]:
-        """Passes over other columns, empty rows and repeats of the header.
+        """Yields the given columns of each row, passing over empty rows and repeats of the header.
 
         If `strict`, a row must have a cell for every column, and no value in a nameless one.
         """
@@ -64,11 +64,11 @@ class Table:
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[str | float]]) -> None:
-    """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
+    """Writes a CSV file, with an apostrophe before text that a spreadsheet would run."""
     with path.open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file, lineterminator="\n")
         writer.writerow(header)
-        writer.writerows([_inert(cell) for cell in row] for row in rows)
+        writer.writerows([_defused(cell) for cell in row] for row in rows)
 
 
 def _check_whole(cells: Sequence[str], header: Sequence[str]) -> None:
@@ -82,7 +82,7 @@ def _check_whole(cells: Sequence[str], header: Sequence[str]) -> None:
             raise csv.Error(f"column {number} holds {cell!r} but has no name; name or delete it")
 
 
-def _inert(cell: str | float) -> str | float:
+def _defused(cell: str | float) -> str | float:
     return _FORMULA_START.sub("'", cell) if isinstance(cell, str) else cell
 
 

@@ -1,4 +1,4 @@
-"""Everyone's code at a byte a value, and the search for the nearest."""
+"""Stores everyone's shortlist code at a byte a value, and searches for the nearest."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ _STRIP = 2048  # people whose sums stay in the nearest cache meanwhile
 
 @dataclass(frozen=True)
 class Codes:
-    """A person's code is `centre` + their step × their column of `levels`."""
+    """Holds quantised codes: a person's is `centre` + their step × their column of `levels`."""
 
     centre: Array
     people: Sequence[str]
@@ -31,7 +31,7 @@ class Codes:
         return cls.unpacked(centre, [], b"")
 
     def of(self, people: Sequence[str], codes: Sequence[Array]) -> Self:
-        """Other people, about the same centre."""
+        """Returns the codes of other people, quantised about the same centre."""
         offsets = self._offsets(np.array(codes))
         steps = np.abs(offsets).max(axis=1, initial=_LEAST_REACH) / np.float32(_TOP_LEVEL)
         levels = np.rint(offsets / steps[:, np.newaxis])
@@ -61,7 +61,7 @@ class Codes:
         return sorted({self.people[at] for at in places.tolist()})
 
     def packed(self) -> list[bytes]:
-        """One record a person."""
+        """Returns one record of bytes for each person."""
         records = np.empty(len(self.people), _record(self.centre))
         records["levels"], records["step"] = self.levels.T, self.steps
         records["half_square"] = self.half_squares
@@ -86,7 +86,10 @@ def _record(centre: Array) -> np.dtype[np.void]:
 
 @kernel
 def _nearest(probe: Array, levels: Array, steps: Array, half_squares: Array, count: int) -> Array:
-    """The nearest have the greatest product with the probe, less half their own square."""
+    """Returns the places of the `count` codes nearest to the probe.
+
+    The nearest have the greatest product with the probe, less half their own square.
+    """
     best, places = np.full(count, -np.inf, np.float32), np.arange(count)
     least, least_at = np.float32(-np.inf), 0
     for start in range(0, levels.shape[1], _STRIP):

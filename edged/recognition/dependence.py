@@ -1,4 +1,4 @@
-"""How far two pieces of evidence about one stranger rise and fall together."""
+"""Estimates how far the scores of two probes of one stranger rise and fall together."""
 
 from collections.abc import Mapping, Sequence
 from itertools import combinations
@@ -14,7 +14,7 @@ from edged.vision.arrays import Array
 PairZScores = Mapping[tuple[str, str], float]  # by stranger and resident
 Correlations = Mapping[str, float]  # by `_key`
 
-# The least correlation assumed; a site's own people may show more. None of these is measured on
+# These are the least correlations assumed; a site's own people may show more. None is measured on
 # real people, since no public recordings hold two traits of the same ones.
 _ANY_TWO = 0.05  # sex and age show in every trait
 _BY_BODY_SIZE = 0.25
@@ -30,17 +30,13 @@ _FROM_A_DEPTH_CAMERA = {Trait.SKELETON, Trait.DEPTH_FACE, Trait.GAIT}
 _LEAST_PAIRS = 20
 
 
-def pair_z_scores(calibration: Calibration, strangers: Sequence[Trial]) -> PairZScores:
-    return {
-        (visitor, resident): z_score
-        for trial in strangers
-        for visitor, row in zip(trial.visitors, calibration.trial_z_scores(trial), strict=True)
-        for resident, z_score in zip(trial.residents, row.tolist(), strict=True)
-    }
+def pair_z_scores(calibration: Calibration, trials: Sequence[Trial]) -> PairZScores:
+    """Returns the z-score of each pair of stranger and resident in the impostor trials."""
+    return dict(pair for each in trials for pair in each.by_pair(calibration.trial_z_scores(each)))
 
 
 def measured_correlations(by_stamp: Mapping[str, PairZScores]) -> Correlations:
-    """Over the pairs of people that both methods rehearsed."""
+    """Returns each two methods' correlation, over the pairs of people that both tried."""
     measured = {}
     for (first, ours), (second, theirs) in combinations(by_stamp.items(), 2):
         both = np.array([(z_score, theirs[p]) for p, z_score in ours.items() if p in theirs])
@@ -50,7 +46,7 @@ def measured_correlations(by_stamp: Mapping[str, PairZScores]) -> Correlations:
 
 
 def correlation_matrix(probes: Sequence[Probe], measured: Correlations) -> Array:
-    """1 means that the second adds nothing to the first: they are averaged."""
+    """Returns the probes' correlations. Two at 1 repeat each other, and are averaged."""
     return np.array([[_correlation(a, b, measured) for a in probes] for b in probes])
 
 

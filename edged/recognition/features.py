@@ -1,4 +1,4 @@
-"""A person's features under each chosen method."""
+"""Extracts the features of a person's enrolment samples under each configured method."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,9 @@ Refusals = dict[int, str]  # why a method could not use the sample at each posit
 def extract_features(
     catalog: Catalog, samples: Sequence[Sample], strict_from: int | None = None
 ) -> tuple[PersonFeatures, Refusals]:
-    """A method of two traits takes their samples in pairs, reusing those of the scarcer trait.
+    """Returns the samples' features by method, and why any sample was refused.
+
+    A method of two traits takes their samples in pairs, reusing those of the scarcer trait.
 
     Samples from position `strict_from` on are refused for poor quality too.
     """

@@ -25,15 +25,16 @@ from edged.recognition.probe import Probe
 from edged.traits.catalog import ConfiguredMethod
 from edged.traits.contract import Features, Method, Model
 
-MOST_CROSS_FITTED = 300  # people; a larger site can spare some from its model for good
-_SPARED = 100
+MOST_CROSS_FITTED = 300  # people; a larger site can hold some out of its model for good
+_HELD_OUT = 100
 MOST_FITTED = 1000
-_MOST_SAMPLED = 128  # entries that each spared person is compared with
-_DEEP_RANK = 5  # the spared person whose best match marks the far tail; a few may have twins
+_MOST_SAMPLED = 128  # entries that each held-out person is compared with
+_FAR_TAIL_RANK = 5  # the held-out person whose best match marks the far tail; a few may have twins
 _PANEL = 9  # people whose majority shows what sound features are like
 
 
 def in_memory(empty: Index, people: FeaturesByPerson) -> Index:
+    """Returns the empty index filled with these people, with all their entries in memory."""
     return replace(empty.changed(people), newcomers=frozenset())
 
 
@@ -42,40 +43,42 @@ def fit_index(
     people: FeaturesByPerson,
     fill: Callable[[Index, FeaturesByPerson], Index] = in_memory,
 ) -> tuple[Index, PairZScores]:
-    """The people come in shuffled order."""
+    """Returns a fitted and calibrated index, and the z-scores of its impostor trials.
+
+    The people must come in shuffled order.
+    """
     method, fitted = configured.method, _fitted(people)
     model = method.fit([method.combine(each) for each in fitted.values()])
     is_large = len(people) > MOST_CROSS_FITTED
-    if is_large:
-        strangers = [_spared_trial(configured, model, people)]
-    else:
-        strangers = impostor_trials(method, people)
-    own = genuine_trial(method, _part(fitted, 0, MOST_CROSS_FITTED))
-    calibration = Calibration.learn(configured, min(len(people), MOST_FITTED), strangers, own)
+    impostors = (
+        [_held_out_trial(method, model, people)] if is_large else impostor_trials(method, people)
+    )
+    genuine = genuine_trial(method, _part(fitted, 0, MOST_CROSS_FITTED))
+    calibration = Calibration.learn(configured, min(len(people), MOST_FITTED), impostors, genuine)
     cohort = _part(fitted, 0, COHORT)
     centre = np.mean([model.code(entry_of(method, model, each)) for each in cohort.values()], 0)
     index = fill(Index(configured, model, calibration, list(cohort), Codes.empty(centre)), people)
     if is_large:
-        index = replace(index, calibration=_deepened(index, people))
-    return index, pair_z_scores(calibration, strangers)
+        index = replace(index, calibration=_with_far_tail(index, people))
+    return index, pair_z_scores(calibration, impostors)
 
 
 def basis(people: Iterable[str]) -> list[str]:
-    """Of those given to `fit_index`, the ones of whom what it learns holds traces."""
-    return list(islice(people, _SPARED + MOST_FITTED))
+    """Returns those of the people given to `fit_index` of whom what it learns holds traces."""
+    return list(islice(people, _HELD_OUT + MOST_FITTED))
 
 
 def damaged_among(method: Method, people: FeaturesByPerson) -> set[str]:
     """Returns those whose features the method cannot compare with most other people's."""
     panel = _part(people, 0, _PANEL).values()
-    judges = [judge for features in panel if (judge := _judge_like(method, features))]
-    for judge in judges:
-        if 2 * sum(map(judge, panel)) > len(judges):
-            return {person for person, features in people.items() if not judge(features)}
+    tests = [test for features in panel if (test := _soundness_test(method, features))]
+    for is_sound in tests:
+        if 2 * sum(map(is_sound, panel)) > len(tests):
+            return {person for person, features in people.items() if not is_sound(features)}
     return set(people)
 
 
-def _judge_like(
+def _soundness_test(
     method: Method, reference: Sequence[Features]
 ) -> Callable[[Sequence[Features]], bool] | None:
     """Returns a test of whether features can be compared with these, unless these fail it."""
@@ -100,31 +103,32 @@ def _judge_like(
 
 def _fitted(people: FeaturesByPerson) -> FeaturesByPerson:
     is_large = len(people) > MOST_CROSS_FITTED
-    return _part(people, _SPARED, _SPARED + MOST_FITTED) if is_large else people
+    return _part(people, _HELD_OUT, _HELD_OUT + MOST_FITTED) if is_large else people
 
 
-def _spared_trial(configured: ConfiguredMethod, model: Model, people: FeaturesByPerson) -> Trial:
-    """Against the cohort and a sample of the rest, whether the model saw them or not."""
-    rest = len(people) - _SPARED - COHORT
-    sampled = _part(people, _SPARED + COHORT, None, rest // (_MOST_SAMPLED - COHORT))
-    residents = {**_part(people, _SPARED, _SPARED + COHORT), **sampled}
-    spared = _part(people, 0, _SPARED)
-    probes = {person: samples[:1] for person, samples in spared.items()}
+def _held_out_trial(method: Method, model: Model, people: FeaturesByPerson) -> Trial:
+    """Returns a trial of the held-out people against the cohort and a sample of the rest."""
+    rest = len(people) - _HELD_OUT - COHORT
+    sampled = _part(people, _HELD_OUT + COHORT, None, rest // (_MOST_SAMPLED - COHORT))
+    residents = {**_part(people, _HELD_OUT, _HELD_OUT + COHORT), **sampled}
+    held_out = _part(people, 0, _HELD_OUT)
+    probes = {person: samples[:1] for person, samples in held_out.items()}
     size = len(_fitted(people))
-    return Trial.of(
-        configured.method, model, size, residents, probes, _part(spared, 0, COHORT // 2)
-    )
+    return Trial.of(method, model, size, residents, probes, _part(held_out, 0, COHORT // 2))
 
 
-def _deepened(index: Index, people: FeaturesByPerson) -> Calibration:
-    """Searching the whole gallery shows the tail nearly as far out as the threshold lies."""
+def _with_far_tail(index: Index, people: FeaturesByPerson) -> Calibration:
+    """Returns the calibration, tightened by searching the whole gallery for held-out people.
+
+    That shows the tail nearly as far out as the threshold lies.
+    """
     best = []
-    for person, samples in _part(people, 0, _SPARED).items():
+    for person, samples in _part(people, 0, _HELD_OUT).items():
         probe = Probe(index, samples[0])
         others = [each for each in index.shortlist(probe.entry) if each != person]
         best.append(probe.z_scores(others).max())
-    expected = -special.ndtri(_DEEP_RANK / (_SPARED * len(people)))
-    return index.calibration.reaching(expected, np.sort(best)[-_DEEP_RANK])
+    expected = -special.ndtri(_FAR_TAIL_RANK / (_HELD_OUT * len(people)))
+    return index.calibration.reaching(expected, np.sort(best)[-_FAR_TAIL_RANK])
 
 
 def _part(

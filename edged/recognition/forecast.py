@@ -1,7 +1,7 @@
-"""What share of residents a gate should admit, judged from the site's own enrolments."""
+"""Forecasts what share of residents a gate will admit, from the site's own enrolments."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import combinations, islice
 
 from edged.recognition.calibration.trials import shuffled
@@ -20,7 +20,11 @@ _LEAST_VISITS = 5
 
 @dataclass(frozen=True)
 class Forecast:
-    """Optimistic where samples were taken minutes apart; pessimistic by the sample left out."""
+    """Counts the trial visits that one set of sensors admitted.
+
+    It is optimistic where samples were taken minutes apart, and pessimistic by the sample left
+    out.
+    """
 
     sensors: tuple[str, ...]
     admitted: int
@@ -38,7 +42,7 @@ def forecast(
     sensors: Mapping[str, Trait],
     settings: RecognitionSettings,
 ) -> list[Forecast]:
-    """For every subset of the sensors, smallest first.
+    """Returns a forecast for every subset of the sensors, smallest first.
 
     Residents visit with one sample of each trait, which is left out of the gallery that judges
     them. A resident who never enrolled a trait simply shows that sensor nothing.
@@ -46,10 +50,10 @@ def forecast(
     subsets = [each for n in range(len(sensors)) for each in combinations(sensors, n + 1)]
     methods = [each for each in methods if set(each.method.traits) <= set(sensors.values())]
     order = shuffled(enrolled)
-    # The others only raise the threshold, as further looks do.
+    # People beyond those fitted only raise the threshold, as further looks do.
     looks = max(len(order) / MOST_FITTED, 1)
     enrolled = {person: enrolled[person] for person in order[:MOST_FITTED]}
-    outcomes: dict[tuple[str, ...], list[bool]] = {subset: [] for subset in subsets}
+    admissions: dict[tuple[str, ...], list[bool]] = {subset: [] for subset in subsets}
     for turn in range(min(-(-_MOST_VISITS // max(len(order), 1)), _MOST_TURNS)):
         kept, left_out = _split(enrolled, turn)
         if not left_out:
@@ -67,11 +71,12 @@ def forecast(
                 if all(stamp in features for stamp in stamps if enrolled[person].get(stamp)):
                     shown = [probe for probe in probes if probe.index.configured.stamp in stamps]
                     verdict = shown and decide(gallery, shown, settings, looks=looks)
-                    outcomes[subset].append(bool(verdict and verdict.person == person))
-    return [_summed(subset, each) for subset, each in outcomes.items()]
+                    admissions[subset].append(bool(verdict and verdict.person == person))
+    return [_summed(subset, each) for subset, each in admissions.items()]
 
 
 def _split(enrolled: Enrolled, turn: int) -> tuple[Enrolled, Enrolled]:
+    """Returns the features that stay enrolled, and those that are left out to visit with."""
     spare = (
         (person, {s: [each[turn]] for s, each in features.items() if len(each) > max(turn, 1)})
         for person, features in enrolled.items()
@@ -92,9 +97,7 @@ def _showing(sensors: Mapping[str, Trait], gallery: Gallery, stamp: str) -> froz
     return frozenset(name for name, trait in sensors.items() if trait in traits)
 
 
-def _summed(sensors: tuple[str, ...], outcomes: Sequence[bool]) -> Forecast:
-    made = Forecast(sensors, sum(outcomes), len(outcomes))
-    if made.visits < _LEAST_VISITS:
-        why = "too few people are enrolled with two or more samples for each of these sensors"
-        return replace(made, unknown_because=why)
-    return made
+def _summed(sensors: tuple[str, ...], admissions: Sequence[bool]) -> Forecast:
+    why = "too few people are enrolled with two or more samples for each of these sensors"
+    visits = len(admissions)
+    return Forecast(sensors, sum(admissions), visits, why if visits < _LEAST_VISITS else "")

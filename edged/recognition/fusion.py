@@ -13,27 +13,30 @@ from edged.traits.contract import POOR_QUALITY
 from edged.vision.arrays import Array
 
 FULL_QUALITY = 2 * POOR_QUALITY  # from here up a sample has its full weight
-_LEAST_WORTH = 0.1  # of the worst sample
+_LEAST_QUALITY_WEIGHT = 0.1  # of the worst sample
+_RIVAL_FROM = 2.0  # the z-score from which one candidate starts to count against the others
 
 
 @dataclass(frozen=True)
 class Fusion:
-    """A weighted sum over its own standard deviation. No weight depends on a score."""
+    """Sums z-scores by weight, over the sum's standard deviation. No weight depends on a score."""
 
     strengths: Array  # the z-score that a resident should reach with each probe
     correlations: Array
 
     @classmethod
     def of(cls, probes: Sequence[Probe], measured: Correlations) -> Self:
-        genuine_median = np.array(
-            [probe.index.calibration.norms.genuine_median for probe in probes]
-        )
+        """Returns the fusion that weighs each probe by its method's strength and its quality."""
+        medians = np.array([probe.index.calibration.norms.genuine_median for probe in probes])
         quality = np.nan_to_num([probe.quality for probe in probes])
-        worth = np.clip(quality / FULL_QUALITY, _LEAST_WORTH, 1)
-        return cls(genuine_median * worth, correlation_matrix(probes, measured))
+        quality_weight = np.clip(quality / FULL_QUALITY, _LEAST_QUALITY_WEIGHT, 1)
+        return cls(medians * quality_weight, correlation_matrix(probes, measured))
 
     def fused(self, z_scores: Array, among: Array | bool = True) -> Array:
-        """A row a person and a column a probe, of which those `among` count. NaN is no evidence."""
+        """Returns each person's fused z-score, from a row a person and a column a probe.
+
+        Only the probes `among` count. NaN is no evidence.
+        """
         strengths = self.strengths * (~np.isnan(z_scores) & among)
         # Probes that repeat each other share one weight, most of it going to the strongest.
         shared = strengths**2 @ (self.correlations == 1)
@@ -44,15 +47,15 @@ class Fusion:
 
 
 def score_of(z_score: float, chances: float) -> float:
-    """A stranger with so many chances (people × looks) gets this far once in 10^score visits."""
+    """Returns the score s that a stranger with this z-score reaches once in 10^s visits.
+
+    `chances` is the number of people times the number of looks.
+    """
     return max(0.0, float(-special.log_ndtr(-z_score) / np.log(10) - np.log10(chances)))
 
 
-_RIVAL_FROM = 2.0  # the z-score from which one candidate starts to count against the others
-
-
-def by_lead(fused: Array) -> Array:
-    """Each z-score, less that of a rival who explains the visit too."""
+def less_rivals(fused: Array) -> Array:
+    """Returns each z-score, less that of a rival who explains the visit too."""
     if len(fused) < 2:
         return fused
     second, first = np.partition(fused, -2)[-2:].tolist()
@@ -61,7 +64,7 @@ def by_lead(fused: Array) -> Array:
 
 
 def by_min_max(probes: Sequence[Probe], people: Sequence[str], rule: str) -> Array:
-    """The papers' rules, on the range of raw scores that the site's own enrolments gave."""
+    """Returns each person's min-max fused score, on the raw range that the enrolments gave."""
     columns = []
     for probe in probes:
         lowest, highest = probe.index.calibration.lowest, probe.index.calibration.highest

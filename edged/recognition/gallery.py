@@ -1,4 +1,4 @@
-"""Everyone a gate can recognise, as an immutable snapshot."""
+"""Holds everyone whom a gate can recognise, as an immutable snapshot."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -18,6 +18,8 @@ Enrolled = Mapping[str, PersonFeatures]  # by person
 
 @dataclass(frozen=True)
 class Gallery:
+    """Holds an index for each method, and how the methods' impostor scores correlate."""
+
     indexes: Mapping[str, Index] = field(default_factory=dict)  # by method stamp
     correlations: Correlations = field(default_factory=dict)
     people: frozenset[str] = frozenset()  # in any index
@@ -32,18 +34,20 @@ class Gallery:
         cls, methods: Sequence[ConfiguredMethod], enrolled: Enrolled, progress: Progress = silently
     ) -> Self:
         """Learns and calibrates each method that somebody is enrolled for."""
-        indexes, rehearsed, order = {}, {}, shuffled(enrolled)
+        indexes, impostors, order = {}, {}, shuffled(enrolled)
         for done, configured in enumerate(methods):
             progress("Fitting", done, len(methods))
             if people := people_under(configured, enrolled, order):
-                indexes[configured.stamp], rehearsed[configured.stamp] = fit_index(
-                    configured, people
-                )
+                stamp = configured.stamp
+                indexes[stamp], impostors[stamp] = fit_index(configured, people)
         progress("Fitting", len(methods), len(methods))
-        return cls.of(indexes, measured_correlations(rehearsed))
+        return cls.of(indexes, measured_correlations(impostors))
 
     def changed(self, people: Enrolled) -> Self:
-        """With these people added or replaced, and no refit. One without features is removed."""
+        """Returns the gallery with these people added or replaced, and without a refit.
+
+        A person without features is removed.
+        """
         indexes = {
             stamp: index.changed({person: each.get(stamp, ()) for person, each in people.items()})
             for stamp, index in self.indexes.items()
@@ -59,5 +63,6 @@ class Gallery:
 def people_under(
     configured: ConfiguredMethod, enrolled: Enrolled, order: Sequence[str]
 ) -> FeaturesByPerson:
+    """Returns, in the given order, the features of those who are enrolled under the method."""
     stamp = configured.stamp
     return {person: features for person in order if (features := enrolled[person].get(stamp))}

@@ -1,4 +1,4 @@
-"""One method's view of the gallery: everyone's entry, and the codes that shortlist them."""
+"""Holds one method's view of the gallery."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -20,6 +20,8 @@ Entries = Mapping[str, Entry]  # by person
 
 @dataclass(frozen=True)
 class Index:
+    """Holds a method's model and calibration, everyone's entry and their shortlist codes."""
+
     configured: ConfiguredMethod
     model: Model
     calibration: Calibration
@@ -33,12 +35,13 @@ class Index:
     newcomers: frozenset[str] = frozenset()  # added since the fit
 
     def entries(self, people: Sequence[str]) -> Entries:
-        """Of those who are enrolled under this method."""
+        """Returns the entries of those of the people who are enrolled under this method."""
         found = {person: self.held[person] for person in people if person in self.held}
         rest = [person for person in people if person in self.people and person not in found]
         return {**found, **self.fetch(rest)} if rest else found
 
     def projected(self, people: FeaturesByPerson) -> tuple[Entries, Codes]:
+        """Returns the entries and codes that the model gives these people."""
         method, model = self.configured.method, self.model
         entries = {person: entry_of(method, model, features) for person, features in people.items()}
         codes = [*map(model.code, entries.values())]
@@ -47,7 +50,7 @@ class Index:
         return entries, self.codes.of(list(entries), codes)
 
     def changed(self, people: FeaturesByPerson) -> Self:
-        """With these people added or replaced; one without features is removed."""
+        """Returns the index with these people added or replaced, or removed if featureless."""
         changed = self
         if gone := self.people.intersection(people):
             cohort = [person for person in self.cohort if person not in gone]
@@ -75,11 +78,11 @@ class Index:
         return self.codes.nearest(self.model.code(probe), count)
 
     def is_newcomer(self, people: Sequence[str]) -> Array:
-        """Whose scores the calibration did not rehearse."""
+        """Returns, for each person, whether they joined or the cohort shrank since the fit."""
         return np.array([self.has_lost_cohort or each in self.newcomers for each in people], bool)
 
     def learnt(self) -> dict[str, Arrays]:
-        """All that was fitted, without the people."""
+        """Returns all that was fitted, without the people."""
         return {
             "model": dict(self.model.arrays()),
             "calibration": self.calibration.arrays(),
@@ -88,7 +91,7 @@ class Index:
 
     @classmethod
     def restore(cls, configured: ConfiguredMethod, learnt: Mapping[str, Arrays]) -> Self:
-        """With nobody in it yet."""
+        """Returns the index that `learnt` saved, with nobody in it yet."""
         return cls(
             configured,
             configured.method.restore(learnt["model"]),

@@ -1,4 +1,4 @@
-"""From the z-scores of a visit to a reason. Every rule after the threshold can only refuse."""
+"""Gives the reason for a visit's verdict. Every rule after the threshold can only refuse."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ _CLEAR_LEAD = 2.0  # by which a trait must prefer someone else to be said to nam
 
 @dataclass(frozen=True)
 class Judgement:
+    """Applies the threshold, and the rules on conflict and ambiguity, to a visit's z-scores."""
+
     probes: Sequence[Probe]
     fusion: Fusion
     z_scores: Array  # a row a candidate, a column a probe
@@ -43,11 +45,11 @@ class Judgement:
 
     def reason(self, best: int) -> Reason:
         is_named = any(self._passes(each[best]) for each in (self.fused, *self.by_trait.values()))
-        if is_named and (self._another_is_named(best) or self._is_denied(best)):
+        if is_named and (self._another_is_named(best) or self._is_contradicted(best)):
             return Reason.CONFLICT
         if not self._passes(self.fused[best]):
-            hoped_for = self.fusion.fused(self.fusion.strengths[np.newaxis])[0]
-            return Reason.NO_MATCH if self._passes(hoped_for) else Reason.INSUFFICIENT_EVIDENCE
+            expected = self.fusion.fused(self.fusion.strengths[np.newaxis])[0]
+            return Reason.NO_MATCH if self._passes(expected) else Reason.INSUFFICIENT_EVIDENCE
         return Reason.AMBIGUOUS if self._has_rival(best) else Reason.MATCH
 
     def _has_rival(self, best: int) -> bool:
@@ -67,8 +69,8 @@ class Judgement:
             for each in self.by_trait.values()
         )
 
-    def _is_denied(self, best: int) -> bool:
-        """A good sample scores as a stranger's would, and as a resident's hardly ever does."""
+    def _is_contradicted(self, best: int) -> bool:
+        """Returns whether a good sample scores like a stranger's, as a resident's rarely does."""
         return any(
             probe.quality >= FULL_QUALITY
             and z_score < min(probe.index.calibration.norms.genuine_p02, LIKE_A_STRANGER)

@@ -1,4 +1,4 @@
-"""What one sample, under one method, says about the people of the gallery."""
+"""Scores one sample, under one method, against the people of the gallery."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -33,7 +33,7 @@ def features_of(configured: ConfiguredMethod, samples: Sequence[Sample], trace: 
 
 
 class Probe:
-    """Compares each person once, however often they are asked about."""
+    """Compares a sample's features with each person once, however often they are asked about."""
 
     def __init__(
         self,
@@ -52,17 +52,18 @@ class Probe:
         self._scores: dict[str, float] = {}
 
     def scores(self, people: Sequence[str]) -> Array:
-        """Raw; NaN for someone who is not enrolled under this method."""
+        """Returns the raw scores, with NaN for anyone who is not enrolled under this method."""
         if new := self.index.entries([each for each in people if each not in self._scores]):
             scores = raw_scores(self.index.model, self.entry, list(new.values()))
             self._scores.update(zip(new, scores.tolist(), strict=True))
         return np.array([self._scores.get(each, np.nan) for each in people])
 
     def z_scores(self, people: Sequence[str]) -> Array:
+        """Returns the calibrated scores, which are standard normal or lower for a stranger."""
         index = self.index
         scores, cohort = np.split(self.scores([*people, *index.cohort]), [len(people)])
-        # Levelling would give the handicaps back. At a poor sensor strangers' scores also spread
-        # wider, so what was taken off for an unusual loss of detail stays off.
+        # Cohort normalisation would give the handicaps back. At a poor sensor strangers' scores
+        # also spread wider, so what was taken off for an unusual loss of detail stays off.
         unusual = [handicap_of(each).unusual for each in index.entries(index.cohort).values()]
         cohort = cohort + handicap_of(self.entry).unusual + sum(unusual) / max(len(unusual), 1)
         return index.calibration.z_scores(scores, cohort, index.is_newcomer(people))

@@ -1,4 +1,4 @@
-"""The one path from samples to a verdict."""
+"""Runs the one path from samples to a verdict."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from edged.recognition.fusion import Fusion, by_lead, by_min_max
+from edged.recognition.fusion import Fusion, by_min_max, less_rivals
 from edged.recognition.gallery import Gallery
 from edged.recognition.index import Index
 from edged.recognition.judgement import Judgement
@@ -31,7 +31,9 @@ def recognise(
     looks: int = 1,
     ranks_everyone: bool = False,
 ) -> Verdict:
-    """One visit, with any number of samples of each trait. A claim makes it a gallery of one.
+    """Returns the verdict on one visit, which may have any number of samples of each trait.
+
+    A claim makes it a gallery of one.
 
     A caller that may ask again about the same visit passes, every time, the most `looks` that it
     will ever take; the stranger rate is shared out between them.
@@ -83,20 +85,20 @@ def decide(
     looks: float = 1,
     ranks_everyone: bool = False,
 ) -> Verdict:
-    """The half of `recognise` that follows extraction."""
+    """Returns the verdict on probes whose features have already been extracted."""
     if looks < 1:
         raise ValueError("a visit has at least one look")
     people = candidates(gallery, probes, ranks_everyone) if claim is None else [claim]
     chances = looks * (reachable(gallery, probes) if claim is None else 1)
     trusted = [probe for probe in probes if probe.index.calibration.is_trusted]
-    heard = trusted or probes
-    z_scores = np.column_stack(map_in_parallel(lambda probe: probe.z_scores(people), heard))
-    fusion = Fusion.of(heard, gallery.correlations)
-    judgement = Judgement(heard, fusion, z_scores, chances, settings.threshold)
+    counted = trusted or probes
+    z_scores = np.column_stack(map_in_parallel(lambda probe: probe.z_scores(people), counted))
+    fusion = Fusion.of(counted, gallery.correlations)
+    judgement = Judgement(counted, fusion, z_scores, chances, settings.threshold)
     if settings.fusion.startswith("min-max"):
         ranking = by_min_max(probes, people, settings.fusion)
     else:
-        ranking = by_lead(judgement.fused)
+        ranking = less_rivals(judgement.fused)
     best = int(np.argmax(ranking))
     for probe in probes if trace.wanted else ():
         for entry in probe.index.entries([people[best]]).values():
@@ -121,7 +123,7 @@ def decide(
 def extract_probes(
     gallery: Gallery, samples: Sequence[Sample], claim: str | None, trace: Trace
 ) -> tuple[list[Probe], dict[Trait, str]]:
-    """The probes, and why any sample was unusable."""
+    """Returns a probe for each sample and method, and why any trait's sample was unusable."""
     indexes = [i for i in gallery.indexes.values() if claim is None or claim in i.people]
     visit = [(index, taken) for index in indexes for taken in _offered(index, samples)]
 
@@ -147,6 +149,6 @@ def extract_probes(
 
 
 def _offered(index: Index, samples: Sequence[Sample]) -> Iterator[Sequence[Sample]]:
-    """A sample of each of the method's traits, as often as there is one."""
+    """Yields a sample of each of the method's traits, as often as there is one of each."""
     traits = index.configured.method.traits
     return zip(*([each for each in samples if each.trait is t] for t in traits), strict=False)

@@ -14,6 +14,7 @@ _FINALISTS = 16  # of each shortlist, who are then compared under every other me
 
 
 def candidates(gallery: Gallery, probes: Sequence[Probe], everyone: bool) -> Sequence[str]:
+    """Returns the people to compare with: all of a small gallery, or else the finalists."""
     traits = {probe.traits for probe in probes}
     if everyone or len(gallery.people) * len(traits) <= EXHAUSTIVE_PEOPLE:
         return sorted(gallery.people)
@@ -21,6 +22,8 @@ def candidates(gallery: Gallery, probes: Sequence[Probe], everyone: bool) -> Seq
 
 
 def finalists(probes: Sequence[Probe], shortlisted: int = SHORTLIST) -> list[str]:
+    """Returns the people who score best on any probe's shortlist."""
+
     def best(probe: Probe) -> list[str]:
         shortlist = probe.index.shortlist(probe.entry, shortlisted)
         order = np.argsort(-probe.scores(shortlist), kind="stable")
@@ -30,6 +33,6 @@ def finalists(probes: Sequence[Probe], shortlisted: int = SHORTLIST) -> list[str
 
 
 def reachable(gallery: Gallery, probes: Sequence[Probe]) -> int:
-    """At least the number of people whom a stranger could be taken for, shortlisted or not."""
+    """Returns a bound on how many people a stranger could be taken for, shortlisted or not."""
     sizes = {probe.index.configured.stamp: len(probe.index.people) for probe in probes}
     return min(sum(sizes.values()), len(gallery.people))

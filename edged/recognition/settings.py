@@ -1,4 +1,4 @@
-"""The [recognition] table."""
+"""Defines the [recognition] table of the config."""
 
 import math
 from typing import Literal

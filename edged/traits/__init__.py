@@ -1,1 +1,1 @@
-"""One package a trait; its methods are the rows of its `SPEC`."""
+"""Holds a package for each trait, whose `SPEC` lists its methods, and what the traits share."""

@@ -1,4 +1,4 @@
-"""The methods that a config or a command line chose. A trait's package loads at first use."""
+"""Finds the methods that a config or a command line chose. A trait loads at first use."""
 
 import functools
 import hashlib
@@ -29,7 +29,7 @@ class ConfiguredMethod:
 
     @property
     def stamp(self) -> str:
-        """Features and models are interchangeable only under one stamp."""
+        """Returns the key under which alone features and models are interchangeable."""
         return f"{self.label}/{self.method.version}/{self.tuning}"
 
 
@@ -39,29 +39,30 @@ def spec_of(trait: Trait) -> AnyTraitSpec:
 
 
 class Catalog:
+    """Holds the methods that are configured for each trait."""
+
     def __init__(self, choices: Mapping[Trait, TraitChoice], fusion: str = "default") -> None:
         self._fusion = fusion
-        self._chosen = {trait: _choose(trait, choice) for trait, choice in choices.items()}
+        self._chosen = {trait: _configure(trait, choice) for trait, choice in choices.items()}
 
     def methods(self, traits: Collection[Trait]) -> list[ConfiguredMethod]:
-        """The methods for a visit or person with these traits. No trait is fused twice."""
+        """Returns the methods for a visit or person with these traits. No trait is fused twice."""
         joint = self._joint(traits)[:1]
         fused = {trait for configured in joint for trait in configured.method.traits}
         return joint + self._own(set(traits) - fused)
 
     def gallery_methods(self, traits: Collection[Trait]) -> list[ConfiguredMethod]:
-        """The methods for a gallery whose people each have some of these traits."""
+        """Returns the methods for a gallery whose people each have some of these traits."""
         return self._joint(traits) + self._own(traits)
 
     def crop(self, sample: Sample) -> Sample:
+        """Returns what is kept of an enrolment sample."""
         return spec_of(sample.trait).crop(sample)
 
     def _own(self, traits: Collection[Trait]) -> list[ConfiguredMethod]:
         for trait in set(traits) - self._chosen.keys():
-            self._chosen[trait] = _choose(trait, TraitChoice())
-        return [
-            configured for trait in Trait if trait in traits for configured in self._chosen[trait]
-        ]
+            self._chosen[trait] = _configure(trait, TraitChoice())
+        return [each for trait in Trait if trait in traits for each in self._chosen[trait]]
 
     def _joint(self, traits: Collection[Trait]) -> list[ConfiguredMethod]:
         if self._fusion != "dswt" or Trait.GAIT not in traits:
@@ -76,7 +77,7 @@ def _dswt(foot: Trait) -> ConfiguredMethod:
     return ConfiguredMethod(dswt(foot))
 
 
-def _choose(trait: Trait, choice: TraitChoice) -> list[ConfiguredMethod]:
+def _configure(trait: Trait, choice: TraitChoice) -> list[ConfiguredMethod]:
     spec = spec_of(trait)
     try:
         settings = spec.settings.model_validate(choice.model_extra or {})

@@ -1,4 +1,4 @@
-"""What every recognition method promises.
+"""Defines what every recognition method promises.
 
     Sample --extract--> Features --combine--> Template --project--> Entry --compare--> scores
 
@@ -8,16 +8,13 @@ they are stored and sent without pickling. A probe is a template combined from o
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeVar
 
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.settings import Settings
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
-
-if TYPE_CHECKING:
-    from edged.traits.detail import Detail
 
 Arrays = Mapping[str, Array]
 Template = Arrays
@@ -26,6 +23,8 @@ Entry = Arrays
 
 @dataclass(frozen=True)
 class Features:
+    """Holds what a method extracted from one sample."""
+
     arrays: Arrays
     quality: float  # 0 to 1; under POOR_QUALITY a sample may probe but should not be enrolled
     advice: str = ""  # what to change for a better sample
@@ -35,30 +34,33 @@ POOR_QUALITY = 0.25
 
 
 class Handicap(NamedTuple):
-    """How much higher strangers score against a sample, for the detail that it has lost."""
+    """Says how much higher strangers score against a sample, for the detail that it has lost."""
 
     whole: float = 0.0  # in raw score
     unusual: float = 0.0  # the part of that for a loss that no good sensor has
 
 
 class Model(Protocol):
-    """What a method learnt from a gallery. Immutable, and safe to share between threads."""
+    """Holds what a method learnt from a gallery. It is immutable, so threads may share it."""
 
     def project(self, template: Template) -> Entry:
-        """Works for people whom the model has never seen. Callers may add arrays of their own."""
+        """Returns a template's entry, even for a person whom the model has never seen.
+
+        Callers may add arrays of their own.
+        """
 
     def code(self, entry: Entry) -> Array:
-        """A short float32 vector; a person's codes lie near each other in Euclidean distance."""
+        """Returns a short float32 vector. A person's codes are close in Euclidean distance."""
 
     def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
-        """One finite score an entry, whatever other entries are given. Higher is more alike.
+        """Returns a finite score for each entry, whatever the others. Higher is more alike.
 
         Calibration extrapolates the upper tail of strangers' scores, so the scale should make
         them roughly bell-shaped and leave it open at the top: −log distance, not distance.
         """
 
     def arrays(self) -> Arrays:
-        """All that `Method.restore` needs to make this model again."""
+        """Returns all that `Method.restore` needs to make this model again."""
 
     def explain(self, probe: Entry, entry: Entry, trace: Trace) -> None:
         """Draws how the two were matched, where there is something to see."""
@@ -66,18 +68,18 @@ class Model(Protocol):
 
 
 class Matcher(Protocol):
-    """The half of a method that follows extraction."""
+    """Combines features into templates and fits models: the half of a method after extraction."""
 
     def combine(self, features: Sequence[Features]) -> Template: ...
 
     def fit(self, people: Sequence[Template]) -> Model:
-        """Accepts a single person with a single sample."""
+        """Returns a model of these people, even of one person with one sample."""
 
     def restore(self, arrays: Arrays) -> Model: ...
 
 
 class FixedMatcher(Model, Protocol):
-    """A matcher that learns nothing, and so is its own model."""
+    """Matches without learning anything, and so is its own model."""
 
     def fit(self, people: Sequence[Template]) -> Model:
         return self
@@ -93,33 +95,43 @@ class FixedMatcher(Model, Protocol):
 
 
 class Method(Matcher, Protocol):
+    """Extracts features from samples, and matches them."""
+
     @property
     def name(self) -> str: ...
 
     @property
     def version(self) -> int:
-        """Raised whenever features change; stored ones are then rebuilt."""
+        """Returns a number that is raised whenever features change, to rebuild stored ones."""
 
     @property
     def traits(self) -> tuple[Trait, ...]:
-        """Feature-level fusion has two."""
+        """Returns the traits that the method takes, which are two for feature-level fusion."""
 
     def extract(self, samples: Mapping[Trait, Sample], trace: Trace) -> Features:
-        """Raises Unusable for a sample that does not show the trait."""
+        """Returns the features, or raises Unusable for a sample that does not show the trait."""
+
+    def handicap(self, features: Features) -> Handicap: ...
+
+
+class DetailMeasure(Protocol):
+    """Lowers the quality and the scores of a sample that has lost detail."""
+
+    def judged(self, features: Features) -> Features: ...
 
     def handicap(self, features: Features) -> Handicap: ...
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """An extractor, which takes a sample of each trait and a trace, joined to a matcher."""
+    """Makes a method of a matcher and an extractor, which takes a sample a trait and a trace."""
 
     name: str
     version: int
     traits: tuple[Trait, ...]
     extractor: Callable[..., Features]
     matcher: Matcher
-    detail: "Detail | None" = None  # for a method whose strangers score higher on poorer input
+    detail: DetailMeasure | None = None  # where strangers score higher on poorer input
 
     def extract(self, samples: Mapping[Trait, Sample], trace: Trace) -> Features:
         features = self.extractor(*(samples[trait] for trait in self.traits), trace)
@@ -143,11 +155,11 @@ TraitSettings = TypeVar("TraitSettings", bound=Settings)
 
 @dataclass(frozen=True)
 class TraitSpec(Generic[TraitSettings]):
-    """What a trait's package exports as `SPEC`."""
+    """Describes a trait's settings and methods. Each trait's package exports one as `SPEC`."""
 
     settings: type[TraitSettings]  # the keys of [traits.NAME] beside `method`
     methods: Callable[[TraitSettings], Sequence[Method]]
-    # What is kept of an enrolment sample: all that any method needs, and no bystanders.
+    # An enrolment sample is cropped to all that any method needs, without bystanders.
     crop: Callable[[Sample], Sample] = lambda sample: sample
 
 

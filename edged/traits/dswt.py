@@ -1,4 +1,4 @@
-"""Feature-level fusion: a walk's energy images and a foot, made one picture by wavelets."""
+"""Fuses a walk's energy images and a foot in one picture, by the stationary wavelet transform."""
 
 import cv2
 import numpy as np
@@ -18,8 +18,12 @@ from edged.traits.matchers.vector import vector_features
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array, to_bytes, to_grey
 
+LEVELS = 3
+_WAVELET = "haar"
+
 
 def dswt(foot: Trait) -> Method:
+    """Returns the feature-level fusion of gait with a footprint or with foot pressure."""
     extractor = {Trait.FOOTPRINT: _with_footprint, Trait.FOOT_PRESSURE: _with_pressures}[foot]
     return Recipe("dswt", 1, (Trait.GAIT, foot), extractor, pca_flda.MATCHER)
 
@@ -40,7 +44,7 @@ def _fused(gait: Sample, foot: Array, foot_quality: tuple[float, str], trace: Tr
     seen = observe(gait, trace)
     smoothly = cv2.INTER_AREA if len(foot) > SHAPE[0] else cv2.INTER_LINEAR
     foot = cv2.resize(foot, SHAPE[::-1], interpolation=smoothly)
-    # The brightness that an energy image has, so that neither picture hides the other.
+    # The foot gets the brightness of an energy image, so that neither picture hides the other.
     foot = foot / np.average(foot, weights=foot + 1e-9).clip(1e-6)
     fused = np.stack([fuse_images(energy, foot) for energy in seen.cycle_images()])
     trace.picture("gait and foot, fused", lambda: np.hstack(list(fused)))
@@ -48,12 +52,8 @@ def _fused(gait: Sample, foot: Array, foot_quality: tuple[float, str], trace: Tr
     return vector_features(fused.reshape(len(fused), -1), quality, advice)
 
 
-LEVELS = 3
-_WAVELET = "haar"
-
-
 def fuse_images(first: Array, second: Array) -> Array:
-    """The mean of the approximations with the stronger of each detail.
+    """Returns the image made of the mean of the approximations and the stronger of each detail.
 
     The images have one shape, whose sides are multiples of 2 ** LEVELS.
     """

@@ -1,4 +1,4 @@
-"""The `onnx` method: the owner's embedding model on a trait's crop, matched by angle."""
+"""Provides the `onnx` method: the owner's embedding model on a trait's crop, matched by angle."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -16,7 +16,7 @@ from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.mmw_body.body import around_body
 from edged.traits.settings import MOST_SIDE_PX, OnnxSettings
 from edged.traits.trace import NO_TRACE, Trace
-from edged.vision.arrays import Array, to_grey, unit_length
+from edged.vision.arrays import Array, evenly, to_grey, unit_length
 from edged.vision.network import open_network
 
 MOST_FRAMES = 16  # of a video, evenly spaced: several from each phase of a stride
@@ -29,7 +29,7 @@ _FLOAT_TYPES = {
 
 
 class Embedder:
-    """A model that was loaded and tried once. Raises BadInput if it cannot embed an image."""
+    """Loads a model and tries it once, raising BadInput if it cannot embed an image."""
 
     def __init__(self, settings: OnnxSettings) -> None:
         try:
@@ -55,7 +55,7 @@ class Embedder:
         self._try_once()
 
     def prepare(self, frame: Array) -> Array:
-        """(height, width, channels) from 0 to 1, in RGB order."""
+        """Returns the frame at the model's (height, width, channels), from 0 to 1 and in RGB."""
         pixels = np.nan_to_num(frame.astype(np.float32), posinf=0, neginf=0)
         natural = (0, 255) if frame.dtype == np.uint8 else (pixels.min(), pixels.max())
         low, high = self._settings.pixel_range or natural
@@ -89,7 +89,10 @@ class Embedder:
 
 
 def onnx_method(embedder: Embedder, default: Method, crop: Callable[[Sample], Sample]) -> Method:
-    """A network embeds anything, so the trait's `default` method says whether a person is there."""
+    """Returns the method that embeds a trait's crop.
+
+    A network embeds anything, so the trait's `default` method says whether a person is there.
+    """
     extractor = partial(_extract, embedder, default, crop)
     return Recipe("onnx", 1, default.traits, extractor, VectorMatcher(angular=True))
 
@@ -103,7 +106,7 @@ def _extract(
 ) -> Features:
     judged = default.extract({sample.trait: sample}, NO_TRACE)
     frames = crop(sample).recording.frames
-    taken = np.linspace(0, len(frames) - 1, min(len(frames), MOST_FRAMES)).round().astype(int)
+    taken = evenly(len(frames), MOST_FRAMES)
     closer = {Trait.GAIT: _around_walker, Trait.MMW_BODY: around_body}.get(sample.trait)
     views = map(closer, frames[taken]) if closer else frames[taken]
     prepared = (embedder.prepare(view) for view in views)
@@ -120,7 +123,7 @@ def _extract(
 
 
 def _around_walker(silhouette: Array) -> Array:
-    """A gait crop spans the whole path; this is the square of one frame that the walker fills."""
+    """Returns the square that the walker fills, out of a frame that spans the whole path."""
     left, top, width, height = cv2.boundingRect((silhouette > 0).astype(np.uint8))
     if not width:
         return silhouette
@@ -163,7 +166,7 @@ def _layout_of(shape: Sequence[object]) -> str:
 
 
 def _agreed(key: str, configured: int | None, declared: object) -> int:
-    """A model declares a size as a number, or leaves it open as a name or None."""
+    """Returns the size that the config and the model agree on. A model may leave it open."""
     if not isinstance(declared, int) or declared <= 0:
         if configured is None:
             raise BadInput(f"the model leaves its input's {key} open; set {key}")

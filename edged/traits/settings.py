@@ -1,4 +1,4 @@
-"""The [traits.NAME] tables. Importing this loads no method."""
+"""Defines the [traits.NAME] tables of the config. Importing this module loads no method."""
 
 from typing import Annotated, Literal, Self
 
@@ -11,7 +11,7 @@ Side = Annotated[int, Field(gt=0, le=MOST_SIDE_PX)]
 
 
 class OnnxSettings(Settings):
-    """[traits.NAME.onnx]. What is left unset is read from the model."""
+    """Holds the [traits.NAME.onnx] table. What is left unset is read from the model."""
 
     path: ConfigPath
     width: Side | None = None
@@ -20,7 +20,7 @@ class OnnxSettings(Settings):
     layout: Literal["nchw", "nhwc"] | None = None
     colour_order: Literal["rgb", "bgr"] = "rgb"
     output: str | None = None  # needed when the model has several
-    # The sensor's values that become 0 and 1. Unset: 0–255 for 8 bits, else each image's own.
+    # These values become 0 and 1. Unset, they are 0 and 255 for 8 bits, else each image's own.
     pixel_range: tuple[float, float] | None = None
     # The model is given (value − mean) / std; one number, or one a channel in the model's order.
     mean: float | tuple[float, float, float] = 0.0
@@ -34,7 +34,7 @@ class OnnxSettings(Settings):
 
 
 class TraitChoice(Settings):
-    """Its other keys are the trait's own settings, checked when the trait is loaded."""
+    """Chooses a trait's method. Other keys are the trait's own, checked when it is loaded."""
 
     model_config = ConfigDict(extra="allow")
 

@@ -1,4 +1,4 @@
-"""Pictures of a method's intermediate steps."""
+"""Collects pictures of a method's intermediate steps."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,7 +12,7 @@ class Trace:
     pictures: list[tuple[str, Array]] = field(default_factory=list)
 
     def picture(self, title: str, draw: Callable[[], Array]) -> None:
-        """`draw` runs only when pictures are wanted; it gives grey of any range, or 8-bit RGB."""
+        """Keeps what `draw` gives, grey of any range or 8-bit RGB, if pictures are wanted."""
         if self.wanted:
             self.pictures.append((title, draw()))
 

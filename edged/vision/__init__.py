@@ -1,1 +1,1 @@
-"""Kernels that several traits share."""
+"""Holds the image processing and the numerical kernels that several traits share."""

@@ -1,4 +1,4 @@
-"""Array types, and the first step of most image methods."""
+"""Defines the array type, and the conversions with which most image methods start."""
 
 from typing import Any
 
@@ -10,13 +10,13 @@ Array = NDArray[Any]
 
 
 def to_grey(image: Array) -> Array:
-    """Float32 grey, in the image's own units."""
+    """Returns the image as float32 grey, in its own units."""
     pixels = image.astype(np.float32)
     return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY) if pixels.ndim == 3 else pixels
 
 
 def to_bytes(image: Array) -> Array:
-    """The image's range stretched over 0–255; NaN becomes black."""
+    """Returns the image with its range stretched over 0–255. NaN becomes black."""
     pixels = image.astype(np.float32)
     known = np.isfinite(pixels)
     if not known.any():
@@ -27,11 +27,11 @@ def to_bytes(image: Array) -> Array:
 
 
 def unit_length(vectors: Array) -> Array:
-    """Scaled along the last axis; a zero vector stays zero."""
+    """Returns the vectors at unit length along the last axis. A zero vector stays zero."""
     scaled: Array = vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
     return scaled
 
 
 def evenly(count: int, most: int) -> Array:
-    """Up to `most` positions, spread from the first of `count` to the last."""
+    """Returns up to `most` positions, spread evenly from the first of `count` to the last."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(int)

@@ -1,4 +1,4 @@
-"""Marks on pictures, for explaining a decision."""
+"""Draws marks on pictures, to explain a decision."""
 
 from collections.abc import Iterable
 
@@ -14,7 +14,7 @@ GREEN: Colour = (70, 220, 110)
 
 
 def canvas(image: Array) -> Array:
-    """An 8-bit RGB copy to draw on."""
+    """Returns an 8-bit RGB copy of the image to draw on."""
     if image.ndim == 3:
         return image.astype(np.uint8)
     return cv2.cvtColor(to_bytes(image), cv2.COLOR_GRAY2RGB)
@@ -29,7 +29,7 @@ def with_points(image: Array, points_xy: Array, colour: Colour = ORANGE) -> Arra
 
 
 def with_lines(image: Array, lines_xy: Iterable[Array], colour: Colour = GREEN) -> Array:
-    """Each line is an (n, 2) run of points."""
+    """Returns a copy of the image with the lines on it. Each is an (n, 2) run of points."""
     picture = canvas(image)
     runs = [np.rint(line).astype(np.int32) for line in lines_xy]
     cv2.polylines(picture, runs, False, colour, 1, cv2.LINE_AA)

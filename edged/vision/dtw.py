@@ -1,4 +1,4 @@
-"""Dynamic time warping of one sequence against many.
+"""Compares one sequence with many by dynamic time warping.
 
 Within one pair every cell waits for its neighbour, so it cannot be vectorised. Separate pairs are
 independent: entries lie side by side in memory, and the compiler fills the processor's vector
@@ -19,16 +19,16 @@ _STRIP = 4  # rows of the table filled at once, so that most values never leave 
 
 @dataclass(frozen=True)
 class PackedSequences:
-    """Entries sorted by length for `dtw_distances`, to be compared with any number of probes."""
+    """Holds entries sorted by length, for `dtw_distances` to compare with many probes."""
 
     count: int
     dimensions: int
-    # For each length: its entries' positions, and the entries as (entry, point, dimension).
+    # Each length has its entries' positions, and the entries as (entry, point, dimension).
     groups: tuple[tuple[Array, Array], ...]
 
 
 def pack_sequences(entries: Array | Sequence[Array]) -> PackedSequences:
-    """Each entry is (points, dimensions) or (points,). Their lengths may differ."""
+    """Packs entries, each (points, dimensions) or (points,), whose lengths may differ."""
     if isinstance(entries, np.ndarray) and entries.size:
         stack = np.ascontiguousarray(entries, np.float32).reshape(*entries.shape[:2], -1)
         return PackedSequences(len(stack), stack.shape[2], ((np.arange(len(stack)), stack),))
@@ -47,7 +47,7 @@ def pack_sequences(entries: Array | Sequence[Array]) -> PackedSequences:
 def dtw_distances(
     probe: Array, entries: Array | Sequence[Array] | PackedSequences, band: int | None = None
 ) -> Array:
-    """For each entry, the root of the least sum of squared distances along a warping path.
+    """Returns for each entry the root of the least sum of squared distances along a warping path.
 
     A point pairs only with points fewer than `band` steps from its own position (Sakoe and Chiba),
     plus the difference in length; a band of 1 gives the Euclidean distance. Values must be finite.
@@ -80,12 +80,15 @@ def _as_points(sequence: Array) -> Array:
 
 @kernel
 def _warp(probe: Array, further: Array | None, entries: Array, band: int) -> Array:
-    """`further` is the probe past two dimensions. With None, their code compiles away."""
+    """Returns each entry's least sum of squared distances along a warping path.
+
+    `further` is the probe past two dimensions. With None, their code compiles away.
+    """
     (count, columns, _), rows = entries.shape, probe.shape[1] - _STRIP
     behind, ahead = band - 1 + max(rows - columns, 0), band + max(columns - rows, 0)
-    # What a cell costs for lying where it does, by its column less its row: infinity off the band.
-    tolls, main = np.full(behind + ahead + 2 * _STRIP, np.inf, np.float32), behind + _STRIP
-    tolls[_STRIP:-_STRIP] = 0
+    # A cell's penalty depends on its column less its row, and is infinite off the band.
+    off_band, main = np.full(behind + ahead + 2 * _STRIP, np.inf, np.float32), behind + _STRIP
+    off_band[_STRIP:-_STRIP] = 0
     totals, block = np.empty(count, np.float32), np.zeros(columns * len(probe) * _LANES, np.float32)
     # One row of the table is overwritten in place. It shares a buffer with the neighbours and
     # costs of the strip's current column, at fixed offsets, so the compiler sees no overlap.
@@ -118,7 +121,7 @@ def _warp(probe: Array, further: Array | None, entries: Array, band: int) -> Arr
                             for r in range(_STRIP):
                                 du, dv = u - us[r], v - vs[r]
                                 cells[costs + r * _LANES + lane] += du * du + dv * dv
-                toll = _strip(tolls, main + j - i - (_STRIP - 1))
+                penalty = _strip(off_band, main + j - i - (_STRIP - 1))
                 for lane in range(_LANES):
                     x = block[point + np.uint64(lane)]
                     y = block[point + np.uint64(_LANES + lane)]
@@ -126,7 +129,7 @@ def _warp(probe: Array, further: Array | None, entries: Array, band: int) -> Arr
                     cells[diagonal + lane] = up
                     for r in range(_STRIP):
                         dx, dy = x - xs[r], y - ys[r]
-                        step = toll[_STRIP - 1 - r] + dx * dx + dy * dy
+                        step = penalty[_STRIP - 1 - r] + dx * dx + dy * dy
                         if further is not None:
                             step += cells[costs + r * _LANES + lane]
                             cells[costs + r * _LANES + lane] = 0

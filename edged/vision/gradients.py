@@ -1,4 +1,4 @@
-"""Dense histograms of oriented gradients (Dalal and Triggs, 2005)."""
+"""Computes dense histograms of oriented gradients (Dalal and Triggs, 2005)."""
 
 import cv2
 import numpy as np
@@ -11,14 +11,14 @@ _BLOCK_CLIP = 0.2  # the L2-Hys limit, so that one strong edge cannot fill a blo
 
 
 def differences(image: Array) -> tuple[Array, Array]:
-    """Between each pixel's two neighbours: across, and down."""
+    """Returns the differences between each pixel's two neighbours, across and down."""
     return cv2.Sobel(image, cv2.CV_32F, 1, 0, ksize=1), cv2.Sobel(image, cv2.CV_32F, 0, 1, ksize=1)
 
 
 def gradient_histograms(
     image: Array, cell_px: int, bins: int = 9, *, signed: bool = False, weights: Array | None = None
 ) -> Array:
-    """Gradient magnitude by cell and direction, as float32 (rows, columns, bins).
+    """Returns the gradient magnitude by cell and direction, as float32 (rows, columns, bins).
 
     Bin k is centred on k/bins of a half turn from the x axis towards y, or of a whole turn if
     `signed`; a pixel is shared between the two nearest bins and scaled by its entry in `weights`.
@@ -35,7 +35,7 @@ def gradient_histograms(
 
 
 def normalised_blocks(cells: Array, block_cells: int = 2) -> Array:
-    """Every square of neighbouring cells at unit length (L2-Hys), as (rows, columns, values)."""
+    """Returns each square of cells at unit length (L2-Hys), as (rows, columns, values)."""
     windows = sliding_window_view(cells, (block_cells, block_cells), axis=(0, 1))
     blocks = np.moveaxis(windows, 2, -1).reshape(*windows.shape[:2], -1)
     return unit_length(np.minimum(unit_length(blocks), _BLOCK_CLIP))

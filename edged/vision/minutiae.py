@@ -1,4 +1,4 @@
-"""The points at which the lines of a skeleton end, fork or cross."""
+"""Finds the points at which the lines of a skeleton end, fork or cross."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -13,12 +13,11 @@ from edged.vision.thinning import BIFURCATION, CROSSING, ENDING, branch_ends, cr
 
 @dataclass(frozen=True)
 class Minutiae:
-    """Angles are radians from the x axis towards the y axis, so clockwise on a screen."""
+    """Holds minutiae. Angles are radians from the x axis towards y, so clockwise on a screen."""
 
     xy: Array  # (n, 2) float32
     kinds: Array  # crossing numbers: ENDING, BIFURCATION or CROSSING
-    branches: Array  # (n, 4): the angle of each line that leaves the point, then NaN
-    # Along an ending's line, and between a fork's two closest lines, so that the angle stays
+    # An angle lies along an ending's line or between a fork's two closest lines, so that it stays
     # when a faint fork is seen as an ending. At a crossing it is one of two opposite angles.
     angles: Array
 
@@ -26,9 +25,8 @@ class Minutiae:
         return len(self.xy)
 
     def select(self, chosen: Array) -> Self:
-        """By a boolean mask or by indices."""
-        parts = (self.xy, self.kinds, self.branches, self.angles)
-        return type(self)(*(part[chosen] for part in parts))
+        """Returns the minutiae that a boolean mask or an array of indices chooses."""
+        return type(self)(self.xy[chosen], self.kinds[chosen], self.angles[chosen])
 
     def inside(self, mask: Array) -> Self:
         x, y = self.xy.astype(int).T
@@ -38,17 +36,18 @@ class Minutiae:
 def find_minutiae(
     skeleton: Array, track_px: int = 10, kinds: Collection[int] = (ENDING, BIFURCATION, CROSSING)
 ) -> Minutiae:
-    """Angles come from following each line for `track_px` pixels."""
+    """Returns a skeleton's minutiae, with angles from following each line for `track_px`."""
     numbers = crossing_numbers(skeleton)
     wanted = np.isin(np.arange(CROSSING + 1), list(kinds))
     y, x = np.divmod(np.flatnonzero(wanted.take(numbers)), skeleton.shape[1])
     xy = np.stack([x, y], axis=1).astype(np.float32)
     lines = unit_length(branch_ends(skeleton, xy, track_px) - xy[:, np.newaxis])
-    return Minutiae(xy, numbers[y, x], _angle(lines), _angle(_heading(lines)))
+    dx, dy = _heading(lines).T
+    return Minutiae(xy, numbers[y, x], np.arctan2(dy, dx).astype(np.float32))
 
 
 def drop_close(minutiae: Minutiae, distance_px: float) -> Minutiae:
-    """Without both points of each close pair: breaks, spurs and bridges make such pairs."""
+    """Returns the minutiae without any close pair, as breaks, spurs and bridges make them."""
     kept = np.ones(len(minutiae), bool)
     kept[KDTree(minutiae.xy).query_pairs(distance_px, output_type="ndarray")] = False
     return minutiae.select(kept)
@@ -60,8 +59,3 @@ def _heading(lines: Array) -> Array:
     closest = np.nan_to_num(np.square(sums).sum(axis=2), nan=-1).argmax(axis=1)
     between = sums[np.arange(len(lines)), closest]
     return np.where(np.isnan(between), lines[:, 0], between)
-
-
-def _angle(vectors: Array) -> Array:
-    angles: Array = np.arctan2(vectors[..., 1], vectors[..., 0]).astype(np.float32)
-    return angles

@@ -8,7 +8,7 @@ _FATAL_ONLY = 4  # onnxruntime's log level; its errors reach the operator as one
 
 
 def open_network(content: bytes, threads: int = 0) -> onnxruntime.InferenceSession:
-    """Raises BadInput. With `threads` 0 it may use every core."""
+    """Returns a session of the model, or raises BadInput. With `threads` 0 it uses every core."""
     options = onnxruntime.SessionOptions()
     options.log_severity_level = _FATAL_ONLY
     options.intra_op_num_threads = threads

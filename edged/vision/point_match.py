@@ -21,7 +21,7 @@ _MOST_CELLS = 128  # along a side of the counting grid
 
 
 class Limits(NamedTuple):
-    """Give floats: another type compiles the kernels again."""
+    """Bounds a match. Its fields must be floats, since another type compiles the kernels again."""
 
     distance: float  # between paired points, in the reference's units
     angle: float = math.pi  # between paired points' angles
@@ -36,13 +36,13 @@ class PointMatch:
     errors: Array  # (k,): the distance that is left in each pair
 
     def move(self, points_xy: Array) -> Array:
-        """From the probe's frame to the reference's."""
+        """Returns the points, moved from the probe's frame to the reference's."""
         moved: Array = points_xy[:, :2] @ self.matrix[:, :2].T + self.matrix[:, 2]
         return moved
 
 
 def match_points(probe: Array, reference: Array, limits: Limits, candidates: Array) -> PointMatch:
-    """The best match; it has no pairs where nothing fits the limits.
+    """Returns the best match, which has no pairs where nothing fits the limits.
 
     Every two of the (c, 2) index pairs in `candidates` make a guess, so give a few dozen.
     """
@@ -54,7 +54,7 @@ def match_points(probe: Array, reference: Array, limits: Limits, candidates: Arr
 
 
 def _as_complex(points: Array) -> Array:
-    """Rows of position and unit heading; the heading is 0 where there are no angles."""
+    """Returns rows of position and unit heading. The heading is 0 where there are no angles."""
     rows = np.zeros((len(points), 2), complex)
     rows[:, 0] = points[:, 0] + 1j * points[:, 1]
     if points.shape[1] > 2:
@@ -69,7 +69,7 @@ def _square(z: complex) -> float:
 
 @kernel
 def _agree(heading: complex, other: complex, least_cosine: float) -> bool:
-    """Whether two directions of any length are close; a missing one agrees with all."""
+    """Returns whether two directions of any length are close. A missing one agrees with all."""
     turn = heading * other.conjugate()
     return turn.real >= (least_cosine - 1e-9) * math.sqrt(_square(turn))
 
@@ -83,7 +83,7 @@ def _bounded(a: complex, limits: Limits) -> complex:
 
 @kernel
 def _guess(ours: Array, theirs: Array, i: int, j: int, limits: Limits) -> tuple[complex, complex]:
-    """Takes our points i and j to theirs; `a` is 0 where the limits forbid that."""
+    """Returns the (a, b) that takes our points i and j to theirs, or zeros if out of limits."""
     span, other = ours[j, 0] - ours[i, 0], theirs[j, 0] - theirs[i, 0]
     length, other_length = math.sqrt(_square(span)), math.sqrt(_square(other))
     shortest, longest = length / limits.scale, length * limits.scale
@@ -116,9 +116,9 @@ def _guesses(ours: Array, theirs: Array, limits: Limits) -> Array:
 
 @kernel
 def _index(theirs: Array, distance: float) -> tuple[Array, Array, complex, float]:
-    """Chains of the points that are within reach of each cell of a grid.
+    """Returns a grid with a chain of the points that are within reach of each cell.
 
-    Gives each cell's first link, the links as (point, next link), and the grid's corner and pitch.
+    That is each cell's first link, the links as (point, next link), and the corner and pitch.
     """
     left = right = theirs[0, 0].real
     top = bottom = theirs[0, 0].imag
@@ -175,7 +175,7 @@ def _pair_up(
 
 @kernel
 def _fit(ours: Array, theirs: Array, partners: Array, limits: Limits) -> tuple[complex, complex]:
-    """Least squares over two pairs or more."""
+    """Returns the least-squares transform over two pairs or more."""
     count, our_sum, their_sum, product, spread = 0, 0j, 0j, 0j, 0.0
     for k, i in enumerate(partners):
         if i >= 0:

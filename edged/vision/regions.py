@@ -1,4 +1,4 @@
-"""Foreground regions of an image."""
+"""Finds and mends the foreground regions of an image."""
 
 import cv2
 import numpy as np
@@ -7,12 +7,12 @@ from edged.vision.arrays import Array, to_bytes
 
 
 def otsu_mask(image: Array) -> Array:
-    """The brighter of the image's two classes of pixels."""
+    """Returns the mask of the brighter of the image's two classes of pixels."""
     return cv2.threshold(to_bytes(image), 0, 1, cv2.THRESH_BINARY | cv2.THRESH_OTSU)[1] > 0
 
 
 def regions_by_size(mask: Array) -> tuple[Array, Array, Array]:
-    """The label image, then the labels and areas of the connected regions, largest first."""
+    """Returns the label image, and the connected regions' labels and areas, largest first."""
     _, labels, stats, _ = cv2.connectedComponentsWithStats(mask.astype(np.uint8))
     areas = stats[1:, cv2.CC_STAT_AREA]
     order = np.argsort(-areas, kind="stable")
@@ -20,7 +20,7 @@ def regions_by_size(mask: Array) -> tuple[Array, Array, Array]:
 
 
 def largest_region(mask: Array) -> Array:
-    """Empty where the mask is."""
+    """Returns the mask of the largest connected region, which is empty if there is none."""
     count, labels = cv2.connectedComponents(mask.astype(np.uint8))
     # One region is usual, and needs no measuring.
     largest = 1 + int(np.bincount(labels[labels > 0] - 1).argmax()) if count > 2 else 1
@@ -36,5 +36,5 @@ def fill_holes(mask: Array) -> Array:
 
 
 def disc(radius_px: int) -> Array:
-    """A structuring element."""
+    """Returns a round structuring element."""
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius_px + 1,) * 2)

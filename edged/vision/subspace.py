@@ -1,4 +1,4 @@
-"""Linear maps learnt from a gallery: PCA, FLDA and within-person whitening.
+"""Learns linear maps from a gallery: PCA, FLDA and within-person whitening.
 
 Each takes vectors as rows and their people as labels 0, 1, 2…, and accepts a single row.
 """
@@ -16,7 +16,7 @@ _ROWS_AT_ONCE = 2048  # bounds the memory of a fit
 
 @dataclass(frozen=True)
 class Subspace:
-    """Coordinates along `axes`; or, given `damping`, the whole space shrunk along those axes."""
+    """Maps vectors to coordinates along `axes` or, given `damping`, shrinks them along those."""
 
     mean: Array
     axes: Array  # (dimensions, k)
@@ -32,7 +32,7 @@ class Subspace:
 
 
 def principal_axes(rows: Array, most: int | None = None) -> tuple[Array, Array]:
-    """Orthonormal axes (as columns) and the sum of squares along each, largest first."""
+    """Returns orthonormal axes as columns, and the sum of squares along each, largest first."""
     if len(rows) >= rows.shape[1]:
         return _eigenvectors(_scatter(rows[part].astype(np.float64) for part in _parts(rows)), most)
     rows = rows.astype(np.float64)
@@ -41,7 +41,7 @@ def principal_axes(rows: Array, most: int | None = None) -> tuple[Array, Array]:
 
 
 def unchanged(rows: Array, labels: Array) -> Subspace:
-    """The fixed metric: learns nothing."""
+    """Returns the identity map, for a matcher that learns nothing."""
     dimensions = rows.shape[1]
     return _subspace(np.zeros(dimensions), np.zeros((dimensions, 0)), np.zeros(0))
 
@@ -52,7 +52,7 @@ def pca(rows: Array, labels: Array, *, components: int) -> Subspace:
 
 
 def whitening(rows: Array, labels: Array, *, floor: float, most: int = 256) -> Subspace:
-    """Shrinks the directions in which one person's own rows vary, and keeps all others.
+    """Returns a map that shrinks the directions in which one person's own rows vary.
 
     `floor` is the within-person variance, in the rows' units, that every direction is assumed to
     have. It is fixed, so that a gallery of one has the same scale as a large one.
@@ -68,7 +68,7 @@ def whitening(rows: Array, labels: Array, *, floor: float, most: int = 256) -> S
 
 
 def flda(rows: Array, labels: Array, *, components: int, shrinkage: float) -> Subspace:
-    """Fisher's discriminants within the first PCA `components`, at unit within-person spread.
+    """Returns Fisher's discriminants in the first PCA `components`, at unit within-person spread.
 
     `shrinkage` is added to the within-person variances, as a share of the mean total variance.
     """

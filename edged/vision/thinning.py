@@ -1,4 +1,4 @@
-"""Lines one pixel wide, and how they end and meet.
+"""Thins masks to lines one pixel wide, and finds how those end and meet.
 
 A pixel's eight neighbours are the bits of one byte, its ring, anticlockwise from the east.
 """
@@ -17,7 +17,7 @@ _RUNS = (_BITS & ~np.roll(_BITS, 1, axis=1)).sum(axis=1).astype(np.uint8)
 
 
 def _removable(bits: Array) -> Array:
-    """For each ring, whether a pass from one side removes its pixel (Guo and Hall, 1989)."""
+    """Returns for each ring whether a pass from one side removes its pixel (Guo and Hall, 1989)."""
     sides, corners = bits[:, 0::2], bits[:, 1::2]
     next_sides = np.roll(sides, -1, axis=1)
     stays_connected = (~sides & (corners | next_sides)).sum(axis=1) == 1
@@ -31,27 +31,30 @@ _REMOVABLE = np.stack([_removable(_BITS), _removable(np.roll(_BITS, 4, axis=1))]
 
 
 def thin(mask: Array) -> Array:
-    """The boolean skeleton of a mask, with the same connections."""
+    """Returns the boolean skeleton of a mask, with the same connections."""
     pixels = _framed(mask)
     _peel(pixels.ravel(), pixels.shape[1])
     return pixels[1:-1, 1:-1] > 0
 
 
 def crossing_numbers(skeleton: Array) -> Array:
-    """How many lines leave each pixel; 0 off the skeleton and at a lone dot."""
+    """Returns how many lines leave each pixel, which is 0 off the skeleton and at a lone dot."""
     pixels = _framed(skeleton)
     return _count_runs(pixels.ravel(), pixels.shape[1]).reshape(pixels.shape)[1:-1, 1:-1]
 
 
 def prune(skeleton: Array, length: int) -> Array:
-    """Without spurs and loose pieces of up to `length` pixels. Longer lines keep their ends."""
+    """Returns the skeleton without spurs and loose pieces of up to `length` pixels.
+
+    Longer lines keep their ends.
+    """
     pixels = _framed(skeleton)
     kept = _cut_spurs(pixels.ravel(), pixels.shape[1], length).reshape(pixels.shape)
     return thin(kept[1:-1, 1:-1])  # a spur's root may be left as a bump
 
 
 def branch_ends(skeleton: Array, points_xy: Array, length: int) -> Array:
-    """Where each line from each skeleton point is after `length` pixels, or ends or forks.
+    """Returns where each line from each point is after `length` pixels, or ends or forks.
 
     The result is (points, 4, 2) as x and y, and NaN where a point has fewer than four lines.
     """
@@ -64,7 +67,7 @@ def branch_ends(skeleton: Array, points_xy: Array, length: int) -> Array:
 
 
 def _framed(mask: Array) -> Array:
-    """A copy with an empty border, so that every set pixel has a ring."""
+    """Returns a copy with an empty border, so that every set pixel has a ring."""
     pixels = np.zeros((mask.shape[0] + 2, mask.shape[1] + 2), np.uint8)
     pixels[1:-1, 1:-1] = mask != 0
     return pixels
@@ -81,18 +84,18 @@ def _ring(pixels: Array, width: int, at: int) -> int:
 @kernel
 def _peel(pixels: Array, width: int) -> None:
     left = np.flatnonzero(pixels)
-    doomed = np.empty_like(left)
+    removable = np.empty_like(left)
     count, side, idle_passes = len(left), 0, 0
     while idle_passes < 2:
         kept = removed = 0
         for at in left[:count]:
             if _REMOVABLE[side, _ring(pixels, width, at)]:
-                doomed[removed] = at
+                removable[removed] = at
                 removed += 1
             else:
                 left[kept] = at
                 kept += 1
-        for at in doomed[:removed]:
+        for at in removable[:removed]:
             pixels[at] = 0
         count, side = kept, 1 - side
         idle_passes = 0 if removed else idle_passes + 1
@@ -109,7 +112,7 @@ def _count_runs(pixels: Array, width: int) -> Array:
 
 @kernel
 def _exit(ring: int, after: int) -> int:
-    """The side by which the next line leaves, going anticlockwise past the one at `after`."""
+    """Returns the side by which the next line leaves, anticlockwise past the one at `after`."""
     side = after
     while ring >> side & 1:
         side = (side + 1) % 8

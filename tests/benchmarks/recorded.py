@@ -1,4 +1,4 @@
-"""The features of a protocol's recordings, for scripts that try many galleries on them."""
+"""Caches the features of a protocol's recordings, for scripts that try many galleries on them."""
 
 import hashlib
 import inspect
@@ -26,7 +26,10 @@ class Recorded:
 
 
 def recorded(path, methods, degradation=(), most_people=None):
-    """`degradation` is pairs of a function in tests/rig/degradations.py and its strength."""
+    """Returns the features of a protocol's enrolments and visits.
+
+    `degradation` holds pairs of a function in tests/rig/degradations.py and its strength.
+    """
     protocol = read_protocol(path)
     extractors = {configured.stamp: _extractor(configured, degradation) for configured in methods}
     everyone = sorted({*protocol.enrolments, *(each.person for each in protocol.attempts)})
@@ -46,10 +49,12 @@ def recorded(path, methods, degradation=(), most_people=None):
 
 
 def _extractor(configured, degradation):
-    """Features are kept on disk until the source of their trait changes."""
+    """Returns an extractor that keeps features on disk until their trait's source changes."""
     method = configured.method
     traits = Path(inspect.getfile(edged)).parent / "traits"
-    code = b"".join(f.read_bytes() for t in method.traits for f in sorted(traits.glob(f"{t}/*.py")))
+    code = b"".join(
+        f.read_bytes() for t in method.traits for f in sorted(traits.glob(f"{t}/**/*.py"))
+    )
     folder = CACHE / hashlib.sha256(code + configured.stamp.encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
 

@@ -1,4 +1,4 @@
-"""The stranger rate that was promised beside the one observed, with the residents admitted.
+"""Compares the promised stranger rate with the observed one, beside the residents admitted.
 
     python -m tests.benchmarks.stranger_rate --protocols FOLDER [--only NAME...] \
         --simulated TRAIT... [--people 10 100 1000 10000] [--strangers 10000] --plot FILE.svg
@@ -47,7 +47,7 @@ FIRST_STRANGER = 1_000_000  # a seed
 
 
 class Tally:
-    """At each promised rate: (person, events, trials), as `rate` takes them."""
+    """Collects (person, events, trials) at each promised rate, as `rate` takes them."""
 
     def __init__(self, rates):
         self.settings = {each: RecognitionSettings(stranger_admit_rate=each) for each in rates}
@@ -190,7 +190,7 @@ def on_simulation(traits, sizes, strangers):
 
 
 def plot(panels, path):
-    """A series without a wrong admission shows only the top of its interval."""
+    """Plots observed against promised rates. With no wrong admission only the interval shows."""
     figure = Figure((5 * len(panels), 4.5), layout="constrained")
     for axes, (title, tallies) in zip(
         figure.subplots(1, len(panels), squeeze=False)[0], panels.items(), strict=True

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 
 from edged.vision.minutiae import drop_close, find_minutiae
-from edged.vision.thinning import BIFURCATION, CROSSING, ENDING, thin
+from edged.vision.thinning import BIFURCATION, CROSSING, ENDING, branch_ends, thin
 
 
 def star(*degrees):
@@ -17,7 +17,6 @@ def test_a_fork_points_between_its_two_closest_lines():
     fork = find_minutiae(star(45, 135, -90), kinds=[BIFURCATION])
     assert fork.xy.tolist() == [[40, 40]]
     np.testing.assert_allclose(np.degrees(fork.angles), [90], atol=1)
-    np.testing.assert_allclose(np.sort(np.degrees(fork.branches[0])), [-90, 45, 135, np.nan])
 
 
 def test_an_ending_points_along_its_line():
@@ -27,8 +26,9 @@ def test_an_ending_points_along_its_line():
 
 
 def test_a_crossing_has_four_lines():
-    crossing = find_minutiae(star(0, 90, 180, 270), kinds=[CROSSING])
-    assert np.isfinite(crossing.branches).sum(axis=1).tolist() == [4]
+    skeleton = star(0, 90, 180, 270)
+    (ends,) = branch_ends(skeleton, find_minutiae(skeleton, kinds=[CROSSING]).xy, 10)
+    assert sorted(ends.tolist()) == [[30, 40], [40, 30], [40, 50], [50, 40]]
 
 
 def test_both_ends_of_a_break_are_dropped():

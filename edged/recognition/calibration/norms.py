@@ -1,4 +1,4 @@
-"""How strangers and residents score under one method, in a gallery of one size."""
+"""Describes how strangers and residents score under one method, in a gallery of one size."""
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -12,7 +12,7 @@ from edged.recognition.calibration.trials import Trial, cohort_normalised
 from edged.traits.catalog import ConfiguredMethod
 from edged.vision.arrays import Array
 
-LOW_QUANTILE = 0.02  # of residents' probes fall under `Norms.weak`
+LOW_QUANTILE = 0.02  # of residents' probes fall under `Norms.genuine_p02`
 LIKE_A_STRANGER = 2.0  # a z-score that 98% of strangers stay under
 _HIGH = 0.98  # the quantile at which two kinds of pair are set side by side
 
@@ -20,18 +20,18 @@ _HIGH = 0.98  # the quantile at which two kinds of pair are set side by side
 @dataclass(frozen=True)
 class Norms:
     impostor_mean: float  # strangers' mean raw score
-    median: float  # these four are the Tail of their levelled scores
+    median: float  # these four are the Tail of their cohort-normalised scores
     spread: float
     slope: float
     bend: float
     newcomer_penalty: float  # how much higher they may score between a roster change and the refit
     genuine_median: float = 0.0  # the z-score of a resident's median probe
-    genuine_p02: float = 0.0  # and of a weak one
-    enrolment_p02: float = 0.0  # and of a weak enrolment sample against the person's other ones
+    genuine_p02: float = 0.0  # the z-score that 2% of residents' probes fall under
+    enrolment_p02: float = 0.0  # the same for an enrolment sample against the person's other ones
 
     @classmethod
     def shipped(cls, configured: ConfiguredMethod, size: int) -> Self | None:
-        """None for a method, or settings of it, that nobody has measured."""
+        """Returns the shipped norms, or None for a method or settings that nobody has measured."""
         if configured.tuning or configured.label not in SHIPPED:
             return None
         _, rows = SHIPPED[configured.label]
@@ -40,30 +40,27 @@ class Norms:
 
     @classmethod
     def of_impostors(cls, trials: Sequence[Trial], level: Self | None = None) -> Self:
-        """As measured, with no margin. `level` gives the level that probes are brought to."""
+        """Returns the norms that impostor trials show, with no margin.
+
+        Probes are normalised to the mean and spread of `level`, or else to the trials' own.
+        """
         raw = np.concatenate([trial.scores.ravel() for trial in trials])
-        impostor_mean, spread = (
-            (level.impostor_mean, level.spread) if level else (raw.mean(), raw.std())
-        )
-        both = [trial.cohort_normalised(impostor_mean, spread) for trial in trials]
+        mean, spread = (level.impostor_mean, level.spread) if level else (raw.mean(), raw.std())
+        both = [trial.cohort_normalised(mean, spread) for trial in trials]
         residents, newcomers = (np.concatenate(each, axis=None) for each in zip(*both, strict=True))
         # A gallery may gain people whom its model never saw, or lose its cohort.
         changed = [each for each in (newcomers[~np.isnan(newcomers)], raw) if each.size]
-        newcomer_penalty = max(np.quantile(each, _HIGH) for each in changed)
-        newcomer_penalty = max(newcomer_penalty - np.quantile(residents, _HIGH), 0)
-        return cls(
-            float(impostor_mean),
-            newcomer_penalty=float(newcomer_penalty),
-            **asdict(Tail.fit(residents)),
-        )
+        highest = max(np.quantile(each, _HIGH) for each in changed)
+        penalty = max(highest - np.quantile(residents, _HIGH), 0)
+        return cls(float(mean), newcomer_penalty=float(penalty), **asdict(Tail.fit(residents)))
 
     @property
     def tail(self) -> Tail:
         return Tail(self.median, self.spread, self.slope, self.bend)
 
     def z_scores(self, scores: Array, cohort: Array, is_newcomer: Array | bool = False) -> Array:
-        even = cohort_normalised(scores, cohort, self.impostor_mean, self.spread)
-        return self.tail.z_scores(even - self.newcomer_penalty * is_newcomer)
+        normalised = cohort_normalised(scores, cohort, self.impostor_mean, self.spread)
+        return self.tail.z_scores(normalised - self.newcomer_penalty * is_newcomer)
 
     def trial_z_scores(self, trial: Trial) -> Array:
         return self.tail.z_scores(trial.cohort_normalised(self.impostor_mean, self.spread)[0])

@@ -1,4 +1,4 @@
-"""The upper tail of strangers' scores, measured where there are pairs and extended beyond."""
+"""Models the upper tail of impostor scores: measured where there are pairs, extended beyond."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -18,7 +18,7 @@ _LEAST_SPREAD = 1e-9  # for scores that are all equal
 
 @dataclass(frozen=True)
 class Tail:
-    """The score that a stranger exceeds as often as a normal z-score exceeds z.
+    """Maps each z to the score that strangers exceed as often as a standard normal exceeds z.
 
     It rises from the median by `spread` a unit of z as far as the knee, and at u beyond the knee
     by a further slope·u + bend·u². No bend is a Gaussian tail. Any bend makes it exponential in
@@ -39,7 +39,7 @@ class Tail:
 
     @classmethod
     def through(cls, median: float, z_scores: Array, scores: Array) -> Self:
-        """The nearest tail to these points, which start at the knee."""
+        """Returns the tail that is nearest to these points, which start at the knee."""
         rises, beyond = scores - median, z_scores - KNEE
         if z_scores[-1] < _SHAPE_SHOWS_AT:
             spread = max(float(rises @ z_scores / (z_scores @ z_scores)), _LEAST_SPREAD)
@@ -66,6 +66,6 @@ class Tail:
         return type(self)(self.median, *(factor * e for e in (self.spread, self.slope, self.bend)))
 
     def reaching(self, z_score: float, score: float) -> Self:
-        """Bent further, if need be, so that the score is worth no more than the z-score."""
+        """Returns the tail, bent if need be so that the score is worth at most the z-score."""
         shortfall = max(score - float(self.scores(z_score)), 0)
         return replace(self, bend=self.bend + shortfall / (z_score - KNEE) ** 2)

@@ -1,8 +1,9 @@
-"""Rehearsals: a model is fitted to some people, and others play the strangers."""
+"""Runs trials, in which a model is fitted to some people and others play the strangers."""
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Self
 
 import numpy as np
@@ -10,23 +11,11 @@ import numpy as np
 from edged.traits.contract import Entry, Features, Handicap, Method, Model
 from edged.vision.arrays import Array
 
-COHORT = 32  # people
-_PRIOR_PEOPLE = 2  # what the usual level weighs against the cohort's
-_MOST_LIFT = 3.0  # spreads; input unlike anything enrolled must stay far from everyone
-
-
-def cohort_normalised(scores: Array, cohort: Array, impostor_mean: float, spread: float) -> Array:
-    """The last axis is people. The cohort's best is left out, since it may be the visitor."""
-    others = cohort.shape[-1] - 1
-    if others < 1:
-        return scores
-    total = cohort.sum(axis=-1, keepdims=True) - cohort.max(axis=-1, keepdims=True)
-    lift = (others * impostor_mean - total) / (others + _PRIOR_PEOPLE)
-    return np.asarray(scores + np.minimum(lift, _MOST_LIFT * spread))
-
-
 FeaturesByPerson = Mapping[str, Sequence[Features]]  # under one method, one a sample
 
+COHORT = 32  # people
+_PRIOR_PEOPLE = 2  # what the impostor mean weighs against the cohort's
+_MOST_LIFT = 3.0  # spreads; input unlike anything enrolled must stay far from everyone
 _FOLDS = 5
 _ONE_BY_ONE = 10  # people; up to here each is held out alone, so the model is nearly the real one
 _MOST_STRANGERS = 150
@@ -36,12 +25,29 @@ _MOST_NEWCOMERS = 8
 _HANDICAP = "detail_handicap"  # the array that is added to an entry
 
 
+def cohort_normalised(scores: Array, cohort: Array, impostor_mean: float, spread: float) -> Array:
+    """Returns a probe's scores, less what it scores against everybody. The last axis is people.
+
+    A blurred probe, or one from another sensor, is far from all; a bland one is near to all. The
+    cohort's best is left out, since it may be the visitor. Only the mean is corrected. Dividing by
+    the cohort's spread as well admitted fewer residents at the same stranger rate on nearly every
+    set of recordings.
+    """
+    others = cohort.shape[-1] - 1
+    if others < 1:
+        return scores
+    total = cohort.sum(axis=-1, keepdims=True) - cohort.max(axis=-1, keepdims=True)
+    lift = (others * impostor_mean - total) / (others + _PRIOR_PEOPLE)
+    return np.asarray(scores + np.minimum(lift, _MOST_LIFT * spread))
+
+
 def shuffled(people: Iterable[str]) -> list[str]:
-    """An order that owes nothing to who enrolled first, or to how staff numbers are dealt."""
+    """Returns the people in an order that owes nothing to who enrolled first, or to their ids."""
     return sorted(people, key=lambda person: hashlib.sha256(person.encode()).digest())
 
 
 def entry_of(method: Method, model: Model, features: Sequence[Features]) -> Entry:
+    """Returns the entry of one person's features, which carries their mean handicap."""
     entry = model.project(method.combine(features))
     handicap = np.array([*map(method.handicap, features)], np.float32).mean(axis=0)
     return {**entry, _HANDICAP: handicap} if handicap.any() else entry
@@ -62,7 +68,7 @@ def raw_scores(model: Model, probe: Entry, entries: Sequence[Entry]) -> Array:
 
 @dataclass(frozen=True)
 class Trial:
-    """Raw scores, a row for each probe. The first residents are the cohort."""
+    """Holds raw scores, a row a probe and a column a resident. The cohort's columns come first."""
 
     size: int  # how many people the model was fitted to
     visitors: Sequence[str]
@@ -78,6 +84,7 @@ class Trial:
         probes: FeaturesByPerson,
         newcomers: FeaturesByPerson | None = None,
     ) -> Self:
+        """Returns the trial of the probes against a model that is fitted to `fitted`."""
         model = method.fit([method.combine(each) for each in fitted.values()])
         residents = dict(list(fitted.items())[:MOST_RESIDENTS])
         return cls.of(method, model, len(fitted), residents, probes, newcomers or {})
@@ -92,6 +99,7 @@ class Trial:
         probes: FeaturesByPerson,
         newcomers: FeaturesByPerson,
     ) -> Self:
+        """Returns the trial of the probes against a model that has already been fitted."""
         entries = [entry_of(method, model, f) for f in (*residents.values(), *newcomers.values())]
         visitors = [person for person, samples in probes.items() for _ in samples]
         rows = [
@@ -107,8 +115,12 @@ class Trial:
     def is_genuine(self) -> Array:
         return _same(self.visitors, self.residents)
 
+    def by_pair(self, values: Array) -> Iterable[tuple[tuple[str, str], float]]:
+        """Returns each (visitor, resident) with its value, from an array shaped like `scores`."""
+        return zip(product(self.visitors, self.residents), values.ravel().tolist(), strict=True)
+
     def cohort_normalised(self, impostor_mean: float, spread: float) -> tuple[Array, Array]:
-        """The scores against residents, and against newcomers."""
+        """Returns the cohort-normalised scores against residents, and against newcomers."""
         cohort = self.scores[:, :COHORT]
         return (
             cohort_normalised(self.scores, cohort, impostor_mean, spread),
@@ -117,7 +129,7 @@ class Trial:
 
 
 def impostor_trials(method: Method, people: FeaturesByPerson) -> list[Trial]:
-    """Cross-fitting: each person in turn visits a gallery that was fitted without them."""
+    """Returns trials in which each person visits a gallery that was fitted without them."""
     names = list(people)
     if len(names) < 2:
         return []
@@ -136,7 +148,7 @@ def impostor_trials(method: Method, people: FeaturesByPerson) -> list[Trial]:
 def genuine_trial(
     method: Method, people: FeaturesByPerson, turn: int = 0, turns: int = 0
 ) -> Trial | None:
-    """The first people visit with a sample that was left out of their enrolment.
+    """Returns a trial in which the first people visit with a sample that was not enrolled.
 
     That is sample number `turn`, or with `turns` every such sample from there on. Nobody visits
     who would have no sample left.

@@ -1,1 +1,1 @@
-"""The ways to compare features, which methods share."""
+"""Holds the ways to compare features that several methods share."""

@@ -18,7 +18,7 @@ _STIFFNESS = 1e-3  # the cost of a move of one pixel, as a squared distance betw
 
 @dataclass(frozen=True)
 class AlignedMatcher(CentredMatcher):
-    """Rows are images of `shape` at unit length."""
+    """Matches rows that are images of `shape`, at unit length."""
 
     shape: tuple[int, int]
 
@@ -33,16 +33,16 @@ class AlignedModel(CentredModel):
     def project(self, template: Template) -> Entry:
         return {**super().project(template), "images": means_by_kind(template)[0].astype("f2")}
 
-    def facing(self, probe: Entry, at: int, rows: Array) -> Array:
+    def probe_row(self, probe: Entry, at: int, rows: Array) -> Array:
         image = probe["images"][at].astype(np.float32)
         view = probe["views"][at : at + 1]
-        departure = self.departures(image[np.newaxis], view)
+        offset = self.offsets(image[np.newaxis], view)
         tangents = self.space.project(_tangents(image.reshape(self.shape)) + self.space.mean)
         # The entries are scaled, so they are brought to the probe's own scale to fit the move.
-        scale = np.linalg.norm(departure) / max(float(np.linalg.norm(probe["rows"][at])), 1e-6)
+        scale = np.linalg.norm(offset) / max(float(np.linalg.norm(probe["rows"][at])), 1e-6)
         resistance = tangents @ tangents.T + _STIFFNESS * np.eye(len(tangents), dtype=np.float32)
-        moves = (rows * scale - departure) @ np.linalg.solve(resistance, tangents).T
-        return self.scaled(departure + moves @ tangents, view)
+        moves = (rows * scale - offset) @ np.linalg.solve(resistance, tangents).T
+        return self.scaled(offset + moves @ tangents, view)
 
     def explain(self, probe: Entry, entry: Entry, trace: Trace) -> None:
         images = [*probe["images"], *entry["images"]]
@@ -52,7 +52,7 @@ class AlignedModel(CentredModel):
 
 
 def _tangents(image: Array) -> Array:
-    """How the image changes with a shift each way, a turn and a zoom, each of about a pixel."""
+    """Returns how the image changes with a shift each way, a turn and a zoom, of a pixel each."""
     down, across = np.gradient(image)
     middle = (np.array(image.shape, np.float32)[:, np.newaxis, np.newaxis] - 1) / 2
     y, x = (np.indices(image.shape, np.float32) - middle) / (max(image.shape) / 4)

@@ -12,12 +12,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
-from edged.traits.matchers.vector import CODE_DIMENSIONS
+from edged.traits.matchers.vector import CODE_DIMENSIONS, nearest_scores
 from edged.vision.arrays import Array
 from edged.vision.subspace import Subspace, principal_axes, whitening
 
 _PRIOR_PEOPLE = 2  # what the shipped spread weighs against the gallery's own
-_LONGEST = 3.0  # times the shipped spread; two freak samples must not match for being freaks
+_LONGEST = 3.0  # times the shipped spread; two outliers must not match for being outliers
 _STRANGERS_SQUARE = 2.0  # what two views score: no evidence either way
 _LEAST_DISTANCE = 1e-3  # keeps the score of a repeated sample finite
 
@@ -25,9 +25,10 @@ _LEAST_DISTANCE = 1e-3  # keeps the score of a repeated sample finite
 def centred_features(
     rows: Array, quality: float, advice: str, *, view: int = 0, sides: Sequence[int]
 ) -> Features:
-    """Views (frontal, from the side) never match each other. Sides (left, right) may.
+    """Returns features whose rows show how a person varies. Each row has a side.
 
-    Each row has a side. Rows show how a person varies; those of a side are averaged for matching.
+    Views (frontal, from the side) never match each other. Sides (left, right) may. The rows of a
+    side are averaged for matching.
     """
     kinds = np.array([(view, side) for side in sides], np.int8)
     stored = rows if rows.dtype == np.uint8 else rows.astype(np.float16)
@@ -84,20 +85,21 @@ class CentredModel(Model):
 
     def project(self, template: Template) -> Entry:
         means, views = means_by_kind(template)
-        return {"rows": self.scaled(self.departures(means, views), views), "views": views}
+        return {"rows": self.scaled(self.offsets(means, views), views), "views": views}
 
-    def departures(self, means: Array, views: Array) -> Array:
+    def offsets(self, means: Array, views: Array) -> Array:
         centred: Array = self.space.project(means) - self.learnt["centres"][views]
         return centred
 
-    def scaled(self, departures: Array, views: Array) -> Array:
+    def scaled(self, offsets: Array, views: Array) -> Array:
+        """Returns the offsets at a scale that moves to their own length as the gallery grows."""
         people, spread = self.learnt["counts"][views], np.array(self.spreads)[views]
         others = np.maximum(people - 1, 0)
         trust = others / (others + _PRIOR_PEOPLE)
-        # An average of few people is itself astray, which lengthens every departure from it.
-        own = np.einsum("ij,ij->i", departures, departures) * people / (people + 1)
+        # An average of few people is itself off centre, which lengthens every offset from it.
+        own = np.einsum("ij,ij->i", offsets, offsets) * people / (people + 1)
         squares = trust * np.minimum(own, _LONGEST * spread) + (1 - trust) * spread
-        scaled: Array = departures / np.sqrt(squares, dtype=np.float32)[:, np.newaxis]
+        scaled: Array = offsets / np.sqrt(squares, dtype=np.float32)[:, np.newaxis]
         return scaled
 
     def code(self, entry: Entry) -> Array:
@@ -108,16 +110,14 @@ class CentredModel(Model):
         rows, views = (np.concatenate([each[key] for each in entries]) for key in ("rows", "views"))
         squares = []
         for at, view in enumerate(probe["views"]):
-            gaps = rows - self.facing(probe, at, rows)
+            gaps = rows - self.probe_row(probe, at, rows)
             square = np.einsum("ij,ij->i", gaps, gaps)
             squares.append(np.where(views == view, square, _STRANGERS_SQUARE))
-        counts = np.array([len(entry["views"]) for entry in entries])
-        nearest = np.minimum.reduceat(np.min(squares, axis=0), np.cumsum(counts) - counts)
-        scores: Array = -np.log(np.maximum(np.sqrt(nearest), _LEAST_DISTANCE))
-        return scores
+        counts = [len(entry["views"]) for entry in entries]
+        return nearest_scores(np.sqrt(np.min(squares, axis=0)), counts, _LEAST_DISTANCE)
 
-    def facing(self, probe: Entry, at: int, rows: Array) -> Array:
-        """The probe's row `at`, as it is to be compared with each of `rows`."""
+    def probe_row(self, probe: Entry, at: int, rows: Array) -> Array:
+        """Returns the probe's row `at`, as it is to be compared with each of `rows`."""
         row: Array = probe["rows"][at]
         return row
 
@@ -126,7 +126,7 @@ class CentredModel(Model):
 
 
 def means_by_kind(template: Template) -> tuple[Array, Array]:
-    """A mean row for each view and side that the template has, and the view of each."""
+    """Returns a mean row for each view and side that the template has, and the view of each."""
     rows, kinds = template["rows"], template["kinds"]
     present = np.array(sorted(set(map(tuple, kinds.tolist()))), np.int8)
     means = [rows[(kinds == kind).all(axis=1)].mean(axis=0, dtype=np.float32) for kind in present]

@@ -19,13 +19,13 @@ _PICTURE_PX = 480
 
 
 def point_arrays(points: Array, descriptors: Array) -> dict[str, Array]:
-    """Descriptors are compared by direction, and kept as bytes."""
+    """Returns the arrays of a point pattern, with each descriptor's direction kept as bytes."""
     packed = np.rint(127 * unit_length(descriptors)).astype(np.int8)
     return {"points": points.astype(np.float32), "descriptors": packed}
 
 
 def join_samples(features: Sequence[Features]) -> Template:
-    """A template that keeps its samples apart."""
+    """Returns a template that keeps its samples apart."""
     return {
         f"{at}.{name}": array
         for at, each in enumerate(features)
@@ -43,13 +43,13 @@ def split_samples(template: Template) -> list[Arrays]:
 
 
 def paired_share(probe: Arrays, enrolled: Arrays, match: PointMatch) -> float:
-    """Pairs over the geometric mean of the numbers of points."""
+    """Returns the number of pairs over the geometric mean of the numbers of points."""
     return float(len(match.pairs) / np.sqrt(len(probe["points"]) * len(enrolled["points"])))
 
 
 @dataclass(frozen=True)
 class PointMatcher(FixedMatcher):
-    """A person scores as their best sample."""
+    """Matches point patterns, and gives a person the score of their best sample."""
 
     limits: Limits
     similarity: Callable[[Arrays, Arrays, PointMatch], float] = paired_share
@@ -72,13 +72,13 @@ class PointMatcher(FixedMatcher):
         self.draw(*max(couples, key=lambda couple: self.score(*couple)), trace)
 
     def score(self, probe: Arrays, enrolled: Arrays) -> float:
-        """Of one sample against another."""
+        """Returns the score of one sample against another."""
         return self.similarity(probe, enrolled, self.align(probe, enrolled))
 
     def align(self, probe: Arrays, enrolled: Arrays) -> PointMatch:
         ours, theirs = (each["descriptors"].astype(np.float32) for each in (probe, enrolled))
-        likeness = (ours @ theirs.T).ravel()
-        best = np.argpartition(likeness, -min(_CANDIDATES, len(likeness)))[-_CANDIDATES:]
+        similarities = (ours @ theirs.T).ravel()
+        best = np.argpartition(similarities, -min(_CANDIDATES, len(similarities)))[-_CANDIDATES:]
         candidates = np.array(np.divmod(best, len(theirs))).T
         return match_points(probe["points"], enrolled["points"], self.limits, candidates)
 
@@ -88,7 +88,7 @@ class PointMatcher(FixedMatcher):
 
 
 def _side_by_side(probe: Arrays, enrolled: Arrays, match: PointMatch) -> Array:
-    """The probe is shown aligned, so the lines of a true match are parallel."""
+    """Draws the aligned probe beside the enrolled points, so a true match's lines are parallel."""
     ours, theirs = match.move(probe["points"]), enrolled["points"][:, :2]
     both = np.concatenate([ours, theirs])
     corner, zoom = both.min(axis=0), 0.9 * _PICTURE_PX / np.ptp(both, axis=0).max()

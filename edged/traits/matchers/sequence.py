@@ -7,23 +7,22 @@ from dataclasses import dataclass
 import numpy as np
 
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
-from edged.traits.matchers.vector import CODE_DIMENSIONS
+from edged.traits.matchers.vector import CODE_DIMENSIONS, nearest_scores
 from edged.vision.arrays import Array
 from edged.vision.dtw import dtw_distances
 from edged.vision.subspace import Subspace, pca
 
-_LEAST_DISTANCE = 1e-6  # keeps the score of a repeated sample finite
 _SKETCH_VALUES = 4096  # longer sequences are thinned before a code is made from them
 
 
 def sequence_features(points: Array, quality: float, advice: str = "") -> Features:
-    """`points` is (n, dimensions), the same shape for every sample."""
+    """Returns the features of (n, dimensions) points, whose shape every sample must share."""
     return Features({"points": points.astype(np.float32)}, quality, advice)
 
 
 @dataclass(frozen=True)
 class SequenceMatcher:
-    """Scores are −log of the distance a point to a person's nearest sample.
+    """Scores a sequence by −log of its distance per point to a person's nearest sample.
 
     `warp` is how far a point may slide, as a share of the sequence; 0 is the Euclidean distance.
     """
@@ -62,10 +61,7 @@ class SequenceModel(Model):
         stack = np.concatenate(people)
         band = 1 + round(self.warp * probe["sequences"].shape[1])
         distances = np.min([dtw_distances(each, stack, band) for each in probe["sequences"]], 0)
-        counts = np.fromiter(map(len, people), int)
-        nearest = np.minimum.reduceat(distances, np.cumsum(counts) - counts)
-        scores: Array = -np.log(np.maximum(nearest / self.size, _LEAST_DISTANCE))
-        return scores
+        return nearest_scores(distances / self.size, [*map(len, people)])
 
     def arrays(self) -> Arrays:
         coder = {"code_mean": self.coder.mean, "code_axes": self.coder.axes}

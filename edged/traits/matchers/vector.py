@@ -15,13 +15,19 @@ _LEAST_DISTANCE = 1e-6  # keeps the score of a repeated sample finite
 
 
 def vector_features(rows: Array, quality: float, advice: str = "") -> Features:
-    """One vector, or several from one sample (windows of a walk, slightly moved copies)."""
+    """Returns the features of one vector, or of several from a sample (a walk's windows, say)."""
     return Features({"rows": np.atleast_2d(rows).astype(np.float32)}, quality, advice)
+
+
+def nearest_scores(distances: Array, counts: list[int], least: float = _LEAST_DISTANCE) -> Array:
+    """Returns −log of each person's least distance. `counts` says how many are each one's."""
+    nearest = np.minimum.reduceat(distances, np.cumsum(counts) - counts)
+    return np.asarray(-np.log(np.maximum(nearest, least)))
 
 
 @dataclass(frozen=True)
 class VectorMatcher:
-    """Scores are −log distance.
+    """Scores vectors by −log of their distance.
 
     `pooling` makes a person one vector (`mean`), one a sample (`sample`) or leaves every row
     (`row`); the nearest pair then counts. `angular` compares directions alone.
@@ -48,6 +54,7 @@ class VectorMatcher:
         return VectorModel(self, space, Subspace(arrays["code_mean"], arrays["code_axes"]))
 
     def place(self, space: Subspace, template: Template) -> Array:
+        """Returns the template's rows, pooled and then mapped into the learnt space."""
         rows, counts = template["rows"], template["counts"]
         if self.pooling != "row":
             sums = np.add.reduceat(rows, np.cumsum(counts) - counts)
@@ -72,12 +79,9 @@ class VectorModel(Model):
 
     def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
         rows = np.concatenate([entry["rows"] for entry in entries])
-        counts = np.array([len(entry["rows"]) for entry in entries])
         gaps = (rows - row for row in probe["rows"])
         squares = np.min([np.einsum("ij,ij->i", gap, gap) for gap in gaps], axis=0)
-        nearest = np.sqrt(np.minimum.reduceat(squares, np.cumsum(counts) - counts))
-        scores: Array = -np.log(np.maximum(nearest, _LEAST_DISTANCE))
-        return scores
+        return nearest_scores(np.sqrt(squares), [len(entry["rows"]) for entry in entries])
 
     def arrays(self) -> Arrays:
         saved = {"mean": self.space.mean, "axes": self.space.axes}
