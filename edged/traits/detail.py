@@ -1,4 +1,4 @@
-"""How much detail a sample has kept, and what the loss of it costs.
+"""Measures how much detail a sample has kept, and what the loss of it costs.
 
 Blur, coarse pixels and a shaking tracker wipe out what is personal and leave what everybody has,
 so two such samples of different people look alike. A site of one or two people cannot see that in
@@ -22,11 +22,11 @@ _HARMLESS_CLIPPING = 0.1  # a share of the pixels
 
 @dataclass(frozen=True)
 class Detail:
-    """One method's measure of detail. `tests/benchmarks/degraded_sites.py` checks the figures."""
+    """Measures detail for one method. `tests/benchmarks/degraded_sites.py` checks the figures."""
 
     measure: Callable[[Features], float]
     full: float  # the measure of a sharp sample
-    none: float  # and of one that has lost everything
+    none: float  # the measure of a sample that has lost everything
     cost: float  # in raw score: half of what strangers gain when both samples have lost everything
     advice: str = ""  # without any, quality is left as the extractor judged it
     steepening: float = 1.0  # of the cost beyond an ordinary loss, where the measure flattens out

@@ -1,4 +1,4 @@
-"""Strangers and residents admitted at sites of 1, 2 and 5 people whose sensor is poor.
+"""Counts the strangers and residents admitted at sites of 1, 2 and 5 people with a poor sensor.
 
     python -m tests.benchmarks.degraded_sites PROTOCOLS [--only NAME...] [--galleries 12]
 

@@ -31,10 +31,11 @@ LEFT_OUT = (
     *("thermal-days", "week-*"),
 )
 SIZES = (1, 2, 3, 4, 6, 8, 16, 48)  # close where each person more changes what a model learns
-DOUBT = 2.0  # a tail is widened by this over the people it was measured on: the root of their pairs
+# A tail is widened by this over the number of people measured, which is the root of their pairs.
+MARGIN = 2.0
 # Without these further factors, small galleries of the people left out only just kept the promise.
-SMALL, SMALL_DOUBT = 8, {"skeleton/default": 1.1, "depth_face/default": 1.06}
-# For each size and protocol: about so many pairs, in from so few to so many galleries. The tail of
+SMALL, SMALL_MARGIN = 8, {"skeleton/default": 1.1, "depth_face/default": 1.06}
+# Each size and protocol gets (about so many pairs, least galleries, most galleries). The tail of
 # a small gallery comes mostly from the few galleries that hold a very ordinary person.
 EFFORT = {"default": (16_000, 6, 80)}
 OTHER_EFFORT = (1500, 2, 10)
@@ -51,8 +52,8 @@ def every_method():
     yield joint[0]
 
 
-class Rehearsal:
-    """Random galleries of one size from one protocol; everyone else is a stranger."""
+class GalleryTrials:
+    """Tries random galleries of one size from one protocol, with everyone else as strangers."""
 
     def __init__(self, configured, data, size):
         method, stamp, random = configured.method, configured.stamp, np.random.default_rng(size)
@@ -100,22 +101,22 @@ def measure(configured, protocols):
         min(most - max(most // 8, 1), SIZES[-1])
     ]
     for size in dict.fromkeys(sizes):
-        rehearsals = [Rehearsal(configured, d, size) for d in protocols if len(d.enrolled) > size]
-        yield (size, *astuple(_norms(rehearsals, configured, size)))
+        tried = [GalleryTrials(configured, d, size) for d in protocols if len(d.enrolled) > size]
+        yield (size, *astuple(_norms(tried, configured, size)))
 
 
-def _norms(rehearsals, configured, size):
-    level = Norms.of_impostors([trial for each in rehearsals for trial in each.strangers])
-    each_own = [Norms.of_impostors(each.strangers, level) for each in rehearsals]
+def _norms(tried, configured, size):
+    level = Norms.of_impostors([trial for each in tried for trial in each.strangers])
+    each_own = [Norms.of_impostors(each.strangers, level) for each in tried]
     tails = [
-        norms.tail.widened(1 + DOUBT / each.people)
-        for norms, each in zip(each_own, rehearsals, strict=True)
+        norms.tail.widened(1 + MARGIN / each.people)
+        for norms, each in zip(each_own, tried, strict=True)
     ]
     worst = np.max([tail.scores(Z_SCORES) for tail in tails], axis=0)
     tail = Tail.through(max(tail.median for tail in tails), Z_SCORES, worst)
     tail = tail.reaching(Z_SCORES[-1], worst[-1])
     tail = _with_look_alikes(tail, configured.method.name == "default", size)
-    tail = tail.widened(SMALL_DOUBT.get(configured.label, 1) if size <= SMALL else 1)
+    tail = tail.widened(SMALL_MARGIN.get(configured.label, 1) if size <= SMALL else 1)
     norms = Norms(
         level.impostor_mean, *astuple(tail), max(each.newcomer_penalty for each in each_own)
     )
@@ -124,14 +125,12 @@ def _norms(rehearsals, configured, size):
         return np.concatenate([norms.trial_z_scores(trial)[trial.is_genuine] for trial in trials])
 
     # Separation that residents do not need is spent on a heavier tail.
-    genuine_p02 = np.quantile(
-        genuine(t for each in rehearsals for t in each.residents), LOW_QUANTILE
-    )
+    genuine_p02 = np.quantile(genuine(t for each in tried for t in each.residents), LOW_QUANTILE)
     if genuine_p02 > AMPLE:
         norms = replace(norms, bend=tail.reaching(AMPLE, float(tail.scores(genuine_p02))).bend)
 
-    visits = [genuine(each.residents) for each in rehearsals]
-    enrolments = [genuine(each.enrolments) for each in rehearsals if each.enrolments]
+    visits = [genuine(each.residents) for each in tried]
+    enrolments = [genuine(each.enrolments) for each in tried if each.enrolments]
     return replace(
         norms,
         genuine_median=np.mean([np.median(each) for each in visits]),
