@@ -12,7 +12,7 @@ from edged.traits.trace import NO_TRACE
 from sensors.recording import Recording
 from sensors.simulated.person import SimulatedPerson
 
-pytestmark = pytest.mark.parametrize("foot", [Trait.FOOTPRINT, Trait.FOOT_PRESSURE], ids=str)
+each_foot = pytest.mark.parametrize("foot", [Trait.FOOTPRINT, Trait.FOOT_PRESSURE], ids=str)
 
 
 @functools.cache
@@ -21,6 +21,7 @@ def sample(trait, seed, visit):
     return Sample(trait, simulator.capture(SimulatedPerson.from_seed(seed), visit))
 
 
+@each_foot
 def test_both_the_walk_and_the_foot_count(foot):
     method = dswt(foot)
 
@@ -37,6 +38,7 @@ def test_both_the_walk_and_the_foot_count(foot):
     assert [model.compare(probe, entries).argmax() for probe in probes] == [0, 1, 2, 3]
 
 
+@each_foot
 def test_a_missing_foot_is_unusable(foot):
     blank = Sample(foot, Recording(np.zeros((1, 200, 200), np.uint8)))
     with pytest.raises(Unusable, match="foot"):
