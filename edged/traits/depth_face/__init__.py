@@ -1,4 +1,8 @@
-"""Faces in depth frames."""
+"""Recognises faces in depth frames.
+
+`detection` finds the head and its pose, and `frontal_face` maps its heights. The package `default`
+matches those shapes; `descriptors` holds the Kinect paper's four methods.
+"""
 
 from collections.abc import Callable
 from functools import partial

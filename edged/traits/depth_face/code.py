@@ -1,4 +1,4 @@
-"""A short vector for a face's shape, by which a large gallery is shortlisted.
+"""Computes a short vector for a face's shape, by which a large gallery is shortlisted.
 
 Two views of one face differ in pose, in the parts seen, and by broad swellings that the angle of
 view causes. So the code holds only local detail, with the pose fitted out and the two sides folded
@@ -9,6 +9,7 @@ for nothing and a bland face is not near to everyone.
 import numpy as np
 
 from edged.traits.depth_face import generic_face
+from edged.traits.depth_face import parameters as params
 from edged.traits.depth_face.overlay import STEADINESS
 from edged.traits.depth_face.relief import ALONG_X, surveyed
 from edged.traits.depth_face.shape import (
@@ -25,15 +26,10 @@ from edged.vision.jit import kernel
 from edged.vision.least_squares import normal_equations, solve
 
 _BLOCK_CELLS = 2
-_AROUND_BLOCKS = 1.5  # 12 mm: the surroundings from which detail stands out
-_BROAD_SHARE = 0.8  # of the surroundings' height is taken away; the rest is still worth something
-_FARTHEST_MM = 12
-_PRIOR_FACES = 2  # what the generic face weighs in the mean
-_DAMPING = 0.1  # for a pose that the part seen does not fix
 
 
 def _blocks() -> tuple[Array, Array]:
-    """The row and column of each block, and its stored cells; the right half mirrors the left."""
+    """Returns each block's row and column, and its stored cells: left half, then mirrored right."""
     side = CELLS // _BLOCK_CELLS
     inside = STORED & (coarse(generic_face.oval(68, -115, 75).astype(np.float32)) > 0.5)
     numbers = np.where(inside, STORED.cumsum().reshape(STORED.shape) - 1, -1)
@@ -45,7 +41,7 @@ def _blocks() -> tuple[Array, Array]:
 
 
 def _pose_slopes() -> Array:
-    """How each block's height changes with three shifts and three turns."""
+    """Returns how each block's height changes with three shifts and three turns."""
     points = DIRECTIONS * RADII
     slopes = np.nan_to_num(surveyed(generic_face.RELIEF, points)[ALONG_X:])
     turns = np.cross(points / RADII.mean(), slopes, axis=0)
@@ -56,25 +52,28 @@ _PLACES, _CELLS_OF = _blocks()
 _POSE_SLOPES = _pose_slopes()
 _STEADINESS = STEADINESS[_CELLS_OF].mean(axis=1)
 _SQUARES = np.square(_PLACES - _PLACES[:, np.newaxis]).sum(axis=2)
-_NEARNESS = np.exp(-0.5 * _SQUARES / _AROUND_BLOCKS**2).astype(np.float32)
+_NEARNESS = np.exp(-0.5 * _SQUARES / params.AROUND_BLOCKS**2).astype(np.float32)
 
 
 def mean_face(shapes: Array) -> Array:
-    """The height of each block."""
+    """Returns the mean height of each block."""
     heights_mm, weights = np.array([_pooled(shape) for shape in shapes]).swapaxes(0, 1)
-    mean_mm: Array = (heights_mm * weights).sum(axis=0) / (weights.sum(axis=0) + _PRIOR_FACES)
+    mean_mm: Array = (heights_mm * weights).sum(axis=0) / (weights.sum(axis=0) + params.PRIOR_FACES)
     return mean_mm
 
 
 @kernel
 def shape_code(shape: Array, mean_mm: Array) -> Array:
+    """Returns the shape's shortlist code, measured from the mean face."""
     heights_mm, weights = _pooled(shape)
     heights_mm -= mean_mm
     _fit_out_pose(heights_mm, weights * _STEADINESS)
     length = len(_PLACES)
     sums, shares = np.zeros((2, length), np.float32)
     for at in range(2 * length):
-        sums[at % length] += weights[at] * min(max(heights_mm[at], -_FARTHEST_MM), _FARTHEST_MM)
+        sums[at % length] += weights[at] * min(
+            max(heights_mm[at], -params.MOST_CODED_MM), params.MOST_CODED_MM
+        )
         shares[at % length] += weights[at]
     code = np.zeros(length, np.float32)
     for at in range(length):
@@ -83,7 +82,7 @@ def shape_code(shape: Array, mean_mm: Array) -> Array:
             total += _NEARNESS[at, other] * sums[other]
             share += _NEARNESS[at, other] * shares[other]
         if shares[at] > 0:
-            detail_mm = sums[at] / shares[at] - _BROAD_SHARE * total / share
+            detail_mm = sums[at] / shares[at] - params.BROAD_CODE_SHARE * total / share
             code[at] = detail_mm * np.sqrt(shares[at]) * _STEADINESS[at]
     code /= max(np.sqrt(np.sum(code * code)), 1e-9)
     return code
@@ -111,7 +110,7 @@ def _fit_out_pose(heights_mm: Array, weights: Array) -> None:
             rows[row, at] = value * np.sqrt(weights[at])
     normal_equations(rows, len(weights), system)
     for unknown in range(6):
-        system[unknown, unknown] += _DAMPING
+        system[unknown, unknown] += params.CODE_DAMPING
     for unknown, amount in enumerate(solve(system)):
         for at in range(len(weights)):
             heights_mm[at] -= amount * _POSE_SLOPES[unknown, at]

@@ -1,4 +1,4 @@
-"""A face turned to the front, as heights above the generic face."""
+"""Maps a face from the front, as heights above the generic face."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from edged.records.sample import Sample
 from edged.traits.depth_face import generic_face
+from edged.traits.depth_face import parameters as params
 from edged.traits.depth_face.locate import Located, locate_face
 from edged.traits.depth_face.relief import HEIGHT, SURVEY_ROWS, local_means
 from edged.traits.depth_face.settings import DepthFaceSettings
@@ -13,14 +14,14 @@ from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from edged.vision.drawing import with_lines, with_points
 
-_BLUR_CELLS = 0.75
 _CELL_MM = 3.0
-_LEAST_WEIGHT = 0.15
 _MIDDLE = generic_face.oval(55, -80, 60)
 
 
 @dataclass(frozen=True)
 class Face:
+    """Holds a face's heights from the front, and the sample's quality."""
+
     heights_mm: Array  # a relief map; 0 where the weight is
     weights: Array  # 0 for a cell unseen, 1 for one seen squarely
     quality: float
@@ -28,6 +29,7 @@ class Face:
 
 
 def read_face(sample: Sample, settings: DepthFaceSettings, trace: Trace) -> Face:
+    """Returns the sample's only face from the front, or raises Unusable with the reason."""
     located = locate_face(sample.recording, settings)
     heights_mm, weights = _mapped(located)
     trace.picture("head, nose and midline", lambda: _head_picture(located))
@@ -39,14 +41,17 @@ def _mapped(located: Located) -> tuple[Array, Array]:
     surface = located.surface
     found = np.empty((SURVEY_ROWS, surface.lit.shape[1]), np.float32)
     generic_face.survey_face(surface.lit, located.pose.to_face, found)
-    heights, count = local_means(found, found[HEIGHT], generic_face.CELLS, _BLUR_CELLS)
+    heights, count = local_means(found, found[HEIGHT], generic_face.CELLS, params.MAP_BLUR_CELLS)
     weights = np.minimum(count * (surface.pixel_mm / _CELL_MM) ** 2, 1)
-    known = (weights >= _LEAST_WEIGHT) & np.isfinite(generic_face.RELIEF)
+    known = (weights >= params.LEAST_MAP_WEIGHT) & np.isfinite(generic_face.RELIEF)
     return np.where(known, heights, np.float32(0)), weights * known
 
 
 def _quality(located: Located, weights: Array) -> tuple[float, str]:
-    """The worst of four marks, each running from 1 down to 0 between the values given."""
+    """Returns the quality of the worst aspect, and the advice for it.
+
+    Each aspect runs from 1 down to 0 between the values given.
+    """
     pose = located.pose
     marks = (
         (pose.turned_degrees, (20, 55), "face the camera squarely"),
@@ -62,7 +67,7 @@ def _quality(located: Located, weights: Array) -> tuple[float, str]:
 
 
 def _shaded(heights_mm: Array, weights: Array) -> Array:
-    """The relief, shaded by its slope."""
+    """Returns a picture of the relief, shaded by its slope."""
     relief = np.where(weights > 0, generic_face.RELIEF + heights_mm, np.nan)
     lit: Array = np.clip(sum(np.gradient(relief)), -4, 4)
     return lit

@@ -1,4 +1,4 @@
-"""A depth frame and the camera that took it. Camera axes: x right, y down, z away."""
+"""Reads a depth frame, and tells whether it is still as its camera made it."""
 
 from dataclasses import dataclass
 
@@ -14,12 +14,14 @@ _LEAST_SIDE_PX = 24
 
 @dataclass(frozen=True)
 class DepthFrame:
+    """Holds depths and their camera, whose axes are x right, y down and z away."""
+
     depth_mm: Array  # float32; 0 is no reading
     focal_px: float
     centre_xy: tuple[float, float]  # of the optical axis
 
     def points(self) -> Array:
-        """(3, rows, columns) millimetres."""
+        """Returns each pixel's place in millimetres, as (3, rows, columns)."""
         height, width = self.depth_mm.shape
         across = (np.arange(width, dtype=np.float32) - self.centre_xy[0]) / self.focal_px
         down = (np.arange(height, dtype=np.float32) - self.centre_xy[1]) / self.focal_px
@@ -32,6 +34,7 @@ class DepthFrame:
 
 
 def millimetres(image: Array) -> Array:
+    """Returns the image as float depths, or raises Unusable if it cannot hold any."""
     if image.ndim != 2 or image.dtype.itemsize == 1:
         raise Unusable("a colour or 8-bit picture is not a depth frame; give 16-bit millimetres")
     if min(image.shape) < _LEAST_SIDE_PX:

@@ -1,4 +1,4 @@
-"""A face of ordinary adult proportions, drawn from a formula; no recording went into it.
+"""Draws a face of ordinary adult proportions from a formula; no recording went into it.
 
 It defines the face's own axes: x right, y down, z backwards, in millimetres from a point inside
 the head, behind the bridge of the nose.
@@ -67,7 +67,7 @@ FROM_NOSE = POINTS - NOSE_TIP
 
 
 def oval(half_width_mm: float, top_mm: float, bottom_mm: float) -> Array:
-    """The cells within an upright ellipse, whose ends are measured down from the nose's tip."""
+    """Returns the cells in an upright ellipse, whose ends are measured down from the nose's tip."""
     down = (2 * FROM_NOSE[..., 1] - top_mm - bottom_mm) / (bottom_mm - top_mm)
     inside: Array = np.hypot(FROM_NOSE[..., 0] / half_width_mm, down) < 1
     return inside
@@ -75,7 +75,7 @@ def oval(half_width_mm: float, top_mm: float, bottom_mm: float) -> Array:
 
 @kernel
 def survey_face(points: Array, pose: Array, found: Array) -> None:
-    """Above this face. Points too far off to be part of anyone's have no height."""
+    """Surveys points above the generic face. Those too far off to be a face get no height."""
     survey(RELIEF, points, pose, found)
     for at in range(found.shape[1]):
         height = found[HEIGHT, at]

@@ -1,20 +1,17 @@
-"""Heads in a depth frame: solid patches of a head's size, with free space beside and above."""
+"""Finds the heads in a depth frame, and bystanders whose heads cannot be seen.
+
+A head is a solid patch of a head's size, with free space beside and above.
+"""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from edged.traits.depth_face import parameters as params
 from edged.traits.depth_face.frame import DepthFrame
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
-
-NEAREST_MM = 300
-_SEARCH_STEP = 0.011  # radians between the places tried: 11 mm at a metre
-_SAME_HEAD_MM = 200
-_SOLID_MM = 75  # the face's surface stays this near to its middle in depth
-_FREE_MM = 160  # and whatever is this far behind it is not the head
-_BODY_MM = 250
 
 
 def _ring(half_width_mm: float, half_height_mm: float, degrees: range) -> Array:
@@ -25,8 +22,6 @@ def _ring(half_width_mm: float, half_height_mm: float, degrees: range) -> Array:
 _WITHIN = _ring(52, 68, range(0, 360, 30))  # smaller than a child's head, larger than a fist
 _AROUND = _ring(145, 175, range(0, 181, 30))
 _CHEST = np.array([(-100.0, 340.0), (0.0, 340.0), (100.0, 340.0)])
-_MOST_GAPS = 1  # of the places within
-_MOST_BLOCKED = 2  # of the places around: long hair, or a raised hand
 
 
 @dataclass(frozen=True)
@@ -36,8 +31,8 @@ class Head:
 
 
 def find_heads(frame: DepthFrame, range_mm: float) -> list[Head]:
-    """The likeliest first."""
-    step = max(1, round(_SEARCH_STEP * frame.focal_px))
+    """Returns the heads within range, the likeliest first."""
+    step = max(1, round(params.SEARCH_STEP * frame.focal_px))
     likeness, bodies = _head_likeness(frame.depth_mm, frame.focal_px, step, range_mm)
     # The middle of a patch of head-like places is the middle of the head.
     support = cv2.GaussianBlur(likeness, (0, 0), 1.5)
@@ -50,7 +45,7 @@ def find_heads(frame: DepthFrame, range_mm: float) -> list[Head]:
     on_a_body = bodies[rows, columns]
     heads = []
     while len(places):
-        same = np.linalg.norm(places - places[0], axis=1) < _SAME_HEAD_MM
+        same = np.linalg.norm(places - places[0], axis=1) < params.SAME_HEAD_MM
         heads.append(Head(places[0], bool(on_a_body[same].any())))
         places, on_a_body = places[~same], on_a_body[~same]
     return sorted(heads, key=lambda head: not head.on_a_body)
@@ -65,17 +60,17 @@ def _head_likeness(
     for row in range(shape[0]):
         for column in range(shape[1]):
             x, y = column * step, row * step
-            if not NEAREST_MM <= depth_mm[y, x] <= range_mm:
+            if not params.NEAREST_MM <= depth_mm[y, x] <= range_mm:
                 continue
-            blocked, unseen = _count(depth_mm, focal_px, x, y, _AROUND, -np.inf, _FREE_MM)
-            if blocked > _MOST_BLOCKED:
+            blocked, unseen = _count(depth_mm, focal_px, x, y, _AROUND, -np.inf, params.FREE_MM)
+            if blocked > params.MOST_BLOCKED:
                 continue
-            solid, _ = _count(depth_mm, focal_px, x, y, _WITHIN, -_SOLID_MM, _SOLID_MM)
+            solid, _ = _count(depth_mm, focal_px, x, y, _WITHIN, -params.SOLID_MM, params.SOLID_MM)
             gaps = len(_WITHIN) - solid
-            if gaps > _MOST_GAPS:
+            if gaps > params.MOST_GAPS:
                 continue
             likeness[row, column] = 0.5 ** (blocked + gaps)
-            chest, below = _count(depth_mm, focal_px, x, y, _CHEST, -_BODY_MM, _BODY_MM)
+            chest, below = _count(depth_mm, focal_px, x, y, _CHEST, -params.BODY_MM, params.BODY_MM)
             free = blocked == 0 and unseen <= len(_AROUND) // 2
             bodies[row, column] = free and chest + below == len(_CHEST)
     return likeness, bodies
@@ -85,7 +80,7 @@ def _head_likeness(
 def _count(
     depth_mm: Array, focal_px: float, x: int, y: int, offsets_mm: Array, least: float, most: float
 ) -> tuple[int, int]:
-    """How many offsets lie between `least` and `most` behind the pixel, and how many off frame."""
+    """Counts the offsets between `least` and `most` behind the pixel, and those off the frame."""
     here = depth_mm[y, x]
     scale = focal_px / here
     between = outside = 0

@@ -1,4 +1,4 @@
-"""Rigid point-to-plane ICP of points onto a relief map."""
+"""Aligns points to a relief map by rigid point-to-plane ICP."""
 
 import numpy as np
 

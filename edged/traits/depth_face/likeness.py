@@ -1,9 +1,10 @@
-"""Whether an aligned surface has a nose and eye sockets where a face has them."""
+"""Scores whether an aligned surface has a nose and eye sockets where a face has them."""
 
 import cv2
 import numpy as np
 
 from edged.traits.depth_face import generic_face
+from edged.traits.depth_face import parameters as params
 from edged.traits.depth_face.generic_face import survey_face
 from edged.traits.depth_face.relief import COLUMN, HEIGHT, ROW, SURVEY_ROWS, scatter, survey
 from edged.vision.arrays import Array
@@ -12,16 +13,12 @@ from edged.vision.jit import kernel
 _CELLS = generic_face.CELLS // 2
 _ZOOM = np.float32((_CELLS - 1) / (generic_face.CELLS - 1))
 _MIDDLE = np.argwhere(generic_face.oval(50, -65, 35)[::2, ::2])
-_BLUR_CELLS = 0.5
-_LEAST_COUNT = 0.1  # points a cell
-_DETAIL_CELLS = 2  # anything broader is the roundness that the back of a head has too
-_FAINT_MM2 = 300  # a sum of squares; so little relief resembles nothing
 
 
 def _featureless() -> Array:
     known = np.isfinite(generic_face.RELIEF).astype(np.float32)
     sums, shares = (
-        cv2.GaussianBlur(each, (0, 0), 2 * _DETAIL_CELLS)
+        cv2.GaussianBlur(each, (0, 0), 2 * params.DETAIL_CELLS)
         for each in (np.nan_to_num(generic_face.RELIEF), known)
     )
     return np.where(known > 0, sums / np.maximum(shares, 1e-9), np.float32(np.nan))
@@ -31,10 +28,10 @@ _FEATURELESS = _featureless()
 
 
 def likenesses(points: Array, poses: Array) -> Array:
-    """For each pose: 1 for the generic face's own detail; 0 for none, or for unrelated detail."""
-    maps = _blurred(_sums(points, poses), _BLUR_CELLS)
+    """Scores each pose from 1, for the generic face's own detail, to 0 for none or unrelated."""
+    maps = _blurred(_sums(points, poses), params.SCORE_BLUR_CELLS)
     _take_means(maps)
-    return _agreement(maps, _blurred(maps, _DETAIL_CELLS))
+    return _agreement(maps, _blurred(maps, params.DETAIL_CELLS))
 
 
 def _blurred(maps: Array, sigma_cells: float) -> Array:
@@ -45,7 +42,7 @@ def _blurred(maps: Array, sigma_cells: float) -> Array:
 
 @kernel
 def _sums(points: Array, poses: Array) -> Array:
-    """By row, column and pose: the generic face's detail, the surface's, and the count of points.
+    """Returns the generic face's detail, the surface's and the point count, by cell and pose.
 
     Both are sampled at the same places, so gaps in the surface favour neither.
     """
@@ -65,10 +62,10 @@ def _sums(points: Array, poses: Array) -> Array:
 
 @kernel
 def _take_means(maps: Array) -> None:
-    """The count becomes 1 where there are points enough, and all is 0 elsewhere."""
+    """Divides each cell by its count, and zeroes the cells with too few points."""
     cells = maps.reshape(-1, 3)
     for at in range(len(cells)):
-        share = 1 / cells[at, 2] if cells[at, 2] > _LEAST_COUNT else 0.0
+        share = 1 / cells[at, 2] if cells[at, 2] > params.LEAST_COUNT else 0.0
         for layer in range(3):
             cells[at, layer] *= share
 
@@ -84,5 +81,5 @@ def _agreement(fine: Array, broad: Array) -> Array:
                 own = here[pose, 1] - around[pose, 1] / around[pose, 2]
                 products[pose] += own * generic
                 squares[pose] += own * own + generic * generic
-    agreement: Array = 2 * products / (squares + _FAINT_MM2)
+    agreement: Array = 2 * products / (squares + params.FAINT_MM2)
     return agreement

@@ -1,39 +1,31 @@
-"""The one face in a depth frame, or the reason why there is none."""
+"""Locates the one face in a depth frame."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from edged.records.errors import NotLive, Unusable
+from edged.traits.depth_face import parameters as params
 from edged.traits.depth_face.bystanders import has_bystander
 from edged.traits.depth_face.edits import depth_step_mm, is_blended, repeats_pixels
 from edged.traits.depth_face.frame import DepthFrame, millimetres
-from edged.traits.depth_face.heads import NEAREST_MM, find_heads
+from edged.traits.depth_face.heads import find_heads
 from edged.traits.depth_face.pose import Pose, find_pose
 from edged.traits.depth_face.settings import DepthFaceSettings
 from edged.traits.depth_face.surface import Surface, head_surface, head_window, near_head, spread
 from edged.vision.arrays import Array
 from sensors.recording import Recording
 
-_USUAL_FOCALS_PX = (365.0, 570.0)  # Kinect v2; Kinect v1 and its relatives
-_HEADS_TRIED = 2
-_COARSEST_PIXEL_MM = 6.0  # a nose is then five pixels wide
-_COARSEST_STEP_MM = 12  # in depth; half the height of a nose
 _FLAT = "the face is flat, like a photograph"
-_FLAT_MM = 3.0  # median distance from a plane; a face has about 10
 _OUTLINE_POINTS = 1000
-_HOLLOW = -0.15  # depth against distance from the middle: a correlation, near 0.5 for a head
-# Faces have a likeness near 0.55 and the backs of heads near 0.1. Any round thing passes more
-# easily for a profile, so a turned head must be liker.
-_LEAST_LIKENESS = ((20, 60), (0.2, 0.28))  # degrees turned; likeness
-_SURE_LIKENESS = 0.55  # which a face of the wrong size does not reach
-_MOST_MISFIT = 0.45
 _RESIZED = "the depth frame was resized; give it at the camera's own size"
 _CROWDED = "several people are in view; come one at a time"
 
 
 @dataclass(frozen=True)
 class Located:
+    """Holds a head's surface and pose, and the frame that shows it."""
+
     frame: DepthFrame
     surface: Surface
     pose: Pose
@@ -41,18 +33,19 @@ class Located:
 
 
 def locate_face(recording: Recording, settings: DepthFaceSettings) -> Located:
+    """Returns the frame's only face, or raises Unusable with the reason."""
     depth_mm = millimetres(recording.frames[0])
     stated_px = recording.focal_px or settings.focal_px
     if stated_px and not 0 < stated_px < np.inf:
         raise Unusable(f"the frame states a focal length of {stated_px} pixels")
     if not recording.focal_px and is_blended(depth_mm):
         raise Unusable(_RESIZED)
-    tried = _posed_heads(depth_mm, (stated_px,) if stated_px else _USUAL_FOCALS_PX, settings)
+    tried = _posed_heads(depth_mm, (stated_px,) if stated_px else params.USUAL_FOCALS_PX, settings)
     if not stated_px and any(repeats_pixels(_readings(each)) for each in tried):
         raise Unusable(f"{_RESIZED}, or set focal_px")
     if not tried:
         raise Unusable(
-            f"no head between {NEAREST_MM} and {settings.range_mm:.0f} mm from the camera; "
+            f"no head between {params.NEAREST_MM} and {settings.range_mm:.0f} mm from the camera; "
             "check that the frame is depth in millimetres and was not resized, and focal_px"
         )
     faces = [each for each in tried if not _fault(each)]
@@ -74,35 +67,36 @@ def _posed_heads(
         frame = DepthFrame(depth_mm, focal_px, centre_xy)
         heads = find_heads(frame, settings.range_mm)
         people = [head for head in heads if head.on_a_body]
-        for head in people[:1] or heads[:_HEADS_TRIED]:
+        for head in people[:1] or heads[: params.HEADS_TRIED]:
             surface = head_surface(frame, head.front_mm)
             tried.append(Located(frame, surface, find_pose(surface), len(people) > 1))
-        if any(each.pose.likeness > _SURE_LIKENESS for each in tried):
+        if any(each.pose.likeness > params.SURE_FACE_SCORE for each in tried):
             break
     return tried
 
 
 def _readings(located: Located) -> Array:
-    """Of the head, before any mending."""
+    """Returns the head's depths as the camera gave them."""
     frame, front_mm = located.frame, located.surface.front_mm
     return near_head(frame.depth_mm[head_window(frame, front_mm)], front_mm)
 
 
 def _fault(located: Located) -> str:
+    """Returns why the head is no usable face, or "" if it is one."""
     pose = located.pose
-    if located.surface.pixel_mm > _COARSEST_PIXEL_MM:
+    if located.surface.pixel_mm > params.COARSEST_PIXEL_MM:
         return "the head is too far away to show a face; come closer"
     points = spread(located.surface.points, _OUTLINE_POINTS)
     if points.shape[1] >= 3:
         centred = points - points.mean(axis=1, keepdims=True)
         if _is_flat(centred):
             return _FLAT
-        if pose.likeness < _SURE_LIKENESS and _is_hollow(centred):
+        if pose.likeness < params.SURE_FACE_SCORE and _is_hollow(centred):
             return "the head is hollow; depth must grow away from the camera, not be inverted"
-    least_likeness = np.interp(pose.turned_degrees, *_LEAST_LIKENESS)
-    if not (pose.likeness >= least_likeness and pose.misfit <= _MOST_MISFIT):
+    least_likeness = np.interp(pose.turned_degrees, *params.LEAST_FACE_SCORE)
+    if not (pose.likeness >= least_likeness and pose.misfit <= params.MOST_FIT_ERROR):
         return "the head shows no face; look at the camera, with the face uncovered"
-    if (step_mm := depth_step_mm(_readings(located))) > _COARSEST_STEP_MM:
+    if (step_mm := depth_step_mm(_readings(located))) > params.COARSEST_STEP_MM:
         return (
             f"depth comes in steps of {step_mm:.0f} mm, too coarse for a face; "
             "come closer, or give the camera's own 16-bit frame"
@@ -112,9 +106,11 @@ def _fault(located: Located) -> str:
 
 def _is_flat(centred: Array) -> bool:
     normal = np.linalg.eigh(centred @ centred.T)[1][:, 0]
-    return bool((np.abs(normal @ centred) < _FLAT_MM).mean() > 0.5)
+    return bool((np.abs(normal @ centred) < params.FLAT_MM).mean() > 0.5)
 
 
 def _is_hollow(centred: Array) -> bool:
     outward = np.hypot(centred[0], centred[1])
-    return bool(outward @ centred[2] < _HOLLOW * len(outward) * outward.std() * centred[2].std())
+    return bool(
+        outward @ centred[2] < params.HOLLOW * len(outward) * outward.std() * centred[2].std()
+    )

@@ -1,4 +1,4 @@
-"""The `default` matcher: faces are laid on each other, and an ordinary face must fit closer."""
+"""Matches face shapes, and lowers the scores of faces that resemble everybody."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
+from edged.traits.depth_face import parameters as params
 from edged.traits.depth_face.code import mean_face, shape_code
 from edged.traits.depth_face.overlay import laid_under, overlay_scores
 from edged.traits.depth_face.shape import HEIGHTS_MM, RADII, WEIGHTS, on_map, packed
@@ -13,22 +14,16 @@ from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
-_COHORT = 12  # enrolled faces against which each face's ordinariness is measured
-# A face that fits the generic one better than most is liker other people too, by this share of the
-# difference. That is all there is to go on in a gallery of one, and it weighs as a few faces do.
-_USUAL_GENERIC_SCORE = -0.57
-_GENERIC_SHARE = 0.35
-_GENERIC_FACES = 4
-_MOST_ORDINARINESS = 0.3  # in score, either way: about twice the spread of strangers' scores
-_MOST_AVERAGED = 256  # people in the mean face
 _PICTURED_GAP_MM = 8
 
 _GENERIC = packed(np.zeros_like(RADII), np.ones_like(RADII))[np.newaxis]
 
 
 class ShapeMatcher:
+    """Merges a person's shapes, and fits a cohort and a mean face to the gallery."""
+
     def combine(self, features: Sequence[Features]) -> Template:
-        """The mean of the samples, each laid on the best; turned heads add the sides."""
+        """Returns the mean of the samples, each aligned to the best; turned heads add the sides."""
         ranked = sorted(features, key=lambda each: -each.quality)
         if len(ranked) == 1:
             return ranked[0].arrays
@@ -36,10 +31,10 @@ class ShapeMatcher:
         return {"shape": _merged(shapes, np.array([each.quality for each in ranked]))}
 
     def fit(self, people: Sequence[Template]) -> Model:
-        cohort = _some(people, _COHORT)
+        cohort = _some(people, params.COHORT)
         scores = np.concatenate([_but_the_best(shape, cohort) for shape in cohort])
         usual_score = float(scores.mean()) if len(scores) else 0.0
-        return ShapeModel(cohort, usual_score, mean_face(_some(people, _MOST_AVERAGED)))
+        return ShapeModel(cohort, usual_score, mean_face(_some(people, params.MOST_AVERAGED)))
 
     def restore(self, arrays: Arrays) -> Model:
         return ShapeModel(arrays["cohort"], float(arrays["usual_score"].item()), arrays["mean_mm"])
@@ -47,16 +42,22 @@ class ShapeMatcher:
 
 @dataclass(frozen=True)
 class ShapeModel(Model):
+    """Scores overlaid shapes, less an offset for how well each matches the cohort."""
+
     cohort: Array
     usual_score: float  # of two people in the cohort
     mean_mm: Array
 
     def project(self, template: Template) -> Entry:
         shape = template["shape"]
-        expected = _GENERIC_SHARE * (overlay_scores(shape, _GENERIC).item() - _USUAL_GENERIC_SCORE)
+        expected = params.GENERIC_SHARE * (
+            overlay_scores(shape, _GENERIC).item() - params.USUAL_GENERIC_SCORE
+        )
         excess = _but_the_best(shape, self.cohort) - self.usual_score
-        ordinariness = (excess.sum() + _GENERIC_FACES * expected) / (len(excess) + _GENERIC_FACES)
-        limit = _MOST_ORDINARINESS
+        ordinariness = (excess.sum() + params.GENERIC_FACES * expected) / (
+            len(excess) + params.GENERIC_FACES
+        )
+        limit = params.MOST_COHORT_OFFSET
         return {"shape": shape, "ordinariness": np.array([min(max(ordinariness, -limit), limit)])}
 
     def code(self, entry: Entry) -> Array:
@@ -94,7 +95,7 @@ def _some(people: Sequence[Template], most: int) -> Array:
 
 
 def _but_the_best(shape: Array, cohort: Array) -> Array:
-    """Scores against the cohort. The best is dropped, as it may be this very person."""
+    """Returns the scores against the cohort but the best, which may be this very person."""
     return np.sort(overlay_scores(shape, cohort))[:-1]
 
 

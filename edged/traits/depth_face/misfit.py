@@ -1,20 +1,19 @@
-"""How badly the generic face, in a given pose, explains what the camera saw."""
+"""Measures how badly the generic face, in a given pose, explains what the camera saw."""
 
 import numpy as np
 
 from edged.traits.depth_face import generic_face
+from edged.traits.depth_face import parameters as params
 from edged.traits.depth_face.relief import ALONG_X, X, Y, Z, as_points, move, surveyed
 from edged.traits.depth_face.surface import Surface
 from edged.vision.arrays import Array, unit_length
 from edged.vision.jit import kernel
 
-_PRESUMED_WRONG = 4.0  # landmarks; a face turned right away must not fit for lack of any
-_LEAST_FACING = np.float32(0.5)  # a gap in depth counts at least this much across the surface
 _ZERO, _HALF, _ONE = np.float32(0), np.float32(0.5), np.float32(1)
 
 
 def _landmarks() -> tuple[Array, Array]:
-    """Places and outward normals, twice as dense around the nose and eyes."""
+    """Returns places and their outward normals, twice as dense around the nose and eyes."""
     chosen = np.zeros(generic_face.RELIEF.shape, bool)
     chosen[::4, ::4] = generic_face.oval(62, -85, 70)[::4, ::4]
     chosen[::2, ::2] |= generic_face.oval(32, -55, 22)[::2, ::2]
@@ -28,7 +27,7 @@ _PLACES, _NORMALS = _landmarks()
 
 
 def misfits(surface: Surface, poses: Array, tolerance_mm: float, every: int = 1) -> Array:
-    """For each pose, the share of the face's visible landmarks that are not where they belong.
+    """Returns, for each pose, the share of the visible landmarks that are out of place.
 
     A landmark that is `tolerance_mm` off counts as half wrong.
     """
@@ -68,10 +67,10 @@ def _misfits(
         _read(depth_mm, placed, read_mm)
         wrong = seen = _ZERO
         for at in range(len(facing)):
-            gap = ((read_mm[at] - placed[Z, at]) * max(facing[at], _LEAST_FACING)) ** 2
+            gap = ((read_mm[at] - placed[Z, at]) * max(facing[at], params.LEAST_FACING)) ** 2
             wrong += facing[at] * gap / (gap + tolerance)
             seen += facing[at]
-        shares[which] = (wrong + _PRESUMED_WRONG) / (seen + _PRESUMED_WRONG)
+        shares[which] = (wrong + params.PRESUMED_WRONG) / (seen + params.PRESUMED_WRONG)
     return shares
 
 

@@ -2,20 +2,18 @@
 
 import numpy as np
 
+from edged.traits.depth_face import parameters as params
 from edged.traits.depth_face.surface import Surface
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
-_MOST = 10
-_SPACING_MM = 18
-_RADIUS_MM = 15  # at which the ground around a tip has fallen away
-_DEEPEST_MM = 20.0  # a greater fall, or none of the head at all, counts as this
-
 
 def nose_candidates(surface: Surface) -> Array:
-    """The sharpest peaks. In profile the nose is a cape of the outline, which counts as one."""
+    """Returns the sharpest peaks. In profile the nose juts from the outline, which counts too."""
     angles = np.radians([0, 45, 90, 135])
-    offsets = np.stack([np.sin(angles), np.cos(angles)], axis=1) * _RADIUS_MM / surface.pixel_mm
+    offsets = (
+        np.stack([np.sin(angles), np.cos(angles)], axis=1) * params.TIP_RADIUS_MM / surface.pixel_mm
+    )
     peaks = _sharpness(surface.frame.depth_mm, surface.trusted, np.rint(offsets).astype(np.int64))
     others = len(peaks) - len(peaks) // 6
     if others == len(peaks):
@@ -27,17 +25,17 @@ def nose_candidates(surface: Surface) -> Array:
 
 @kernel
 def _apart(points: Array) -> Array:
-    """The first points that lie clear of all kept before them, a row each."""
-    kept = np.empty((_MOST, 3), np.float32)
+    """Returns the first points that lie clear of all kept before them, a row each."""
+    kept = np.empty((params.MOST_NOSES, 3), np.float32)
     count = 0
     for at in range(points.shape[1]):
         x, y, z = points[0, at], points[1, at], points[2, at]
-        clear = count < _MOST
+        clear = count < params.MOST_NOSES
         for other in range(count):
             square = (
                 (x - kept[other, 0]) ** 2 + (y - kept[other, 1]) ** 2 + (z - kept[other, 2]) ** 2
             )
-            clear &= square > _SPACING_MM**2
+            clear &= square > params.NOSE_SPACING_MM**2
         if clear:
             kept[count, 0], kept[count, 1], kept[count, 2] = x, y, z
             count += 1
@@ -46,7 +44,7 @@ def _apart(points: Array) -> Array:
 
 @kernel
 def _sharpness(depth_mm: Array, trusted: Array, offsets: Array) -> Array:
-    """For each trusted pixel, how much the ground falls along the line where it falls least."""
+    """Returns how far the surface falls from each trusted pixel, along its flattest line."""
     rows, columns = np.nonzero(trusted)
     peaks = np.full(len(rows), np.inf)
     for at in range(len(rows)):
@@ -57,6 +55,10 @@ def _sharpness(depth_mm: Array, trusted: Array, offsets: Array) -> Array:
                 y, x = rows[at] + way * offsets[line, 0], columns[at] + way * offsets[line, 1]
                 seen = 0 <= y < depth_mm.shape[0] and 0 <= x < depth_mm.shape[1]
                 there = depth_mm[y, x] if seen else 0
-                fall += min(there - here, _DEEPEST_MM) if there > 0 else _DEEPEST_MM
+                fall += (
+                    min(there - here, params.DEEPEST_FALL_MM)
+                    if there > 0
+                    else params.DEEPEST_FALL_MM
+                )
             peaks[at] = min(peaks[at], fall)
     return peaks

@@ -3,25 +3,17 @@
 import numpy as np
 
 from edged.traits.depth_face import generic_face
+from edged.traits.depth_face import parameters as params
 from edged.traits.depth_face.icp import align
 from edged.traits.depth_face.relief import COLUMN, HEIGHT, ROW, SURVEY_ROWS, survey
 from edged.traits.depth_face.shape import CELLS, DIRECTIONS, HEIGHTS_MM, RADII, STORED, WEIGHTS
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
-_STEPS_MM = np.array([8.0, 4, 3, 3])  # the tolerance of each ICP step
-_GAP_MM = 1.0  # about the noise of a cell; the cost of a wider gap grows only as its logarithm
-# The angle of view and the expression swell a face broadly, so this share of the mean gap around a
-# cell is forgiven. That is the mean of 3 × 3 blocks, about 45 mm across.
-_BROAD_SHARE = 0.6
 _BLOCK_CELLS = 4
-# Every overlay starts with this many cells at a stranger's cost, so a small one proves nothing.
-_DOUBT_CELLS = 7.0
-_DOUBT_COST = 1.8
-_MOUTH_WEIGHT = 0.15  # smiles and speech move it
 
 _X, _Y, _ = DIRECTIONS * RADII - generic_face.NOSE_TIP[:, np.newaxis]
-STEADINESS = 1 - (1 - _MOUTH_WEIGHT) * np.exp(-0.5 * ((_X / 35) ** 2 + ((_Y - 35) / 22) ** 2))
+STEADINESS = 1 - (1 - params.MOUTH_WEIGHT) * np.exp(-0.5 * ((_X / 35) ** 2 + ((_Y - 35) / 22) ** 2))
 
 # Neighbouring cells say much the same, so half of them are scored and an eighth aligned.
 _ROWS, _COLUMNS = np.nonzero(STORED)
@@ -31,16 +23,18 @@ _PLACES = np.flatnonzero(STORED).astype(np.uint32)
 _SIDE = CELLS // _BLOCK_CELLS + 2  # blocks, with an empty border
 _BLOCKS = ((_ROWS // _BLOCK_CELLS + 1) * _SIDE + _COLUMNS // _BLOCK_CELLS + 1).astype(np.uint32)
 
-# A table of costs by gap, as a logarithm would take longer than all the rest.
+# Costs are looked up by gap, as a logarithm would take longer than all the rest.
 _COSTS_A_MM = np.float32(32)
 _WIDEST_MM = np.float32(64)
-_COSTS = np.log1p(((np.arange(_WIDEST_MM * _COSTS_A_MM + 1) + 0.5) / _COSTS_A_MM / _GAP_MM) ** 2)
+_COSTS = np.log1p(
+    ((np.arange(_WIDEST_MM * _COSTS_A_MM + 1) + 0.5) / _COSTS_A_MM / params.GAP_MM) ** 2
+)
 _HALF = np.float32(0.5)
 
 
 @kernel
 def overlay_scores(shape: Array, others: Array) -> Array:
-    """For each row of `others`, −log of the mean cost of a gap."""
+    """Returns −log of the mean cost of a gap, for each row of `others`."""
     few, few_weights, _ = _seen_points(shape, _ALIGNED)
     many, own_weights, blocks = _seen_points(shape, _SCORED)
     found, weights = np.empty((SURVEY_ROWS, len(blocks)), np.float32), np.empty_like(own_weights)
@@ -59,7 +53,7 @@ def overlay_scores(shape: Array, others: Array) -> Array:
 
 @kernel
 def laid_under(shape: Array, other: Array) -> tuple[Array, Array]:
-    """The other's heights and weights at each stored cell, once it has the shape's pose."""
+    """Returns the other's heights and weights at each stored cell, in the shape's pose."""
     relief, trust = _maps(other)
     few, few_weights, _ = _seen_points(shape, _ALIGNED)
     heights_mm, weights = np.empty((2, len(shape)), np.float32)
@@ -79,7 +73,7 @@ def laid_under(shape: Array, other: Array) -> tuple[Array, Array]:
 @kernel
 def _mean_cost(gaps_mm: Array, weights: Array, blocks: Array) -> float:
     forgiven_mm = _forgiven(gaps_mm, weights, blocks)
-    total, cells = _DOUBT_CELLS * _DOUBT_COST, _DOUBT_CELLS
+    total, cells = params.PRIOR_CELLS * params.PRIOR_COST, params.PRIOR_CELLS
     for at in range(len(blocks)):
         gap_mm = min(abs(gaps_mm[at] - forgiven_mm[blocks[at]]), _WIDEST_MM)
         total += weights[at] * _COSTS[np.uint32(gap_mm * _COSTS_A_MM)]
@@ -89,7 +83,7 @@ def _mean_cost(gaps_mm: Array, weights: Array, blocks: Array) -> float:
 
 @kernel
 def _forgiven(gaps_mm: Array, weights: Array, blocks: Array) -> Array:
-    """Millimetres, for each block."""
+    """Returns, for each block, the millimetres of gap that are put down to broad swelling."""
     sums, shares, forgiven_mm = np.zeros((3, _SIDE**2), np.float32)
     for at in range(len(blocks)):
         sums[blocks[at]] += weights[at] * gaps_mm[at]
@@ -100,14 +94,14 @@ def _forgiven(gaps_mm: Array, weights: Array, blocks: Array) -> Array:
             for column in range(3):
                 total += sums[first + row * _SIDE + column]
                 share += shares[first + row * _SIDE + column]
-        forgiven_mm[first + _SIDE + 1] = _BROAD_SHARE * total / (share + 1e-6)
+        forgiven_mm[first + _SIDE + 1] = params.BROAD_GAP_SHARE * total / (share + 1e-6)
     broad: Array = forgiven_mm
     return broad
 
 
 @kernel
 def _seen_points(shape: Array, cells: Array) -> tuple[Array, Array, Array]:
-    """Those of the cells that were seen: their points, weights and blocks."""
+    """Returns the points, weights and blocks of those cells that were seen."""
     seen = cells[shape[cells] > 0]
     points, weights = np.empty((3, len(seen)), np.float32), np.empty(len(seen), np.float32)
     for at, cell in enumerate(seen):
@@ -119,7 +113,7 @@ def _seen_points(shape: Array, cells: Array) -> tuple[Array, Array, Array]:
 
 @kernel
 def _maps(shape: Array) -> tuple[Array, Array]:
-    """The relief, and the stored bytes for their weights."""
+    """Returns the shape's relief map, and a map of its stored bytes for their weights."""
     relief, trust = np.full(CELLS**2, np.nan, np.float32), np.zeros(CELLS**2, np.uint8)
     for at in range(len(shape)):
         byte = shape[at]
@@ -139,5 +133,5 @@ def _nearest(trust: Array, row: float, column: float) -> float:
 @kernel
 def _pose(points: Array, weights: Array, relief: Array) -> Array:
     pose = np.eye(3, 4)
-    align(points, weights, relief, pose, _STEPS_MM)
+    align(points, weights, relief, pose, params.OVERLAY_STEPS_MM)
     return pose

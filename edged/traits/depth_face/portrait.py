@@ -4,20 +4,19 @@ import cv2
 import numpy as np
 
 from edged.traits.depth_face import generic_face
+from edged.traits.depth_face import parameters as params
 from edged.traits.depth_face.face import Face
 from edged.vision.arrays import Array
 
-_PIXEL_MM = 2.5
-_FILL_CELLS = 3
 _REFINEMENTS = 4
 # 56 × 48 pixels, from the forehead to the lips, in the face's axes.
-_Y, _X = np.mgrid[-36:20, -23.5:24].astype(np.float32) * _PIXEL_MM
+_Y, _X = np.mgrid[-36:20, -23.5:24].astype(np.float32) * params.PORTRAIT_PIXEL_MM
 _Y += generic_face.NOSE_TIP[1]
 _GENERIC = np.nan_to_num(generic_face.RELIEF, nan=float(np.nanmin(generic_face.RELIEF)))
 
 
 def portrait(face: Face) -> Array:
-    """Millimetres behind the middle of the face, seen without perspective."""
+    """Returns an image of millimetres behind the middle of the face, without perspective."""
     relief = _GENERIC + _filled(face.heights_mm, face.weights)
     middle = (len(relief) - 1) / 2
     # A pixel's direction depends on its radius, and its radius on its direction.
@@ -31,11 +30,11 @@ def portrait(face: Face) -> Array:
 
 
 def _filled(heights_mm: Array, weights: Array) -> Array:
-    """What was not seen is taken from the other side of the face, else from its surroundings."""
+    """Fills what was not seen from the other side of the face, or else from its surroundings."""
     borrowed = weights[:, ::-1] * (1 - weights) ** 2
     sums, shares = heights_mm * weights + heights_mm[:, ::-1] * borrowed, weights + borrowed
     near_sums, near_shares = (
-        cv2.GaussianBlur(each, (0, 0), _FILL_CELLS) for each in (sums, shares)
+        cv2.GaussianBlur(each, (0, 0), params.FILL_CELLS) for each in (sums, shares)
     )
     filled: Array = (sums + 0.1 * near_sums) / (shares + 0.1 * near_shares + 1e-4)
     return filled

@@ -1,4 +1,4 @@
-"""Which way a head faces: the generic face is fitted from many starts, and the best fit wins."""
+"""Finds which way a head faces, by fitting the generic face to each possible nose."""
 
 from dataclasses import dataclass
 
@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from edged.traits.depth_face import generic_face
+from edged.traits.depth_face import parameters as params
 from edged.traits.depth_face.icp import align
 from edged.traits.depth_face.likeness import likenesses
 from edged.traits.depth_face.misfit import misfits
@@ -15,20 +16,6 @@ from edged.traits.depth_face.surface import Surface, spread
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
-# Each round: poses kept, points used, and the tolerance of each ICP step in millimetres.
-_ROUNDS = (
-    (32, 288, np.array([14.0, 10, 7, 6])),
-    (8, 704, np.array([6.0, 5, 5, 4, 4])),
-)
-_LAST_STEPS_MM = np.full(4, 4.0)
-_MISFIT_MM = 7.0
-# Of misfit, for a head lying on its side and for one in full profile. They tell an ear from a nose.
-_LEAN_COST = 0.3
-_PROFILE_COST = 0.2
-_NOSE_MM = 30  # points this near to the nose hold the face from sliding over the head
-_NOSE_WEIGHT = 4
-_SAME_TURN = 0.2  # length of the difference of two rotation matrices: 8 degrees
-_SAME_PLACE_MM = 8
 _FACE = np.where(generic_face.oval(68, -90, 75), generic_face.RELIEF, np.float32(np.nan))
 _NOSE_TIP = generic_face.NOSE_TIP
 
@@ -49,6 +36,8 @@ _TURNS = np.array(
 
 @dataclass(frozen=True)
 class Pose:
+    """Holds a head's pose, and how well the generic face fits in it."""
+
     to_face: Array  # 3×4, from the axes of the surface's points to the face's
     misfit: float
     likeness: float
@@ -59,24 +48,25 @@ class Pose:
 
 
 def find_pose(surface: Surface) -> Pose:
+    """Returns the pose in which the generic face fits the surface best."""
     points, noses = surface.lit, nose_candidates(surface)
     if not len(noses) or not points.size:
         return Pose(np.eye(3, 4), misfit=1, likeness=0)
     poses = _starts(noses)
-    costs = misfits(surface, poses, 2 * _MISFIT_MM, every=3) + _strain_costs(poses)
-    for kept, count, tolerances in _ROUNDS:
+    costs = misfits(surface, poses, 2 * params.FIT_TOLERANCE_MM, every=3) + _strain_costs(poses)
+    for kept, count, tolerances in params.POSE_ROUNDS:
         poses = _distinct(poses[np.argsort(costs, kind="stable")], kept)
         some = spread(points, count)
         _refine(some, _FACE, poses, tolerances)
-        costs = misfits(surface, poses, _MISFIT_MM) + _strain_costs(poses)
+        costs = misfits(surface, poses, params.FIT_TOLERANCE_MM) + _strain_costs(poses)
     best = poses[[np.argmax(likenesses(some, poses) - 2 * costs)]]
-    _refine(points, _FACE, best, _LAST_STEPS_MM)
-    misfit = float(misfits(surface, best, _MISFIT_MM)[0])
+    _refine(points, _FACE, best, params.LAST_STEPS_MM)
+    misfit = float(misfits(surface, best, params.FIT_TOLERANCE_MM)[0])
     return Pose(best[0], misfit, float(likenesses(points, best)[0]))
 
 
 def _starts(noses: Array) -> Array:
-    """Every turn about every nose."""
+    """Returns a starting pose for every turn about every nose."""
     poses = np.empty((len(noses), len(_TURNS), 3, 4))
     poses[..., :3] = _TURNS
     poses[..., 3] = _NOSE_TIP - (noses @ _TURNS.reshape(-1, 3).T).reshape(len(noses), -1, 3)
@@ -84,7 +74,9 @@ def _starts(noses: Array) -> Array:
 
 
 def _strain_costs(poses: Array) -> Array:
-    costs: Array = _LEAN_COST * (1 - poses[:, 1, 1]) + _PROFILE_COST * (1 - poses[:, 2, 2]) ** 2
+    costs: Array = (
+        params.LEAN_COST * (1 - poses[:, 1, 1]) + params.PROFILE_COST * (1 - poses[:, 2, 2]) ** 2
+    )
     return costs
 
 
@@ -96,13 +88,13 @@ def _refine(points: Array, face: Array, poses: Array, tolerances: Array) -> None
         for at in range(len(weights)):
             x, y, z = moved[0, at], moved[1, at], moved[2, at]
             square = (x - _NOSE_TIP[0]) ** 2 + (y - _NOSE_TIP[1]) ** 2 + (z - _NOSE_TIP[2]) ** 2
-            weights[at] = 1 + _NOSE_WEIGHT / (1 + (square / _NOSE_MM**2) ** 2)
+            weights[at] = 1 + params.NOSE_WEIGHT / (1 + (square / params.NOSE_MM**2) ** 2)
         align(points, weights, face, pose, tolerances)
 
 
 @kernel
 def _distinct(poses: Array, most: int) -> Array:
-    """The first poses that differ from all before them."""
+    """Returns the first poses that differ from all before them."""
     kept = np.empty(most, np.int64)
     count = 0
     for at in range(len(poses)):
@@ -113,7 +105,7 @@ def _distinct(poses: Array, most: int) -> Array:
                 shift += (poses[at, axis, 3] - poses[other, axis, 3]) ** 2
                 for column in range(3):
                     turn += (poses[at, axis, column] - poses[other, axis, column]) ** 2
-            repeats |= turn < _SAME_TURN**2 and shift < _SAME_PLACE_MM**2
+            repeats |= turn < params.SAME_TURN**2 and shift < params.SAME_PLACE_MM**2
         if not repeats:
             kept[count] = at
             count += 1

@@ -1,4 +1,4 @@
-"""A roundish surface as a square map of its distance from the origin, direction by direction.
+"""Holds a roundish surface as a square map of its distance from the origin, by direction.
 
 The surface faces −z. A direction's column and row are its x and y, with −1 to 1 spread over the
 map, so finding the surface beneath a point takes no search. NaN marks what is unknown.
@@ -22,7 +22,7 @@ _ZERO, _ONE, _NAN = np.float32(0), np.float32(1), np.float32(np.nan)
 
 
 def directions(cells: int) -> Array:
-    """The unit vector of each cell; NaN in the corners, which stand for no direction."""
+    """Returns the unit vector of each cell, and NaN in the corners, which have none."""
     y, x = np.mgrid[-1 : 1 : cells * 1j, -1 : 1 : cells * 1j]
     forward = 1 - x * x - y * y
     z = -np.sqrt(np.where(forward > 0, forward, np.nan))
@@ -30,18 +30,19 @@ def directions(cells: int) -> Array:
 
 
 def as_points(places: Array) -> Array:
-    """From an array whose last axis is x, y and z."""
+    """Returns three rows of x, y and z, from an array whose last axis holds those."""
     return np.ascontiguousarray(places.reshape(-1, 3).T, np.float32)
 
 
 def surveyed(relief: Array, points: Array, pose: Array | None = None) -> Array:
+    """Returns a new survey of the points: their places on the map and heights above it."""
     found = np.empty((SURVEY_ROWS, points.shape[1]), np.float32)
     survey(relief, points, np.eye(3, 4) if pose is None else pose, found)
     return found
 
 
 def local_means(found: Array, values: Array, cells: int, blur_cells: float) -> tuple[Array, Array]:
-    """Maps of the mean of the surveyed points' values around each cell, and of points a cell."""
+    """Returns maps of the surveyed points' mean value around each cell, and of their count."""
     sums = np.zeros((cells, cells, 2), np.float32)
     scatter(found[COLUMN], found[ROW], values[np.newaxis], sums)
     total, count = cv2.split(cv2.GaussianBlur(sums, (0, 0), blur_cells))
@@ -68,7 +69,7 @@ def move(points: Array, pose: Array, moved: Array) -> None:
 
 @kernel
 def _place(cells: int, found: Array) -> None:
-    """A point without four cells around it goes to the first corner, which is no direction."""
+    """Finds each point's column and row. One off the map goes to the unused first corner."""
     last, middle = np.float32(cells - 1), np.float32((cells - 1) / 2)
     for at in range(found.shape[1]):
         x, y, z = found[X, at], found[Y, at], found[Z, at]
@@ -80,7 +81,7 @@ def _place(cells: int, found: Array) -> None:
 
 @kernel
 def _look_up(relief: Array, found: Array) -> None:
-    """The four cells around each point wait in the rows that will be computed from them."""
+    """Puts the four cells around each point into the rows that will be computed from them."""
     flat, cells, step = relief.reshape(-1), np.uint64(len(relief)), np.uint64(1)
     for at in range(found.shape[1]):
         upper = np.uint32(found[ROW, at]) * cells + np.uint32(found[COLUMN, at])

@@ -1,4 +1,4 @@
-"""The keys of [traits.depth_face]."""
+"""Declares the keys of [traits.depth_face]."""
 
 from pydantic import Field
 

@@ -9,7 +9,10 @@ from edged.traits.trace import Trace
 
 
 class SharedFaces:
-    """A face is remembered only as long as its sample exists, so no probe is kept."""
+    """Lets methods that run together find and turn a face once.
+
+    A face is remembered only as long as its sample exists, so no probe is kept.
+    """
 
     def __init__(self, settings: DepthFaceSettings) -> None:
         self._settings = settings

@@ -1,5 +1,6 @@
-"""Texture codes, one a pixel, and their histograms. Codes are smaller than the image: a pixel
-whose neighbourhood crosses the border gets none.
+"""Computes texture codes, one a pixel, and their histograms.
+
+Codes are smaller than the image: a pixel whose neighbourhood crosses the border gets none.
 """
 
 import cv2
@@ -13,7 +14,7 @@ _NEIGHBOURS = 8
 
 
 def lbp(image: Array, radius_px: int = 1) -> Array:
-    """Local binary patterns: bit k says that neighbour k on a circle is at least the centre.
+    """Returns local binary patterns: bit k is set if neighbour k is at least the centre.
 
     Neighbours run anticlockwise from the right, and are interpolated between pixels.
     """
@@ -51,13 +52,13 @@ _UNIFORM_LABELS = _uniform_labels()
 
 
 def uniform_lbp(image: Array, radius_px: int = 1) -> Array:
-    """A code for each of the 58 patterns with one run of ones, and a last for all the others."""
+    """Returns a code for each of the 58 patterns with one run of ones, and one for the rest."""
     codes: Array = _UNIFORM_LABELS[lbp(image, radius_px)]
     return codes
 
 
 def lpq(image: Array, window_px: int = 5) -> Array:
-    """Local phase quantisation over an odd window, without decorrelation.
+    """Returns the local phase quantisation over an odd window, without decorrelation.
 
     The bits are the signs of the real and imaginary parts of the window's Fourier transform at
     (a, 0), (0, a), (a, a) and (a, −a), where a is one cycle a window.
@@ -81,7 +82,7 @@ def lpq(image: Array, window_px: int = 5) -> Array:
 def block_histograms(
     codes: Array, bins: int, blocks: tuple[int, int], mask: Array | None = None
 ) -> Array:
-    """One row for each of `blocks` (down, across), summing to one, or zero where all is masked."""
+    """Returns a row for each of `blocks` (down, across) that sums to one, or zero if masked."""
     height, width = codes.shape
     down = np.arange(height) * blocks[0] // height
     across = np.arange(width) * blocks[1] // width

@@ -1,4 +1,9 @@
-"""The retina: the vessel tree in a fundus photograph."""
+"""Recognises an eye by the vessel tree in a fundus photograph.
+
+`photograph` takes the steps that both methods share: `field`, `centrelines` and `optic_disc`.
+`vessel_tree`, the default method, aligns centrelines by `voting` and then `warping`.
+`vessel_points`, the paper's method, matches `branch_points`.
+"""
 
 from edged.traits.contract import TraitSpec
 from edged.traits.retina.field import crop

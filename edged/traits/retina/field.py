@@ -1,4 +1,4 @@
-"""The round field of a fundus photograph, brought to one size whatever the camera's resolution."""
+"""Finds the round field of a fundus photograph, and brings it to one size."""
 
 import functools
 from dataclasses import dataclass, replace
@@ -8,6 +8,7 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
+from edged.traits.retina import parameters as params
 from edged.vision.arrays import Array
 from edged.vision.regions import disc, largest_region
 from sensors.recording import Recording
@@ -16,23 +17,15 @@ SIZE_PX = 400  # "px" in this package is a pixel of the straightened field
 RADIUS_PX = 192  # the finest vessels that repeat between photographs are then a pixel wide
 CENTRE_PX = (SIZE_PX - 1) / 2
 
-_LEAST_DIAMETER = 128  # source pixels; below it even the trunks are under a pixel wide
 _PREVIEW_SIZE = 256
-_LIT_SHARE = 0.04  # of full brightness: above compression noise, below a shadowed retina
-_EDGE_TOLERANCE = 0.015  # radii
-_LEAST_ROUND_EDGE = 0.4  # of the circumference; many cameras cut off the top and the bottom
-_MOST_STRETCH = 1.55  # a 3:2 photograph resized to a square
-_LEAST_FILLED = 0.6  # of the circle
-_MOST_SPILT = 0.03  # of the circle, lit outside it: enough for the camera's orientation notch
-_TRIALS = 96
-_RIM_PX = 3  # left out, as the edge itself looks like a vessel
-_DARK_OFFSET = 0.15  # of the mean brightness; keeps the logarithm from amplifying noise in shadow
 
 _NO_FIELD = "no round fundus field is visible; give the camera's whole, uncropped photograph"
 
 
 @dataclass(frozen=True)
 class Field:
+    """Holds the fundus at the standard size, and the mask of its lit part."""
+
     shade: Array  # log brightness, in which a vessel's contrast does not depend on the lighting
     inside: Array
 
@@ -48,16 +41,17 @@ class _Aperture:
 
 
 def find_field(image: Array) -> Field:
+    """Returns the photograph's field, or raises Unusable if it shows none."""
     pixels = _finite(image)
     aperture = _find_aperture(pixels)
     # Blood absorbs green most.
     green = cv2.extractChannel(pixels, 1) if pixels.ndim == 3 else pixels
     straight = _straighten(green.astype(np.float32), aperture)
-    inside = cv2.erode(_lit_part(aperture), disc(_RIM_PX))
+    inside = cv2.erode(_lit_part(aperture), disc(params.RIM_PX))
     level = cv2.mean(straight, inside)[0]
     if level <= 0:
         raise Unusable("the photograph has no green light, in which vessels show")
-    shade = np.log(np.maximum(straight / np.float32(level), 0) + _DARK_OFFSET)
+    shade = np.log(np.maximum(straight / np.float32(level), 0) + params.DARK_OFFSET)
     return Field(cv2.copyTo(shade, inside, _continued(shade, inside)), inside > 0)
 
 
@@ -68,7 +62,7 @@ def negative(image: Array) -> Array:
 
 
 def crop(sample: Sample) -> Sample:
-    """The field alone, without the names and dates that cameras print beside it."""
+    """Returns the field alone, without the names and dates that cameras print beside it."""
     pixels = _finite(sample.image)
     aperture = _find_aperture(pixels)
     straight = _straighten(pixels, aperture)
@@ -77,8 +71,10 @@ def crop(sample: Sample) -> Sample:
 
 
 def _finite(image: Array) -> Array:
-    if min(image.shape[:2]) < _LEAST_DIAMETER:
-        raise Unusable(f"the image is too small to show vessels; {_LEAST_DIAMETER} px is the least")
+    if min(image.shape[:2]) < params.LEAST_DIAMETER:
+        raise Unusable(
+            f"the image is too small to show vessels; {params.LEAST_DIAMETER} px is the least"
+        )
     if image.dtype in (np.uint8, np.uint16):
         return image
     pixels = np.nan_to_num(image.astype(np.float64), posinf=0, neginf=0)
@@ -101,44 +97,51 @@ def _find_aperture(pixels: Array) -> _Aperture:
     cv2.ellipse(circle, (centre.tolist(), (2 * radii).tolist(), 0), (1,), cv2.FILLED)
     area = np.pi * radii.prod()
     filled = np.count_nonzero(lit & circle)
-    if filled < _LEAST_FILLED * area or np.count_nonzero(lit) - filled > _MOST_SPILT * area:
+    if (
+        filled < params.LEAST_FILLED * area
+        or np.count_nonzero(lit) - filled > params.MOST_SPILT * area
+    ):
         raise Unusable(_NO_FIELD)
-    if 2 * radii.min() * step < _LEAST_DIAMETER:
-        raise Unusable(f"the fundus is under {_LEAST_DIAMETER} px across; raise the resolution")
+    if 2 * radii.min() * step < params.LEAST_DIAMETER:
+        raise Unusable(
+            f"the fundus is under {params.LEAST_DIAMETER} px across; raise the resolution"
+        )
     return _Aperture(centre * step, (radii + 0.5) * step, hull * step)
 
 
 def _lit_pixels(preview: Array) -> Array:
-    """The largest region that differs from the surround, be that black or white."""
+    """Returns the largest region that differs from the surround, be that black or white."""
     channels = np.atleast_3d(preview).transpose(2, 0, 1)
     brightest = functools.reduce(np.maximum, channels).astype(np.float32)
     surround = np.median(brightest[[0, 0, -1, -1], [0, -1, 0, -1]])
     contrast = cv2.blur(np.abs(brightest - surround), (3, 3))
-    lit = contrast > _LIT_SHARE * np.percentile(contrast[::4, ::4], 90)
+    lit = contrast > params.LIT_SHARE * np.percentile(contrast[::4, ::4], 90)
     return largest_region(cv2.erode(lit.astype(np.uint8), disc(1))).astype(np.uint8)
 
 
 def _fit_ellipse(edge: Array, hull: Array) -> tuple[Array, Array]:
-    """The upright ellipse that most of the edge lies on, whatever notches and shadows cut it."""
+    """Returns the centre and radii of the upright ellipse that most of the edge lies on."""
     middle, span = hull.mean(axis=0), np.ptp(hull, axis=0).max() / 2 + 1
 
     def terms(points: Array) -> Array:
         scaled = (points - middle) / span
         return np.concatenate([scaled**2, scaled], axis=-1)
 
-    corners = terms(hull)[np.random.default_rng(0).integers(len(hull), size=(_TRIALS, 4))]
+    corners = terms(hull)[
+        np.random.default_rng(0).integers(len(hull), size=(params.ELLIPSE_TRIALS, 4))
+    ]
     conics = np.linalg.pinv(corners).sum(axis=2)
     rows = terms(edge)
-    on_edge = np.abs(conics @ rows.T - 1) < 2 * _EDGE_TOLERANCE
+    on_edge = np.abs(conics @ rows.T - 1) < 2 * params.EDGE_TOLERANCE
     kept = on_edge[on_edge.sum(axis=1).argmax()]
     conic = np.linalg.lstsq(rows[kept], np.ones(kept.sum()))[0]
     squares, slopes = conic[:2], conic[2:]
-    if squares.min() <= 0 or squares.max() > _MOST_STRETCH**2 * squares.min():
+    if squares.min() <= 0 or squares.max() > params.MOST_STRETCH**2 * squares.min():
         raise Unusable(_NO_FIELD)
     centre = -slopes / (2 * squares)
     radii = np.sqrt((1 + squares @ centre**2) / squares) * span
     # A digital circle has 4√2 pixels for each pixel of radius.
-    if kept.sum() < _LEAST_ROUND_EDGE * 4 * np.sqrt(2) * radii.mean():
+    if kept.sum() < params.LEAST_ROUND_EDGE * 4 * np.sqrt(2) * radii.mean():
         raise Unusable(_NO_FIELD)
     return middle + centre * span, radii
 
@@ -164,7 +167,7 @@ def _lit_part(aperture: _Aperture) -> Array:
 
 
 def _continued(shade: Array, inside: Array) -> Array:
-    """The field's brightness carried on past its edge, so that filters meet no step there."""
+    """Carries the field's brightness on past its edge, so that filters meet no step there."""
     weights = inside.astype(np.float32)
     total, weight = (
         cv2.GaussianBlur(cv2.resize(each, None, None, 0.25, 0.25, cv2.INTER_AREA), (0, 0), 1)

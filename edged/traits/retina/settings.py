@@ -1,4 +1,4 @@
-"""The keys of [traits.retina]. They all concern `vessel-points`."""
+"""Declares the keys of [traits.retina], which all concern `vessel-points`."""
 
 from pydantic import Field
 

@@ -4,19 +4,20 @@ import math
 from collections.abc import Iterable
 from typing import Literal
 
-Similarity = Literal["min", "geometric-mean", "gamma"]
+from edged.traits.retina import parameters as params
 
-_SIGMOID_SLOPE = 6  # the paper's s
+Similarity = Literal["min", "geometric-mean", "gamma"]
 
 
 def similarity(matched: int, ours: int, theirs: int, kind: Similarity, gamma: float) -> float:
+    """Returns one of the paper's similarities of two point patterns."""
     if kind == "min":
         return matched / min(ours, theirs)
     if kind == "geometric-mean":
         return matched / math.sqrt(ours * theirs)
     corrected = matched**gamma / math.sqrt(ours * theirs)
     # The paper prints the exponent without its minus sign, which would favour strangers.
-    return 1 / (1 + math.exp(-_SIGMOID_SLOPE * (corrected - 0.5)))
+    return 1 / (1 + math.exp(-params.SIGMOID_SLOPE * (corrected - 0.5)))
 
 
 def confidence_band(genuine: Iterable[float], impostors: Iterable[float]) -> float:

@@ -1,26 +1,24 @@
-"""From broken creases to a vessel tree and its bifurcations and crossings."""
+"""Finds vessels as creases, and tracks them to their bifurcations and crossings."""
 
 import cv2
 import numpy as np
 from scipy.spatial import KDTree
 
+from edged.traits.retina import parameters as params
 from edged.traits.retina.field import SIZE_PX
-from edged.traits.retina.optic_disc import DISC_RADIUS_PX
 from edged.vision.arrays import Array
 from edged.vision.minutiae import find_minutiae
 from edged.vision.thinning import BIFURCATION, CROSSING, ENDING, prune, thin
-
-_GAP_PX = 10  # creases break where vessels meet, for about the width of a trunk or two
-_SPUR_PX = 5
-_LEAST_BRANCH_PX = 40  # of a piece that is not connected with the disc
-_CROSSING_PX = 5  # thinning makes a crossing into two bifurcations this close
 
 
 def join_segments(lines: Array) -> Array:
     """Carries each segment straight on from its ends, where that reaches another."""
     endings = find_minutiae(lines, kinds=[ENDING])
     onwards = -np.stack([np.cos(endings.angles), np.sin(endings.angles)], axis=1)
-    rays = endings.xy[:, np.newaxis] + onwards[:, np.newaxis] * np.arange(3, _GAP_PX)[:, np.newaxis]
+    rays = (
+        endings.xy[:, np.newaxis]
+        + onwards[:, np.newaxis] * np.arange(3, params.GAP_PX)[:, np.newaxis]
+    )
     beside = np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)])
     tried = np.rint(rays[:, :, np.newaxis] + beside).reshape(-1, rays.shape[1] * len(beside), 2)
     tried = tried.astype(np.int32).clip(0, SIZE_PX - 1)
@@ -30,29 +28,31 @@ def join_segments(lines: Array) -> Array:
     joined = cv2.polylines(lines.astype(np.uint8), list(bridges), False, (1,))
     # Closing fills the slivers that a bridge leaves beside the line it meets.
     closed = cv2.morphologyEx(joined, cv2.MORPH_CLOSE, np.ones((2, 2), np.uint8))
-    return prune(thin(closed), _SPUR_PX)
+    return prune(thin(closed), params.JOINED_SPUR_PX)
 
 
 def track_from_disc(lines: Array, disc_xy: Array) -> Array:
-    """All that can be followed out of the disc, without the tangle on the disc itself.
+    """Returns all that can be followed out of the disc, without the tangle on the disc itself.
 
     Long pieces are kept too: their trunks are out of the field, or hidden by a shadow.
     """
     on_disc = np.zeros(lines.shape, np.uint8)
-    cv2.circle(on_disc, np.rint(disc_xy).astype(int).tolist(), DISC_RADIUS_PX, (1,), cv2.FILLED)
+    cv2.circle(
+        on_disc, np.rint(disc_xy).astype(int).tolist(), params.DISC_RADIUS_PX, (1,), cv2.FILLED
+    )
     _, pieces, stats, _ = cv2.connectedComponentsWithStats(lines.astype(np.uint8) | on_disc)
-    tracked = stats[:, cv2.CC_STAT_AREA] >= _LEAST_BRANCH_PX  # the disc's own piece always is
+    tracked = stats[:, cv2.CC_STAT_AREA] >= params.LEAST_BRANCH_PX  # the disc's own piece always is
     tree: Array = tracked[np.asarray(pieces, np.int32)] & lines & (on_disc == 0)
     return tree
 
 
 def feature_points(tree: Array) -> tuple[Array, Array]:
-    """Bifurcations, then crossings, as x and y."""
+    """Returns the bifurcations and the crossings, as x and y."""
     found = find_minutiae(tree, kinds=[BIFURCATION, CROSSING])
     forks = found.xy[found.kinds == BIFURCATION]
     crossings = list(found.xy[found.kinds == CROSSING])
     single = np.ones(len(forks), bool)
-    for pair in sorted(KDTree(forks).query_pairs(_CROSSING_PX)):
+    for pair in sorted(KDTree(forks).query_pairs(params.CROSSING_PX)):
         if single[list(pair)].all():
             single[list(pair)] = False
             crossings.append(forks[list(pair)].mean(axis=0))

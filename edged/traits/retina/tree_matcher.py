@@ -1,10 +1,14 @@
-"""Matches whole vessel trees. Nothing is learnt, so scores mean the same in every gallery."""
+"""The `default` method matches whole vessel trees, as points along their centrelines.
+
+Nothing is learnt, so scores mean the same in every gallery.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from edged.traits.contract import Arrays, Entry, Features, FixedMatcher, Template
+from edged.traits.retina import parameters as params
 from edged.traits.retina.centrelines import Centrelines, spread_out
 from edged.traits.retina.field import CENTRE_PX, SIZE_PX
 from edged.traits.retina.photograph import off_grid
@@ -16,17 +20,14 @@ from edged.vision.arrays import Array, unit_length
 from edged.vision.drawing import BLUE, GREEN, ORANGE, with_lines, with_points
 
 _STEPS_A_PX = 64  # and a radian: x, y and the angle are stored in 16 bits each
-_VOTERS = 250
-_VOTER_SPACING_PX = 7
-_POSES_TRIED = 2  # in a poor photograph the true pose may come second; more help strangers
 _DRAWN_PAIRS = 25
 
 
 def tree_arrays(vessels: Centrelines, disc_xy: Array) -> Arrays:
-    """The voters come first, so that a count is enough to name them."""
+    """Returns a tree as it is stored. The voters come first, so that a count names them."""
     points = np.column_stack([vessels.xy - CENTRE_PX, vessels.angles])
     stored = np.rint(points * _STEPS_A_PX).astype(np.int16)
-    voters = np.flatnonzero(spread_out(vessels.xy, _VOTER_SPACING_PX))[:_VOTERS]
+    voters = np.flatnonzero(spread_out(vessels.xy, params.VOTER_SPACING_PX))[: params.VOTERS]
     return {
         "points": np.concatenate([stored[voters], np.delete(stored, voters, axis=0)]),
         "counts": np.array([[len(stored), len(voters)]], np.int32),
@@ -41,7 +42,7 @@ def true_points(features: Features) -> float:
 
 
 class TreeMatcher(FixedMatcher):
-    """A person scores as the best of their photographs."""
+    """Scores a person as the best of their photographs."""
 
     def combine(self, features: Sequence[Features]) -> Template:
         names = features[0].arrays
@@ -63,7 +64,7 @@ class TreeMatcher(FixedMatcher):
 
 
 class _Target:
-    """A probe's tree, prepared for many others to be laid over it."""
+    """Holds a probe's tree, prepared for many others to be laid over it."""
 
     def __init__(self, points: Array, voters: int) -> None:
         self.points = points
@@ -71,8 +72,8 @@ class _Target:
         self._ballot = ballot(points[:voters])
 
     def align(self, points: Array, voters: int) -> tuple[float, Array]:
-        """The best score and its warp."""
-        poses = likely_poses(points[:voters], *self._ballot)[:_POSES_TRIED]
+        """Returns the best score of a tree against this one, and its warp."""
+        poses = likely_poses(points[:voters], *self._ballot)[: params.POSES_TRIED]
         warps = [fit_warp(points, pose, self.points, self.nearest) for pose in poses]
         scores = [coincidence(points, warp, self.points, self.nearest) for warp in warps]
         return max(zip(scores, warps, strict=True), key=lambda tried: tried[0])
@@ -87,7 +88,7 @@ def _unpack(stored: Array) -> Array:
 
 
 def _trees(entry: Entry) -> list[tuple[Array, int]]:
-    """Each photograph's points, and how many of them vote."""
+    """Returns each photograph's points, and how many of them vote."""
     points, trees = _unpack(entry["points"]), []
     for count, voters in entry["counts"].tolist():
         trees.append((points[:count], voters))

@@ -3,29 +3,23 @@
 import cv2
 import numpy as np
 
+from edged.traits.retina import parameters as params
 from edged.traits.retina.field import SIZE_PX, Field
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
-_SCALES_PX = (1.3, 2.8)  # twigs, trunks
-_DIRECTIONS = 10
-_TAP_SPACING = 1.5  # scales, between the five places along a line that are added up
-_EDGE_PENALTY = 0.25  # of the slope: one side of a bright spot is not a vessel
-_TEXTURE_PX = 61  # the neighbourhood whose roughness a vessel must stand out from
-_LEAST_ROUGHNESS = 5e-4  # log brightness: about the rounding noise of 8 bits, after filtering
-
 
 def find_valleys(field: Field) -> tuple[Array, Array]:
-    """Each pixel's depth over the local roughness, and the direction of its line (0 to π)."""
+    """Returns each pixel's depth over the local roughness, and its line's direction (0 to π)."""
     inside = field.inside.astype(np.float32)
-    window = (_TEXTURE_PX, _TEXTURE_PX)
+    window = (params.TEXTURE_PX, params.TEXTURE_PX)
     seen = cv2.blur(inside, window) + np.float32(1e-6)
     salience, angles = np.zeros((2, SIZE_PX, SIZE_PX), np.float32)
-    for scale in _SCALES_PX:
+    for scale in params.VALLEY_SCALES_PX:
         blurred = cv2.GaussianBlur(field.shade, (0, 0), scale)
         depth, angle = _deepest(blurred.ravel(), inside.ravel(), scale)
         roughness = cv2.blur(np.abs(depth), window) / seen
-        here = depth / (roughness + np.float32(_LEAST_ROUGHNESS))
+        here = depth / (roughness + np.float32(params.LEAST_ROUGHNESS))
         cv2.copyTo(angle, (here > salience).view(np.uint8), angles)
         np.maximum(salience, here, out=salience)
     return salience, angles
@@ -33,15 +27,18 @@ def find_valleys(field: Field) -> tuple[Array, Array]:
 
 @kernel
 def _deepest(shade: Array, inside: Array, scale: float) -> tuple[Array, Array]:
-    """Images are flat here, which lets the loops vectorise."""
-    margin = int(2 * _TAP_SPACING * scale + 1) * (SIZE_PX + 1)
+    """Returns each pixel's deepest valley and its direction. Flat images let loops vectorise."""
+    margin = int(2 * params.TAP_SPACING * scale + 1) * (SIZE_PX + 1)
     padded = np.zeros(len(shade) + 2 * margin, np.float32)
     depth = np.full(len(shade), -np.inf, np.float32)
     angles = np.zeros(len(shade), np.float32)
-    for direction in range(_DIRECTIONS):
-        angle = np.float32(direction * np.pi / _DIRECTIONS)
+    for direction in range(params.VALLEY_DIRECTIONS):
+        angle = np.float32(direction * np.pi / params.VALLEY_DIRECTIONS)
         _curvature_across(shade, inside, float(angle), scale, padded[margin:])
-        x, y = _TAP_SPACING * scale * np.cos(angle), _TAP_SPACING * scale * np.sin(angle)
+        x, y = (
+            params.TAP_SPACING * scale * np.cos(angle),
+            params.TAP_SPACING * scale * np.sin(angle),
+        )
         near, far = round(y) * SIZE_PX + round(x), round(2 * y) * SIZE_PX + round(2 * x)
         a, b, c = padded[margin - far :], padded[margin - near :], padded[margin:]
         d, e = padded[margin + near :], padded[margin + far :]
@@ -58,7 +55,7 @@ def _curvature_across(shade: Array, inside: Array, angle: float, scale: float, o
     nx, ny = -np.sin(angle), np.cos(angle)
     xx, yy = np.float32(scale * nx * nx), np.float32(scale * ny * ny)
     xy = np.float32(scale * nx * ny / 2)
-    dx, dy = np.float32(_EDGE_PENALTY * nx / 2), np.float32(_EDGE_PENALTY * ny / 2)
+    dx, dy = np.float32(params.EDGE_PENALTY * nx / 2), np.float32(params.EDGE_PENALTY * ny / 2)
     up, level, down = shade, shade[SIZE_PX:], shade[2 * SIZE_PX :]
     seen, result = inside[SIZE_PX + 1 :], out[SIZE_PX + 1 :]
     for at in range(len(down) - 2):

@@ -1,4 +1,4 @@
-"""`vessel-points`: the method of "Retinal Vessel Tree as Biometric Pattern"."""
+"""The `vessel-points` method is that of "Retinal Vessel Tree as Biometric Pattern"."""
 
 from functools import partial
 
@@ -11,6 +11,7 @@ from edged.records.trait import Trait
 from edged.traits.contract import Arrays, Entry, Features, Method, Recipe
 from edged.traits.detail import Detail
 from edged.traits.matchers.points import PointMatcher, point_arrays, split_samples
+from edged.traits.retina import parameters as params
 from edged.traits.retina.creases import crease_lines, creaseness
 from edged.traits.retina.photograph import ADVICE, examine
 from edged.traits.retina.settings import RetinaSettings
@@ -24,8 +25,6 @@ from edged.vision.point_match import Limits, PointMatch
 
 _LIMITS = Limits(distance=4.0, rotation=0.5, scale=1.15)
 _DETAIL = Detail.by_quality(0.08)
-_PATCH_SIDE = 9  # samples of the creases around a point, which propose its partners
-_PATCH_STEP_PX = 5
 
 
 def vessel_points(settings: RetinaSettings) -> Method:
@@ -61,9 +60,11 @@ def _extract(sample: Sample, trace: Trace, least_points: int) -> Features:
 
 
 def _patches(creases: Array, points: Array) -> Array:
-    offsets = (np.indices((_PATCH_SIDE,) * 2).reshape(2, -1).T - _PATCH_SIDE // 2) * _PATCH_STEP_PX
+    offsets = (
+        np.indices((params.PATCH_SIDE,) * 2).reshape(2, -1).T - params.PATCH_SIDE // 2
+    ) * params.PATCH_STEP_PX
     places = (points[:, np.newaxis] + offsets).astype(np.float32)
-    blurred = cv2.GaussianBlur(creases, (0, 0), _PATCH_STEP_PX / 2)
+    blurred = cv2.GaussianBlur(creases, (0, 0), params.PATCH_STEP_PX / 2)
     patches = cv2.remap(blurred, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
     centred: Array = patches - patches.mean(axis=1, keepdims=True)
     return centred

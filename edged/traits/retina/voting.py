@@ -1,47 +1,43 @@
-"""A rough alignment of two vessel trees: parallel pieces of vessel vote for the shift between them.
+"""Aligns two vessel trees roughly: parallel pieces of vessel vote for the shift between them.
 
 Points are rows of x, y (from the centre of the field) and the vessel's unit direction.
 """
 
 import numpy as np
 
+from edged.traits.retina import parameters as params
 from edged.traits.retina.field import SIZE_PX
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
-_TURN_STEP = np.radians(4)  # half of it moves a point at the rim by less than a cell
-_TURNS = 5  # steps to each side: head tilt and the eye's own torsion
-_ANGLE_BINS = 45  # over π, so that one bin is one turn step
-_PARALLEL_BINS = 2
-_CELL_PX = 7
-_MOST_SHIFT_PX = 260  # fields farther apart share under a fifth of their area
-
-_SIDE = 2 * (SIZE_PX // _CELL_PX + 2)
+_SIDE = 2 * (SIZE_PX // params.VOTE_CELL_PX + 2)
 _NO_SHIFT = _SIDE * (_SIDE // 2) + _SIDE // 2
 
 
 @kernel
 def _cell(x: float, y: float) -> int:
-    return int(np.floor(y / _CELL_PX)) * _SIDE + int(np.floor(x / _CELL_PX))
+    return int(np.floor(y / params.VOTE_CELL_PX)) * _SIDE + int(np.floor(x / params.VOTE_CELL_PX))
 
 
 @kernel
 def _bins(points: Array) -> Array:
     angles = np.arctan2(points[:, 3], points[:, 2]) % np.pi
-    bins: Array = (angles * (_ANGLE_BINS / np.pi)).astype(np.int64) % _ANGLE_BINS
+    bins: Array = (angles * (params.ANGLE_BINS / np.pi)).astype(np.int64) % params.ANGLE_BINS
     return bins
 
 
 @kernel
 def ballot(voters: Array) -> tuple[Array, Array]:
-    """The probe's cells, listed under each direction that they are parallel to."""
+    """Returns the probe's cells, listed by each direction that they follow, and the lists' starts."""
     bins = _bins(voters)
-    cells = np.empty(len(voters) * (2 * _PARALLEL_BINS + 1), np.uint32)
-    starts = np.zeros(_ANGLE_BINS + 1, np.uint32)
+    cells = np.empty(len(voters) * (2 * params.PARALLEL_BINS + 1), np.uint32)
+    starts = np.zeros(params.ANGLE_BINS + 1, np.uint32)
     count = 0
-    for direction in range(_ANGLE_BINS):
+    for direction in range(params.ANGLE_BINS):
         for at in range(len(voters)):
-            if (bins[at] - direction + _PARALLEL_BINS) % _ANGLE_BINS <= 2 * _PARALLEL_BINS:
+            if (
+                bins[at] - direction + params.PARALLEL_BINS
+            ) % params.ANGLE_BINS <= 2 * params.PARALLEL_BINS:
                 cells[count] = _NO_SHIFT + _cell(voters[at, 0], voters[at, 1])
                 count += 1
         starts[direction + 1] = count
@@ -50,29 +46,29 @@ def ballot(voters: Array) -> tuple[Array, Array]:
 
 @kernel
 def likely_poses(voters: Array, cells: Array, starts: Array) -> Array:
-    """For each turn, the best shift onto the probe: rows of turn, x, y and votes, best first."""
+    """Returns each turn's best shift onto the probe: rows of turn, x, y and votes, best first."""
     bins = _bins(voters)
-    poses = np.empty((2 * _TURNS + 1, 4))
+    poses = np.empty((2 * params.TURNS + 1, 4))
     votes = np.empty(_SIDE * _SIDE, np.uint16)
-    for step in range(-_TURNS, _TURNS + 1):
-        cos, sin = np.cos(step * _TURN_STEP), np.sin(step * _TURN_STEP)
+    for step in range(-params.TURNS, params.TURNS + 1):
+        cos, sin = np.cos(step * params.TURN_STEP), np.sin(step * params.TURN_STEP)
         votes[:] = 0
         for at in range(len(voters)):
             x, y = voters[at, 0], voters[at, 1]
             own = _cell(cos * x - sin * y, sin * x + cos * y)
-            direction = (bins[at] + step) % _ANGLE_BINS
+            direction = (bins[at] + step) % params.ANGLE_BINS
             for other in range(starts[direction], starts[direction + 1]):
                 votes[np.uint32(cells[np.uint32(other)] - own)] += 1
         x, y, most = _peak(votes.reshape(_SIDE, _SIDE))
-        poses[step + _TURNS] = step * _TURN_STEP, x, y, most
+        poses[step + params.TURNS] = step * params.TURN_STEP, x, y, most
     ranked: Array = poses[np.argsort(-poses[:, 3])]
     return ranked
 
 
 @kernel
 def _peak(votes: Array) -> tuple[float, float, float]:
-    """The shift in pixels at the block of 2×2 cells with most votes, and their number."""
-    reach = _MOST_SHIFT_PX // _CELL_PX
+    """Returns the shift in pixels at the block of 2×2 cells with most votes, and their number."""
+    reach = params.MOST_SHIFT_PX // params.VOTE_CELL_PX
     first = _SIDE // 2 - reach
     best = 0
     for row in range(2 * reach):
@@ -85,4 +81,4 @@ def _peak(votes: Array) -> tuple[float, float, float]:
                 if upper[at] + upper[at + 1] + lower[at] + lower[at + 1] == most:
                     best = int(most) << 16 | row << 8 | at
     x, y = (best & 255) - reach + 0.5, (best >> 8 & 255) - reach + 0.5
-    return x * _CELL_PX, y * _CELL_PX, float(best >> 16)
+    return x * params.VOTE_CELL_PX, y * params.VOTE_CELL_PX, float(best >> 16)

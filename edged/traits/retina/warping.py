@@ -6,36 +6,26 @@ of coefficients of 1, x, y, x², xy and y², with x and y in field radii, and gi
 
 import numpy as np
 
+from edged.traits.retina import parameters as params
 from edged.traits.retina.field import CENTRE_PX, RADIUS_PX, SIZE_PX
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 from edged.vision.least_squares import normal_equations, solve
 
-_REACH_PX = 8
-_TOLERANCES_PX = (7.0, 5.0, 3.5, 2.5, 2.0)  # one a round of fitting
-_PARALLEL_COSINE = 0.92
-# How far each coefficient is expected to lie from the voted pose, in pixels at the rim.
-_FREEDOM_PX = (10.0, 5.0, 5.0, 3.0, 3.0, 3.0)
-_CURVATURE = 0.04  # the share of a shift that is lost a radius from the middle, in a 45° field
-_MEAN_SQUARE_RADIUS = 0.3  # of a typical overlap, in field radii
-_COINCIDENT_PX = 1.5
-# The mean closeness of a stranger's parallel vessel within reach: about a quarter if it is as
-# likely at any distance, and more because fitting pulls vessels together.
-_CHANCE_CLOSENESS = 0.33
-_UNMOVED_PX = 5  # a point this near its partner in the camera's frame may be on the lens
-_LENS_ALLOWANCE = 100  # such points that count for nothing: 400 px of hairs and scratches
-_LEAST_OVERLAP = 300  # points; keeps a sliver of overlap from scoring by luck
-
 
 @kernel
 def nearest_map(points: Array) -> Array:
-    """For each pixel of the field, the nearest point within reach, or −1."""
+    """Returns, for each pixel of the field, the nearest point within reach, or −1."""
     nearest = np.full((SIZE_PX, SIZE_PX), -1, np.int16)
-    squares = np.full((SIZE_PX, SIZE_PX), _REACH_PX**2 + 1, np.int16)
+    squares = np.full((SIZE_PX, SIZE_PX), params.PARTNER_REACH_PX**2 + 1, np.int16)
     for at in range(len(points)):
         x, y = int(points[at, 0] + CENTRE_PX + 0.5), int(points[at, 1] + CENTRE_PX + 0.5)
-        for row in range(max(y - _REACH_PX, 0), min(y + _REACH_PX + 1, SIZE_PX)):
-            for column in range(max(x - _REACH_PX, 0), min(x + _REACH_PX + 1, SIZE_PX)):
+        for row in range(
+            max(y - params.PARTNER_REACH_PX, 0), min(y + params.PARTNER_REACH_PX + 1, SIZE_PX)
+        ):
+            for column in range(
+                max(x - params.PARTNER_REACH_PX, 0), min(x + params.PARTNER_REACH_PX + 1, SIZE_PX)
+            ):
                 square = (row - y) ** 2 + (column - x) ** 2
                 if square < squares[row, column]:
                     squares[row, column], nearest[row, column] = square, at
@@ -50,12 +40,14 @@ def _terms(points: Array, at: int) -> tuple[float, float, float, float, float, f
 
 @kernel
 def pair_up(points: Array, warp: Array, probe: Array, nearest: Array) -> tuple[Array, Array, int]:
-    """Each point's partner on a parallel vessel of the probe (or −1), its signed distance from
-    that vessel, and how many of the points fall in the probe's field."""
+    """Returns each point's partner and signed gap, and how many fall in the probe's field.
+
+    A partner is a point on a parallel vessel of the probe, or −1.
+    """
     partners = np.full(len(points), -1, np.int16)
     gaps = np.zeros(len(points), np.float32)
     cos, sin = (warp[0, 1] + warp[1, 2]) / 2, (warp[1, 1] - warp[0, 2]) / 2
-    least_along = _PARALLEL_COSINE * np.hypot(cos, sin)
+    least_along = params.PARALLEL_COSINE * np.hypot(cos, sin)
     overlap = 0
     for at in range(len(points)):
         terms = _terms(points, at)
@@ -68,12 +60,8 @@ def pair_up(points: Array, warp: Array, probe: Array, nearest: Array) -> tuple[A
         overlap += 1
         other = nearest[int(y + CENTRE_PX + 0.5), int(x + CENTRE_PX + 0.5)]
         if other >= 0:
-            dx, dy, along_x, along_y = (
-                points[at, 2],
-                points[at, 3],
-                probe[other, 2],
-                probe[other, 3],
-            )
+            dx, dy = points[at, 2], points[at, 3]
+            along_x, along_y = probe[other, 2], probe[other, 3]
             if abs((cos * dx - sin * dy) * along_x + (sin * dx + cos * dy) * along_y) > least_along:
                 partners[at] = other
                 gaps[at] = (y - probe[other, 1]) * along_x - (x - probe[other, 0]) * along_y
@@ -87,13 +75,15 @@ def fit_warp(points: Array, pose: Array, probe: Array, nearest: Array) -> Array:
     start = np.array([pose[1], cos, -sin, 0, 0, 0, pose[2], sin, cos, 0, 0, 0])
     # The vote measured the shift in the middle of the overlap; it shrinks away from there.
     x, y = -pose[1] / (2 * RADIUS_PX), -pose[2] / (2 * RADIUS_PX)
-    bow = -_CURVATURE * np.array([x * x + y * y - _MEAN_SQUARE_RADIUS, -2 * x, -2 * y, 1, 0, 1])
+    bow = -params.CURVATURE * np.array(
+        [x * x + y * y - params.MEAN_SQUARE_RADIUS, -2 * x, -2 * y, 1, 0, 1]
+    )
     start[:6] += pose[1] * bow
     start[6:] += pose[2] * bow
     warp = start.copy()
     slopes = np.empty((13, len(points)), np.float32)
     equations = np.empty((12, 13))
-    for tolerance in _TOLERANCES_PX:
+    for tolerance in params.TOLERANCES_PX:
         partners, gaps, _ = pair_up(points, warp.reshape(2, 6), probe, nearest)
         count = 0
         for at in range(len(points)):
@@ -107,7 +97,7 @@ def fit_warp(points: Array, pose: Array, probe: Array, nearest: Array) -> Array:
                 count += 1
         normal_equations(slopes, count, equations)
         for row in range(12):
-            stiffness = _FREEDOM_PX[row % 6] ** -2
+            stiffness = params.FREEDOM_PX[row % 6] ** -2
             equations[row, row] += stiffness
             equations[row, 12] += stiffness * (warp[row] - start[row])
         warp -= solve(equations)
@@ -116,14 +106,14 @@ def fit_warp(points: Array, pose: Array, probe: Array, nearest: Array) -> Array:
 
 @kernel
 def closeness(gaps: Array) -> Array:
-    """1 on the vessel, 0 beside it."""
-    near: Array = np.maximum(1 - (gaps / np.float32(_COINCIDENT_PX)) ** 2, 0)
+    """Returns 1 for a point on its partner's vessel, falling to 0 beside it."""
+    near: Array = np.maximum(1 - (gaps / np.float32(params.COINCIDENT_PX)) ** 2, 0)
     return near
 
 
 @kernel
 def coincidence(points: Array, warp: Array, probe: Array, nearest: Array) -> float:
-    """Points on the probe's vessels, less the number that chance explains, over chance's spread.
+    """Counts the points on the probe's vessels beyond chance, in units of chance's spread.
 
     Everyone's vessels run roughly the same way, so chance is counted from this very pair,
     by the number of parallel vessels that are merely within reach.
@@ -134,9 +124,9 @@ def coincidence(points: Array, warp: Array, probe: Array, nearest: Array) -> flo
         other = partners[at]
         if other >= 0:
             dx, dy = probe[other, 0] - points[at, 0], probe[other, 1] - points[at, 1]
-            if dx * dx + dy * dy < _UNMOVED_PX**2:
-                unmoved += close - _CHANCE_CLOSENESS
+            if dx * dx + dy * dy < params.UNMOVED_PX**2:
+                unmoved += close - params.CHANCE_CLOSENESS
             else:
-                moved += close - _CHANCE_CLOSENESS
-    beyond_chance = moved + max(unmoved - _LENS_ALLOWANCE * (1 - _CHANCE_CLOSENESS), 0)
-    return float(beyond_chance / np.sqrt(overlap + _LEAST_OVERLAP))
+                moved += close - params.CHANCE_CLOSENESS
+    beyond_chance = moved + max(unmoved - params.LENS_ALLOWANCE * (1 - params.CHANCE_CLOSENESS), 0)
+    return float(beyond_chance / np.sqrt(overlap + params.LEAST_OVERLAP))

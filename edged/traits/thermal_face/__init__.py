@@ -1,4 +1,8 @@
-"""Faces in long-wave infrared."""
+"""Recognises faces in long-wave infrared.
+
+`detection` finds the head, `skin` turns it to the front and `quality` rates it. The packages
+`default` and `vessels` each hold one method's features and matcher.
+"""
 
 from edged.records.trait import Trait
 from edged.settings import Settings

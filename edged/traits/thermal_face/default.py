@@ -5,6 +5,7 @@ import numpy as np
 from edged.records.sample import Sample
 from edged.traits.contract import Features
 from edged.traits.detail import Detail, roughness
+from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.face import find_face
 from edged.traits.thermal_face.field import CHANNELS, warmth_field
 from edged.traits.thermal_face.patches import PATCH_CELLS, cut
@@ -12,11 +13,9 @@ from edged.traits.thermal_face.quality import judge
 from edged.traits.thermal_face.skin import frontal_skin
 from edged.traits.trace import Trace
 
-_USUAL_DOME = 0.16  # few sharp faces have more
-_DOME_WEIGHT = 3.0  # set on simulated faces, which gain more from blur than recorded ones
-
 
 def extract_field(sample: Sample, trace: Trace) -> Features:
+    """Returns the patches of the face's gradient field."""
     face = find_face(sample, trace)
     skin = frontal_skin(face)
     field = warmth_field(skin)
@@ -35,7 +34,7 @@ def _pattern(features: Features) -> float:
     bends = cells[..., -3:].reshape(-1, 3).astype(np.float32)
     across, _, down = bends.mean(axis=0)
     dome = -float(across + down) / max(float(np.sqrt(3 * np.square(bends).mean())), 1)
-    return roughness(cells, axes=(1, 2)) - _DOME_WEIGHT * max(dome - _USUAL_DOME, 0)
+    return roughness(cells, axes=(1, 2)) - params.DOME_WEIGHT * max(dome - params.USUAL_DOME, 0)
 
 
 DETAIL = Detail(_pattern, 1.15, 0.6, 0.22, "the face is blurred; focus and clean the lens")

@@ -1,4 +1,4 @@
-"""One view's patches at every displacement, in steps of half a cell.
+"""Computes one view's patches at every displacement, in steps of half a cell.
 
 Half steps are cubic interpolations. Those are linear, so a patch is multiplied with other views at
 whole steps only, and the products are interpolated instead.
@@ -25,11 +25,13 @@ _NEAR, _FAR = np.float32(9 / 16), np.float32(-1 / 16)
 
 
 class Displaced(NamedTuple):
+    """Holds a view, laid out so that its patches can be read at any displacement."""
+
     # For each column, the strip of the field that starts there and is a patch wide. In it a patch
     # is one run of values, however far down it has moved.
     strips: Array
     scales: Array  # (patch, across, down): what makes the patch there no longer than 1
-    lengths: Array  # and how long it then is
+    lengths: Array  # (patch, across, down): the length of the scaled patch
 
 
 def displaced(patches: Array) -> Displaced:
@@ -41,7 +43,7 @@ def displaced(patches: Array) -> Displaced:
 
 @kernel
 def _laid_out(patches: Array) -> tuple[Array, Array]:
-    """The strips, and the whole field with its margins."""
+    """Returns the strips, and the whole field with its margins."""
     cells = np.zeros(_ROWS * _LINE, np.float32)
     for patch in range(len(CORNERS)):
         top, left = CORNERS[patch, 0] + _MARGIN_Y, CORNERS[patch, 1] + _MARGIN_X
@@ -58,7 +60,7 @@ def _laid_out(patches: Array) -> tuple[Array, Array]:
 
 @kernel
 def products(moving: Displaced, patch: int, others: Array, into: Array) -> None:
-    """Of one patch with `others` (view, value), into (across, down × view)."""
+    """Fills `into` (across, down × view) with a patch's products with `others` (view, value)."""
     views, scales = len(others), moving.scales[patch]
     whole = _whole_products(moving.strips, patch, others)
     lower = np.zeros(whole.shape, np.float32)
@@ -75,7 +77,7 @@ def products(moving: Displaced, patch: int, others: Array, into: Array) -> None:
 
 
 def blended(moving: Displaced, shares: Array) -> Array:
-    """(patch, value): each patch summed over its displacements, by (patch, across, down)."""
+    """Returns each patch summed over its displacements, weighted by (patch, across, down)."""
     return _weighted_sums(moving.strips, _TAPS_ACROSS.T @ (shares * moving.scales) @ _TAPS_DOWN)
 
 
@@ -99,7 +101,7 @@ def _moved(strips: Array, patch: int, across: int, down: int) -> Array:
 
 @kernel
 def _whole_products(strips: Array, patch: int, others: Array) -> Array:
-    """(across, down × view), at whole steps."""
+    """Returns a patch's products at whole steps, as (across, down × view)."""
     if len(others) > 1:
         moved = np.empty((_WHOLE_ACROSS * _WHOLE_DOWN, VALUES), np.float32)
         for at in range(len(moved)):
@@ -118,7 +120,7 @@ def _whole_products(strips: Array, patch: int, others: Array) -> Array:
 
 @kernel
 def _energies(cells: Array) -> Array:
-    """(patch, across, down)."""
+    """Returns each patch's energy at each displacement, as (patch, across, down)."""
     phases = np.zeros((2, 2, len(cells)), np.float32)  # half a cell down, and half a cell right
     _copy(cells, phases[0, 0], len(cells))
     _between(cells, CHANNELS, phases[0, 1, CHANNELS:])
@@ -152,7 +154,7 @@ def _at_half_step(whole: Array, step: int, into: Array) -> None:
 
 @kernel
 def _between(values: Array, stride: int, into: Array) -> None:
-    """Halfway between the second and the third of four runs that start `stride` apart."""
+    """Interpolates between the second and the third of four runs that start `stride` apart."""
     second, third, fourth = values[stride:], values[2 * stride :], values[3 * stride :]
     for i in range(min(len(into), len(fourth))):
         into[i] = _NEAR * (second[i] + third[i]) + _FAR * (values[i] + fourth[i])
@@ -160,13 +162,13 @@ def _between(values: Array, stride: int, into: Array) -> None:
 
 @kernel
 def _copy(values: Array, into: Array, count: int) -> None:
-    """Several times quicker than numba's assignment to a slice."""
+    """Copies `count` values, several times quicker than numba's assignment to a slice."""
     for i in range(count):
         into[i] = values[i]
 
 
 def _taps(whole_steps: int) -> Array:
-    """(half step, whole step): the same interpolation, as a matrix."""
+    """Returns the half-step interpolation as a matrix of (half step, whole step)."""
     taps = np.zeros((2 * whole_steps - 5, whole_steps), np.float32)
     for step, row in enumerate(taps):
         weights = (_FAR, _NEAR, _NEAR, _FAR) if step % 2 else (0, 1)

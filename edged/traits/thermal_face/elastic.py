@@ -1,6 +1,6 @@
 """Compares two views patch by patch, under the best of many small changes of pose.
 
-The patches move together, by a shift, a zoom and a tilt; each may then stray half a
+The patches move together, by a shift, a zoom and a tilt; each may then slip half a
 cell further at a price, which absorbs a smile or what is left of a turn.
 """
 
@@ -9,6 +9,7 @@ import math
 
 import numpy as np
 
+from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.displaced import (
     ACROSS,
     DOWN,
@@ -23,20 +24,17 @@ from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
 _SHIFT_X, _SHIFT_Y = 2, 6  # half cells, either way
-_ZOOMS = (-0.08, 0, 0.08)
-_TILTS = (-0.07, 0, 0.07)  # radians
-_STRAY_COST = np.float32(0.03)  # in correlation
 _MOST_CORRELATION = 0.999  # keeps the score of a repeated sample finite
-_POSE_DOUBT = 0.025  # in correlation; poses this near the best blend in, so a code cannot jump
-_MOST_DOUBTS = 4  # a pose further from the best would weigh under 2%
 
 _SHIFTS_ACROSS, _SHIFTS_DOWN = 2 * _SHIFT_X + 1, 2 * _SHIFT_Y + 1
 
 
 def _warps() -> Array:
-    """(zoom and tilt, patch, 2): each patch's displacement under the first shift."""
+    """Returns each patch's displacement under the first shift, as (zoom and tilt, patch, 2)."""
     y, x = 2 * (CORNERS - CORNERS.mean(axis=0)).T
-    zoom, tilt = np.array(list(itertools.product(_ZOOMS, _TILTS))).T[..., np.newaxis]
+    zoom, tilt = np.array(list(itertools.product(params.ZOOMS, params.WARP_TILTS))).T[
+        ..., np.newaxis
+    ]
     moves = np.rint(np.dstack([x * zoom - y * tilt, y * zoom + x * tilt])).astype(int)
     spare = np.array([REACH_X - _SHIFT_X, REACH_Y - _SHIFT_Y])
     return np.asarray(moves.clip(-spare, spare) + spare)
@@ -45,28 +43,28 @@ def _warps() -> Array:
 _WARPS = _warps()
 _SHIFTS = np.array(list(np.ndindex(_SHIFTS_ACROSS, _SHIFTS_DOWN)))
 _STEPS = (_WARPS[:, np.newaxis] + _SHIFTS[:, np.newaxis]).reshape(-1, len(CORNERS), 2)
-# (pose, patch): which of all the patches' displacements it takes
+# This holds, by (pose, patch), which of all the patches' displacements is taken.
 _POSES = (np.arange(len(CORNERS)) * ACROSS * DOWN + _STEPS @ [DOWN, 1]).astype(np.uint16)
 
 
 def correlations(moving: Displaced, fixed: ScaledViews) -> Array:
-    """(pose, view): the mean correlation over the patches that both show."""
+    """Returns the mean correlation over the patches that both show, as (pose, view)."""
     return _correlations(moving, fixed.vectors, fixed.lengths)
 
 
 def similarity(by_pose: Array) -> Array:
-    """Fisher's transform of the best pose's correlation, under which strangers are bell-shaped."""
+    """Returns Fisher's transform of the best correlation, which is bell-shaped for impostors."""
     return np.asarray(np.arctanh(by_pose.max(axis=0).clip(-_MOST_CORRELATION, _MOST_CORRELATION)))
 
 
 def in_best_poses(moving: Displaced, by_pose: Array) -> Array:
-    """(patch, value): a blend of the poses that suit all the views in `by_pose` best."""
+    """Returns the patches, blended over the poses that suit the views in `by_pose` best."""
     return blended(moving, _shares(by_pose).reshape(moving.scales.shape))
 
 
 @kernel
 def _shares(by_pose: Array) -> Array:
-    """Of each patch's every displacement."""
+    """Returns the weight of each patch's every displacement in the blend of poses."""
     poses, views = by_pose.shape
     suits, best = np.zeros(poses, np.float32), -np.inf
     for pose in range(poses):
@@ -75,8 +73,8 @@ def _shares(by_pose: Array) -> Array:
         best = max(best, suits[pose])
     shares = np.zeros(len(CORNERS) * ACROSS * DOWN, np.float32)
     for pose in range(poses):
-        doubt = (best - suits[pose]) / _POSE_DOUBT
-        if doubt < _MOST_DOUBTS:
+        doubt = (best - suits[pose]) / params.POSE_BLEND
+        if doubt < params.MOST_POSE_BLENDS:
             weight = math.exp(-doubt)
             for patch in range(len(CORNERS)):
                 shares[_POSES[pose, patch]] += weight
@@ -112,19 +110,19 @@ def _correlations(moving: Displaced, vectors: Array, lengths: Array) -> Array:
 
 @kernel
 def _stray(values: Array, stride: int, into: Array) -> None:
-    """Each takes the value `stride` before or after it, less a cost, if that is better."""
+    """Gives each place the value `stride` before or after it, less a cost, if that is better."""
     last = len(values) - stride
     own, after, inner = values[stride:], values[2 * stride :], into[stride:]
     for i in range(len(after)):
-        inner[i] = _greater(own[i], _greater(values[i], after[i]) - _STRAY_COST)
+        inner[i] = _greater(own[i], _greater(values[i], after[i]) - params.SLIP_COST)
     final, before, end = values[last:], values[last - stride :], into[last:]
     for i in range(stride):
-        into[i] = _greater(values[i], own[i] - _STRAY_COST)
+        into[i] = _greater(values[i], own[i] - params.SLIP_COST)
     for i in range(stride):
-        end[i] = _greater(final[i], before[i] - _STRAY_COST)
+        end[i] = _greater(final[i], before[i] - params.SLIP_COST)
 
 
 @kernel
 def _greater(one: np.float32, other: np.float32) -> np.float32:
-    """Unlike `max`, which looks for NaN, this is a single vector instruction."""
+    """Returns the greater value in one vector instruction, as `max` looks for NaN."""
     return one if one > other else other

@@ -1,4 +1,4 @@
-"""The one face in a frame."""
+"""Finds the one face in a thermal frame."""
 
 import cmath
 from dataclasses import dataclass, replace
@@ -7,21 +7,21 @@ import numpy as np
 
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
+from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.head import Head, fit_head, skin_like
 from edged.traits.thermal_face.likeness import Likeness, likeness
 from edged.traits.thermal_face.ovals import warm_ovals
 from edged.traits.thermal_face.pose import Pose
-from edged.traits.thermal_face.tuning import LEAST_HEAD_PX
 from edged.traits.thermal_face.warmth import warmth_of
 from edged.traits.trace import NO_TRACE, Trace
 from edged.vision.arrays import Array
 from edged.vision.drawing import with_lines
 
-_KEPT_HEAD_WIDTHS = 1.25  # from the middle of the head to each side of an enrolment crop
-
 
 @dataclass(frozen=True)
 class Face:
+    """Holds a detected face and the frame that shows it."""
+
     warmth: Array  # the whole frame
     head: Head
     likeness: Likeness
@@ -31,6 +31,7 @@ class Face:
 
 
 def find_face(sample: Sample, trace: Trace) -> Face:
+    """Returns the frame's only face, or raises Unusable with the reason."""
     warmth = warmth_of(sample.image)
     faces = _faces(warmth)
     if len(faces) > 1:
@@ -43,7 +44,7 @@ def find_face(sample: Sample, trace: Trace) -> Face:
     if not faces:
         raise Unusable(
             "no face in the thermal image; look at the camera, "
-            f"with the whole head in view and at least {LEAST_HEAD_PX} pixels wide"
+            f"with the whole head in view and at least {params.LEAST_HEAD_PX} pixels wide"
         )
     head = faces[0].head
     trace.picture(
@@ -53,8 +54,9 @@ def find_face(sample: Sample, trace: Trace) -> Face:
 
 
 def crop_to_face(sample: Sample) -> Sample:
+    """Returns the sample cut down to a square around the head."""
     pose = find_face(sample, NO_TRACE).head.pose
-    reach = _KEPT_HEAD_WIDTHS * pose.width
+    reach = params.KEPT_HEAD_WIDTHS * pose.width
     rows, columns = (slice(max(int(at - reach), 0), int(at + reach) + 1) for at in (pose.y, pose.x))
     frames = sample.recording.frames[:1, rows, columns].copy()
     return replace(sample, recording=replace(sample.recording, frames=frames, times_s=None))
@@ -66,7 +68,7 @@ def _faces(warmth: Array) -> list[Face]:
         if any(face.likeness.is_clear and _overlap(face.head.pose, oval.pose) for face in faces):
             continue
         head = fit_head(warmth, oval.pose)
-        if head is None or head.pose.width < LEAST_HEAD_PX:
+        if head is None or head.pose.width < params.LEAST_HEAD_PX:
             continue
         alike = likeness(warmth, head, oval.agreement)
         if alike is not None and alike.is_face:
@@ -83,7 +85,7 @@ def _faces(warmth: Array) -> list[Face]:
 
 
 def _overlap(one: Pose, other: Pose) -> bool:
-    """A warm cheek, chin or neck is an oval too."""
+    """Returns whether two ovals lie on one head, as a warm cheek, chin or neck is an oval too."""
     narrow, wide = sorted((one, other), key=lambda pose: pose.width)
     offset = complex(narrow.x - wide.x, narrow.y - wide.y) * cmath.rect(1 / wide.width, -wide.tilt)
     return abs(offset.real) < 0.7 and abs(offset.imag) < 1.3

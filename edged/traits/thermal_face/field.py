@@ -1,8 +1,12 @@
-"""A face as a grid of cells, each holding how the warmth slopes and bends there."""
+"""Extracts the `default` method's features: a grid of how the warmth slopes and bends.
+
+The grid is cut into square patches, which is how it is stored and compared.
+"""
 
 import cv2
 import numpy as np
 
+from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.skin import SIZE, Skin
 from edged.traits.thermal_face.smoothing import blur_within
 from edged.vision.arrays import Array
@@ -10,25 +14,20 @@ from edged.vision.gradients import differences, gradient_histograms
 
 CELLS = (SIZE[0] // 4, SIZE[1] // 4)  # columns, rows; a head is 16 cells wide
 _HALF_SIZE = (SIZE[0] // 2, SIZE[1] // 2)
-_BLUR_PX = 1.2  # of a 64-pixel head: what a sharp and a soft camera both resolve
 _BINS = 6
-_POOLING_PX = 0.6  # this and the next two are of a 32-pixel head
-_SHADING_PX = 3.0  # slopes broader than this come from the lens and the head's curve
-_CONTRAST_PX = 2.0  # the neighbourhood whose contrast is evened out
-_CONTRAST_FLOOR = 0.1  # as a share of the face's mean energy, so that flat skin stays faint
 LEVELS = 32  # to a unit in the stored bytes
-# The ways in which a histogram can depart from a flat one, orthonormal, as columns.
+# The columns are the orthonormal ways in which a histogram can depart from a flat one.
 _DEPARTURES = np.linalg.qr(np.eye(_BINS) - 1 / _BINS)[0][:, :-1].astype(np.float32)
 CHANNELS = _DEPARTURES.shape[1] + 3
 
 
 def warmth_field(skin: Skin) -> Array:
-    """Int8 (rows, columns, channels). Neither the camera's gain nor its offset changes it."""
-    smooth = _halved(blur_within(skin.warmth, skin.bare, _BLUR_PX))
+    """Returns the int8 field (rows, columns, channels), whatever the camera's gain and offset."""
+    smooth = _halved(blur_within(skin.warmth, skin.bare, params.BLUR_PX))
     bare = _halved(skin.bare)
     votes = gradient_histograms(smooth, 1, _BINS, signed=True, weights=bare)
-    slopes = np.sqrt(cv2.GaussianBlur(votes, (0, 0), _POOLING_PX)) @ _DEPARTURES
-    slopes -= cv2.GaussianBlur(slopes, (0, 0), _SHADING_PX)
+    slopes = np.sqrt(cv2.GaussianBlur(votes, (0, 0), params.POOLING_PX)) @ _DEPARTURES
+    slopes -= cv2.GaussianBlur(slopes, (0, 0), params.SHADING_PX)
     across, down = differences(smooth)
     (bend_x, twist), (_, bend_y) = differences(across), differences(down)
     bends = np.dstack([bend_x, np.float32(np.sqrt(2)) * twist, bend_y])
@@ -44,8 +43,8 @@ def _halved(image: Array) -> Array:
 def _evened(channels: Array, bare: Array) -> Array:
     channels = channels * bare[..., np.newaxis]
     energy = np.einsum("ijk,ijk->ij", channels, channels)
-    floor = _CONTRAST_FLOOR * energy.sum() / (bare.sum() + 1e-6) + 1e-20
-    nearby = cv2.GaussianBlur(energy, (0, 0), _CONTRAST_PX)
-    nearby /= cv2.GaussianBlur(bare, (0, 0), _CONTRAST_PX) + 1e-3
+    floor = params.CONTRAST_FLOOR * energy.sum() / (bare.sum() + 1e-6) + 1e-20
+    nearby = cv2.GaussianBlur(energy, (0, 0), params.CONTRAST_PX)
+    nearby /= cv2.GaussianBlur(bare, (0, 0), params.CONTRAST_PX) + 1e-3
     evened: Array = channels / np.sqrt(nearby + floor)[..., np.newaxis]
     return evened

@@ -1,4 +1,4 @@
-"""Scores views, and marks down those that resemble everybody."""
+"""Matches gradient fields, and lowers the scores of views that resemble everybody."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,33 +6,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
+from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.displaced import displaced
 from edged.traits.thermal_face.elastic import correlations, in_best_poses, similarity
 from edged.traits.thermal_face.patches import ScaledViews, scaled_views
 from edged.vision.arrays import Array, evenly, unit_length
 from edged.vision.subspace import Subspace, pca
 
-_MOST_VIEWS = 4  # of one person
-_COHORT = 16  # people against whom a view's plainness is measured at a small site
-_HALF_TRUSTED_COHORT = 2  # people
-# From about 64 people on, their average face foretells how a view scores against strangers as
-# well as the cohort does, for a fraction of the work.
-_LEAST_AVERAGED = 100
-# By how much strangers' scores rise with plainness, as measured in each of the two ways.
-_COHORT_WEIGHT, _AVERAGE_WEIGHT = 0.8, 1.1
-_MOST_CODED = 256  # people from whom the code is learnt
-_CODE_DIMENSIONS = 128
-
 
 class FieldMatcher:
+    """Keeps a person's most different views, and fits a cohort and a shortlist code."""
+
     def combine(self, features: Sequence[Features]) -> Template:
         ranked = sorted(features, key=lambda each: -each.quality)
         return {"views": _most_different(np.array([each.arrays["patches"] for each in ranked]))}
 
     def fit(self, people: Sequence[Template]) -> Model:
         usual, weight = _usual_faces(people)
-        vectors, plainness = _placed(_spread(people, _MOST_CODED), usual)
-        coder = pca(vectors, np.arange(len(vectors)), components=_CODE_DIMENSIONS)
+        vectors, plainness = _placed(_spread(people, params.MOST_CODED), usual)
+        coder = pca(vectors, np.arange(len(vectors)), components=params.CODE_DIMENSIONS)
         return FieldModel(usual, float(plainness.mean()), weight, coder)
 
     def restore(self, arrays: Arrays) -> Model:
@@ -44,6 +36,8 @@ class FieldMatcher:
 
 @dataclass(frozen=True)
 class FieldModel(Model):
+    """Scores views, less an offset for how well each matches the cohort."""
+
     usual: ScaledViews  # the cohort, or the average face
     usual_plainness: float
     plainness_weight: float
@@ -51,7 +45,7 @@ class FieldModel(Model):
 
     def project(self, template: Template) -> Entry:
         vectors, plainness = _placed(template["views"], self.usual)
-        # Handicaps average zero, so strangers score alike at sites of any size.
+        # Offsets average zero, so impostors score alike at sites of any size.
         handicaps = self.plainness_weight * (plainness - self.usual_plainness)
         code = unit_length(self.coder.project(vectors.mean(axis=0)))
         return {"views": template["views"], "handicaps": handicaps, "code": code}
@@ -80,16 +74,18 @@ class FieldModel(Model):
 
 
 def _usual_faces(people: Sequence[Template]) -> tuple[ScaledViews, float]:
-    """And the weight that resembling them deserves."""
-    if len(people) >= _LEAST_AVERAGED:
-        return scaled_views(_spread(people, len(people))).averaged(), _AVERAGE_WEIGHT
-    cohort = _spread(people, _COHORT)
+    """Returns the cohort or the average face, and the weight of a score against it."""
+    if len(people) >= params.LEAST_AVERAGED:
+        return scaled_views(_spread(people, len(people))).averaged(), params.AVERAGE_WEIGHT
+    cohort = _spread(people, params.COHORT)
     others = len(cohort) - 1
-    return scaled_views(cohort), _COHORT_WEIGHT * others / (others + _HALF_TRUSTED_COHORT)
+    return scaled_views(cohort), params.COHORT_WEIGHT * others / (
+        others + params.HALF_TRUSTED_COHORT
+    )
 
 
 def _placed(views: Array, usual: ScaledViews) -> tuple[Array, Array]:
-    """Each view in the poses that suit the usual faces best, and how much it resembles them."""
+    """Returns each view in the poses that suit the cohort best, and its mean cohort score."""
     posed, plainness = [], []
     for view in views:
         moving = displaced(view)
@@ -102,16 +98,16 @@ def _placed(views: Array, usual: ScaledViews) -> tuple[Array, Array]:
 
 
 def _spread(people: Sequence[Template], most: int) -> Array:
-    """One view each of up to `most` people, from all through the gallery."""
+    """Returns one view each of up to `most` people, from all through the gallery."""
     return np.stack([people[at]["views"][0] for at in evenly(len(people), most)])
 
 
 def _most_different(views: Array) -> Array:
-    """The first view, then each time the one least like those kept."""
-    if len(views) <= _MOST_VIEWS:
+    """Returns the first view, then each time the one least like those kept."""
+    if len(views) <= params.MOST_VIEWS:
         return views
     vectors = unit_length(views.reshape(len(views), -1).astype(np.float32))
     kept = [0]
-    while len(kept) < _MOST_VIEWS:
+    while len(kept) < params.MOST_VIEWS:
         kept.append(int((vectors @ vectors[kept].T).max(axis=1).argmin()))
     return views[kept]

@@ -1,4 +1,4 @@
-"""From a rough oval to a head: its tilt, its outline, and from those its place and size."""
+"""Refines a rough oval into a head's tilt, place and size."""
 
 from dataclasses import dataclass, replace
 from functools import cache
@@ -6,9 +6,9 @@ from functools import cache
 import cv2
 import numpy as np
 
+from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.mirror import mirror_line
 from edged.traits.thermal_face.pose import Pose
-from edged.traits.thermal_face.tuning import HEAD_HEIGHT
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 from edged.vision.least_squares import solve
@@ -18,21 +18,20 @@ _HEAD_PX = 40
 _SIZE = (64, 80)
 _TILTS = np.radians(np.arange(-35, 36, 7))
 _TILT_HEAD_PX = 20
-_CROWN_TO_MIDDLE = HEAD_HEIGHT / 2
-_OUTLINE_SPREAD = 0.1  # how far real outlines stray from the typical one, as a share of its radius
-_LENS_HEIGHT = 0.5  # head widths, at most
-_HOTTER_THAN_SKIN = 1.45  # in a view
+_CROWN_TO_MIDDLE = params.HEAD_HEIGHT / 2
 _CROSS = disc(1)
 
 
 @dataclass(frozen=True)
 class Head:
+    """Holds a head's pose and the warmth of its skin and surroundings."""
+
     pose: Pose
     surround: float  # the warmth beside the head
     skin: float
 
     def view(self, warmth: Array, head_px: float, size: tuple[int, int]) -> Array:
-        """Upright, with the surroundings at 0 and typical skin at 1."""
+        """Returns an upright view, with the surroundings at 0 and typical skin at 1."""
         return self.relative(self.pose.view(warmth, head_px, size, self.surround))
 
     def relative(self, warmth: Array) -> Array:
@@ -41,7 +40,7 @@ class Head:
 
 @cache
 def head_radius(head_px: float, size: tuple[int, int]) -> Array:
-    """For each pixel of a view, 0 in the middle of the head and 1 on a typical outline."""
+    """Returns a map of a view that is 0 in the middle of the head and 1 on a typical outline."""
     x, y = ((np.arange(count) - (count - 1) / 2) / head_px for count in size)
     radius: Array = np.hypot(x / 0.5, y[:, np.newaxis] / _CROWN_TO_MIDDLE).astype(np.float32)
     radius.flags.writeable = False
@@ -49,16 +48,16 @@ def head_radius(head_px: float, size: tuple[int, int]) -> Array:
 
 
 def skin_like(view: Array, coldest: float) -> Array:
-    return (view > coldest) & (view < _HOTTER_THAN_SKIN)
+    return (view > coldest) & (view < params.HOTTER_THAN_SKIN)
 
 
 def silhouette(view: Array, head_px: float, coldest: float = 0.5) -> Array:
-    """The head in a view, with cold glasses, nose and beard filled in."""
+    """Returns the mask of the head in a view, with cold glasses, nose and beard filled in."""
     reach = head_radius(head_px, view.shape[::-1]) < 1.4
     warm: Array = (skin_like(view, coldest) & reach).astype(np.uint8)
     warm = cv2.morphologyEx(warm, cv2.MORPH_OPEN, _CROSS)
     # Glasses can cut a face in two; closing only vertically leaves things beside the head apart.
-    column = np.ones((round(_LENS_HEIGHT * head_px) | 1, 1), np.uint8)
+    column = np.ones((round(params.LENS_HEIGHT * head_px) | 1, 1), np.uint8)
     closed = cv2.morphologyEx(warm, cv2.MORPH_CLOSE, column, borderValue=(0,))
     return fill_holes(largest_region(np.maximum(closed, warm)))
 
@@ -72,6 +71,7 @@ _TILT_PLACES = np.arange(_TILT_SIZE[0]) - (_TILT_SIZE[0] - 1) / 2
 
 
 def fit_head(warmth: Array, oval: Pose) -> Head | None:
+    """Returns the head at an oval, or None if no head's outline fits there."""
     head = _with_levels(warmth, oval)
     if head is None:
         return None
@@ -98,9 +98,9 @@ def _with_levels(warmth: Array, pose: Pose) -> Head | None:
 
 
 def _tilt(warmth: Array, head: Head) -> float:
-    """The lean at which the head best matches its mirror image."""
+    """Returns the tilt at which the head best matches its mirror image."""
     seen = head.view(warmth, _TILT_HEAD_PX, _TILT_SIZE)
-    seen = np.where(seen < _HOTTER_THAN_SKIN, seen, np.float32(0)).clip(0.3)
+    seen = np.where(seen < params.HOTTER_THAN_SKIN, seen, np.float32(0)).clip(0.3)
     detail = seen - cv2.GaussianBlur(seen, (0, 0), 2)
     detail = detail / np.sqrt(cv2.GaussianBlur(detail**2, (0, 0), 2) + 1e-4)
     detail = cv2.GaussianBlur(detail * _TILT_WINDOW, (0, 0), 0.8)
@@ -120,7 +120,7 @@ def _centred(pose: Pose, mask: Array) -> Pose | None:
 
 @kernel
 def _misses(outline: Array, radii: Array) -> tuple[Array, Array]:
-    """Above the jaw: how moving right, down or out shifts each point, and how far out it is."""
+    """Returns the outline's residuals above the jaw, after their slopes in x, y and size."""
     slopes, misses, count = np.ones((outline.size, 3)), np.empty(outline.size), 0
     for row in range(_SIZE[1]):
         y = (row - (_SIZE[1] - 1) / 2) / _HEAD_PX
@@ -145,7 +145,7 @@ def _robust_fit(slopes: Array, misses: Array) -> Array:
             left = misses[point]
             for i in range(3):
                 left -= slopes[point, i] * change[i]
-            weight = 1 / (1 + (left / _OUTLINE_SPREAD) ** 2)
+            weight = 1 / (1 + (left / params.OUTLINE_SPREAD) ** 2)
             for i in range(3):
                 system[i, 3] += weight * slopes[point, i] * misses[point]
                 for j in range(3):

@@ -1,10 +1,11 @@
-"""Whether a warm oval is a face, rather than a lamp, a mug or another sensor's picture."""
+"""Tells a face from other warm ovals, such as a lamp, a mug or another sensor's picture."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.head import Head, head_radius, silhouette, skin_like
 from edged.traits.thermal_face.mirror import mirror_sums
 from edged.traits.thermal_face.smoothing import blur_within
@@ -20,23 +21,11 @@ _ABOVE_JAW = _DOWN < 0.28
 _ABOVE_CROWN = (_RADIUS > 1.15) & (_RADIUS < 1.45) & (_DOWN < -0.45)
 _CLOSE_UP = (96, (64, 80))  # head width and size of the view in which grain shows
 
-# For each measure, the usual range of real faces and then the possible one.
-_RANGES = {
-    "agreement": ((0.58, 1), (0, 1)),
-    "ovalness": ((0.8, 1), (0.72, 1)),
-    "headroom": ((0.5, 1), (0.5, 1)),
-    "sharpness": ((0.17, 0.5), (0.08, np.inf)),
-    "pattern": ((0.008, 1), (0.0025, 1)),
-    "flatness": ((5, np.inf), (0, np.inf)),
-    "symmetry": ((0.52, np.inf), (0.18, np.inf)),
-    "grain": ((0, 0.5), (0, 1.5)),
-}
-_USUAL_PATTERN = 0.022  # a stronger one excuses no more grain
-_CLEAR = 0.45  # overall; no other oval in the same place need be tried
-
 
 @dataclass(frozen=True)
 class Likeness:
+    """Holds the measures by which a warm oval is taken for a face."""
+
     agreement: float  # of the frame's edges with an oval
     ovalness: float  # overlap of the silhouette with a typical head's
     headroom: float  # share of the space above the crown that is not as warm as skin
@@ -47,7 +36,7 @@ class Likeness:
 
     @property
     def flatness(self) -> float:
-        """Skin glows evenly up to its outline. A surface that reflects fades out in highlights."""
+        """Returns how evenly the surface glows to its outline, which reflecting ones do not."""
         return self.sharpness / (self.pattern + 1e-9)
 
     @property
@@ -56,24 +45,25 @@ class Likeness:
 
     @property
     def is_clear(self) -> bool:
-        return self.overall > _CLEAR
+        return self.overall > params.CLEAR_FACE
 
     @property
     def oddities(self) -> int:
-        """A measure outside its usual range counts one, and outside its possible range two."""
+        """Counts one for a measure outside its usual range, and two outside its possible one."""
         return sum(
             not low <= getattr(self, name) <= high
-            for name, ranges in _RANGES.items()
+            for name, ranges in params.FACE_RANGES.items()
             for low, high in ranges
         )
 
     @property
     def is_face(self) -> bool:
-        """A face may be unusual in one way, but not in two."""
+        """Returns whether the oval is unusual in at most one way."""
         return self.oddities < 2
 
 
 def likeness(warmth: Array, head: Head, agreement: float) -> Likeness | None:
+    """Returns the head's measures, or None if it shows no bare skin or no outline."""
     view = head.view(warmth, _HEAD_PX, _SIZE)
     mask, oval = silhouette(view, _HEAD_PX), _RADIUS < 1
     inner = _eroded(mask, 2) & (_RADIUS < 0.85)
@@ -89,7 +79,8 @@ def likeness(warmth: Array, head: Head, agreement: float) -> Likeness | None:
         sharpness=_median(np.hypot(*(each[rim] for each in differences(view)))) / 2,
         pattern=pattern,
         symmetry=_symmetry(_detail(view, inner), inner),
-        grain=_roughness(head.view(warmth, *_CLOSE_UP)) / (min(pattern, _USUAL_PATTERN) + 1e-9),
+        grain=_roughness(head.view(warmth, *_CLOSE_UP))
+        / (min(pattern, params.USUAL_PATTERN) + 1e-9),
     )
 
 
@@ -115,5 +106,5 @@ def _roughness(close_up: Array) -> float:
 
 
 def _median(values: Array) -> float:
-    """Several times quicker than `np.median` on so few."""
+    """Returns the upper median, several times quicker than `np.median` on so few values."""
     return float(np.sort(values, axis=None)[values.size // 2])

@@ -1,19 +1,19 @@
-"""The line about which a pattern best matches its mirror image."""
+"""Finds the line about which a pattern best matches its mirror image."""
 
 import cv2
 import numpy as np
 
+from edged.traits.thermal_face import parameters as params
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
-_DOUBT = 0.25  # how much better a line at the end of either range must match
 _FINER = 5  # the search grid is interpolated this many times
 
 
 def mirror_line(
     detail: Array, columns: Array, rows: Array, tilts: Array, reach: int
 ) -> tuple[float, float]:
-    """Its tilt, and how many of the `columns` it lies right of their middle, up to `reach`.
+    """Returns the line's tilt, and by how many `columns` (up to `reach`) it lies to the right.
 
     `columns` and `rows` place the upright grid to compare on, from the middle of `detail`.
     """
@@ -27,7 +27,7 @@ def mirror_line(
 
 @kernel
 def mirror_sums(images: Array, reach: int) -> Array:
-    """(image, line): the product with its mirror image about each line, half a column apart."""
+    """Returns each image's product with its mirror image about lines half a column apart."""
     width = images.shape[2]
     sums = np.zeros((len(images), 2 * reach + 1), np.float32)
     for image in range(len(images)):
@@ -42,7 +42,7 @@ def mirror_sums(images: Array, reach: int) -> Array:
 
 @kernel
 def _leaning(columns: Array, rows: Array, tilts: Array, x: float, y: float) -> tuple[Array, Array]:
-    """The grid about (x, y) at each tilt, one below the other."""
+    """Returns the grid about (x, y) at each tilt, one below the other."""
     xs = np.empty((len(tilts) * len(rows), len(columns)), np.float32)
     ys = np.empty_like(xs)
     for tilt in range(len(tilts)):
@@ -62,5 +62,5 @@ def _doubted(sums: Array, columns: int) -> Array:
         for line in range(lines):
             extreme = (2 * tilt / (tilts - 1) - 1) ** 2 + (2 * line / (lines - 1) - 1) ** 2
             paired = columns - abs(line - lines // 2)  # fewer for a line to one side
-            sums[tilt, line] *= (1 - _DOUBT * extreme) / paired
+            sums[tilt, line] *= (1 - params.MIRROR_PENALTY * extreme) / paired
     return sums

@@ -1,4 +1,4 @@
-"""Where a frame has warm ovals of a head's proportions.
+"""Finds the warm ovals of a head's proportions in a frame.
 
 Clear edges count by their direction alone, so no threshold has to separate a head from its neck
 or from a warm wall, and a hot lamp weighs no more than skin.
@@ -9,18 +9,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.pose import Pose
-from edged.traits.thermal_face.tuning import HEAD_HEIGHT, LEAST_HEAD_PX
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
 _OVAL_PX = 12  # the frame is shrunk until a head would be this wide
-_SIZE_STEP = 1.17
 _TILTS = np.radians([0, -20, 20])
-_LEAST_SHARE_OF_FRAME = 1 / 12  # of the shorter side; bounds the work in a large frame
-_FAINT_EDGE = 0.15  # as a share of the frame's strong edges; such an edge counts half
-_LEAST_AGREEMENT = 0.42  # 1 where every edge around the oval is clear and points inwards
-_MOST_OVALS = 10
 _MARGIN_PX = 9  # an oval's reach from its middle
 _AROUND = np.ones((3, 3), np.uint8)
 _OVER_GLASSES = np.ones((7, 1), np.uint8)  # or the face below them is an oval of its own
@@ -28,17 +23,19 @@ _OVER_GLASSES = np.ones((7, 1), np.uint8)  # or the face below them is an oval o
 
 @dataclass(frozen=True)
 class Oval:
+    """Holds a candidate head, and how well the frame's edges agree with its outline."""
+
     pose: Pose
     agreement: float
 
 
 def warm_ovals(warmth: Array) -> list[Oval]:
-    """The clearest first."""
+    """Returns the candidate heads, the clearest first."""
     shorter = min(warmth.shape)
-    width = max(LEAST_HEAD_PX, shorter * _LEAST_SHARE_OF_FRAME)
+    width = max(params.LEAST_HEAD_PX, shorter * params.LEAST_SHARE_OF_FRAME)
     level = _shrunk(warmth, warmth.shape, width)
     edges = cv2.magnitude(*_slopes(level))
-    faint = _FAINT_EDGE * float((edges**2).sum() / (edges.sum() + 1e-20)) + 1e-20
+    faint = params.FAINT_EDGE * float((edges**2).sum() / (edges.sum() + 1e-20)) + 1e-20
     found: list[Oval] = []
     while width < 1.2 * shorter:
         smaller = _shrunk(level, warmth.shape, width)
@@ -47,7 +44,7 @@ def warm_ovals(warmth: Array) -> list[Oval]:
         for row, column, tilt, agreement in _peaks(_agreement(smaller, faint, cropped)).tolist():
             x, y = (column + 0.5) * step_x - 0.5, (row + 0.5) * step_y - 0.5
             found.append(Oval(Pose(x, y, width, tilt), agreement))
-        width *= _SIZE_STEP
+        width *= params.OVAL_SIZE_STEP
     return _distinct(found)
 
 
@@ -74,7 +71,7 @@ def _agreement(level: Array, faint: float, cropped: bool) -> Array:
 
 @kernel
 def _votes(across: Array, down: Array) -> Array:
-    """(tilt, row, column), without the margins."""
+    """Returns the edges' votes for an oval at each (tilt, row, column), without the margins."""
     rows, stride = len(across) - 2 * _MARGIN_PX, across.shape[1]
     # Taken as one line, margins and all, the rows of a small level fill vector registers.
     votes = np.zeros((len(_TILTS), rows * stride), np.float32)
@@ -90,19 +87,17 @@ def _votes(across: Array, down: Array) -> Array:
 
 @kernel
 def _peaks(votes: Array) -> Array:
-    """A row for each: its row, column, tilt and agreement."""
+    """Returns the row, column, tilt and agreement of each local maximum."""
     tilts, rows, columns = votes.shape
     peaks, count = np.empty((votes.size, 4)), 0
     for row in range(rows):
         for column in range(columns):
             for tilt in range(tilts):
                 own = votes[tilt, row, column]
-                if own <= _LEAST_AGREEMENT:
+                if own <= params.LEAST_AGREEMENT:
                     continue
-                if (
-                    own
-                    == votes[:, max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2].max()
-                ):
+                around = votes[:, max(row - 1, 0) : row + 2, max(column - 1, 0) : column + 2]
+                if own == around.max():
                     peaks[count, 0], peaks[count, 1] = row, column
                     peaks[count, 2], peaks[count, 3] = _TILTS[tilt], own
                     count += 1
@@ -112,7 +107,9 @@ def _peaks(votes: Array) -> Array:
 def _distinct(ovals: list[Oval]) -> list[Oval]:
     kept: list[Oval] = []
     for oval in sorted(ovals, key=lambda oval: -oval.agreement):
-        if len(kept) < _MOST_OVALS and not any(_same(oval.pose, other.pose) for other in kept):
+        if len(kept) < params.MOST_OVALS and not any(
+            _same(oval.pose, other.pose) for other in kept
+        ):
             kept.append(oval)
     return kept
 
@@ -123,14 +120,14 @@ def _same(one: Pose, other: Pose) -> bool:
 
 
 def _outlines() -> tuple[Array, Array]:
-    """Along each tilted oval: (tilt, row, column) and inward normals. The neck hides the bottom."""
+    """Returns each tilted oval's (tilt, row, column) and inward normals, above the neck."""
     rows, columns = np.indices((2 * _MARGIN_PX + 1,) * 2) - _MARGIN_PX
     turns = np.exp(1j * _TILTS)[:, np.newaxis, np.newaxis]
     upright = (columns + 1j * rows) / turns / (_OVAL_PX / 2)
-    x, y = upright.real, upright.imag / HEAD_HEIGHT
+    x, y = upright.real, upright.imag / params.HEAD_HEIGHT
     on = (np.abs(np.hypot(x, y) - 1) < 0.08) & (y < 0.7)
     places = np.ascontiguousarray(np.argwhere(on))
-    inward = (-(x + 1j * y / HEAD_HEIGHT) * turns)[on]
+    inward = (-(x + 1j * y / params.HEAD_HEIGHT) * turns)[on]
     inward /= np.abs(inward) * on.sum(axis=(1, 2))[places[:, 0]]
     return places, np.column_stack([inward.real, inward.imag]).astype(np.float32)
 

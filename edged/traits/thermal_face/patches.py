@@ -20,22 +20,24 @@ CORNERS = PATCH_CELLS * np.argwhere(_ON_HEAD)  # the row and column of each patc
 
 @dataclass(frozen=True)
 class ScaledViews:
+    """Holds several views' patches, scaled for correlation."""
+
     vectors: Array  # (patch, view, value), no longer than 1
     lengths: Array  # (patch, view)
 
     def averaged(self) -> "ScaledViews":
-        """One view, whose product with another is the mean of these views' products with it."""
+        """Returns one view, whose product with another is the mean of these views' products."""
         return ScaledViews(*(each.mean(1, keepdims=True) for each in (self.vectors, self.lengths)))
 
 
 def cut(field: Array) -> Array:
-    """(patch, value)."""
+    """Returns the field's patches, as (patch, value)."""
     tiles = field.reshape(_ROWS, PATCH_CELLS, _COLUMNS, -1).swapaxes(1, 2)
     return np.asarray(tiles[_ON_HEAD].reshape(-1, VALUES))
 
 
 def scaled_views(views: Array) -> ScaledViews:
-    """From (view, patch, value)."""
+    """Scales stored views, given as (view, patch, value), for correlation."""
     vectors = np.empty((len(CORNERS), len(views), VALUES), np.float32)
     lengths = np.empty(vectors.shape[:2], np.float32)
     _scale(views, vectors, lengths)

@@ -1,4 +1,4 @@
-"""Where a head is in a frame, and upright views of it."""
+"""Describes where a head is in a frame, and takes upright views of it."""
 
 import cmath
 import math
@@ -13,18 +13,20 @@ from edged.vision.arrays import Array
 
 @dataclass(frozen=True)
 class Pose:
+    """Holds a head's middle, width and tilt in the frame."""
+
     x: float
     y: float
     width: float  # pixels
     tilt: float = 0.0  # radians, clockwise on the screen
 
     def moved(self, right: float, down: float) -> Self:
-        """By head widths along the head's own axes."""
+        """Returns the pose moved by so many head widths along the head's own axes."""
         step = complex(right, down) * self.width * cmath.exp(1j * self.tilt)
         return replace(self, x=self.x + step.real, y=self.y + step.imag)
 
     def view(self, image: Array, head_px: float, size: tuple[int, int], outside: float) -> Array:
-        """`size` (columns, rows) around the head, upright and `head_px` wide."""
+        """Returns `size` (columns, rows) around the head, upright and `head_px` wide."""
         step = self.width / head_px
         # Sampling finely and then averaging keeps a large head's detail from aliasing.
         fine = min(math.ceil(step - 0.25), 8) or 1
@@ -39,6 +41,6 @@ class Pose:
         return cv2.resize(seen, size, interpolation=cv2.INTER_AREA) if fine > 1 else seen
 
     def outline(self) -> Array:
-        """A box around the face, to draw."""
+        """Returns a box around the face, to draw."""
         corners = [(-0.5, -0.6), (0.5, -0.6), (0.5, 0.8), (-0.5, 0.8), (-0.5, -0.6)]
         return np.array([(at.x, at.y) for at in (self.moved(*corner) for corner in corners)])

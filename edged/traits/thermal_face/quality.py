@@ -1,18 +1,18 @@
-"""How much a thermal face can tell, and what would make it tell more."""
+"""Rates a thermal face's quality, and advises how to improve it."""
 
 import cv2
 import numpy as np
 
+from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.face import Face
 from edged.traits.thermal_face.skin import Skin
 
-_GOOD = 0.7  # from here up there is nothing to advise
-_FLAT = 1e-5  # of the skin's warmth: rounding, and less than any camera resolves
-_GRAIN_PX = 0.8
-
 
 def judge(face: Face, skin: Skin) -> tuple[float, str]:
-    """The worst aspect decides. Each runs from 0 at its first figure to 1 at its second."""
+    """Returns the quality of the worst aspect, and the advice for it.
+
+    Each aspect runs from 0 at its first figure to 1 at its second.
+    """
     covered = skin.covered.sum() / max(skin.head.sum(), 1)
     aspects = [
         (face.head.pose.width, 22, 44, "stand nearer the thermal camera"),
@@ -26,16 +26,18 @@ def judge(face: Face, skin: Skin) -> tuple[float, str]:
         (float(np.clip((value - useless) / (ideal - useless), 0, 1)), advice)
         for value, useless, ideal, advice in aspects
     )
-    return quality, advice if quality < _GOOD else ""
+    return quality, advice if quality < params.GOOD_QUALITY else ""
 
 
 def _flat_share(skin: Skin) -> float:
     """Returns the share of the skin that clipping, coarse levels or compression left flat."""
     steps = cv2.morphologyEx(skin.warmth, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-    return float(np.count_nonzero(skin.bare & (steps < _FLAT)) / max(skin.bare.sum(), 1))
+    return float(
+        np.count_nonzero(skin.bare & (steps < params.FLAT_WARMTH)) / max(skin.bare.sum(), 1)
+    )
 
 
 def _grain(skin: Skin) -> float:
     """Returns the usual departure of a pixel from its neighbours, in the skin's warmth."""
-    fine = abs(skin.warmth - cv2.GaussianBlur(skin.warmth, (0, 0), _GRAIN_PX))[skin.bare]
+    fine = abs(skin.warmth - cv2.GaussianBlur(skin.warmth, (0, 0), params.GRAIN_PX))[skin.bare]
     return float(np.median(fine)) if fine.size else 0.0

@@ -1,10 +1,11 @@
-"""The bare skin of a face, seen from the front."""
+"""Turns a face to the front and masks its bare skin."""
 
 from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
 
+from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.face import Face
 from edged.traits.thermal_face.head import head_radius, silhouette
 from edged.traits.thermal_face.mirror import mirror_line
@@ -14,11 +15,6 @@ from edged.vision.regions import disc
 
 HEAD_PX = 64
 SIZE = (80, 96)
-# A lens is nearer the room's warmth than skin is. In a hot room cheeks come nearer too, which shows
-# as a stronger pattern.
-_COLDEST_SKIN = (0.3, 0.58)
-_SKIN_PATTERNS = 14  # how far skin can lie under its typical warmth
-_LENS_RADIUS_PX = 3  # cold patches smaller than this are nostrils and brows
 _RADIUS = head_radius(HEAD_PX, SIZE)
 
 _MIDLINE_HEAD_PX = 32
@@ -34,6 +30,8 @@ _BULGE = np.maximum(1 - ((_COLUMNS - (SIZE[0] - 1) / 2) / (0.53 * HEAD_PX)) ** 2
 
 @dataclass(frozen=True)
 class Skin:
+    """Holds a frontal view of a face, and the masks of its parts."""
+
     warmth: Array  # surroundings 0, typical skin 1
     head: Array  # the silhouette
     covered: Array  # by glasses, a mask or a scarf
@@ -45,18 +43,18 @@ def frontal_skin(face: Face) -> Skin:
     tilt, turn = _midline(face)
     pose = replace(face.head.pose, tilt=face.head.pose.tilt + tilt)
     warmth = _turned_back(replace(face.head, pose=pose).view(face.warmth, HEAD_PX, SIZE), turn)
-    coldest = float(np.clip(1 - _SKIN_PATTERNS * face.likeness.pattern, *_COLDEST_SKIN))
+    coldest = float(np.clip(1 - params.SKIN_PATTERNS * face.likeness.pattern, *params.COLDEST_SKIN))
     head = silhouette(warmth, HEAD_PX, min(coldest, 0.5))
     cold = ((warmth < coldest) & head).astype(np.uint8)
-    lenses = cv2.morphologyEx(cold, cv2.MORPH_OPEN, disc(_LENS_RADIUS_PX))
-    covered = cv2.dilate(lenses, disc(_LENS_RADIUS_PX)) > 0
+    lenses = cv2.morphologyEx(cold, cv2.MORPH_OPEN, disc(params.LENS_RADIUS_PX))
+    covered = cv2.dilate(lenses, disc(params.LENS_RADIUS_PX)) > 0
     within = cv2.erode(head.astype(np.uint8), disc(2)) > 0
     bare = within & ~covered & (warmth > coldest - 0.08) & (_RADIUS < 1.2)
     return Skin(warmth, head, covered, bare, turn)
 
 
 def _midline(face: Face) -> tuple[float, float]:
-    """Tilt and turn from the features alone, unrolled as if the head were a cylinder."""
+    """Returns the face's tilt and turn, from its features unrolled as if on a cylinder."""
     size = (40, 48)
     view = face.view(_MIDLINE_HEAD_PX, size)
     inner = cv2.erode(silhouette(view, _MIDLINE_HEAD_PX).astype(np.uint8), disc(2)) > 0

@@ -1,1 +1,1 @@
-"""The `vessels` method (Komari Alaei and Farsi, 2015): where the face's blood vessels branch."""
+"""The `vessels` method (Komari Alaei and Farsi, 2015) matches where blood vessels branch."""

@@ -1,4 +1,7 @@
-"""A person as an 80×100 map of points weighted by their stability, matched by PCA."""
+"""Matches 80×100 maps of minutiae by PCA.
+
+A point weighs by how often it recurs in the person's images, judged by DTW of angle vectors.
+"""
 
 import functools
 from collections.abc import Sequence
@@ -8,43 +11,45 @@ import numpy as np
 
 from edged.traits.contract import Features, Template
 from edged.traits.matchers.vector import VectorMatcher, vector_features
+from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.vessels.stability import stability_levels
 from edged.vision.arrays import Array, unit_length
 from edged.vision.subspace import Subspace, pca
 
 MAP_SIZE = (80, 100)
 MAP_STEP_PX = 2  # image pixels to one of the map
-_MOST_IMAGES = 4  # as in the paper, which makes three the highest level
-_UNSTABLE_WEIGHT = 0.5
-_SPOT_PX = 2.0  # single pixels of two visits would never coincide
 _WAVES = (16, 20)  # across and down the map
 _COMPONENTS = _WAVES[0] * _WAVES[1]
 
 
 class StablePointMatcher(VectorMatcher):
+    """Combines a person's minutiae into one map, weighted by their stability."""
+
     def __init__(self) -> None:
         super().__init__(learn=_eigenmaps)
 
     def combine(self, features: Sequence[Features]) -> Template:
-        best = sorted(features, key=lambda each: -each.quality)[:_MOST_IMAGES]
+        best = sorted(features, key=lambda each: -each.quality)[: params.MOST_IMAGES]
         images = [each.arrays["points"] for each in best]
         # Each image leads once, so that the order of enrolment does not matter much.
         levels = [
             stability_levels(points, images[at + 1 :] + images[:at])
             for at, points in enumerate(images)
         ]
-        weighted = point_map(np.concatenate(images), np.concatenate(levels) + _UNSTABLE_WEIGHT)
+        weighted = point_map(
+            np.concatenate(images), np.concatenate(levels) + params.UNSTABLE_WEIGHT
+        )
         return super().combine([vector_features(unit_length(weighted.ravel()), 1)])
 
 
 def point_map(points: Array, weights: Array) -> Array:
     spots = np.zeros(MAP_SIZE[::-1], np.float32)
     np.add.at(spots, (points[:, 1] // MAP_STEP_PX, points[:, 0] // MAP_STEP_PX), weights)
-    return cv2.GaussianBlur(spots, (0, 0), _SPOT_PX)
+    return cv2.GaussianBlur(spots, (0, 0), params.SPOT_PX)
 
 
 def _eigenmaps(rows: Array, labels: Array) -> Subspace:
-    """Faint waves fill the axes that a small gallery leaves open.
+    """Returns the maps' PCA, with faint waves in the axes that a small gallery leaves open.
 
     One person alone spans no axis at all, and everybody would be at distance zero from them.
     """

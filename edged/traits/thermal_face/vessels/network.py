@@ -3,20 +3,15 @@
 import cv2
 import numpy as np
 
+from edged.traits.thermal_face import parameters as params
 from edged.vision.arrays import Array
 from edged.vision.regions import disc
 
-_DIFFUSION_STEPS = 10
-_DIFFUSION_RATE = 0.2  # stable up to 0.25
-_EDGE_LEVELS = 6.0  # heat hardly flows across a larger step of grey
-_VESSEL_RADIUS_PX = 5
-_VESSEL_SHARE = 0.45  # of the face; a share rather than a level, because cameras differ in gain
-
 
 def diffuse(grey: Array) -> Array:
-    """Perona and Malik's diffusion, which smooths within regions and keeps their edges."""
+    """Applies Perona and Malik's diffusion, which smooths regions and keeps their edges."""
     image = grey.astype(np.float32)
-    for _ in range(_DIFFUSION_STEPS):
+    for _ in range(params.DIFFUSION_STEPS):
         down, across = (_flow(np.diff(image, axis=axis)) for axis in (0, 1))
         image[:-1] += down
         image[1:] -= down
@@ -26,9 +21,10 @@ def diffuse(grey: Array) -> Array:
 
 
 def vessel_mask(diffused: Array, face: Array) -> Array:
-    ridges = cv2.morphologyEx(diffused, cv2.MORPH_TOPHAT, disc(_VESSEL_RADIUS_PX))
-    return np.asarray(face & (ridges > np.quantile(ridges[face], 1 - _VESSEL_SHARE)))
+    """Returns the part of the face where a white top-hat responds most."""
+    ridges = cv2.morphologyEx(diffused, cv2.MORPH_TOPHAT, disc(params.VESSEL_RADIUS_PX))
+    return np.asarray(face & (ridges > np.quantile(ridges[face], 1 - params.VESSEL_SHARE)))
 
 
 def _flow(steps: Array) -> Array:
-    return _DIFFUSION_RATE * steps * np.exp(-((steps / _EDGE_LEVELS) ** 2))
+    return params.DIFFUSION_RATE * steps * np.exp(-((steps / params.EDGE_LEVELS) ** 2))

@@ -2,23 +2,19 @@
 
 import numpy as np
 
+from edged.traits.thermal_face import parameters as params
 from edged.vision.arrays import Array
 from edged.vision.thinning import crossing_numbers
 
-_CLOSE_PX = 3
-_NEIGHBOURHOOD_PX = 10
-# The paper says once that a gap under 90 is fake; its table and its reasoning say over 90.
-_FAKE_GAP_LEVELS = 90
-
 
 def branch_points(skeleton: Array) -> Array:
-    """(x, y), row by row."""
+    """Returns the x and y of each branching, row by row."""
     return np.argwhere(crossing_numbers(skeleton) > 2)[:, ::-1]
 
 
 def merge_close(points: Array) -> Array:
-    """The first of each huddle stays."""
-    close = np.abs(points[:, np.newaxis] - points).max(axis=2) <= _CLOSE_PX
+    """Keeps the first point of each close cluster."""
+    close = np.abs(points[:, np.newaxis] - points).max(axis=2) <= params.CLOSE_PX
     kept = np.ones(len(points), bool)
     for at in range(len(points)):
         if kept[at]:
@@ -27,16 +23,18 @@ def merge_close(points: Array) -> Array:
 
 
 def drop_occluded(points: Array, grey: Array) -> Array:
-    """Without the points on an edge of glasses or hair, whose surroundings are of two warmths."""
-    offsets = np.indices((2 * _NEIGHBOURHOOD_PX + 1,) * 2)
-    down, across = offsets[:, np.hypot(*(offsets - _NEIGHBOURHOOD_PX)) <= _NEIGHBOURHOOD_PX]
-    padded = np.pad(grey, _NEIGHBOURHOOD_PX, mode="edge")
+    """Drops the points on an edge of glasses or hair, whose surroundings are of two warmths."""
+    offsets = np.indices((2 * params.NEIGHBOURHOOD_PX + 1,) * 2)
+    down, across = offsets[
+        :, np.hypot(*(offsets - params.NEIGHBOURHOOD_PX)) <= params.NEIGHBOURHOOD_PX
+    ]
+    padded = np.pad(grey, params.NEIGHBOURHOOD_PX, mode="edge")
     around = padded[points[:, 1:] + down, points[:, :1] + across]
-    return np.asarray(points[two_means_gap(around) <= _FAKE_GAP_LEVELS])
+    return np.asarray(points[two_means_gap(around) <= params.FAKE_GAP_LEVELS])
 
 
 def two_means_gap(rows: Array) -> Array:
-    """For each row, the distance between the centres of its best split into two clusters."""
+    """Returns, for each row, the distance between the centres of its best two clusters."""
     sums = np.sort(rows).cumsum(axis=1, dtype=np.float64)
     below = np.arange(1, rows.shape[1])
     above = below[::-1]
