@@ -42,7 +42,7 @@ def assess_quality(
 
 def _face_celsius(sample: Sample) -> float:
     # A trait's package loads at first use.
-    from edged.traits.thermal_face.face import find_face
+    from edged.traits.thermal_face.detection.face import find_face
 
     pose = find_face(sample, NO_TRACE).head.pose
     reach = _SKIN_REACH * pose.width

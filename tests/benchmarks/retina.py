@@ -8,6 +8,7 @@ Mirror images fill the gallery up to 144 eyes. Times run from the decoded image 
 
 import sys
 import time
+from collections.abc import Iterable
 from pathlib import Path
 from typing import get_args
 
@@ -20,12 +21,17 @@ from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.retina import SPEC
-from edged.traits.retina.settings import RetinaSettings
-from edged.traits.retina.similarity import Similarity, confidence_band
+from edged.traits.retina.settings import RetinaSettings, Similarity
 from edged.traits.trace import NO_TRACE
 from sensors.recording import Recording
 from sensors.simulated.person import SimulatedPerson
 from sensors.simulated.retina import capture
+
+
+def confidence_band(genuine: Iterable[float], impostors: Iterable[float]) -> float:
+    """Returns the width of the range of thresholds that make no error; negative if none."""
+    return min(genuine) - max(impostors)
+
 
 EYES = 144
 PROBES = 12

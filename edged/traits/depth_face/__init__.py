@@ -11,13 +11,12 @@ from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.contract import Features, Method, Recipe, TraitSpec
 from edged.traits.depth_face import descriptors
-from edged.traits.depth_face.crop import crop_to_head
-from edged.traits.depth_face.face import read_face
-from edged.traits.depth_face.matcher import ShapeMatcher
-from edged.traits.depth_face.portrait import portrait
+from edged.traits.depth_face.default.matcher import ShapeMatcher
+from edged.traits.depth_face.default.shape import DETAIL, shape_features
+from edged.traits.depth_face.descriptors import portrait
+from edged.traits.depth_face.detection.face import crop_to_head
+from edged.traits.depth_face.frontal_face import FaceCache, read_face
 from edged.traits.depth_face.settings import DepthFaceSettings
-from edged.traits.depth_face.shape import DETAIL, shape_features
-from edged.traits.depth_face.shared_faces import SharedFaces
 from edged.traits.detail import Detail
 from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.trace import Trace
@@ -33,7 +32,7 @@ def _shape(settings: DepthFaceSettings, sample: Sample, trace: Trace) -> Feature
 
 
 def _described(
-    faces: SharedFaces, describe: Callable[[Array], Array], sample: Sample, trace: Trace
+    faces: FaceCache, describe: Callable[[Array], Array], sample: Sample, trace: Trace
 ) -> Features:
     face = faces.read(sample, trace)
     image = portrait(face)
@@ -43,7 +42,7 @@ def _described(
 
 
 def _methods(settings: DepthFaceSettings) -> list[Method]:
-    faces = SharedFaces(settings)
+    faces = FaceCache(settings)
     described = [  # with the cost of a sample that has lost all its detail
         ("lbp", descriptors.binary_patterns, _NEAREST_SAMPLE, 0.3),
         ("hog", descriptors.oriented_gradients, _NEAREST_SAMPLE, 0.22),

@@ -35,7 +35,7 @@ class Photograph:
         return Features(arrays, self.quality, ADVICE if self.quality < params.ADVISED_UNDER else "")
 
 
-def examine(sample: Sample, trace: Trace) -> Photograph:
+def analyse_photograph(sample: Sample, trace: Trace) -> Photograph:
     """Returns the photograph's vessels, disc and quality, or raises Unusable."""
     field, vessels = _with_dark_vessels(sample.image)
     if _count(vessels, params.FAINT_SALIENCE) < params.LEAST_FAINT_POINTS:
@@ -43,10 +43,10 @@ def examine(sample: Sample, trace: Trace) -> Photograph:
     disc_xy = find_optic_disc(field, vessels)
     trace.picture("Field and optic disc", lambda: _with_disc(field, disc_xy))
     quality = min(1.0, _count(vessels, params.CLEAR_SALIENCE) / params.AMPLE_CLEAR_POINTS)
-    return Photograph(field, vessels, disc_xy, min(quality, off_grid(vessels.angles)))
+    return Photograph(field, vessels, disc_xy, min(quality, off_grid_share(vessels.angles)))
 
 
-def off_grid(angles: Array) -> float:
+def off_grid_share(angles: Array) -> float:
     """Returns the share of lines that are vessels, and not the edges of blocks or coarse pixels.
 
     Those run along the rows and columns, at the same places in everybody's photograph.

@@ -1,9 +1,12 @@
 """Declares the keys of [traits.retina], which all concern `vessel-points`."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from edged.settings import Settings
-from edged.traits.retina.similarity import Similarity
+
+Similarity = Literal["min", "geometric-mean", "gamma"]
 
 
 class RetinaSettings(Settings):

@@ -1,5 +1,6 @@
 """The `vessel-points` method is that of "Retinal Vessel Tree as Biometric Pattern"."""
 
+import math
 from functools import partial
 
 import cv2
@@ -12,12 +13,16 @@ from edged.traits.contract import Arrays, Entry, Features, Method, Recipe
 from edged.traits.detail import Detail
 from edged.traits.matchers.points import PointMatcher, point_arrays, split_samples
 from edged.traits.retina import parameters as params
-from edged.traits.retina.creases import crease_lines, creaseness
-from edged.traits.retina.photograph import ADVICE, examine
-from edged.traits.retina.settings import RetinaSettings
-from edged.traits.retina.similarity import similarity
-from edged.traits.retina.tracking import feature_points, join_segments, track_from_disc
-from edged.traits.retina.tree_code import tree_code
+from edged.traits.retina.branch_points import (
+    crease_lines,
+    creaseness,
+    feature_points,
+    join_segments,
+    track_from_disc,
+)
+from edged.traits.retina.photograph import ADVICE, analyse_photograph
+from edged.traits.retina.settings import RetinaSettings, Similarity
+from edged.traits.retina.shortlist_code import shortlist_code
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array, unit_length
 from edged.vision.drawing import BLUE, with_points
@@ -43,7 +48,7 @@ class _Matcher(PointMatcher):
 
 
 def _extract(sample: Sample, trace: Trace, least_points: int) -> Features:
-    photograph = examine(sample, trace)
+    photograph = analyse_photograph(sample, trace)
     creases = creaseness(photograph.field)
     trace.picture("Creaseness", lambda: creases)
     tree = track_from_disc(join_segments(crease_lines(creases)), photograph.disc_xy)
@@ -55,7 +60,7 @@ def _extract(sample: Sample, trace: Trace, least_points: int) -> Features:
     points = np.concatenate([forks, crossings])
     if len(points) < least_points:
         raise Unusable(f"{len(points)} branch points, where {least_points} are needed: {ADVICE}")
-    code = tree_code(photograph.vessels, photograph.disc_xy)
+    code = shortlist_code(photograph.vessels, photograph.disc_xy)
     return photograph.features(point_arrays(points, _patches(creases, points)) | {"code": code})
 
 
@@ -68,3 +73,14 @@ def _patches(creases: Array, points: Array) -> Array:
     patches = cv2.remap(blurred, places[..., 0], places[..., 1], cv2.INTER_LINEAR)
     centred: Array = patches - patches.mean(axis=1, keepdims=True)
     return centred
+
+
+def similarity(matched: int, ours: int, theirs: int, kind: Similarity, gamma: float) -> float:
+    """Returns one of the paper's similarities of two point patterns."""
+    if kind == "min":
+        return matched / min(ours, theirs)
+    if kind == "geometric-mean":
+        return matched / math.sqrt(ours * theirs)
+    corrected = matched**gamma / math.sqrt(ours * theirs)
+    # The paper prints the exponent without its minus sign, which would favour strangers.
+    return 1 / (1 + math.exp(-params.SIGMOID_SLOPE * (corrected - 0.5)))

@@ -1,22 +1,125 @@
-"""`default`: the whole vessel tree, as points along its centrelines."""
+"""The `default` method matches whole vessel trees, as points along their centrelines.
+
+Nothing is learnt, so scores mean the same in every gallery.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
 
 from edged.records.sample import Sample
 from edged.records.trait import Trait
-from edged.traits.contract import Features, Recipe
+from edged.traits.contract import Arrays, Entry, Features, FixedMatcher, Recipe, Template
 from edged.traits.detail import Detail
-from edged.traits.retina.photograph import examine
-from edged.traits.retina.tree_matcher import TreeMatcher, tree_arrays, true_points
+from edged.traits.retina import parameters as params
+from edged.traits.retina.centrelines import Centrelines, spread_out
+from edged.traits.retina.field import CENTRE_PX, SIZE_PX
+from edged.traits.retina.photograph import analyse_photograph, off_grid_share
+from edged.traits.retina.shortlist_code import shortlist_code
+from edged.traits.retina.voting import cells_by_direction, likely_poses
+from edged.traits.retina.warping import closeness, fit_warp, match_score, nearest_map, pair_up
 from edged.traits.trace import Trace
-from edged.vision.drawing import with_points
+from edged.vision.arrays import Array, unit_length
+from edged.vision.drawing import BLUE, GREEN, ORANGE, with_lines, with_points
+
+_STEPS_A_PX = 64  # and a radian: x, y and the angle are stored in 16 bits each
+_DRAWN_PAIRS = 25
+
+
+def tree_arrays(vessels: Centrelines, disc_xy: Array) -> Arrays:
+    """Returns a tree as it is stored. The voters come first, so that a count names them."""
+    points = np.column_stack([vessels.xy - CENTRE_PX, vessels.angles])
+    stored = np.rint(points * _STEPS_A_PX).astype(np.int16)
+    voters = np.flatnonzero(spread_out(vessels.xy, params.VOTER_SPACING_PX))[: params.VOTERS]
+    return {
+        "points": np.concatenate([stored[voters], np.delete(stored, voters, axis=0)]),
+        "counts": np.array([[len(stored), len(voters)]], np.int32),
+        "codes": shortlist_code(vessels, disc_xy)[np.newaxis],
+    }
+
+
+def vessel_point_count(features: Features) -> float:
+    """Returns how many of a tree's points lie on vessels. A few thick ones fit many eyes."""
+    points = features.arrays["points"]
+    return len(points) * off_grid_share(points[:, 2] / _STEPS_A_PX)
+
+
+class TreeMatcher(FixedMatcher):
+    """Scores a person as the best of their photographs."""
+
+    def combine(self, features: Sequence[Features]) -> Template:
+        names = features[0].arrays
+        return {name: np.concatenate([each.arrays[name] for each in features]) for name in names}
+
+    def code(self, entry: Entry) -> Array:
+        return unit_length(entry["codes"].mean(axis=0))
+
+    def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
+        targets = [_Target(*tree) for tree in _trees(probe)]
+        scores = [
+            max(target.align(*tree)[0] for target in targets for tree in _trees(entry))
+            for entry in entries
+        ]
+        return np.array(scores)
+
+    def explain(self, probe: Entry, entry: Entry, trace: Trace) -> None:
+        trace.picture("Matched pairs: probe, enrolled", lambda: _draw_pairs(probe, entry))
+
+
+class _Target:
+    """Holds a probe's tree, prepared for many others to be laid over it."""
+
+    def __init__(self, points: Array, voters: int) -> None:
+        self.points = points
+        self.nearest = nearest_map(points)
+        self._cells = cells_by_direction(points[:voters])
+
+    def align(self, points: Array, voters: int) -> tuple[float, Array]:
+        """Returns the best score of a tree against this one, and its warp."""
+        poses = likely_poses(points[:voters], *self._cells)[: params.POSES_TRIED]
+        warps = [fit_warp(points, pose, self.points, self.nearest) for pose in poses]
+        scores = [match_score(points, warp, self.points, self.nearest) for warp in warps]
+        return max(zip(scores, warps, strict=True), key=lambda tried: tried[0])
+
+
+def _unpack(stored: Array) -> Array:
+    points = np.empty((len(stored), 4), np.float32)
+    points[:, :3] = stored * np.float32(1 / _STEPS_A_PX)
+    points[:, 3] = np.sin(points[:, 2])
+    points[:, 2] = np.cos(points[:, 2])
+    return points
+
+
+def _trees(entry: Entry) -> list[tuple[Array, int]]:
+    """Returns each photograph's points, and how many of them vote."""
+    points, trees = _unpack(entry["points"]), []
+    for count, voters in entry["counts"].tolist():
+        trees.append((points[:count], voters))
+        points = points[count:]
+    return trees
+
+
+def _draw_pairs(probe: Entry, entry: Entry) -> Array:
+    targets = [_Target(*tree) for tree in _trees(probe)]
+    tried = [(*each.align(*tree), each, tree[0]) for each in targets for tree in _trees(entry)]
+    _, warp, target, points = max(tried, key=lambda attempt: attempt[0])
+    partners, gaps, _ = pair_up(points, warp, target.points, target.nearest)
+    matched = np.flatnonzero((partners >= 0) & (closeness(gaps) > 0))
+    left = target.points[:, :2] + CENTRE_PX
+    right = points[:, :2] + CENTRE_PX + (SIZE_PX, 0)
+    pairs = np.stack([left[partners[matched]], right[matched]], axis=1)
+    picture = with_points(np.zeros((SIZE_PX, 2 * SIZE_PX)), np.concatenate([left, right]), BLUE)
+    picture = with_points(picture, pairs.reshape(-1, 2), ORANGE)
+    return with_lines(picture, pairs[:: len(pairs) // _DRAWN_PAIRS + 1], GREEN)
 
 
 def _extract(sample: Sample, trace: Trace) -> Features:
-    photograph = examine(sample, trace)
+    photograph = analyse_photograph(sample, trace)
     vessels = photograph.vessels
     trace.picture("Centrelines", lambda: with_points(photograph.field.picture(), vessels.xy))
     return photograph.features(tree_arrays(vessels, photograph.disc_xy))
 
 
-_DETAIL = Detail(true_points, 900, 0, 0.4)
+_DETAIL = Detail(vessel_point_count, 900, 0, 0.4)
 
 VESSEL_TREE = Recipe("default", 1, (Trait.RETINA,), _extract, TreeMatcher(), _DETAIL)

@@ -27,8 +27,8 @@ def _bins(points: Array) -> Array:
 
 
 @kernel
-def ballot(voters: Array) -> tuple[Array, Array]:
-    """Returns the probe's cells, listed by each direction that they follow, and the lists' starts."""
+def cells_by_direction(voters: Array) -> tuple[Array, Array]:
+    """Returns the probe's cells, listed under each parallel direction, and the lists' starts."""
     bins = _bins(voters)
     cells = np.empty(len(voters) * (2 * params.PARALLEL_BINS + 1), np.uint32)
     starts = np.zeros(params.ANGLE_BINS + 1, np.uint32)

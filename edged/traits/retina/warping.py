@@ -112,7 +112,7 @@ def closeness(gaps: Array) -> Array:
 
 
 @kernel
-def coincidence(points: Array, warp: Array, probe: Array, nearest: Array) -> float:
+def match_score(points: Array, warp: Array, probe: Array, nearest: Array) -> float:
     """Counts the points on the probe's vessels beyond chance, in units of chance's spread.
 
     Everyone's vessels run roughly the same way, so chance is counted from this very pair,

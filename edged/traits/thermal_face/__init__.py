@@ -7,11 +7,11 @@
 from edged.records.trait import Trait
 from edged.settings import Settings
 from edged.traits.contract import Recipe, TraitSpec
-from edged.traits.thermal_face.default import DETAIL, extract_field
-from edged.traits.thermal_face.face import crop_to_face
-from edged.traits.thermal_face.field_matcher import FieldMatcher
-from edged.traits.thermal_face.vessels.extraction import extract_points
+from edged.traits.thermal_face.default.field import DETAIL, extract_field
+from edged.traits.thermal_face.default.matcher import FieldMatcher
+from edged.traits.thermal_face.detection.face import crop_to_face
 from edged.traits.thermal_face.vessels.matcher import StablePointMatcher
+from edged.traits.thermal_face.vessels.minutiae import extract_points
 
 _TRAITS = (Trait.THERMAL_FACE,)
 _METHODS = (

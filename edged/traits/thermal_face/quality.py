@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 
 from edged.traits.thermal_face import parameters as params
-from edged.traits.thermal_face.face import Face
+from edged.traits.thermal_face.detection.face import Face
 from edged.traits.thermal_face.skin import Skin
 
 
-def judge(face: Face, skin: Skin) -> tuple[float, str]:
+def assess_quality(face: Face, skin: Skin) -> tuple[float, str]:
     """Returns the quality of the worst aspect, and the advice for it.
 
     Each aspect runs from 0 at its first figure to 1 at its second.
@@ -18,7 +18,7 @@ def judge(face: Face, skin: Skin) -> tuple[float, str]:
         (face.head.pose.width, 22, 44, "stand nearer the thermal camera"),
         (np.degrees(abs(skin.turn)), 28, 8, "look straight at the thermal camera"),
         (covered, 0.6, 0.05, "take off glasses and anything else that covers the face"),
-        (face.likeness.overall, 0.15, 0.55, "face the camera, with nothing warm behind the head"),
+        (face.measures.overall, 0.15, 0.55, "face the camera, with nothing warm behind the head"),
         (_flat_share(skin), 1, 0.05, "the face is saturated or compressed; record it raw"),
         (_grain(skin), 0.03, 0.006, "the picture is noisy; let the camera warm up and calibrate"),
     ]

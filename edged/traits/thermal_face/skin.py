@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 
 from edged.traits.thermal_face import parameters as params
-from edged.traits.thermal_face.face import Face
-from edged.traits.thermal_face.head import head_radius, silhouette
-from edged.traits.thermal_face.mirror import mirror_line
-from edged.traits.thermal_face.smoothing import blur_within
+from edged.traits.thermal_face.detection.face import Face
+from edged.traits.thermal_face.detection.head import head_radius, silhouette
+from edged.traits.thermal_face.detection.mirror_line import mirror_line
+from edged.traits.thermal_face.detection.warmth import blur_within
 from edged.vision.arrays import Array
 from edged.vision.regions import disc
 
@@ -43,7 +43,7 @@ def frontal_skin(face: Face) -> Skin:
     tilt, turn = _midline(face)
     pose = replace(face.head.pose, tilt=face.head.pose.tilt + tilt)
     warmth = _turned_back(replace(face.head, pose=pose).view(face.warmth, HEAD_PX, SIZE), turn)
-    coldest = float(np.clip(1 - params.SKIN_PATTERNS * face.likeness.pattern, *params.COLDEST_SKIN))
+    coldest = float(np.clip(1 - params.SKIN_PATTERNS * face.measures.pattern, *params.COLDEST_SKIN))
     head = silhouette(warmth, HEAD_PX, min(coldest, 0.5))
     cold = ((warmth < coldest) & head).astype(np.uint8)
     lenses = cv2.morphologyEx(cold, cv2.MORPH_OPEN, disc(params.LENS_RADIUS_PX))

@@ -10,9 +10,9 @@ from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.contract import POOR_QUALITY
-from edged.traits.depth_face import SPEC, shared_faces
-from edged.traits.depth_face.locate import locate_face
-from edged.traits.depth_face.shape import HEIGHTS_MM, WEIGHTS, packed
+from edged.traits.depth_face import SPEC, frontal_face
+from edged.traits.depth_face.default.shape import HEIGHTS_MM, WEIGHTS, packed
+from edged.traits.depth_face.detection.face import locate_face
 from edged.traits.trace import NO_TRACE, Trace
 from sensors.formats.image import read_image
 from sensors.recording import Recording
@@ -210,14 +210,14 @@ def test_a_match_is_drawn():
 
 
 def test_the_papers_methods_share_one_alignment_and_keep_no_face(monkeypatch):
-    read_face, faces = shared_faces.read_face, []
+    read_face, faces = frontal_face.read_face, []
 
     def noting(*arguments):
         face = read_face(*arguments)
         faces.append(weakref.ref(face))
         return face
 
-    monkeypatch.setattr(shared_faces, "read_face", noting)
+    monkeypatch.setattr(frontal_face, "read_face", noting)
     taken = sample(head())
     for method in PAPER:
         extract(taken, method)

@@ -4,16 +4,22 @@ import cv2
 import numpy as np
 import pytest
 
+from edged.traits.retina.branch_points import (
+    crease_lines,
+    creaseness,
+    feature_points,
+    join_segments,
+    track_from_disc,
+)
 from edged.traits.retina.centrelines import find_centrelines
-from edged.traits.retina.creases import crease_lines, creaseness
 from edged.traits.retina.field import CENTRE_PX, RADIUS_PX, SIZE_PX, Field, find_field
 from edged.traits.retina.optic_disc import find_optic_disc
-from edged.traits.retina.similarity import confidence_band, similarity
-from edged.traits.retina.tracking import feature_points, join_segments, track_from_disc
-from edged.traits.retina.voting import ballot, likely_poses
+from edged.traits.retina.vessel_points import similarity
+from edged.traits.retina.voting import cells_by_direction, likely_poses
 from edged.traits.retina.warping import fit_warp, nearest_map
 from sensors.simulated.person import SimulatedPerson
 from sensors.simulated.retina import capture
+from tests.benchmarks.retina import confidence_band
 
 
 def lines(*segments):
@@ -85,7 +91,9 @@ def test_a_turn_a_shift_and_a_bow_are_recovered():
             (moved[seen], vessels.angles[seen] + 0.15),
         )
     )
-    warp = fit_warp(points, likely_poses(points, *ballot(probe))[0], probe, nearest_map(probe))
+    warp = fit_warp(
+        points, likely_poses(points, *cells_by_direction(probe))[0], probe, nearest_map(probe)
+    )
     assert np.abs((warp @ terms).T - moved)[seen].max() < 0.5
 
 

@@ -3,12 +3,19 @@ import pytest
 from sklearn.cluster import KMeans
 
 from edged.traits.contract import Features
-from edged.traits.thermal_face.head import head_radius
-from edged.traits.thermal_face.vessels.matcher import StablePointMatcher
-from edged.traits.thermal_face.vessels.network import diffuse
-from edged.traits.thermal_face.vessels.points import drop_occluded, merge_close, two_means_gap
-from edged.traits.thermal_face.vessels.segmentation import segment_face
-from edged.traits.thermal_face.vessels.stability import angle_vectors, stability_levels
+from edged.traits.thermal_face.detection.head import head_radius
+from edged.traits.thermal_face.vessels.matcher import (
+    StablePointMatcher,
+    angle_vectors,
+    stability_levels,
+)
+from edged.traits.thermal_face.vessels.minutiae import (
+    diffuse,
+    drop_occluded,
+    merge_close,
+    segment_face,
+    two_means_gap,
+)
 
 
 def scattered(seed, count=30):

@@ -1,0 +1,1 @@
+"""Finds a depth face: `frame`, `heads`, `surface` and `pose`, as `face` runs them."""

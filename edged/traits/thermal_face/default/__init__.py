@@ -1,0 +1,1 @@
+"""The `default` method correlates patches of how the warmth of a face slopes and bends."""

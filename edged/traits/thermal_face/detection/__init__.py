@@ -1,0 +1,1 @@
+"""Finds a thermal face: `warmth`, `ovals`, `head` and `face_measures`, as `face` runs them."""

@@ -1,0 +1,47 @@
+"""Converts a frame of any bit depth to one float a pixel, higher where warmer."""
+
+import cv2
+import numpy as np
+
+from edged.records.errors import Unusable
+from edged.traits.thermal_face import parameters as params
+from edged.vision.arrays import Array, to_grey
+
+_LARGEST_VALUE = 1e15  # beyond this a float is a no-data mark, and its square overflows
+
+
+def warmth_of(image: Array) -> Array:
+    """Returns each pixel's warmth above the coldest, and zero where there is no reading."""
+    if min(image.shape[:2]) < params.LEAST_HEAD_PX:
+        raise Unusable(f"a {image.shape[1]}×{image.shape[0]} image is too small to show a face")
+    if image.dtype.kind == "f":
+        image = np.where(np.abs(image) < np.float32(_LARGEST_VALUE), image, np.nan)
+    grey = to_grey(image)
+    if image.ndim == 3 and _coloured_share(image) > params.MOST_COLOURED_SHARE:
+        raise Unusable(
+            "the image is in colour, not thermal grey; "
+            "set the camera to white-hot or raw output instead of a false-colour palette"
+        )
+    known = np.isfinite(grey)
+    readings = grey[known]
+    if not readings.size or readings.min() == readings.max():
+        raise Unusable("the thermal image is blank; is the camera's shutter closed?")
+    return _without_dead_pixels(np.where(known, grey - readings.min(), np.float32(0)))
+
+
+def _coloured_share(image: Array) -> float:
+    sparse = np.nan_to_num(image[::4, ::4].astype(np.float32))
+    return float((np.ptp(sparse, axis=2) > params.COLOURED_LEVELS / 255 * sparse.max()).mean())
+
+
+def _without_dead_pixels(warmth: Array) -> Array:
+    """Replaces the pixels that differ from their neighbours by half the scene's range."""
+    median = cv2.medianBlur(warmth, 3)
+    return np.where(np.abs(warmth - median) > np.ptp(median) / 2, median, warmth)
+
+
+def blur_within(image: Array, mask: Array, sigma_px: float) -> Array:
+    """Returns a Gaussian blur that takes nothing from outside the mask."""
+    weights = mask.astype(np.float32)
+    total = cv2.GaussianBlur(image * weights, (0, 0), sigma_px)
+    return np.asarray(total / (cv2.GaussianBlur(weights, (0, 0), sigma_px) + np.float32(1e-6)))
