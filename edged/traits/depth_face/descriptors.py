@@ -58,15 +58,13 @@ def binary_patterns(portrait: Array) -> Array:
 
 
 def oriented_gradients(portrait: Array) -> Array:
-    return normalised_blocks(
-        gradient_histograms(portrait, params.HOG_CELL_PX, params.HOG_BINS, signed=True)
-    )
+    cells = gradient_histograms(portrait, params.HOG_CELL_PX, params.HOG_BINS, signed=True)
+    return normalised_blocks(cells)
 
 
 def local_phases(portrait: Array) -> Array:
-    return np.sqrt(
-        block_histograms(lpq(portrait, params.LPQ_WINDOW_PX), LPQ_CODES, params.LPQ_BLOCKS)
-    )
+    codes = lpq(portrait, params.LPQ_WINDOW_PX)
+    return np.sqrt(block_histograms(codes, LPQ_CODES, params.LPQ_BLOCKS))
 
 
 def depths(portrait: Array) -> Array:

@@ -112,9 +112,7 @@ MOST_COHORT_OFFSET = 0.3  # in score, either way: about twice the spread of stra
 # --- The `default` method's shortlist code ---
 MOST_AVERAGED = 256  # people in the mean face
 AROUND_BLOCKS = 1.5  # 12 mm: the surroundings from which detail stands out
-BROAD_CODE_SHARE = (
-    0.8  # of the surroundings' height is taken away; the rest is still worth something
-)
+BROAD_CODE_SHARE = 0.8  # of the surroundings' height is taken away; the rest still tells a little
 MOST_CODED_MM = 12  # from the mean face
 PRIOR_FACES = 2  # what the generic face weighs in the mean
 CODE_DAMPING = 0.1  # for a pose that the part seen does not fix

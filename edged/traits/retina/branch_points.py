@@ -36,9 +36,8 @@ def creaseness(field: Field) -> Array:
 def crease_lines(creases: Array) -> Array:
     """Returns the creases as lines one pixel wide, by hysteresis and thinning."""
     count, pieces = cv2.connectedComponents((creases > params.FAINT_CREASE).astype(np.uint8))
-    sure = (
-        np.bincount(pieces[creases > params.SURE_CREASE], minlength=count) > params.CREASE_SPUR_PX
-    )
+    sure_px = np.bincount(pieces[creases > params.SURE_CREASE], minlength=count)
+    sure = sure_px > params.CREASE_SPUR_PX
     return prune(thin(sure[np.asarray(pieces, np.int32)]), params.CREASE_SPUR_PX)
 
 
@@ -46,10 +45,8 @@ def join_segments(lines: Array) -> Array:
     """Carries each segment straight on from its ends, where that reaches another."""
     endings = find_minutiae(lines, kinds=[ENDING])
     onwards = -np.stack([np.cos(endings.angles), np.sin(endings.angles)], axis=1)
-    rays = (
-        endings.xy[:, np.newaxis]
-        + onwards[:, np.newaxis] * np.arange(3, params.GAP_PX)[:, np.newaxis]
-    )
+    steps = np.arange(3, params.GAP_PX)[:, np.newaxis]
+    rays = endings.xy[:, np.newaxis] + onwards[:, np.newaxis] * steps
     beside = np.array([(0, 0), (1, 0), (0, 1), (-1, 0), (0, -1)])
     tried = np.rint(rays[:, :, np.newaxis] + beside).reshape(-1, rays.shape[1] * len(beside), 2)
     tried = tried.astype(np.int32).clip(0, SIZE_PX - 1)
@@ -68,9 +65,8 @@ def track_from_disc(lines: Array, disc_xy: Array) -> Array:
     Long pieces are kept too: their trunks are out of the field, or hidden by a shadow.
     """
     on_disc = np.zeros(lines.shape, np.uint8)
-    cv2.circle(
-        on_disc, np.rint(disc_xy).astype(int).tolist(), params.DISC_RADIUS_PX, (1,), cv2.FILLED
-    )
+    centre = np.rint(disc_xy).astype(int).tolist()
+    cv2.circle(on_disc, centre, params.DISC_RADIUS_PX, (1,), cv2.FILLED)
     _, pieces, stats, _ = cv2.connectedComponentsWithStats(lines.astype(np.uint8) | on_disc)
     tracked = stats[:, cv2.CC_STAT_AREA] >= params.LEAST_BRANCH_PX  # the disc's own piece always is
     tree: Array = tracked[np.asarray(pieces, np.int32)] & lines & (on_disc == 0)

@@ -55,9 +55,8 @@ def _follows_rim(points: Array) -> Array:
     x, y = (points[:, :2] - CENTRE_PX).T
     radius = np.hypot(x, y)
     outwards = np.abs(x * np.cos(points[:, 2]) + y * np.sin(points[:, 2]))
-    follows: Array = (radius > params.GLARE_RADII * RADIUS_PX) & (
-        outwards < params.GLARE_SINE * radius
-    )
+    near_rim = radius > params.GLARE_RADII * RADIUS_PX
+    follows: Array = near_rim & (outwards < params.GLARE_SINE * radius)
     return follows
 
 
@@ -110,10 +109,8 @@ def _deepest(shade: Array, inside: Array, scale: float) -> tuple[Array, Array]:
     for direction in range(params.VALLEY_DIRECTIONS):
         angle = np.float32(direction * np.pi / params.VALLEY_DIRECTIONS)
         _curvature_across(shade, inside, float(angle), scale, padded[margin:])
-        x, y = (
-            params.TAP_SPACING * scale * np.cos(angle),
-            params.TAP_SPACING * scale * np.sin(angle),
-        )
+        spacing = params.TAP_SPACING * scale
+        x, y = spacing * np.cos(angle), spacing * np.sin(angle)
         near, far = round(y) * SIZE_PX + round(x), round(2 * y) * SIZE_PX + round(2 * x)
         a, b, c = padded[margin - far :], padded[margin - near :], padded[margin:]
         d, e = padded[margin + near :], padded[margin + far :]

@@ -97,10 +97,8 @@ def _find_aperture(pixels: Array) -> _Aperture:
     cv2.ellipse(circle, (centre.tolist(), (2 * radii).tolist(), 0), (1,), cv2.FILLED)
     area = np.pi * radii.prod()
     filled = np.count_nonzero(lit & circle)
-    if (
-        filled < params.LEAST_FILLED * area
-        or np.count_nonzero(lit) - filled > params.MOST_SPILT * area
-    ):
+    spilt = np.count_nonzero(lit) - filled
+    if filled < params.LEAST_FILLED * area or spilt > params.MOST_SPILT * area:
         raise Unusable(_NO_FIELD)
     if 2 * radii.min() * step < params.LEAST_DIAMETER:
         raise Unusable(
@@ -127,9 +125,8 @@ def _fit_ellipse(edge: Array, hull: Array) -> tuple[Array, Array]:
         scaled = (points - middle) / span
         return np.concatenate([scaled**2, scaled], axis=-1)
 
-    corners = terms(hull)[
-        np.random.default_rng(0).integers(len(hull), size=(params.ELLIPSE_TRIALS, 4))
-    ]
+    trials = np.random.default_rng(0).integers(len(hull), size=(params.ELLIPSE_TRIALS, 4))
+    corners = terms(hull)[trials]
     conics = np.linalg.pinv(corners).sum(axis=2)
     rows = terms(edge)
     on_edge = np.abs(conics @ rows.T - 1) < 2 * params.EDGE_TOLERANCE

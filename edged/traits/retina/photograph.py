@@ -63,10 +63,8 @@ def _with_dark_vessels(image: Array) -> tuple[Field, Centrelines]:
         with suppress(Unusable):
             inverse = find_field(negative(image))
             others = find_centrelines(inverse)
-            if (
-                _count(others, params.CLEAR_SALIENCE)
-                > params.NEGATIVE_GAIN * clear + params.NEGATIVE_POINTS
-            ):
+            needed = params.NEGATIVE_GAIN * clear + params.NEGATIVE_POINTS
+            if _count(others, params.CLEAR_SALIENCE) > needed:
                 return inverse, others
     return field, vessels
 

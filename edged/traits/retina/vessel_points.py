@@ -65,9 +65,8 @@ def _extract(sample: Sample, trace: Trace, least_points: int) -> Features:
 
 
 def _patches(creases: Array, points: Array) -> Array:
-    offsets = (
-        np.indices((params.PATCH_SIDE,) * 2).reshape(2, -1).T - params.PATCH_SIDE // 2
-    ) * params.PATCH_STEP_PX
+    side = params.PATCH_SIDE
+    offsets = (np.indices((side, side)).reshape(2, -1).T - side // 2) * params.PATCH_STEP_PX
     places = (points[:, np.newaxis] + offsets).astype(np.float32)
     blurred = cv2.GaussianBlur(creases, (0, 0), params.PATCH_STEP_PX / 2)
     patches = cv2.remap(blurred, places[..., 0], places[..., 1], cv2.INTER_LINEAR)

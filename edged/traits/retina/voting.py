@@ -35,9 +35,8 @@ def cells_by_direction(voters: Array) -> tuple[Array, Array]:
     count = 0
     for direction in range(params.ANGLE_BINS):
         for at in range(len(voters)):
-            if (
-                bins[at] - direction + params.PARALLEL_BINS
-            ) % params.ANGLE_BINS <= 2 * params.PARALLEL_BINS:
+            apart = (bins[at] - direction + params.PARALLEL_BINS) % params.ANGLE_BINS
+            if apart <= 2 * params.PARALLEL_BINS:
                 cells[count] = _NO_SHIFT + _cell(voters[at, 0], voters[at, 1])
                 count += 1
         starts[direction + 1] = count

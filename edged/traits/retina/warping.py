@@ -20,12 +20,9 @@ def nearest_map(points: Array) -> Array:
     squares = np.full((SIZE_PX, SIZE_PX), params.PARTNER_REACH_PX**2 + 1, np.int16)
     for at in range(len(points)):
         x, y = int(points[at, 0] + CENTRE_PX + 0.5), int(points[at, 1] + CENTRE_PX + 0.5)
-        for row in range(
-            max(y - params.PARTNER_REACH_PX, 0), min(y + params.PARTNER_REACH_PX + 1, SIZE_PX)
-        ):
-            for column in range(
-                max(x - params.PARTNER_REACH_PX, 0), min(x + params.PARTNER_REACH_PX + 1, SIZE_PX)
-            ):
+        reach = params.PARTNER_REACH_PX
+        for row in range(max(y - reach, 0), min(y + reach + 1, SIZE_PX)):
+            for column in range(max(x - reach, 0), min(x + reach + 1, SIZE_PX)):
                 square = (row - y) ** 2 + (column - x) ** 2
                 if square < squares[row, column]:
                     squares[row, column], nearest[row, column] = square, at
@@ -75,9 +72,8 @@ def fit_warp(points: Array, pose: Array, probe: Array, nearest: Array) -> Array:
     start = np.array([pose[1], cos, -sin, 0, 0, 0, pose[2], sin, cos, 0, 0, 0])
     # The vote measured the shift in the middle of the overlap; it shrinks away from there.
     x, y = -pose[1] / (2 * RADIUS_PX), -pose[2] / (2 * RADIUS_PX)
-    bow = -params.CURVATURE * np.array(
-        [x * x + y * y - params.MEAN_SQUARE_RADIUS, -2 * x, -2 * y, 1, 0, 1]
-    )
+    constant = x * x + y * y - params.MEAN_SQUARE_RADIUS
+    bow = -params.CURVATURE * np.array([constant, -2 * x, -2 * y, 1, 0, 1])
     start[:6] += pose[1] * bow
     start[6:] += pose[2] * bow
     warp = start.copy()

@@ -32,9 +32,8 @@ def assess_quality(face: Face, skin: Skin) -> tuple[float, str]:
 def _flat_share(skin: Skin) -> float:
     """Returns the share of the skin that clipping, coarse levels or compression left flat."""
     steps = cv2.morphologyEx(skin.warmth, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-    return float(
-        np.count_nonzero(skin.bare & (steps < params.FLAT_WARMTH)) / max(skin.bare.sum(), 1)
-    )
+    flat = skin.bare & (steps < params.FLAT_WARMTH)
+    return float(np.count_nonzero(flat) / max(skin.bare.sum(), 1))
 
 
 def _grain(skin: Skin) -> float:

@@ -50,14 +50,12 @@ class ShapeModel(Model):
 
     def project(self, template: Template) -> Entry:
         shape = template["shape"]
-        expected = params.GENERIC_SHARE * (
-            overlay_scores(shape, _GENERIC).item() - params.USUAL_GENERIC_SCORE
-        )
+        generic = overlay_scores(shape, _GENERIC).item() - params.USUAL_GENERIC_SCORE
+        expected, prior = params.GENERIC_SHARE * generic, params.GENERIC_FACES
         excess = _cohort_scores(shape, self.cohort) - self.impostor_mean
-        offset = (excess.sum() + params.GENERIC_FACES * expected) / (
-            len(excess) + params.GENERIC_FACES
-        )
+        offset = (excess.sum() + prior * expected) / (len(excess) + prior)
         limit = params.MOST_COHORT_OFFSET
+        # "ordinariness" is the stored name of the cohort offset.
         return {"shape": shape, "ordinariness": np.array([min(max(offset, -limit), limit)])}
 
     def code(self, entry: Entry) -> Array:

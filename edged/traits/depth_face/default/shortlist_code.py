@@ -71,9 +71,8 @@ def shape_code(shape: Array, mean_mm: Array) -> Array:
     length = len(_PLACES)
     sums, shares = np.zeros((2, length), np.float32)
     for at in range(2 * length):
-        sums[at % length] += weights[at] * min(
-            max(heights_mm[at], -params.MOST_CODED_MM), params.MOST_CODED_MM
-        )
+        height_mm = min(max(heights_mm[at], -params.MOST_CODED_MM), params.MOST_CODED_MM)
+        sums[at % length] += weights[at] * height_mm
         shares[at % length] += weights[at]
     code = np.zeros(length, np.float32)
     for at in range(length):

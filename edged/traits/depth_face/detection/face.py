@@ -122,9 +122,8 @@ def _is_flat(centred: Array) -> bool:
 
 def _is_hollow(centred: Array) -> bool:
     outward = np.hypot(centred[0], centred[1])
-    return bool(
-        outward @ centred[2] < params.HOLLOW * len(outward) * outward.std() * centred[2].std()
-    )
+    limit = params.HOLLOW * len(outward) * outward.std() * centred[2].std()
+    return bool(outward @ centred[2] < limit)
 
 
 def crop_to_head(sample: Sample) -> Sample:

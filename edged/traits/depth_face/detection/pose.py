@@ -52,9 +52,8 @@ def find_pose(surface: Surface) -> Pose:
     if not len(noses) or not points.size:
         return Pose(np.eye(3, 4), fit_error=1, face_score=0)
     poses = _starts(noses)
-    costs = fit_errors(surface, poses, 2 * params.FIT_TOLERANCE_MM, every=3) + _pose_penalties(
-        poses
-    )
+    errors = fit_errors(surface, poses, 2 * params.FIT_TOLERANCE_MM, every=3)
+    costs = errors + _pose_penalties(poses)
     for kept, count, tolerances in params.POSE_ROUNDS:
         poses = _distinct(poses[np.argsort(costs, kind="stable")], kept)
         some = spread(points, count)
@@ -75,9 +74,8 @@ def _starts(noses: Array) -> Array:
 
 
 def _pose_penalties(poses: Array) -> Array:
-    costs: Array = (
-        params.LEAN_COST * (1 - poses[:, 1, 1]) + params.PROFILE_COST * (1 - poses[:, 2, 2]) ** 2
-    )
+    lean, profile = 1 - poses[:, 1, 1], 1 - poses[:, 2, 2]
+    costs: Array = params.LEAN_COST * lean + params.PROFILE_COST * profile**2
     return costs
 
 
@@ -119,9 +117,8 @@ def _distinct(poses: Array, most: int) -> Array:
 def nose_candidates(surface: Surface) -> Array:
     """Returns the sharpest peaks. In profile the nose juts from the outline, which counts too."""
     angles = np.radians([0, 45, 90, 135])
-    offsets = (
-        np.stack([np.sin(angles), np.cos(angles)], axis=1) * params.TIP_RADIUS_MM / surface.pixel_mm
-    )
+    lines = np.stack([np.sin(angles), np.cos(angles)], axis=1)
+    offsets = lines * params.TIP_RADIUS_MM / surface.pixel_mm
     peaks = _sharpness(surface.frame.depth_mm, surface.trusted, np.rint(offsets).astype(np.int64))
     others = len(peaks) - len(peaks) // 6
     if others == len(peaks):
@@ -163,10 +160,7 @@ def _sharpness(depth_mm: Array, trusted: Array, offsets: Array) -> Array:
                 y, x = rows[at] + way * offsets[line, 0], columns[at] + way * offsets[line, 1]
                 seen = 0 <= y < depth_mm.shape[0] and 0 <= x < depth_mm.shape[1]
                 there = depth_mm[y, x] if seen else 0
-                fall += (
-                    min(there - here, params.DEEPEST_FALL_MM)
-                    if there > 0
-                    else params.DEEPEST_FALL_MM
-                )
+                deepest = params.DEEPEST_FALL_MM
+                fall += min(there - here, deepest) if there > 0 else deepest
             peaks[at] = min(peaks[at], fall)
     return peaks

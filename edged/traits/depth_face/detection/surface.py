@@ -33,9 +33,8 @@ def head_window(frame: DepthFrame, front_mm: Array) -> tuple[slice, slice]:
 
 def near_head(depth_mm: Array, front_mm: Array) -> Array:
     """Returns the depths, with zero for all that lies before or behind the head."""
-    return np.where(
-        np.abs(depth_mm - float(front_mm[2])) < params.HEAD_REACH_MM, depth_mm, np.float32(0)
-    )
+    is_near = np.abs(depth_mm - float(front_mm[2])) < params.HEAD_REACH_MM
+    return np.where(is_near, depth_mm, np.float32(0))
 
 
 def head_surface(frame: DepthFrame, front_mm: Array) -> Surface:

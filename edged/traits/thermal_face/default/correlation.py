@@ -32,9 +32,8 @@ _SHIFTS_ACROSS, _SHIFTS_DOWN = 2 * _SHIFT_X + 1, 2 * _SHIFT_Y + 1
 def _warps() -> Array:
     """Returns each patch's displacement under the first shift, as (zoom and tilt, patch, 2)."""
     y, x = 2 * (CORNERS - CORNERS.mean(axis=0)).T
-    zoom, tilt = np.array(list(itertools.product(params.ZOOMS, params.WARP_TILTS))).T[
-        ..., np.newaxis
-    ]
+    warps = np.array(list(itertools.product(params.ZOOMS, params.WARP_TILTS)))
+    zoom, tilt = warps.T[..., np.newaxis]
     moves = np.rint(np.dstack([x * zoom - y * tilt, y * zoom + x * tilt])).astype(int)
     spare = np.array([REACH_X - _SHIFT_X, REACH_Y - _SHIFT_Y])
     return np.asarray(moves.clip(-spare, spare) + spare)

@@ -67,6 +67,7 @@ class FieldModel(Model):
         return {
             "usual_vectors": self.cohort.vectors,
             "usual_lengths": self.cohort.lengths,
+            # "plainness" is the stored name of the cohort score and its weight.
             "plainness": np.array([self.mean_cohort_score, self.cohort_weight]),
             "code_mean": self.coder.mean,
             "code_axes": self.coder.axes,

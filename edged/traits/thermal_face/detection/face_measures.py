@@ -72,6 +72,7 @@ def measure_face(warmth: Array, head: Head, agreement: float) -> FaceMeasures | 
     if not bare.any() or not rim.any():
         return None
     pattern = _median(np.abs(_detail(view, bare)[bare]))
+    roughness = _roughness(head.view(warmth, *_CLOSE_UP))
     return FaceMeasures(
         agreement=agreement,
         ovalness=float((mask & oval & _ABOVE_JAW).sum() / ((mask | oval) & _ABOVE_JAW).sum()),
@@ -79,8 +80,7 @@ def measure_face(warmth: Array, head: Head, agreement: float) -> FaceMeasures | 
         sharpness=_median(np.hypot(*(each[rim] for each in differences(view)))) / 2,
         pattern=pattern,
         symmetry=_symmetry(_detail(view, inner), inner),
-        grain=_roughness(head.view(warmth, *_CLOSE_UP))
-        / (min(pattern, params.USUAL_PATTERN) + 1e-9),
+        grain=roughness / (min(pattern, params.USUAL_PATTERN) + 1e-9),
     )
 
 

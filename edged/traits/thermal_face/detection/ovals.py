@@ -107,9 +107,9 @@ def _peaks(votes: Array) -> Array:
 def _distinct(ovals: list[Oval]) -> list[Oval]:
     kept: list[Oval] = []
     for oval in sorted(ovals, key=lambda oval: -oval.agreement):
-        if len(kept) < params.MOST_OVALS and not any(
-            _same(oval.pose, other.pose) for other in kept
-        ):
+        if len(kept) == params.MOST_OVALS:
+            break
+        if not any(_same(oval.pose, other.pose) for other in kept):
             kept.append(oval)
     return kept
 

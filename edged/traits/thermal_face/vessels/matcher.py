@@ -36,9 +36,8 @@ class StablePointMatcher(VectorMatcher):
             stability_levels(points, images[at + 1 :] + images[:at])
             for at, points in enumerate(images)
         ]
-        weighted = point_map(
-            np.concatenate(images), np.concatenate(levels) + params.UNSTABLE_WEIGHT
-        )
+        weights = np.concatenate(levels) + params.UNSTABLE_WEIGHT
+        weighted = point_map(np.concatenate(images), weights)
         return super().combine([vector_features(unit_length(weighted.ravel()), 1)])
 
 

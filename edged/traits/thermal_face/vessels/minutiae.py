@@ -118,9 +118,8 @@ def merge_close(points: Array) -> Array:
 def drop_occluded(points: Array, grey: Array) -> Array:
     """Drops the points on an edge of glasses or hair, whose surroundings are of two warmths."""
     offsets = np.indices((2 * params.NEIGHBOURHOOD_PX + 1,) * 2)
-    down, across = offsets[
-        :, np.hypot(*(offsets - params.NEIGHBOURHOOD_PX)) <= params.NEIGHBOURHOOD_PX
-    ]
+    within = np.hypot(*(offsets - params.NEIGHBOURHOOD_PX)) <= params.NEIGHBOURHOOD_PX
+    down, across = offsets[:, within]
     padded = np.pad(grey, params.NEIGHBOURHOOD_PX, mode="edge")
     around = padded[points[:, 1:] + down, points[:, :1] + across]
     return np.asarray(points[two_means_gap(around) <= params.FAKE_GAP_LEVELS])
