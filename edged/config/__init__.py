@@ -1,1 +1,1 @@
-"""The config file: each package's settings, composed."""
+"""The config file, whose tables are the settings of each package."""

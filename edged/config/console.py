@@ -1,4 +1,4 @@
-"""The [console] table."""
+"""The settings of the [console] table."""
 
 import ssl
 from typing import Self
@@ -30,7 +30,7 @@ class ConsoleSettings(Settings):
         return self
 
     def check_certificate(self) -> None:
-        """Raises OSError."""
+        """Raises OSError unless the certificate and key, if set, are a readable, matching pair."""
         if not self.cert_file:
             return
         try:

@@ -1,4 +1,4 @@
-"""Drivers are found by entry point, so a vendor's library loads only when it is chosen."""
+"""Finds drivers by entry point, so that a vendor's library loads only when it is chosen."""
 
 from importlib.metadata import entry_points
 from typing import Any

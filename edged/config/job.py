@@ -1,4 +1,4 @@
-"""A loaded config as plain data for a child process, which must not read an edited file."""
+"""Hands a loaded config to a child process as plain data, since the file may have been edited."""
 
 from pathlib import Path
 from typing import Any
@@ -7,6 +7,7 @@ from edged.config.model import Config
 
 
 def job_for(config: Config, **more: Any) -> dict[str, Any]:
+    """Returns the config, and whatever more a child needs, as plain data."""
     tables = config.model_dump(mode="json", exclude_none=True)
     return {"config": tables, "folder": str(config.folder.absolute()), **more}
 

@@ -1,4 +1,4 @@
-"""Where the keys that edged makes for itself are found."""
+"""Finds the files of the keys that edged makes for itself."""
 
 import os
 from pathlib import Path
@@ -10,15 +10,16 @@ from edged.store.key import KEY_FILE
 
 
 def key_file(config: Config, made_at: Path) -> Path:
-    """The installer moves a key to keys/ beside the config, which the service cannot write.
+    """Returns where a key is now, which is where it was made or in keys/ beside the config.
 
-    So a key that is still where it was made is the newer one: a restore has put it there.
+    The installer moves keys to keys/, which the service cannot write. So a key that is still
+    where it was made is the newer one: a restore has put it there.
     """
     moved = beside(config.folder, Path("keys", made_at.name))
     try:
         return moved if not made_at.exists() and moved.exists() else made_at
     except PermissionError:
-        if CREDENTIALS in os.environ:  # all of keys/ was handed over, so it is not there
+        if CREDENTIALS in os.environ:  # All of keys/ was handed over, so it is not there.
             return made_at
         raise
 

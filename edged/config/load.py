@@ -21,7 +21,7 @@ _EXTRAS = {"freenect": "kinect", "gpiod": "gpio", "osdp": "osdp", "pymodbus": "m
 
 
 def load_config(path: Path | None) -> Config:
-    """None means edged.toml in the working folder."""
+    """Returns the checked config in a file or folder, by default the working folder."""
     path = path or Path()
     path = path / CONFIG_FILE if path.is_dir() else path
     try:
@@ -71,14 +71,14 @@ def load_config(path: Path | None) -> Config:
 
 
 def _typography(text: str, error: tomllib.TOMLDecodeError) -> str:
-    """What a web page or a word processor puts in place of a space or a quote looks right."""
+    """Returns advice if the error is at a typographic space or quote, which looks right."""
     place = re.search(r"line (\d+), column (\d+)", str(error))
     found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
     return "" if found.isascii() else f"; retype the {unicodedata.name(found, 'mark').lower()}"
 
 
 def _claim_folder(taken: dict[Path, str], folder: Path, user: str) -> None:
-    """Whatever appears in a sensor's folder is decided on, and may be deleted."""
+    """Refuses a shared folder, since a sensor's files are decided on and may be deleted."""
     if (owner := taken.setdefault(folder.resolve(), user)) != user:
         raise BadInput(f"{user} needs a folder of its own; {folder} is that of {owner}")
 
@@ -86,7 +86,7 @@ def _claim_folder(taken: dict[Path, str], folder: Path, user: str) -> None:
 def open_driver(
     config: Config, group: str, table: DriverTable, title: str = ""
 ) -> tuple[Any, Settings]:
-    """The driver's class and its checked settings. The device is not touched."""
+    """Returns the driver's class and its checked settings, without opening the device."""
     try:
         driver = load_driver(group, table.driver)
     except KeyError:

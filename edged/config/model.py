@@ -48,7 +48,7 @@ class GateSettings(Settings):
 
 
 class DriverTable(Settings):
-    """Its other keys are the driver's own, and are checked against the driver's settings."""
+    """A table that names a driver. Its other keys are checked against the driver's settings."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -77,6 +77,8 @@ class DoorTable(DriverTable, DoorSettings, WiringSettings):
 
 
 class Config(Settings):
+    """The whole of edged.toml."""
+
     gate: GateSettings
     mqtt: MqttSettings = MqttSettings()
     sensors: dict[str, SensorTable] = Field(default_factory=dict)
@@ -108,7 +110,7 @@ class Config(Settings):
         return self
 
     @model_validator(mode="after")
-    def _passages_can_be_confirmed(self) -> Self:
+    def _crossings_can_be_confirmed(self) -> Self:
         if self.access.passback and not (self.door and "contact" in self.door.inputs):
             raise ValueError("access.passback needs door.inputs.contact, to confirm each entry")
         return self
@@ -131,5 +133,5 @@ class Config(Settings):
 
     @property
     def folder(self) -> Path:
-        """What relative paths start from."""
+        """Returns the folder that relative paths start from."""
         return self._folder

@@ -16,7 +16,7 @@ from edged.ipc.link import Link, LinkClosed
 from edged.records.actor import acting_as, actor
 from edged.records.errors import Unavailable, error_of
 from edged.site.site import DaemonRunning, Site, open_database, own_site
-from edged.site.state_folder import connect_to_daemon
+from edged.site.state_folder import connect_to_daemon, is_daemon_running
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -28,6 +28,7 @@ def call(
     *args: Arguments.args,
     **kwargs: Arguments.kwargs,
 ) -> Result:
+    """Returns the operation's result, from the daemon if one is running."""
     while (connection := connect_to_daemon(config.gate.state_dir)) is None:
         with suppress(DaemonRunning), own_site(config) as site, acting_as(_operator()):
             return operation(site, *args, **kwargs)
@@ -43,21 +44,19 @@ def read(
     *args: Arguments.args,
     **kwargs: Arguments.kwargs,
 ) -> Result:
-    """For an operation that only reads the store. It always runs in this process.
+    """Runs an operation that only reads the store, and always in this process.
 
     So it takes neither the daemon's GIL nor its lock on the database, and no decision waits.
     """
-    if (connection := connect_to_daemon(config.gate.state_dir)) is None:
+    if not is_daemon_running(config.gate.state_dir):
         with suppress(DaemonRunning), own_site(config) as site:
             return operation(site, *args, **kwargs)
-    else:
-        connection.close()
     with closing(open_database(config, only_reads=True)) as database:
         return operation(Site(config, database), *args, **kwargs)
 
 
 def _operator() -> str:
-    """A console names its user; otherwise it is whoever typed the command, through sudo or not."""
+    """Returns the console's user, or else whoever typed the command, through sudo or not."""
     try:
         return actor() or os.environ.get("SUDO_USER") or getpass.getuser()
     except (KeyError, OSError):

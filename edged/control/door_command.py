@@ -14,13 +14,14 @@ from edged.records.message import Message
 from edged.records.topics import gate_topic
 from edged.signing.command import Action, challenge_in, sign_command
 from edged.signing.keys import SigningKey, new_key_pem
-from edged.site.state_folder import make_state_dir
+from edged.site.state_folder import is_daemon_running, make_state_dir
 from edged.store.files import write_secret
 
 ANSWER_WAIT_S = 5
 
 
 def send_command(settings: MqttSettings, key: SigningKey, gate: str, action: Action) -> Message:
+    """Signs the gate's challenge, sends the command, and returns the gate's result."""
     with closing(BrokerLine(settings)) as line:
         line.subscribe(gate_topic(gate, "door/state"), gate_topic(gate, "door/result"))
         state = _await(line, challenge_in)
@@ -35,16 +36,17 @@ def send_command(settings: MqttSettings, key: SigningKey, gate: str, action: Act
 
 
 def command_without_broker(config: Config, action: Action) -> Message | None:
-    """Shutting the door must not depend on the broker. None if this gate is not running."""
+    """Sends `lockdown` or `normal` over the control socket, as they must work without a broker.
+
+    It returns None for any other action, or if this gate is not running.
+    """
     from edged.control.client import call
     from edged.operations.status import command_own_door
-    from edged.site.state_folder import connect_to_daemon
 
     if action not in (Action.LOCKDOWN, Action.NORMAL):
         return None
-    if (connection := connect_to_daemon(config.gate.state_dir)) is None:
+    if not is_daemon_running(config.gate.state_dir):
         return None
-    connection.close()
     refusal = call(config, command_own_door, str(action), time.monotonic())
     return {"action": action, "result": "refused" if refusal else "done", "reason": refusal}
 
@@ -58,7 +60,10 @@ def _await(line: BrokerLine, is_wanted: Callable[[dict[str, Any]], object]) -> M
 
 
 def command_key(config: Config) -> SigningKey:
-    """Made at first use. A hub uses the key that signs its rosters, which its gates follow."""
+    """Returns the key that signs door commands, which a gate makes at first use.
+
+    A hub uses the key that signs its rosters, which its gates already trust.
+    """
     if config.hub:
         # A gate's `unlock` should not pay for importing the store.
         from edged.control.client import call

@@ -1,4 +1,4 @@
-"""The operations that a daemon performs for its control socket."""
+"""Lists the operations that the control socket may call, and those that a hub may at a gate."""
 
 from collections.abc import Callable
 from typing import Any

@@ -23,12 +23,18 @@ from edged.site.state_folder import SOCKET_FILE, socket_address
 from edged.store.files import delete_left_backups
 from edged.store.journal.expiry import expire_some
 
+UPKEEP_EVERY_S = 1
+LONGEST_TURN_S = 0.2
+_PAUSE_S = 0.002  # The database's lock is not fair, so without a pause expiry would keep it.
 _POLL_S = 0.2
+_CALLER_SILENCE_S = 300
 
 log = logging.getLogger(__name__)
 
 
 class Control:
+    """The server of the control socket. Each call runs in a thread of its own."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
         self._path = site.config.gate.state_dir / SOCKET_FILE
@@ -44,7 +50,7 @@ class Control:
         upkeep = Upkeep(self._site)
         with self._listener:
             while not stopping.is_set():
-                upkeep.tend()
+                upkeep.take_turn()
                 with suppress(TimeoutError):
                     link = Link(self._listener.accept()[0])
                     threading.Thread(target=self._serve, args=[link], daemon=True).start()
@@ -64,11 +70,8 @@ class Control:
                 link.send({"error": f"the daemon failed with {type(error).__name__}; see its log"})
 
 
-_CALLER_SILENCE_S = 300
-
-
 def answer(site: Site, link: Link, operations: Mapping[str, Operation]) -> None:
-    """The daemon's side of one call."""
+    """Reads one call from the link, runs its operation, and sends the result or error."""
     request = _next_message(link)
     stream = [_items(link)] if request["streamed"] else []
     try:
@@ -94,19 +97,16 @@ def _next_message(link: Link) -> Any:
     return link.receive()
 
 
-EVERY_S = 1
-LONGEST_TURN_S = 0.2
-_PAUSE_S = 0.002  # the database's lock is not fair: without a pause expiry would keep it
-
-
 class Upkeep:
+    """Keeps a daemon's store within its limits, in short turns between other work."""
+
     def __init__(self, site: Site) -> None:
         self._site = site
         self._due_s = 0.0
         self._has_failed = False
 
-    def tend(self) -> None:
-        """Call it often; it returns soon."""
+    def take_turn(self) -> None:
+        """Does a short turn of whatever is due. It is to be called often."""
         site, began_s = self._site, time.monotonic()
         if began_s < self._due_s:
             return
@@ -122,4 +122,4 @@ class Upkeep:
             if not self._has_failed:
                 log.error("old journal entries cannot be expired: %s", error)
             self._has_failed = True
-        self._due_s = began_s + EVERY_S
+        self._due_s = began_s + UPKEEP_EVERY_S

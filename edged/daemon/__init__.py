@@ -1,1 +1,1 @@
-"""Wiring and supervision of the running gate."""
+"""Assembles and supervises the threads and child processes of a running gate or hub."""

@@ -26,12 +26,13 @@ _JOB_FILE = "door.json"
 
 
 def remember_door(config: Config) -> None:
+    """Leaves the config and credentials in the runtime folder, if systemd has given one."""
     if FOLDER not in os.environ:
         return
     folder, job = Path(os.environ[FOLDER]), json.dumps(job_for(config))
     if credentials := os.environ.get(CREDENTIALS):
         for file in Path(credentials).iterdir():
-            if not file.name.endswith(KEY_FILE):  # no door needs the database
+            if not file.name.endswith(KEY_FILE):  # No door needs the database.
                 write_secret(folder / file.name, file.read_bytes())
         job = job.replace(credentials, str(folder))
     write_secret(folder / _JOB_FILE, job.encode())
@@ -45,6 +46,7 @@ def lock_remembered_door(folder: Path) -> None:
 
 
 def lock_door(config: Config) -> None:
+    """Switches the door's relay off from this process, if edged is what drives it."""
     door = config.door
     if door and not config.access.observe and not load_driver(RELAYS, door.driver).is_controller:
         with closing(open_relay(config)) as relay:

@@ -26,7 +26,9 @@ _Reports = Generator[Report, None, None]
 
 
 def serve(link: WorkerLink, config: Config, job: dict[str, Any]) -> None:
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # native libraries print, and --json is there
+    os.dup2(
+        sys.stderr.fileno(), sys.stdout.fileno()
+    )  # Native libraries print, and --json is there.
     name = job["sensor"]
     with closing(_watch_door(config) if name is None else _watch_sensor(config, name)) as watch:
         for message in watch:

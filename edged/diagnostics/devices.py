@@ -35,6 +35,8 @@ _FREEZING_K = 273.15
 
 @dataclass
 class _Seen:
+    """What one device reported while it was watched."""
+
     fault: str = ""
     reader_fault: str | None = None  # of one on the relay's bus
     count: int = 0
@@ -56,11 +58,11 @@ class _Seen:
 
 
 def device_findings(config: Config, seconds: float) -> list[Finding]:
-    """The caller holds the state folder, so no daemon is using the devices."""
+    """Returns a finding for each device. The caller owns the state folder, so no daemon runs."""
     delete_snapshots(config.gate.state_dir)
     names: list[str | None] = [*config.sensors]
     if config.door and not config.access.observe:
-        command_key(config)  # a remote door's driver signs with it
+        command_key(config)  # A remote door's driver signs with it.
         names.append(None)
     with ThreadPoolExecutor(len(names) or 1) as pool:
         watched = pool.map(lambda name: _watch(config, name, seconds), names)
@@ -71,7 +73,7 @@ def device_findings(config: Config, seconds: float) -> list[Finding]:
 
 
 def _watch(config: Config, sensor: str | None, seconds: float) -> _Seen:
-    """`sensor` is None for the door."""
+    """Watches a sensor, or the door if `sensor` is None, for this long."""
     seen, done = _Seen(), threading.Event()
     opened_s = 0.0
 
@@ -120,8 +122,8 @@ def _sensor_finding(config: Config, name: str, seen: _Seen, seconds: float) -> F
     if isinstance(seen.last, Frame) and seen.last.problem:
         return Finding(check, Status.FAULT, f"{seen.last.problem}; check what writes its samples")
     planes = planes_of(seen.last, table.traits)
-    if lack := _lack(planes, table.traits):
-        return Finding(check, Status.FAULT, f"{lack}; correct its `trait` or its `driver`")
+    if mismatch := _mismatch(planes, table.traits):
+        return Finding(check, Status.FAULT, f"{mismatch}; correct its `trait` or its `driver`")
     snapshots = save_snapshots(config.gate.state_dir / SNAPSHOTS, name, planes, table.traits)
     rate = f"{seen.count / seconds:.0f} frames a second"
     details = [rate if output is Output.STREAM else "a sample came"]
@@ -131,8 +133,8 @@ def _sensor_finding(config: Config, name: str, seen: _Seen, seconds: float) -> F
     return Finding(check, Status.OK, "; ".join(details), snapshots)
 
 
-def _lack(planes: Mapping[str, Any], traits: Collection[Trait]) -> str:
-    """What an ordinary camera's picture can never show."""
+def _mismatch(planes: Mapping[str, Any], traits: Collection[Trait]) -> str:
+    """Returns why an ordinary camera's pictures can never show these traits, or else ""."""
     if Plane.DEPTH in planes or Plane.BODIES in planes:
         return ""
     if Trait.SKELETON in traits:
@@ -155,6 +157,7 @@ def _described(plane: str, pixels: Any) -> str:
 def save_snapshots(
     folder: Path, sensor: str, planes: Mapping[str, Array], traits: Collection[Trait]
 ) -> tuple[str, ...]:
+    """Saves a picture of each plane that can be drawn, and returns the files' paths."""
     saved = []
     for plane, pixels in planes.items():
         try:

@@ -1,4 +1,4 @@
-"""What `edged doctor` learns from the site and the broker, without touching a device."""
+"""Makes the findings of `edged doctor` that need no device to be opened."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -18,6 +18,8 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
+    """The result of one check, which is one line of the doctor's report."""
+
     check: str
     status: Status
     detail: str
@@ -26,6 +28,7 @@ class Finding:
 
 
 def admission_finding(sensors: str, admitted: int, visits: int, unknown_because: str) -> Finding:
+    """Returns whether these sensors should admit enough of the residents."""
     check = f"admission {sensors}"
     if unknown_because:
         return Finding(check, Status.WARNING, f"unknown: {unknown_because}")
@@ -62,7 +65,7 @@ def broker_finding(config: Config) -> Finding:
 
 
 def daemon_findings(config: Config, health: dict[str, Any]) -> list[Finding]:
-    """The running daemon's own view of its devices."""
+    """Returns the running daemon's own view of its devices."""
     if config.hub:
         return [Finding("daemon", Status.OK, "running; `edged hub status` shows its gates")]
     findings = [Finding("daemon", Status.OK, "running; stop it to take snapshots or to see cards")]
@@ -78,7 +81,7 @@ def daemon_findings(config: Config, health: dict[str, Any]) -> list[Finding]:
 
 
 def fault_finding(check: str, cause: str) -> Finding:
-    """A driver's own messages name the fix after a semicolon; the system's do not."""
+    """Returns a fault, and adds a remedy unless the cause names one after a semicolon."""
     if ";" not in cause and "Permission denied" in cause:
         cause += "; give this user access (serial ports belong to the group `dialout`)"
     elif ";" not in cause and check.startswith(("sensor ", "door")):

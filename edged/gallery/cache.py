@@ -39,6 +39,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class _Snapshot:
+    """The gallery in force, and the file that it was read from."""
+
     gallery: Gallery
     sizes: Mapping[str, int]  # by stamp: the people that each index was fitted for
     unreadable_people: int
@@ -58,13 +60,15 @@ class _Snapshot:
 
 
 class GalleryCache:
+    """Holds the gallery that recognition searches, and keeps it in step with the roster."""
+
     def __init__(
         self, config: Config, database: Database, roster: Roster, is_daemon: bool = False
     ) -> None:
         self.catalog = Catalog(config.traits, config.recognition.fusion)
         self.refit_wanted = threading.Event()
-        self.deciding = threading.Lock()  # reading a new gallery waits while it is held
-        self.is_behind = False  # some of the roster cannot be recognised until the refit ends
+        self.deciding = threading.Lock()  # Reading a new gallery waits while it is held.
+        self.is_behind = False  # Some of the roster cannot be recognised until the refit ends.
         self.damaged: frozenset[str] = frozenset()  # people whose features could not be mended
         self._is_daemon = is_daemon  # A command leaves refitting to whoever comes next.
         self._config = config
@@ -101,7 +105,7 @@ class GalleryCache:
         )
 
     def gallery(self, progress: Progress = silently) -> Gallery:
-        """Never waits once it has been loaded."""
+        """Returns the gallery in force. It waits only until the first one has been loaded."""
         while (snapshot := self._snapshot) is None:
             with self._at_once():
                 if self._snapshot is None and not self._open_saved():
@@ -109,16 +113,17 @@ class GalleryCache:
         return snapshot.gallery
 
     def rebuild(self, progress: Progress = silently) -> None:
+        """Extracts anew the features that are not those of the present methods."""
         rebuild_stale_features(self.catalog, self._database, self._roster, progress)
 
     def unload(self) -> None:
-        """For when the whole roster has been replaced."""
+        """Forgets the gallery, after the whole roster has been replaced."""
         with self._at_once(), self._swapping:
             self._snapshot = None
-            self._roster.forget_saved_gallery()  # a refit of the old roster may have just ended
+            self._roster.forget_saved_gallery()  # A refit of the old roster may have just ended.
 
     def follow_restore(self, before: Digests) -> None:
-        """Like `follow`, for whoever differs from `before`; it returns once they are fitted."""
+        """Follows everyone whose features differ from `before`, and waits for the refit."""
         try:
             self.rebuild()
         finally:
@@ -134,7 +139,7 @@ class GalleryCache:
                 self.refit()
 
     def follow(self, changed: Digests, removed: Collection[str]) -> None:
-        """Like `catch_up`, but it never waits for a fit."""
+        """Puts stored changes in force like `catch_up`, but never waits for a fit."""
         is_bulk = len(changed) > MOST_FOLLOWED_AT_ONCE
         with self._swapping, self._or_later():
             if is_bulk and (snapshot := self._snapshot):
@@ -148,12 +153,14 @@ class GalleryCache:
                 self.is_behind |= self._swap_in({**{id_: {} for id_ in removed}, **now})
             except (StoreFailed, OSError):
                 raise
-            except Exception:  # the refit finds out whose features are damaged
+            except Exception:  # The refit finds out whose features are damaged.
                 log.exception("new templates wait for the refit")
                 self.is_behind = True
             self.refit_wanted.set()
 
     def keep_fitted(self, stopping: threading.Event) -> None:
+        """Refits in the background whenever that is wanted, until the daemon stops."""
+
         def is_called_off() -> bool:
             return stopping.is_set() or self._hurry.locked()
 
@@ -167,10 +174,10 @@ class GalleryCache:
                 with self._fitting:
                     if self._snapshot:
                         if self._snapshot.record is None:
-                            self.rebuild()  # there may have been no room for that either
+                            self.rebuild()  # There may have been no room for that either.
                         self._refit(self.is_behind, is_called_off)
                 retry_s = _RETRY_S
-            except Exception as error:  # the old gallery goes on deciding
+            except Exception as error:  # The old gallery goes on deciding.
                 is_fault = not isinstance(error, StoreFailed | OSError)
                 log.error("the gallery was not refitted: %s", error, exc_info=is_fault)
                 stopping.wait(retry_s)
@@ -184,6 +191,7 @@ class GalleryCache:
 
     @contextmanager
     def _at_once(self) -> Iterator[None]:
+        """Calls off any background refit, and holds `_fitting` for the block."""
         with self._hurry:
             self._fitting.acquire()
         try:
@@ -193,7 +201,7 @@ class GalleryCache:
 
     @contextmanager
     def _or_later(self) -> Iterator[None]:
-        """The change is stored already, and nobody will bring it again."""
+        """Leaves a change to the next refit if the block fails, as nobody will bring it again."""
         try:
             yield
         except Exception:
@@ -202,7 +210,7 @@ class GalleryCache:
             raise
 
     def _fit_first(self, progress: Progress) -> None:
-        """With `_fitting` held."""
+        """Fits the first gallery, only in memory if the disk is full. `_fitting` is held."""
         try:
             self.rebuild(progress)
             progress("Fitting", 0, 1)
@@ -219,7 +227,7 @@ class GalleryCache:
         progress("Fitting", 1, 1)
 
     def _refit(self, is_urgent: bool, is_called_off: Callable[[], bool] = lambda: False) -> None:
-        """With `_fitting` held."""
+        """Renews the saved gallery, or fits a new one, and adopts it. `_fitting` is held."""
         with self._swapping:
             snapshot, self._changed = self._snapshot, set()
 
@@ -236,7 +244,7 @@ class GalleryCache:
                 self.damaged = frozenset(made.damaged)
 
         try:
-            self._delete_unused()  # a killed fit leaves its draft, and the room is needed now
+            self._delete_unused()  # A killed fit leaves its draft, and the room is needed now.
             if not (snapshot and snapshot.has_failed) and (saved := self._saved()):
                 try:
                     return renew(saved)
@@ -259,16 +267,17 @@ class GalleryCache:
         return True
 
     def _open_saved(self) -> bool:
-        """Whether there was one that is up to date."""
+        """Opens the saved gallery if it is up to date, and returns whether it was."""
         with self._swapping, suppress(StoreFailed):
             now = fitted_to(methods_for(self.catalog, self._roster)), self._roster.features_revision
             if (saved := self._saved()) and (saved.fitted_to, saved.revision) == now:
                 self._snapshot = self._read(saved)
-                if saved.unreadable_people:  # the cause may have gone
+                if saved.unreadable_people:  # The cause may have gone.
                     self.refit_wanted.set()
         return self._snapshot is not None
 
     def _adopt(self, made: Refitted) -> None:
+        """Puts a refit's gallery in force, with the changes that came while it was fitted."""
         snapshot = self._read(made.record)
         with self._swapping:
             now = self._usable({id_: self._roster.digests(id_) for id_ in self._changed})
@@ -294,14 +303,14 @@ class GalleryCache:
         return _Snapshot(gallery, sizes, record.unreadable_people, record, gallery_file)
 
     def _give_way(self) -> None:
-        """A busy thread makes every other one wait milliseconds for each turn at the GIL."""
+        """Lets decisions go first, since a busy thread delays each of their turns at the GIL."""
         if self._snapshot is not None:
             with self.deciding:
                 pass
             time.sleep(_WAY_S)
 
     def _swap_in(self, changed: Enrolled) -> bool:
-        """Whether the fit is now outgrown."""
+        """Puts changes in force, and returns whether the gallery has outgrown its fit."""
         with self._swapping:
             try:
                 self._put_in_force(changed)
@@ -314,7 +323,7 @@ class GalleryCache:
         return is_outgrown
 
     def _put_in_force(self, changed: Enrolled) -> None:
-        """With `_swapping` held. If their new features fail, their old ones still go."""
+        """Swaps people's features with `_swapping` held. The old go even if the new fail."""
         self._changed.update(changed)
         if (snapshot := self._snapshot) is None or not self._is_daemon:
             self._snapshot = None
@@ -341,7 +350,7 @@ class GalleryCache:
             self._delete_unused()
 
     def _usable(self, digests: Digests) -> Digests:
-        """Those for the methods that run here."""
+        """Returns only the digests of the methods that run here."""
         traits = traits_in(stamp for each in digests.values() for stamp in each)
         stamps = {configured.stamp for configured in self.catalog.gallery_methods(traits)}
         return {p: {s: each[s] for s in stamps & each.keys()} for p, each in digests.items()}

@@ -1,4 +1,4 @@
-"""Samples and features as the store keeps them."""
+"""Packs samples and features into the form in which the store keeps them."""
 
 import zlib
 from collections.abc import Sequence

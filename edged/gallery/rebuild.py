@@ -31,7 +31,7 @@ def rebuild_stale_features(
     progress: Progress,
     damaged: Collection[str] = (),
 ) -> None:
-    """The features of the `damaged` people are rebuilt even though they are up to date."""
+    """Rebuilds everyone's outdated features, and all those of the `damaged` people."""
     held, in_use = roster.all_digests(), Gates(database).stamps_in_use()
     stale = {}
     for person, counts in roster.sample_counts().items():
@@ -65,7 +65,7 @@ def rebuild_stale_features(
 
 
 def _extracted(catalog: Catalog, stored: list[StoredSample]) -> PersonFeatures | None:
-    """Returns None if the samples are damaged, which must not hold up anyone else."""
+    """Returns the samples' features, or None if they are damaged, so that others can go on."""
     try:
         return extract_features(catalog, [unpack_sample(*each) for each in stored])[0]
     except (OperatorError, OSError):
@@ -78,7 +78,7 @@ def _extracted(catalog: Catalog, stored: list[StoredSample]) -> PersonFeatures |
 def kept_for_gates(
     database: Database, roster: Roster, dropped: Mapping[str, Collection[str]]
 ) -> dict[str, ByStamp]:
-    """The features to carry over an enrolment, given the traits whose samples it drops."""
+    """Returns the features that gates still need after an enrolment drops these traits."""
     in_use = Gates(database).stamps_in_use()
     return {
         person: {

@@ -1,4 +1,4 @@
-"""Brings a generation into step with the stored features, or fits a new one.
+"""Brings a gallery file into step with the stored features, or fits a new one.
 
 It only reads the store, through connections of its own, so any process can do it.
 """
@@ -46,6 +46,8 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Refitted:
+    """The gallery file that a refit wrote or updated."""
+
     record: GalleryFileRecord
     basis: Sequence[str] | None  # None if the models were kept
     damaged: Sequence[str]  # people whose features under some method were left out
@@ -53,6 +55,8 @@ class Refitted:
 
 @dataclass(frozen=True)
 class Unsaved:
+    """A gallery that was fitted in memory alone."""
+
     gallery: Gallery
     sizes: Mapping[str, int]  # by stamp
     unreadable_people: int
@@ -61,15 +65,17 @@ class Unsaved:
 
 @dataclass(frozen=True)
 class _Plan:
+    """The methods that a fit is to use, and the features that it is to read."""
+
     revision: int
     methods: Sequence[ConfiguredMethod]
-    sources: Mapping[str, DigestsByPerson]  # by stamp
+    digests: Mapping[str, DigestsByPerson]  # by stamp
     unreadable_people: int
     damaged: Sequence[str] = ()
 
     @property
     def used(self) -> list[ConfiguredMethod]:
-        return [configured for configured in self.methods if self.sources[configured.stamp]]
+        return [configured for configured in self.methods if self.digests[configured.stamp]]
 
 
 def refit(
@@ -78,16 +84,16 @@ def refit(
     saved: GalleryFileRecord | None,
     is_called_off: CalledOff = lambda: False,
 ) -> Refitted:
-    """Raises Overtaken if it is called off, too."""
+    """Updates the saved gallery or fits a new one. Being called off raises FeaturesChanged."""
 
     def carry_out(plan: _Plan) -> Refitted:
-        version, sources, unreadable = fitted_to(plan.methods), plan.sources, plan.unreadable_people
-        if saved and saved.fitted_to == version and _top_up(config, saved, plan.used, sources):
+        version, planned, unreadable = fitted_to(plan.methods), plan.digests, plan.unreadable_people
+        if saved and saved.fitted_to == version and _top_up(config, saved, plan.used, planned):
             record = replace(saved, revision=plan.revision, unreadable_people=unreadable)
             return Refitted(record, None, plan.damaged)
         record = GalleryFileRecord.new(version, plan.revision, unreadable)
-        _fit(config, record, plan.used, sources, is_called_off)
-        fitted = sorted({person for each in sources.values() for person in basis(each)})
+        _fit(config, record, plan.used, planned, is_called_off)
+        fitted = sorted({person for each in planned.values() for person in basis(each)})
         return Refitted(record, fitted, plan.damaged)
 
     with _roster(config) as roster:
@@ -95,7 +101,7 @@ def refit(
 
 
 def fit_unsaved(catalog: Catalog, roster: Roster) -> Unsaved:
-    """Fits a gallery without writing anything, for a disk that has no room for a generation."""
+    """Fits a gallery without writing anything, for a disk that has no room for its file."""
 
     def fit_method(
         configured: ConfiguredMethod, digests: DigestsByPerson
@@ -122,17 +128,20 @@ def fit_unsaved(catalog: Catalog, roster: Roster) -> Unsaved:
         return fit_index(configured, _stored(roster, digests), fill)
 
     def carry_out(plan: _Plan) -> Unsaved:
-        fits = {each.stamp: fit_method(each, plan.sources[each.stamp]) for each in plan.used}
+        fits = {each.stamp: fit_method(each, plan.digests[each.stamp]) for each in plan.used}
         correlations = measured_correlations({stamp: pairs for stamp, (_, pairs) in fits.items()})
         gallery = Gallery.of({stamp: index for stamp, (index, _) in fits.items()}, correlations)
-        sizes = {stamp: len(plan.sources[stamp]) for stamp in fits}
+        sizes = {stamp: len(plan.digests[stamp]) for stamp in fits}
         return Unsaved(gallery, sizes, plan.unreadable_people, plan.damaged)
 
     return _without_damaged(catalog, roster, carry_out)
 
 
 def _without_damaged(catalog: Catalog, roster: Roster, carry_out: Callable[[_Plan], Made]) -> Made:
-    """Damaged features are looked for only once a fit has failed, since that reads them all."""
+    """Carries out a fit, and if that fails repeats it without the damaged features.
+
+    They are looked for only then, since that reads everyone's.
+    """
     plan = _plan(catalog, roster)
     try:
         return carry_out(plan)
@@ -142,38 +151,38 @@ def _without_damaged(catalog: Catalog, roster: Roster, carry_out: Callable[[_Pla
         log.error("fitting failed, so the stored templates are checked: %r", error)
         bad = {
             configured.stamp: damaged_among(
-                configured.method, _stored(roster, plan.sources[configured.stamp])
+                configured.method, _stored(roster, plan.digests[configured.stamp])
             )
             for configured in plan.methods
         }
         if not (damaged := sorted(set[str]().union(*bad.values()))):
             raise
-    sources = {
+    planned = {
         stamp: {person: digest for person, digest in each.items() if person not in bad[stamp]}
-        for stamp, each in plan.sources.items()
+        for stamp, each in plan.digests.items()
     }
     unreadable = plan.unreadable_people + len(damaged)
-    return carry_out(replace(plan, sources=sources, unreadable_people=unreadable, damaged=damaged))
+    return carry_out(replace(plan, digests=planned, unreadable_people=unreadable, damaged=damaged))
 
 
 def _plan(catalog: Catalog, roster: Roster) -> _Plan:
-    revision = roster.features_revision  # first, so that it is never newer than what follows
+    revision = roster.features_revision  # It is read first, so it is never newer than the rest.
     methods, held = methods_for(catalog, roster), roster.all_digests()
     order, stamps = shuffled(held), {configured.stamp for configured in methods}
-    sources = {
+    planned = {
         stamp: {p: each for p in order if (each := held[p].get(stamp, NO_FEATURES)) != NO_FEATURES}
         for stamp in stamps
     }
-    return _Plan(revision, methods, sources, sum(stamps.isdisjoint(each) for each in held.values()))
+    return _Plan(revision, methods, planned, sum(stamps.isdisjoint(each) for each in held.values()))
 
 
 def _top_up(
     config: Config,
     record: GalleryFileRecord,
     methods: Sequence[ConfiguredMethod],
-    sources: Mapping[str, DigestsByPerson],
+    planned: Mapping[str, DigestsByPerson],
 ) -> bool:
-    """Whether the models could be kept."""
+    """Updates the saved file's entries if its models still serve, and returns whether they do."""
     with (
         closing(GalleryFile(config.gate.state_dir, record)) as gallery_file,
         _roster(config) as roster,
@@ -183,7 +192,7 @@ def _top_up(
             return False
         work = []
         for configured in methods:
-            now, before = sources[configured.stamp], gallery_file.digests(configured.stamp)
+            now, before = planned[configured.stamp], gallery_file.digests(configured.stamp)
             index = Index.restore(configured, learnt["indexes"][configured.stamp])
             if not _still_serves(index, learnt["sizes"][configured.stamp], before, now):
                 return False
@@ -197,7 +206,10 @@ def _top_up(
 def _still_serves(
     index: Index, fitted_size: int, before: DigestsByPerson, now: DigestsByPerson
 ) -> bool:
-    """A large site's model never saw most residents, so its calibration holds for newcomers."""
+    """Returns whether a model can be kept for these people.
+
+    A large site's model never saw most residents, so its calibration holds for newcomers.
+    """
     if min(fitted_size, len(now)) <= MOST_HELD:
         return before == now and len(now) == fitted_size
     has_cohort = all(person in now for person in index.cohort)
@@ -208,7 +220,7 @@ def _fit(
     config: Config,
     record: GalleryFileRecord,
     methods: Sequence[ConfiguredMethod],
-    sources: Mapping[str, DigestsByPerson],
+    planned: Mapping[str, DigestsByPerson],
     is_called_off: CalledOff,
 ) -> None:
     def draft() -> closing[GalleryFile]:
@@ -217,14 +229,14 @@ def _fit(
     def fit_method(
         configured: ConfiguredMethod,
     ) -> tuple[str, tuple[dict[str, Arrays], PairZScores]]:
-        digests = sources[configured.stamp]
+        digests = planned[configured.stamp]
         with _roster(config) as roster, draft() as gallery_file:
 
             def fill(empty: Index, _: FeaturesByPerson) -> Index:
                 _project(empty, digests, roster, gallery_file, is_called_off)
                 index = filled(empty, gallery_file)
                 if not index.people.issuperset(index.cohort):
-                    raise FeaturesChanged  # every score is levelled by theirs
+                    raise FeaturesChanged  # Every score is normalised by the cohort's.
                 return replace(index, held=index.fetch(index.cohort))
 
             index, pairs = fit_index(configured, _stored(roster, digests), fill)
@@ -234,7 +246,7 @@ def _fit(
     fits = dict(map_in_parallel(fit_method, methods, _FITTED_AT_ONCE))
     learnt = Learnt(
         indexes={stamp: index for stamp, (index, _) in fits.items()},
-        sizes={stamp: len(sources[stamp]) for stamp in fits},
+        sizes={stamp: len(planned[stamp]) for stamp in fits},
         correlations=measured_correlations({stamp: pairs for stamp, (_, pairs) in fits.items()}),
     )
     with draft() as gallery_file:
@@ -248,6 +260,7 @@ def _project(
     gallery_file: GalleryFile,
     is_called_off: CalledOff,
 ) -> None:
+    """Writes these people's entries and codes to the gallery file."""
     stamp = index.configured.stamp
     for people in _batches(digests):
         if is_called_off():
@@ -285,6 +298,7 @@ def _stored(roster: Roster, digests: DigestsByPerson) -> FeaturesByPerson:
 
 @contextmanager
 def _roster(config: Config) -> Iterator[Roster]:
+    """Opens the roster for reading, on a connection of its own."""
     gate = config.gate
     with closing(Database(gate.state_dir, database_key_file(config), only_reads=True)) as database:
         yield Roster(database, Journal(database, gate.id))

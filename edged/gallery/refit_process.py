@@ -1,4 +1,4 @@
-"""A refit in a process of its own, which holds no lock of the daemon and yields the cores to it."""
+"""Refits in a process of its own, which holds no lock of the daemon and yields the cores to it."""
 
 import os
 import threading
@@ -29,7 +29,7 @@ def refit_apart(
     is_urgent: bool,
     is_called_off: Callable[[], bool],
 ) -> Refitted:
-    """Raises Overtaken if it is called off, too."""
+    """Runs `refit` in a child process. Being called off raises FeaturesChanged."""
     process, ours = spawn(__name__, own_session=False)
     with process, closing(Link(ours)) as link:
         try:

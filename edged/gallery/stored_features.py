@@ -1,4 +1,4 @@
-"""Features that are read from the store when they are looked at.
+"""Reads features from the store only when they are looked at.
 
 A large site's features would not fit in a controller's memory all at once.
 """
@@ -15,7 +15,7 @@ from edged.traits.contract import Features
 
 Digests = Mapping[str, ByStamp]  # by person
 NO_FEATURES = digest_of(pack_features([]))
-_REMEMBERED = 1200  # a fit goes over its thousand people several times
+_REMEMBERED = 1200  # A fit goes over its thousand people several times.
 
 
 class FeaturesChanged(Exception):
@@ -43,12 +43,15 @@ class _Stored(Sequence[Features]):
 
 
 def verified_features(digest: bytes, packed: bytes) -> list[Features]:
+    """Returns the unpacked features, or raises ValueError if they do not match their digest."""
     if digest_of(packed) != digest:
         raise ValueError("stored features do not match their digest")
     return unpack_features(packed)
 
 
 def feature_reader(roster: Roster) -> Callable[[bytes], Sequence[Features]]:
+    """Returns a function from a digest to features that are read when they are looked at."""
+
     @lru_cache(_REMEMBERED)
     def load(digest: bytes) -> list[Features]:
         if (packed := roster.packed_features(digest)) is None:
@@ -59,6 +62,7 @@ def feature_reader(roster: Roster) -> Callable[[bytes], Sequence[Features]]:
 
 
 def stored_features(roster: Roster, digests: Digests) -> Enrolled:
+    """Returns these people's features, each of which is read when it is looked at."""
     stored = feature_reader(roster)
     return {
         person: {stamp: stored(digest) for stamp, digest in each.items()}

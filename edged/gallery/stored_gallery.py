@@ -1,4 +1,4 @@
-"""The gallery that a generation holds."""
+"""Reads a gallery from its file."""
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
@@ -26,24 +26,30 @@ _HELD_AT_ONCE = 32
 
 
 class Learnt(TypedDict):
+    """What a fit learnt, as the gallery file holds it."""
+
     indexes: dict[str, Any]  # `Index.learnt`, by stamp
     sizes: dict[str, int]  # how many people each had when it was fitted
     correlations: Mapping[str, float]
 
 
 def methods_for(catalog: Catalog, roster: Roster) -> list[ConfiguredMethod]:
-    """During an upgrade, a fleet holds features of other versions too."""
+    """Returns the methods here for the roster's traits, whichever versions made its features."""
     return catalog.gallery_methods(traits_in(roster.stamps()))
 
 
 def fitted_to(methods: Sequence[ConfiguredMethod]) -> list[str]:
+    """Returns the versions and stamps that a saved gallery must have to be used."""
     return [f"{LAYOUT}.{REVISION}", *(configured.stamp for configured in methods)]
 
 
 def read_gallery(
     methods: Sequence[ConfiguredMethod], gallery_file: GalleryFile, give_way: Callable[[], None]
 ) -> tuple[Gallery, Mapping[str, int]]:
-    """And the sizes that it was fitted at. `give_way` is called between short steps."""
+    """Returns the gallery and the sizes at which its models were fitted, by stamp.
+
+    `give_way` is called between short steps.
+    """
     learnt: Learnt = unpack(gallery_file.learnt())
     indexes = {}
     for configured in methods:
@@ -69,7 +75,7 @@ def read_gallery(
 def superseded(
     gallery: Gallery, state_dir: Path, record: GalleryFileRecord, now: Digests
 ) -> set[str]:
-    """Those whose entries may come from other features than they have now.
+    """Returns the people whose entries may come from other features than they have now.
 
     An upgrade of the hub changes everyone's, but only under methods that do not run here.
     """
@@ -87,6 +93,7 @@ def superseded(
 
 
 def filled(empty: Index, gallery_file: GalleryFile) -> Index:
+    """Returns the index with the file's codes, and a way to fetch its entries."""
     stamp = empty.configured.stamp
     codes = Codes.unpacked(empty.codes.centre, *gallery_file.codes(stamp))
     fetch = partial(_entries, gallery_file, stamp)

@@ -1,4 +1,4 @@
-"""Messages between two local processes: plain data in msgpack, never pickle."""
+"""Starts child processes, and carries plain data between local ones in msgpack, never pickle."""
 
 import math
 import select
@@ -19,6 +19,8 @@ class LinkClosed(Exception):
 
 
 class Link:
+    """One end of a connection to another process."""
+
     def __init__(self, connected: socket.socket, stall_s: float = 0) -> None:
         """A peer that stalls for `stall_s` in the middle of a message counts as gone."""
         stall = struct.pack("ll", math.ceil(stall_s), 0)
@@ -27,7 +29,7 @@ class Link:
 
     @classmethod
     def to_parent(cls) -> Self:
-        """In a child, whose standard input is its end of the link."""
+        """Returns a child's link to its parent, which is its standard input."""
         return cls(socket.socket(fileno=sys.stdin.fileno()))
 
     def send(self, message: Any) -> None:
@@ -37,7 +39,7 @@ class Link:
             raise LinkClosed from error
 
     def offer(self, message: Any) -> bool:
-        """Sends a small message only if that cannot block."""
+        """Sends a small message only if that cannot block, and returns whether it did."""
         room = select.poll()
         room.register(self._connection, select.POLLOUT)
         if has_room := bool(room.poll(0)):
@@ -45,7 +47,7 @@ class Link:
         return has_room
 
     def ready(self, timeout_s: float) -> bool:
-        """Whether `receive` has something to return or raise."""
+        """Returns whether `receive` has something to return or raise within this time."""
         return self._connection.poll(timeout_s)
 
     def receive(self) -> Any:

@@ -81,7 +81,7 @@ def reset_passback(site: Site, typed: str | None) -> None:
     """Allows a person's next passage in either direction, or with None everyone's."""
     with site.database.transaction():
         person = site.known_person(typed).id if typed is not None else None
-        site.access_state.passages.forget(person)
+        site.access_state.crossings.forget(person)
         site.journal.event("passback_reset", person=person)
 
 

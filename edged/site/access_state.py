@@ -1,4 +1,4 @@
-"""What the access rules are told about the roster, the clock and the gate."""
+"""Tells the access rules about the roster, the clock and the gate."""
 
 import math
 import time
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
 
 
 class StoredAccessState:
+    """The state that the access rules consult, read from the store."""
+
     def __init__(
         self,
         config: Config,
@@ -29,7 +31,7 @@ class StoredAccessState:
         clock: Clock,
         freshness: "Freshness | None",
     ) -> None:
-        self.passages = ZoneCrossings(database)
+        self.crossings = ZoneCrossings(database)
         self.in_fleet = bool(config.fleet or config.hub)
         self.freshness = freshness  # Only a running gate of a fleet has one.
         self._hub_heard_s = -math.inf
@@ -44,7 +46,7 @@ class StoredAccessState:
 
     @property
     def awaits_confirmation(self) -> bool:
-        """A lone gate's restored roster may hold people who have been revoked since."""
+        """Returns whether the roster was restored, and so may hold people revoked since."""
         return bool(self._database.get("awaits_confirmation"))
 
     def set_awaits_confirmation(self, awaits: bool) -> None:
@@ -83,13 +85,13 @@ class StoredAccessState:
     def passback(self, id_: str) -> Passback:
         if (settings := self._config.access.passback) is None:
             return Passback.CLEAR
-        last = self.passages.last(id_, settings.zone)
+        last = self.crossings.last(id_, settings.zone)
         # A lone gate has no other gates whose crossings it could have missed.
         is_current = not self.freshness or self.freshness.are_crossings_current(time.monotonic())
         return passback(settings, last, self._clock.now(), is_current)
 
     def note_crossing(self, event: Message) -> None:
-        """From a `passed` event that names a zone; any other event is passed over."""
+        """Notes the crossing in a `passed` event that names a zone, and ignores other events."""
         if event.get("event") == "passed" and event.get("zone") and event.get("person"):
-            passage = ZoneCrossing(event["direction"], datetime.fromisoformat(event["time"]))
-            self.passages.note(event["person"], event["zone"], passage)
+            crossing = ZoneCrossing(event["direction"], datetime.fromisoformat(event["time"]))
+            self.crossings.note(event["person"], event["zone"], crossing)

@@ -12,11 +12,13 @@ from edged.records.errors import Unavailable
 if TYPE_CHECKING:
     from edged.lane.lane import Captured
 
-LEASE_S = 30  # if the enrolling command dies, the gate decides again after this long
+LEASE_S = 30  # If the enrolling command dies, the gate decides again after this long.
 _MOST_WAITING = 4
 
 
 class CaptureLease:
+    """One enrolment's hold on the lane, and the queue of what the lane has captured for it."""
+
     def __init__(
         self, working_sensors: Callable[[], Collection[str]] = tuple, is_desk: bool = False
     ) -> None:
@@ -37,6 +39,7 @@ class CaptureLease:
         return self._is_desk or time.monotonic() < self._until_s
 
     def hold(self, holder: str) -> None:
+        """Takes or renews the lease, unless someone else has it."""
         with self._lock:
             if time.monotonic() >= self._until_s:
                 self._captures = queue.Queue(_MOST_WAITING)

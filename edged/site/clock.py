@@ -1,4 +1,4 @@
-"""Whether the wall clock is right. Many controllers have no battery and boot into the past."""
+"""Judges whether the wall clock is right, since many controllers boot into the past."""
 
 import ctypes
 import time
@@ -11,12 +11,12 @@ from edged.store.database import Database
 TOLERANCE_S = 60
 NOTE_EVERY_S = 600
 BATTERY_CLOCK = Path("/sys/class/rtc/rtc0")
-EARLIEST = datetime(2027, 1, 1, tzinfo=UTC)  # a clock whose battery died restarts before this
+EARLIEST = datetime(2027, 1, 1, tzinfo=UTC)  # A clock whose battery died restarts before this.
 _TIME_ERROR = 5  # adjtimex: the clock is not synchronised
 
 
 class Clock:
-    """Trusted once NTP, a battery clock or the hub confirms it, and until it jumps."""
+    """The wall clock, trusted once NTP, a battery clock or the hub confirms it, until it jumps."""
 
     def __init__(self, settings: AccessSettings, database: Database) -> None:
         self._settings = settings
@@ -27,7 +27,7 @@ class Clock:
             self.confirm(battery_s)
 
     def confirm(self, true_s: float) -> None:
-        """`true_s` is the present Unix time, from a source that is trusted."""
+        """Notes the present Unix time, as a trusted source gives it."""
         self._confirmed_offset_s = true_s - time.clock_gettime(time.CLOCK_BOOTTIME)
 
     def is_trusted(self) -> bool:
@@ -43,7 +43,7 @@ class Clock:
         return time.time() if self.is_trusted() else None
 
     def now(self) -> datetime | None:
-        """In the site's time zone; None while untrusted."""
+        """Returns the time in the site's zone, or None while the clock is not trusted."""
         if not self.is_trusted():
             return None
         # A battery clock that is behind this at the next start has lost time.

@@ -1,4 +1,4 @@
-"""What an operation works on."""
+"""Opens a site, which is what an operation works on, and keeps it to one process and one role."""
 
 import threading
 import time
@@ -20,7 +20,7 @@ from edged.records.wording import suggestion
 from edged.site.access_state import StoredAccessState
 from edged.site.capture_lease import CaptureLease
 from edged.site.clock import Clock
-from edged.site.state_folder import OWNER_WAIT_S, connect_to_daemon, state_lock
+from edged.site.state_folder import OWNER_WAIT_S, is_daemon_running, state_lock
 from edged.store.database import DATABASE_FILE, Database
 from edged.store.fleet.gates import Gates
 from edged.store.gallery_file import finish_erasures
@@ -38,19 +38,23 @@ LONE_GATE = "a lone gate"
 
 
 class Preview(TypedDict):
+    """A sensor's newest picture, for the console."""
+
     captured_s: float
     planes: bytes | None  # packed arrays by Plane; None if the caller has them already
 
 
 class RunningDaemon(Protocol):
+    """What only a running gate knows or can do."""
+
     def state(self) -> Message:
-        """Its `health` and `door` messages, and whether the `broker` is up."""
+        """Returns its `health` and `door` messages, and whether the `broker` is up."""
 
     def previews(self, known_s: Mapping[str, float]) -> dict[str, Preview]:
-        """By sensor. `known_s` says which the caller has."""
+        """Returns each sensor's preview, without the pictures that `known_s` says are held."""
 
     def obey(self, action: str, made_s: float) -> str | None:
-        """A door command from this machine. Returns why it was refused."""
+        """Carries out a door command from this machine, and returns why if it is refused."""
 
 
 class DaemonRunning(Unavailable):
@@ -119,7 +123,7 @@ class Site:
         return person
 
     def known_group(self, typed: str) -> str:
-        """Until a lone gate defines a group, any name will do as a label."""
+        """Returns the group's name, if defined. A lone gate without groups takes any name."""
         name, defined = parse_id(typed, "group"), self.roster.groups()
         if name != EVERYWHERE and name not in defined and (defined or self.access_state.in_fleet):
             raise BadInput(f"unknown group {name!r}; {suggestion(name, [*defined, EVERYWHERE])}")
@@ -166,8 +170,7 @@ def own_store(config: Config) -> Iterator[Database]:
     deadline_s = time.monotonic() + OWNER_WAIT_S
     with ExitStack() as stack:
         while not lock.is_locked:
-            if connection := connect_to_daemon(state_dir):
-                connection.close()
+            if is_daemon_running(state_dir):
                 raise DaemonRunning(f"a daemon is already running on {state_dir}")
             try:
                 stack.enter_context(lock.acquire(timeout=0.1))

@@ -1,4 +1,4 @@
-"""The state folder: one process owns it at a time, and others reach that one by its socket."""
+"""Lets one process own the state folder at a time, and others reach that one by its socket."""
 
 import os
 import socket
@@ -24,12 +24,18 @@ def state_lock(state_dir: Path) -> FileLock:
 
 @contextmanager
 def socket_address(state_dir: Path) -> Iterator[str]:
-    """A short name for the socket: an address holds only 107 bytes, and a path may be longer."""
+    """Yields a short name for the socket, since an address holds only 107 bytes."""
     folder = os.open(state_dir, os.O_PATH)
     try:
         yield f"/proc/self/fd/{folder}/{SOCKET_FILE}"
     finally:
         os.close(folder)
+
+
+def is_daemon_running(state_dir: Path) -> bool:
+    if connection := connect_to_daemon(state_dir):
+        connection.close()
+    return connection is not None
 
 
 def connect_to_daemon(state_dir: Path) -> socket.socket | None:

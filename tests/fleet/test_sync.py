@@ -285,15 +285,15 @@ def test_gates_of_a_zone_share_crossings_and_resets(fleet):
     fleet.enrol("ada")
     fleet.settle()
     then = datetime(2020, 1, 1, tzinfo=UTC)
-    way_in.site.access_state.passages.note("ada", "lab", ZoneCrossing("in", then))
+    way_in.site.access_state.crossings.note("ada", "lab", ZoneCrossing("in", then))
     way_out.site.journal.event("passed", person="ada", zone="lab", direction="out")
     fleet.settle()
-    assert way_in.site.access_state.passages.last("ada", "lab").direction == "out"
+    assert way_in.site.access_state.crossings.last("ada", "lab").direction == "out"
     assert fleet.exchange(way_in).update.are_passages_current
 
     reset_passback(fleet.site, "ada")
     fleet.settle()
-    assert way_in.site.access_state.passages.last("ada", "lab") is None
+    assert way_in.site.access_state.crossings.last("ada", "lab") is None
 
     fleet.tick(60)
     fleet.settle(way_in)

@@ -1,4 +1,4 @@
-"""Wires one lane together and runs it."""
+"""Assembles a gate's threads and child processes, and starts them in a safe order."""
 
 import logging
 import secrets
@@ -89,7 +89,7 @@ class RunningGate(Site):
 def running_gate(
     config: Config, threads: Threads, progress: Progress = silently
 ) -> Iterator[dict[str, str]]:
-    """Ready on entry, with its devices' faults, until the block ends or `threads` are stopping."""
+    """Runs a gate until the block ends or `threads` stop, and yields its devices' faults."""
     if config.hub:
         raise BadInput("this is a hub's config; run it with `edged hub run`")
     with ExitStack() as stack:
@@ -117,7 +117,7 @@ def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dic
         # The door comes first: it may have been left unlocked, and loading can take a while.
         if door.child:
             threads.start("door", door.child.run)
-            threads.pulses["door"] = partial(getattr, door.child, "heard")
+            threads.progress_counts["door"] = partial(getattr, door.child, "heard")
         gallery_cache = gate.gallery_cache  # It must exist before other threads ask for `health`.
         stack.enter_context(_integrations(gate))
         warm_up(gallery_cache.catalog, config.sensed_traits, gallery_cache.gallery(progress))

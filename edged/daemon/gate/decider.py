@@ -32,6 +32,8 @@ _FROZEN = "it keeps showing the same frames of someone; restart the camera"
 
 
 class Decider:
+    """Feeds frames and cards to the lane, and hands each verdict to the entrance."""
+
     def __init__(
         self,
         site: Site,
@@ -139,11 +141,13 @@ class Decider:
         return self._with_absences(verdict, frames)
 
     def _due_s(self, visit: Visit) -> float:
+        """Returns the time after which it is too late to open the door for this visit."""
         is_whole = visit.frames.keys() == self._traits.keys()
         waited_s = visit.first_s + self._config.lane.visit_seconds + TRANSIT_S
         return (visit.last_s if is_whole else waited_s) + LATENESS_S
 
     def _with_absences(self, verdict: Verdict, heard: Collection[SensorTrait]) -> Verdict:
+        """Returns the verdict with the reason why each trait without a score is missing."""
         now_s, feeds = time.monotonic(), self._lane.feeds
         working = {
             name

@@ -1,4 +1,4 @@
-"""An enrolment desk: a gate's sensors and lane, without its door, readers or broker."""
+"""Runs an enrolment desk, which is a gate's sensors and lane without door, readers or broker."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager

@@ -27,10 +27,12 @@ _POLL_S = 0.2
 
 
 class DoorCommands:
+    """Checks and carries out door commands, from the broker and from this machine."""
+
     def __init__(
         self, site: Site, monitor: Monitor, connection: Connection, door: DoorLink
     ) -> None:
-        # Public keys by name.
+        # These are public keys, by the name of their holder.
         self.trusted = {**site.config.commands.trusted, "local": command_key(site.config).public}
         self._site = site
         self._monitor = monitor
@@ -57,7 +59,7 @@ class DoorCommands:
         self._store_lockdown()
 
     def obey(self, id_: str, action: Action, by: str | None, made_s: float) -> str | None:
-        """For a command whose sender is known and trusted. Returns why it was refused."""
+        """Carries out a command from a trusted sender, and returns why if it is refused."""
         try:
             with self._obeying:
                 return self._honour(id_, action, by, made_s)
@@ -69,7 +71,7 @@ class DoorCommands:
         self.trusted = self.trusted | {"hub": key}
 
     def show_lockdown(self, is_on: bool) -> None:
-        """Passes the hub's order to every gate on to the door."""
+        """Passes the start or end of the hub's lockdown on to the door."""
         with self._obeying:
             self._door.set_mode(Mode.LOCKDOWN if is_on else Mode.NORMAL, time.monotonic())
 

@@ -1,4 +1,4 @@
-"""The daemon's end of the door process, and the `door/state` topic."""
+"""Gives orders to the door process, and publishes its reports on the `door/state` topic."""
 
 import logging
 import queue
@@ -25,7 +25,7 @@ from sensors.errors import SensorLost
 from sensors.reader import Credential
 
 SILENCE_S = 2.5
-LONGEST_RETRY_S = 2  # a relay that comes back may still be on
+LONGEST_RETRY_S = 2  # A relay that comes back may still be on.
 REMEMBERED_GRANTS = 64
 _UNKNOWN: dict[str, Any] = {"state": "unknown", "open": None, "alarms": []}
 
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 class DoorLink:
-    """Without a [door], or while only observing, there is no process and nothing is granted."""
+    """The daemon's end of the door process, which only a gate that drives a door has."""
 
     def __init__(
         self,
@@ -70,7 +70,7 @@ class DoorLink:
 
     @property
     def can_open(self) -> bool:
-        """By itself: a panel opens only for a card number."""
+        """Returns whether a command can open the door; a panel opens only for a card number."""
         door = self._site.config.door
         return bool(self.child and door and not load_driver(RELAYS, door.driver).takes_cards)
 
@@ -80,13 +80,13 @@ class DoorLink:
             return dict(self._shown)
 
     def admit(self, person: str, seq: int, made_s: float, card: str | None) -> bool:
-        """False if it is already known that the door will stay shut."""
+        """Grants a person entry, and returns False if the door is already known to stay shut."""
         self._granted[seq] = person
         if len(self._granted) > REMEMBERED_GRANTS:
             self._granted.popitem(last=False)
         if not self.child:
             return True
-        is_expired = time.monotonic() - made_s > GRANT_LIFE_S  # a slow disk can take that long
+        is_expired = time.monotonic() - made_s > GRANT_LIFE_S  # A slow disk can take that long.
         if is_expired or not self._offer(Grant(made_s, {"decision_seq": seq}, card)):
             cause = "expired" if is_expired else "relay_down"
             self._monitor.event("unlock_failed", decision_seq=seq, cause=cause)
@@ -94,7 +94,7 @@ class DoorLink:
         return True
 
     def unlock(self, grant: Grant) -> str | None:
-        """For a command, one at a time. Waits for the relay; returns why it did not switch."""
+        """Unlocks for one command at a time, waits for the relay, and returns why if it fails."""
         self._outcome = queue.SimpleQueue()
         self._awaited = grant.cause["command"]
         try:
@@ -110,6 +110,7 @@ class DoorLink:
         return is_taken
 
     def set_mode(self, mode: Mode, made_s: float) -> bool:
+        """Returns whether the door process was handed the new mode."""
         self._is_locked_down = mode is Mode.LOCKDOWN
         if self._offer(SetMode(mode, made_s)):
             return True
@@ -120,6 +121,7 @@ class DoorLink:
         self.set_mode(self._resting_mode, time.monotonic())
 
     def show(self, **changed: Any) -> None:
+        """Changes these fields of the `door/state` topic."""
         with self._showing:
             self._shown |= changed
             self._connection.retain("door/state", self._shown)

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 
 class Entrance:
-    """For the deciding thread alone."""
+    """Turns verdicts and cards into decisions. Only the deciding thread may use it."""
 
     def __init__(
         self,
@@ -47,19 +47,19 @@ class Entrance:
         self._prompt_ends_s: float | None = None
 
     def claimed(self) -> str | None:
-        """Whose card is waiting for biometrics."""
+        """Returns the person whose card is waiting for biometrics, if there is one."""
         return self._authenticator.claimed(time.monotonic())
 
     def on_verdict(
         self, verdict: Verdict, claimed: str | None, captured_s: float, due_s: float
     ) -> None:
-        """After `due_s` it is too late to open the door."""
+        """Decides on a verdict. After `due_s` it is too late to open the door."""
         self._decide(
             lambda now_s: self._authenticator.on_verdict(verdict, claimed, now_s), captured_s, due_s
         )
 
     def on_credential(self, credential: Credential) -> None:
-        """A claim runs from when the card was read, however long it then waited."""
+        """Decides on a card or PIN. A claim runs from when it was read, however long it waited."""
         authenticator, read_s = self._authenticator, credential.captured_s
         if card := credential.card:
             self._decide(lambda _: authenticator.on_card(card, read_s), read_s, read_s + LATENESS_S)
@@ -67,6 +67,7 @@ class Entrance:
             self._decide(lambda _: authenticator.on_pin(pin, read_s), read_s, read_s + LATENESS_S)
 
     def on_tick(self) -> None:
+        """Ends a claim or a prompt whose time is up."""
         now_s, claim = time.monotonic(), self._authenticator.claim
         if claim and now_s >= claim.expires_s:
             self._decide(self._authenticator.on_tick, now_s, now_s)
@@ -118,7 +119,7 @@ class Entrance:
 
 
 def _log(seq: int, decision: Decision) -> None:
-    """Without the person: `erase` cannot reach the system's log."""
+    """Logs a decision without its person, since `erase` cannot reach the system's log."""
     body = decision.body()
     problems = "".join(f"; {trait}: {why}" for trait, why in decision.verdict.problems.items())
     shown = {key: body[key] for key in ("decision", "reason", "fused_score", "latency_ms")}

@@ -33,6 +33,8 @@ log = logging.getLogger(__name__)
 
 
 class HubLink:
+    """Reports to the hub, and puts its updates, lockdowns and remote calls into effect."""
+
     def __init__(
         self,
         site: Site,
@@ -107,25 +109,25 @@ class HubLink:
             self._follower.pace.nudge()
             return
         try:
-            if taken := self._follower.receive(payload, time.monotonic(), self._send):
-                self._act_on(taken)
+            if accepted := self._follower.receive(payload, time.monotonic(), self._send):
+                self._act_on(accepted)
         except Refused as refusal:
             if str(refusal) not in HARMLESS and self._inbox.may_journal_refusal():
                 self._monitor.event("update_refused", reason=str(refusal))
 
-    def _act_on(self, taken: AcceptedUpdate) -> None:
-        site, update, replica = self._site, taken.update, self._follower.replica
+    def _act_on(self, accepted: AcceptedUpdate) -> None:
+        site, update, replica = self._site, accepted.update, self._follower.replica
         site.access_state.note_hub_heard()
         try:
-            if taken.has_new_order:
+            if accepted.has_new_order:
                 self._on_lockdown(update.lockdown.is_on)
             self._pass_on_key()
         finally:
-            self._follow(taken.change)
-        if update.is_clock_trusted and time.monotonic() - taken.asked_s <= CLOCK_ERROR_S:
+            self._follow(accepted.change)
+        if update.is_clock_trusted and time.monotonic() - accepted.asked_s <= CLOCK_ERROR_S:
             site.clock.confirm(update.sent_s)
         if replica.is_settled:
-            self._freshness.confirm(update, taken.asked_s)
+            self._freshness.confirm(update, accepted.asked_s)
             self._caught_up.set()
         elif not replica.has_every_entry:
             self._read_on_s = time.monotonic()
@@ -143,8 +145,8 @@ class HubLink:
         if key := self._follower.hub_key:
             self._on_command_key(key)
 
-    def _run_remote_call(self, errand: RemoteCall) -> None:
-        self._follower.remote_result = run_remote_call(self._site, errand)
+    def _run_remote_call(self, call: RemoteCall) -> None:
+        self._follower.remote_result = run_remote_call(self._site, call)
         self._wake.set()
 
     def _watch(self) -> None:
@@ -166,17 +168,18 @@ def _profile(site: Site) -> GateProfile:
     return GateProfile(config.gate.id, tuple(traits), tuple(stamps), zone, config.text)
 
 
-def run_remote_call(site: Site, errand: RemoteCall) -> RemoteResult:
-    operation = REMOTE_OPERATIONS.get(errand.name)
+def run_remote_call(site: Site, call: RemoteCall) -> RemoteResult:
+    """Runs an operation that the hub has asked for, and returns its result or error."""
+    operation = REMOTE_OPERATIONS.get(call.name)
     try:
         if operation is None:
             raise Unavailable("its edged is older than the hub's; upgrade it")
-        with acting_as(errand.by):
-            result = operation(site, *errand.arguments)
+        with acting_as(call.by):
+            result = operation(site, *call.arguments)
             if operation is begin_capture:
                 site.journal.event("capture_requested")
         if len(msgpack.packb(result)) > MOST_RESULT_BYTES:
             raise BadInput("the capture is too large to send; lower the camera's resolution")
     except OperatorError as error:
-        return RemoteResult(errand.id, error.kind, str(error))
-    return RemoteResult(errand.id, result, "")
+        return RemoteResult(call.id, error.kind, str(error))
+    return RemoteResult(call.id, result, "")

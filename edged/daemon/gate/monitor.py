@@ -1,4 +1,4 @@
-"""What is working and what is not. A change is logged, journalled and shown in `health`."""
+"""Tracks which parts of a gate work. A change is logged, journalled and shown in `health`."""
 
 import logging
 import queue
@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 class Monitor:
-    """Its callers never wait for the disk."""
+    """Collects events and faults, and journals them in its own thread so that no caller waits."""
 
     def __init__(self, site: Site, connection: Connection) -> None:
         self._site = site
@@ -36,6 +36,7 @@ class Monitor:
         self._usable_version = site.roster.version
 
     def event(self, name: str, **details: Any) -> None:
+        """Logs an event, and queues it for the journal."""
         routine = name in ("unlocked", "passed")
         shown = {key: value for key, value in details.items() if key != "person"}
         level = logging.INFO if routine else logging.WARNING
@@ -46,12 +47,13 @@ class Monitor:
             log.error("too many events are waiting for the disk; %s is not journalled", name)
 
     def passed(self, person: str, decision_seq: int) -> None:
+        """Journals that an admitted person has gone through the door."""
         passback = self._site.config.access.passback
         where = {"zone": passback.zone, "direction": passback.direction} if passback else {}
         self.event("passed", person=person, decision_seq=decision_seq, **where)
 
     def report(self, part: str, fault: str | None, name: str = "") -> None:
-        """`part` is "sensor", "door" or "journal"; `fault` is None while it works."""
+        """Notes the fault of a part, such as "sensor" or "door", or None while it works."""
         was_down = self._faults.get((part, name)) is not None
         self._faults = self._faults | {(part, name): fault}
         named = {part: name} if name else {}
@@ -92,7 +94,7 @@ class Monitor:
         return []
 
     def _write(self, events: list[dict[str, Any]]) -> None:
-        """What the disk refuses is announced now, and journalled with its own time later."""
+        """Journals events. Those that the disk refuses are announced now and journalled later."""
         site = self._site
         try:
             with site.database.transaction():
@@ -110,6 +112,7 @@ class Monitor:
                 self.report("journal", None)
 
     def health(self) -> dict[str, Any]:
+        """Returns the gate's `health` message."""
         site, faults = self._site, self._faults
         try:
             backlog = site.journal.head - site.journal.published

@@ -1,4 +1,4 @@
-"""The newest picture from each sensor. Kept in memory, briefly, and only while someone watches."""
+"""Keeps each sensor's newest picture in memory, briefly, and only while someone watches."""
 
 import math
 import threading
@@ -39,6 +39,7 @@ class Previews:
             self._newest = {n: f for n, f in self._newest.items() if f.captured_s >= oldest_s}
 
     def take(self, known_s: Mapping[str, float]) -> dict[str, Preview]:
+        """Returns each sensor's preview, without the pictures that `known_s` says are held."""
         self._asked_s = time.monotonic()
         self.forget_old()
         with self._lock:

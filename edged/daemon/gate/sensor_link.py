@@ -1,4 +1,4 @@
-"""The daemon's end of a sensor's process."""
+"""Supervises the sensors' processes, and queues what they deliver for the deciding thread."""
 
 import queue
 import threading
@@ -57,6 +57,7 @@ def is_stream(config: Config, name: str) -> bool:
 
 
 def sensor_child(config: Config, name: str, monitor: Monitor, deliver: Deliver) -> Child:
+    """Returns the supervisor of a sensor's process, which has yet to be run."""
     delivered = 0
 
     def on_report(report: Report) -> None:

@@ -1,4 +1,4 @@
-"""Wires the hub together and runs it."""
+"""Assembles and starts the threads of a hub."""
 
 import logging
 import threading
@@ -34,7 +34,7 @@ class RunningHub(Site):
 
 @contextmanager
 def running_hub(config: Config, threads: Threads, progress: Progress = silently) -> Iterator[None]:
-    """Serving its gates on entry, until the block ends or `threads` are stopping."""
+    """Runs a hub until the block ends or `threads` stop."""
     with ExitStack() as stack:
         site = RunningHub(config, stack.enter_context(own_store(config)))
         connection = site.connection
@@ -57,7 +57,7 @@ def running_hub(config: Config, threads: Threads, progress: Progress = silently)
 
 
 def _keep_templates(site: Site, stopping: threading.Event) -> None:
-    """In a thread of its own, so that revocations go out while an upgrade rebuilds everyone."""
+    """Rebuilds stale templates, in its own thread so that revocations go out meanwhile."""
     served = None
     while not stopping.is_set():
         try:

@@ -23,6 +23,8 @@ log = logging.getLogger(__name__)
 
 
 class GatesLink:
+    """Reads the gates' reports from the broker, and sends them their updates."""
+
     def __init__(self, site: Site, connection: Connection) -> None:
         self._site = site
         self._connection = connection

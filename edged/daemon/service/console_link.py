@@ -1,4 +1,4 @@
-"""The daemon's end of the console's process."""
+"""Supervises the console's process."""
 
 import logging
 import socket
@@ -10,7 +10,7 @@ from edged.config.model import Config
 from edged.daemon.workers.child import Child
 from edged.records.errors import Unavailable
 
-SILENCE_S = 60  # it runs at a low priority, and a busy gate may starve it
+SILENCE_S = 60  # It runs at a low priority, and a busy gate may starve it.
 LONGEST_RETRY_S = 60
 
 log = logging.getLogger(__name__)
@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 def console_child(
     config: Config, on_fault: Callable[[str | None], None], on_beat: Callable[[], None]
 ) -> Child:
+    """Returns the supervisor of the console's process, which has yet to be run."""
+
     def noted(fault: str | None) -> None:
         if config.console and not fault:
             log.info("the console is at %s", config.console.url)
@@ -35,7 +37,7 @@ def console_child(
 
 
 def check_port_is_free(console: ConsoleSettings) -> None:
-    """For a reload. The gate does not wait for its console, so it would find out too late."""
+    """Raises if the console could not listen, which a reload would otherwise learn too late."""
     try:
         family, *_, address = socket.getaddrinfo(*console.address, type=socket.SOCK_STREAM)[0]
         socket.create_server(address, family=family).close()

@@ -1,4 +1,4 @@
-"""A gate's or hub's life as a service: it starts, reloads on SIGHUP and stops on SIGTERM.
+"""Runs a gate or hub as a service, which reloads on SIGHUP and stops on SIGTERM.
 
 A reload never leaves it worse off. A config that fails its checks interrupts nothing, and one
 that fails only in starting gives way to the config that was running.
@@ -27,7 +27,7 @@ from edged.records.progress import Progress
 from edged.site.site import check_store
 from edged.traits.catalog import Catalog
 
-# Ready on entry. A gate yields the faults of the devices that did not open, as `health` has them.
+# It is ready on entry. A gate yields the faults of its devices, as `health` has them.
 Assembly = Callable[[Config, Threads, Progress], AbstractContextManager[Mapping[str, str] | None]]
 Showing = Callable[[], AbstractContextManager[Progress]]
 
@@ -46,10 +46,10 @@ class Service:
         self._parts = ExitStack()
         self._is_reload_wanted = False
         self._is_stop_wanted = False
-        self._is_closing = False  # no signal interrupts that, since it is what locks the door
+        self._is_closing = False  # No signal interrupts that, since it is what locks the door.
 
     def run(self) -> str | None:
-        """Returns the cause if a thread failed or the door could not be locked."""
+        """Runs until stopped, and returns the cause if a thread or locking the door failed."""
         start_logging(self._config.gate.id)
         signal.signal(signal.SIGTERM, self._want_stop)
         signal.signal(signal.SIGINT, self._want_stop)
@@ -89,16 +89,16 @@ class Service:
             return self._parts.enter_context(self._running(config, self._threads, progress)) or {}
 
     def _serve(self, status: str) -> bool:
-        """Whether it ended for a reload."""
+        """Feeds the watchdog until it is time to stop or reload, and returns True to reload."""
         stopping = self._threads.stopping
         if not stopping.is_set():
             notify("READY=1", "WATCHDOG=1", f"STATUS={status}")
-        watchdog = Watchdog(self._threads.pulses, time.monotonic())
+        watchdog = Watchdog(self._threads.progress_counts, time.monotonic())
         while not (stopping.wait(_POLL_S) or self._is_stop_wanted):
             if self._is_reload_wanted:
                 self._is_reload_wanted = False
                 return True
-            watchdog.tend(time.monotonic())
+            watchdog.feed(time.monotonic())
         return False
 
     def _reload(self) -> str:
@@ -146,7 +146,7 @@ def _devices(config: Config) -> dict[str, object]:
 
 
 def preflight(config: Config) -> None:
-    """Raises OperatorError or OSError. It leaves the kernels compiled for the next start."""
+    """Raises OperatorError or OSError if the config could not start, and compiles its kernels."""
     check_store(config)
     if config.fleet:
         gate_keys(config.fleet)

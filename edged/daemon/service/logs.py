@@ -19,7 +19,7 @@ def start_logging(gate: str) -> None:
 
 
 def fields(**values: object) -> dict[str, str]:
-    """For a log call's `extra`. Never a person: `erase` cannot reach the system's log."""
+    """Returns a log call's `extra`. It must name no person: `erase` cannot reach the log."""
     return {f"EDGED_{name.upper()}": str(value) for name, value in values.items()}
 
 

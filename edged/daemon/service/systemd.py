@@ -1,4 +1,4 @@
-"""What the daemon tells systemd. Started any other way, it tells nobody."""
+"""Tells systemd how the daemon is doing, if systemd started it."""
 
 import logging
 import os
@@ -30,7 +30,7 @@ def notify(*states: str) -> None:
 
 @contextmanager
 def extended_while_busy() -> Iterator[None]:
-    """Compiling and rebuilding take as long as they take; a start that hangs still times out."""
+    """Extends the start's timeout while the CPU is busy, so that only a hang times out."""
     extension = f"EXTEND_TIMEOUT_USEC={EXTENSION_S * 1_000_000}"
     done = threading.Event()
 
@@ -50,26 +50,26 @@ def extended_while_busy() -> Iterator[None]:
 
 
 class Watchdog:
-    """Fed only when every pulse has moved since the last time."""
+    """Feeds systemd's watchdog only if every watched part has made progress since last time."""
 
-    def __init__(self, pulses: Mapping[str, Callable[[], int]], now_s: float) -> None:
+    def __init__(self, progress_counts: Mapping[str, Callable[[], int]], now_s: float) -> None:
         self._timeout_s = int(os.environ.get("WATCHDOG_USEC", 0)) / 1e6
-        self._pulses = pulses
+        self._progress_counts = progress_counts
         self._fed_s, self._fed_at = now_s, self._counts()
         self._has_warned = False
 
-    def tend(self, now_s: float) -> None:
-        hungry_s = now_s - self._fed_s
-        if not self._timeout_s or hungry_s < self._timeout_s / FEEDS_PER_TIMEOUT:
+    def feed(self, now_s: float) -> None:
+        unfed_s = now_s - self._fed_s
+        if not self._timeout_s or unfed_s < self._timeout_s / FEEDS_PER_TIMEOUT:
             return
         counts = self._counts()
         stalled = [name for name, count in counts.items() if count == self._fed_at.get(name)]
         if not stalled:
             notify("WATCHDOG=1")
             self._fed_s, self._fed_at, self._has_warned = now_s, counts, False
-        elif hungry_s > self._timeout_s / 2 and not self._has_warned:
+        elif unfed_s > self._timeout_s / 2 and not self._has_warned:
             log.error("no sign of life from: %s; the watchdog is not fed", ", ".join(stalled))
             self._has_warned = True
 
     def _counts(self) -> dict[str, int]:
-        return {name: pulse() for name, pulse in self._pulses.items()}
+        return {name: count() for name, count in self._progress_counts.items()}

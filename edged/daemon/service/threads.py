@@ -1,4 +1,4 @@
-"""The daemon's threads live and die together: a gate with half its parts must not run on."""
+"""Starts and stops the daemon's threads together, as half a gate must not run on."""
 
 import logging
 import threading
@@ -10,7 +10,7 @@ log = logging.getLogger(__name__)
 
 
 class _Stopping(threading.Event):
-    """Every loop asks it once a turn, so the count of a thread's questions is its pulse."""
+    """A stop signal that counts each watched thread's checks of it, as a sign of progress."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -23,15 +23,17 @@ class _Stopping(threading.Event):
 
 
 class Threads:
+    """A group of threads in which the failure of one stops them all."""
+
     def __init__(self) -> None:
         self.stopping = _Stopping()
         self.failure: str | None = None
-        # For the watchdog: by name, a count that grows for as long as that part is alive.
-        self.pulses: dict[str, Callable[[], int]] = {}
+        # The watchdog reads these counts, each of which grows while its part is alive.
+        self.progress_counts: dict[str, Callable[[], int]] = {}
         self._threads: list[threading.Thread] = []
 
     def start(self, name: str, work: Callable[[threading.Event], None]) -> None:
-        """`work` returns once the event it is given is set."""
+        """Starts a thread. `work` must return once the event that it is given is set."""
 
         def guarded() -> None:
             try:
@@ -46,9 +48,9 @@ class Threads:
         self._threads[-1].start()
 
     def watch(self, name: str) -> None:
-        """The watchdog is fed only while this thread keeps asking `stopping.is_set()`."""
+        """Has the watchdog fed only while this thread keeps calling `stopping.is_set()`."""
         self.stopping.turns[name] = 0
-        self.pulses[name] = lambda: self.stopping.turns[name]
+        self.progress_counts[name] = lambda: self.stopping.turns[name]
 
     def stop(self, awaited: str | None = None) -> None:
         """Tells every thread to stop, and waits for the named one, or else for all."""

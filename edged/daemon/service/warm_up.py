@@ -33,7 +33,7 @@ def warm_up(catalog: Catalog, traits: Collection[Trait], gallery: Gallery | None
     codes = np.eye(2, dtype=np.float32)
     Codes.empty(codes[0]).of("ab", [*codes]).nearest(codes[0], 1)
     if gallery:
-        with suppress(StoreFailed):  # a damaged generation is fitted again once the gate runs
+        with suppress(StoreFailed):  # A damaged gallery is fitted again once the gate runs.
             recognise(gallery, [*samples.values()], RecognitionSettings())
 
 

@@ -18,13 +18,13 @@ from edged.ipc.link import LinkClosed, spawn
 
 START_DEADLINE_S = 30
 FIRST_RETRY_S = 0.1
-STEADY_S = 10  # a child that ran this long starts its back-off anew
+STEADY_S = 10  # A child that ran this long starts its back-off anew.
 EXIT_WAIT_S = 2
 _POLL_S = 0.2
 
 
 class Child:
-    """Runs `python -m module`, hands it `job`, and passes on what it says.
+    """Runs `python -m module`, hands it `job`, passes on its reports, and restarts it.
 
     `on_fault` gets None when the child starts working and the cause when it stops.
     """
@@ -39,7 +39,7 @@ class Child:
         silence_s: float,
         longest_retry_s: float,
     ) -> None:
-        self.tried = threading.Event()  # the first start has succeeded or failed
+        self.tried = threading.Event()  # The first start has succeeded or failed.
         self.heard = 0  # how often it has spoken, if only to say that its device is lost
         self.exit_status: int | None = None  # of its last process; None while one runs
         self._module = module
@@ -52,7 +52,7 @@ class Child:
         self._sending = threading.Lock()
 
     def offer(self, order: Order) -> bool:
-        """Whether a working child was handed it. Nothing is kept for its successor."""
+        """Returns whether a working child was handed the order, which is never kept for later."""
         with self._sending, suppress(LinkClosed):
             return self._link is not None and self._link.offer(order)
         return False
@@ -80,7 +80,7 @@ class Child:
             return self._listen(link, stopping)
         except LinkClosed:
             return "its process stopped"
-        except MemoryError:  # one large sample must not stop the gate
+        except MemoryError:  # One large sample must not stop the gate.
             return "there was not enough memory for what it sent"
         finally:
             with self._sending:

@@ -39,6 +39,8 @@ EXIT_LOCKED = 10  # the exit status by which it vouches that it left the relay o
 
 
 class DoorHost:
+    """The door process's loop, which drives the relay from the daemon's orders and the inputs."""
+
     def __init__(self, link: WorkerLink, door: Door, relay: Relay, wiring: Wiring) -> None:
         self._link = link
         self._door = door
@@ -79,7 +81,7 @@ class DoorHost:
     def _sense(self) -> None:
         polled = self._relay.poll()
         if polled.is_on and self._driven_until_s is None:
-            self._relay.lock()  # it came on by itself, as some do when their power returns
+            self._relay.lock()  # It came on by itself, as some do when their power returns.
         self._unsent.extend(polled.credentials)
         self._reader_fault = polled.reader_fault
         now_s = time.monotonic()
@@ -113,7 +115,7 @@ class DoorHost:
         self._driven_until_s = until_s
 
     def _report(self) -> None:
-        """After `_drive`, so that "unlocked" is said only once the relay has taken the command."""
+        """Reports the door's state. It follows `_drive`, so "unlocked" is never said too soon."""
         door = self._door
         self._send_events()
         state = DoorState(
@@ -147,6 +149,7 @@ def open_relay(config: Config) -> Relay:
 
 
 def serve(link: WorkerLink, config: Config, job: dict[str, Any]) -> None:
+    """Runs the door, and locks it on the way in and on every way out."""
     table = config.door
     assert table is not None
     with ExitStack() as stack:
@@ -161,7 +164,7 @@ def serve(link: WorkerLink, config: Config, job: dict[str, Any]) -> None:
             relay.lock()
             sys.exit(EXIT_LOCKED)
         except Exception:
-            with suppress(OSError):  # a second fault must not hide the first
+            with suppress(OSError):  # A second fault must not hide the first.
                 relay.lock()
             raise
 

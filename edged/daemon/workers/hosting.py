@@ -1,4 +1,4 @@
-"""What the door's and the sensors' processes have in common."""
+"""Starts and ends a child process, from the child's side."""
 
 import signal
 import sys
@@ -15,7 +15,7 @@ from sensors.errors import SensorLost
 
 
 def host(serve: Callable[[WorkerLink, Config, dict[str, Any]], None]) -> None:
-    """A child's main. It ends when its device or the daemon is lost, and says why if it can."""
+    """Runs a child's `serve` until its device or the daemon is lost, and says why if it can."""
     exit_on_signals(signal.SIGHUP)
     with suppress(LinkClosed):
         link = WorkerLink.to_parent()
@@ -28,6 +28,8 @@ def host(serve: Callable[[WorkerLink, Config, dict[str, Any]], None]) -> None:
 
 
 def connector(config: Config) -> Connect:
+    """Returns a function by which a driver connects to the broker."""
+
     def connect() -> Broker:
         from edged.mqtt.line import BrokerLine
 
@@ -37,6 +39,6 @@ def connector(config: Config) -> Connect:
 
 
 def exit_on_signals(*more: signal.Signals) -> None:
-    """SIGTERM, SIGINT and these unwind the main thread, and end the process with status 0."""
+    """Makes SIGTERM, SIGINT and these unwind the main thread and exit with status 0."""
     for number in (signal.SIGTERM, signal.SIGINT, *more):
         signal.signal(number, lambda *_: sys.exit())

@@ -32,7 +32,7 @@ EMPTY_EVERY_S = 0.1  # between reports that the lane is still empty
 
 
 def serve(link: WorkerLink, config: Config, job: dict[str, Any]) -> None:
-    """The sensor counts as working from its first frame. Its driver raises if none comes."""
+    """Sends sightings. The sensor works from its first frame; its driver raises if none comes."""
     cv2.setNumThreads(1)
     threadpool_limits(1)
     table, view = config.sensors[job["sensor"]], config.lane.view(job["sensor"])
@@ -55,7 +55,7 @@ def serve(link: WorkerLink, config: Config, job: dict[str, Any]) -> None:
 
 
 def _is_preview_wanted(link: WorkerLink) -> bool:
-    """However many have asked since the last frame, they get one."""
+    """Returns whether anyone has asked for a preview since the last frame."""
     is_wanted = False
     while link.ready(0):
         is_wanted |= isinstance(link.receive(), SendPreview)
