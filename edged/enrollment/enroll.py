@@ -45,7 +45,7 @@ def prepare_ahead(site: Site, id_: str, samples: list[OfferedSample], replace: b
     """
     made = prepare(site, id_, samples, replace)
     stored = stored_features(site.roster, {id_: made["basis"]})[id_]
-    candidate = dataclasses.replace(candidate_of(made), stored=stored, replaces_stored=replace)
+    candidate = dataclasses.replace(_candidate_of(made), stored=stored, replaces_stored=replace)
     made["disagreement"] = disagreement(site.gallery_cache.catalog, {id_: candidate})
     return made
 
@@ -53,12 +53,8 @@ def prepare_ahead(site: Site, id_: str, samples: list[OfferedSample], replace: b
 def prepare(site: Site, id_: str, samples: list[OfferedSample], replace: bool) -> Prepared:
     """Crops the offered samples and extracts their features. Raises Unusable."""
     catalog, basis = site.gallery_cache.catalog, site.roster.digests(id_)
-    offered_traits = {offered["trait"] for offered in samples}
-    earlier = [
-        stored
-        for stored in site.roster.samples(id_)
-        if not (replace and stored[0] in offered_traits)
-    ]
+    replaced = {offered["trait"] for offered in samples if replace}
+    earlier = [each for each in site.roster.samples(id_) if each[0] not in replaced]
     sources: dict[StoredSample, str] = {}
     uncropped = []
     for offered in samples:
@@ -90,9 +86,9 @@ def prepare(site: Site, id_: str, samples: list[OfferedSample], replace: bool) -
     )
 
 
-def candidate_of(made: Prepared) -> Candidate:
+def _candidate_of(made: Prepared) -> Candidate:
     features = {stamp: unpack_features(packed) for stamp, packed in made["features"].items()}
-    return Candidate(features, {*map(Trait, made["new_traits"])})
+    return Candidate(features, [*map(Trait, made["new_traits"])])
 
 
 _PROBLEMS_SHOWN = 5
@@ -121,7 +117,6 @@ def enroll(
     details: dict[str, tuple[str | None, list[str], str | None]] = {}
     kept: dict[str, list[StoredSample]] = {}
     candidates: dict[str, Candidate] = {}
-    gained: dict[str, int] = {}
     judged: dict[str, str | None] = {}
     uncropped: list[bytes] = []
     problems: list[str] = []
@@ -141,7 +136,7 @@ def enroll(
                 problems.append(str(problem))
                 continue
             kept[id_] = [(Trait(trait), sample) for trait, sample in made["samples"]]
-            gained[id_], candidates[id_] = len(made["new_traits"]), candidate_of(made)
+            candidates[id_] = _candidate_of(made)
             uncropped += made["uncropped"]
             if "disagreement" in made:
                 judged[id_] = made["disagreement"]
@@ -165,7 +160,7 @@ def enroll(
             if uncropped:  # The features of a crop do not always give the whole sample away.
                 site.seen_samples.note_enrolled(uncropped)
         site.gallery_cache.catch_up(features)
-    return gained
+    return {id_: len(each.new_traits) for id_, each in candidates.items()}
 
 
 def _objection(
@@ -181,9 +176,8 @@ def _objection(
         return None
     catalog, gallery = site.gallery_cache.catalog, site.gallery_cache.gallery()
     # They are read after the gallery, whose loading rebuilds any that are outdated.
-    stored = stored_features(
-        roster, {id_: roster.digests(id_) for id_ in {*prepared, *revoked_ids}}
-    )
+    digests = {id_: roster.digests(id_) for id_ in {*prepared, *revoked_ids}}
+    stored = stored_features(roster, digests)
     candidates = {
         # A revoked person's samples are what keeps them out under other ids.
         id_: dataclasses.replace(

@@ -25,7 +25,7 @@ class Candidate:
     """Holds the features of someone to enrol, beside those that are stored for them."""
 
     features: PersonFeatures  # of all the samples that they will have, the new ones last
-    new_traits: Collection[Trait]
+    new_traits: Collection[Trait]  # of each new sample
     stored: PersonFeatures = field(default_factory=dict)  # what they have now
     replaces_stored: bool = False  # their new samples need not fit the stored ones
 

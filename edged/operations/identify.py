@@ -35,9 +35,7 @@ def identify(
     claimed = holder.id if holder else None
     gallery = site.gallery_cache.gallery()
     started_s = time.monotonic()
-    samples = [
-        Sample(Trait(each["trait"]), unpack_recording(each["recording"])) for each in offered
-    ]
+    samples = [Sample(Trait(s["trait"]), unpack_recording(s["recording"])) for s in offered]
     trace = Trace(wanted=explain)
     verdict = recognise(gallery, samples, site.config.recognition, claimed, trace)
     problems = {trait: f"{sources[trait]}: {why}" for trait, why in verdict.problems.items()}

@@ -28,7 +28,7 @@ def access_state():
     )
 
 
-def keeper_of(access_state, **keys):
+def authenticator_of(access_state, **keys):
     return Authenticator(AccessSettings(**keys), 3, access_state)
 
 
@@ -37,7 +37,7 @@ def look(authenticator, person, now_s):
 
 
 def test_a_gate_that_requires_a_card_asks_for_it_and_then_checks_its_holder(access_state):
-    authenticator = keeper_of(access_state, factors="card+biometric")
+    authenticator = authenticator_of(access_state, factors="card+biometric")
     assert look(authenticator, "a", 0).reason == "card_required"
     assert authenticator.on_card("001:001", 1) is None
     decision = look(authenticator, "a", 2)
@@ -47,14 +47,14 @@ def test_a_gate_that_requires_a_card_asks_for_it_and_then_checks_its_holder(acce
 
 
 def test_someone_elses_card_admits_nobody(access_state):
-    authenticator = keeper_of(access_state)
+    authenticator = authenticator_of(access_state)
     authenticator.on_card("1:1", 0)
     body = look(authenticator, "b", 1).body()
     assert (body["decision"], body["person"], body["card_holder"]) == ("reject", None, "a")
 
 
 def test_a_claim_that_nothing_follows_ends_in_a_reject(access_state):
-    authenticator = keeper_of(access_state)
+    authenticator = authenticator_of(access_state)
     authenticator.on_card("1:1", 0)
     assert authenticator.on_tick(9) is None
     assert authenticator.on_tick(10).reason == "incomplete"
@@ -62,7 +62,7 @@ def test_a_claim_that_nothing_follows_ends_in_a_reject(access_state):
 
 @pytest.mark.parametrize("allowed", [True, False])
 def test_card_and_pin_stand_in_only_after_a_biometric_reject(access_state, allowed):
-    authenticator = keeper_of(access_state, pin_fallback=allowed)
+    authenticator = authenticator_of(access_state, pin_fallback=allowed)
     authenticator.on_card("1:1", 0)
     assert not authenticator.on_pin("1111", 1).accepted
     authenticator.on_card("1:1", 2)
@@ -72,14 +72,14 @@ def test_card_and_pin_stand_in_only_after_a_biometric_reject(access_state, allow
 
 def test_someone_who_opted_out_needs_no_biometrics(access_state):
     access_state.change("a", factors=Factors.CARD_AND_PIN)
-    authenticator = keeper_of(access_state)
+    authenticator = authenticator_of(access_state)
     authenticator.on_card("1:1", 0)
     assert not look(authenticator, None, 1).accepted
     assert authenticator.on_pin("1111", 2).accepted
 
 
 def test_only_a_visitors_pin_works_without_a_card(access_state):
-    authenticator = keeper_of(access_state)
+    authenticator = authenticator_of(access_state)
     assert authenticator.on_pin("1111", 0).reason == "wrong_pin"
     assert authenticator.on_pin("123456", 1).person == "guest"
     for _ in range(PIN_BURST):
@@ -88,7 +88,7 @@ def test_only_a_visitors_pin_works_without_a_card(access_state):
 
 
 def test_repeated_rejects_slow_the_lane_but_never_a_card_holder(access_state):
-    authenticator = keeper_of(access_state)
+    authenticator = authenticator_of(access_state)
     for _ in range(LANE_BURST):
         assert look(authenticator, None, 0).reason == "no_match"
     assert (look(authenticator, "a", 1).reason, look(authenticator, "a", 1).person) == (
@@ -101,7 +101,7 @@ def test_repeated_rejects_slow_the_lane_but_never_a_card_holder(access_state):
 
 
 def test_a_card_that_keeps_failing_is_slowed_by_itself(access_state):
-    authenticator = keeper_of(access_state)
+    authenticator = authenticator_of(access_state)
     for _ in range(CARD_BURST):
         authenticator.on_card("1:1", 0)
         look(authenticator, None, 0)
@@ -125,7 +125,7 @@ def test_every_try_that_was_scored_and_failed_counts_towards_a_slow_down(
     access_state, failure, counts
 ):
     access_state.change("b", revoked=True)
-    authenticator = keeper_of(access_state)
+    authenticator = authenticator_of(access_state)
     for _ in range(LANE_BURST):
         assert authenticator.on_verdict(failure, None, 0).reason not in ("match", "slow_down")
     assert look(authenticator, "a", 1).reason == ("slow_down" if counts else "match")
@@ -136,7 +136,7 @@ def test_every_try_that_was_scored_and_failed_counts_towards_a_slow_down(
 
 
 def test_people_who_show_the_card_that_is_asked_for_never_slow_the_lane(access_state):
-    authenticator = keeper_of(access_state, factors="card+biometric")
+    authenticator = authenticator_of(access_state, factors="card+biometric")
     match = Verdict(Reason.MATCH, 3, "a", scores=SCORES)
     for _ in range(2 * LANE_BURST):
         assert authenticator.on_verdict(match, None, 0).reason == "card_required"
@@ -147,7 +147,7 @@ def test_people_who_show_the_card_that_is_asked_for_never_slow_the_lane(access_s
 @pytest.mark.parametrize("card", ["0", "0:0", "255:65535", "4294967295", "FFFFFFFF", "99999999"])
 def test_a_stored_placeholder_opens_nothing_and_ends_no_claim(access_state, card):
     access_state.change("b", cards=(card,), factors=Factors.CARD)
-    authenticator = keeper_of(access_state)
+    authenticator = authenticator_of(access_state)
     assert authenticator.on_card(f"00{card}", 0).reason == "unknown_card"
     authenticator.on_card("1:1", 1)
     assert authenticator.on_card(card, 2) is None

@@ -132,7 +132,7 @@ def test_new_samples_must_each_fit_the_stored_ones(size, methods):
         assert "do not look like theirs" in site.objection({trait: seeds})
 
 
-def test_a_new_trait_does_not_carry_a_misfit_in_and_nor_does_one_that_fits():
+def test_a_new_trait_does_not_carry_a_mismatch_in_and_nor_does_one_that_matches():
     assert SmallSite(5).objection({FACE: [0], EYE: [0]}) is None
     assert "new thermal_face" in SmallSite(5).objection({FACE: [OTHER], EYE: [OTHER] * 3})
     assert "new retina" in SmallSite(5, [method(), method(EYE)]).objection(

@@ -48,14 +48,13 @@ def enroll(
     loaded = load_config(config)
     if gate and not live:
         raise BadInput("--gate goes with --live; a person's gates follow from their --group")
+    new_applicant = partial(operation.Applicant, name=name, groups=group or [], consent=consent)
     if live:
         if folder or samples or not person:
             raise BadInput("--live takes one PERSON, and no TRAIT=PATH or --from")
         from edged.cli.roster.live_enrollment import enroll_live
 
-        applicant = operation.Applicant(
-            person=person, name=name, groups=group or [], samples=[], consent=consent
-        )
+        applicant = new_applicant(person=person, samples=[])
         say = partial(print, file=sys.stderr if as_json else sys.stdout, flush=True)
         id_, count, test = enroll_live(loaded, applicant, replace, force, say, gate)
         if as_json:
@@ -73,10 +72,7 @@ def enroll(
         def applicants() -> Iterator[operation.Applicant]:
             for done, (id_, paths) in enumerate(files.items()):
                 progress("Enrolling", done, len(files))
-                offered = [offer(trait, path) for trait, path in paths]
-                yield operation.Applicant(
-                    person=id_, name=name, groups=group or [], samples=offered, consent=consent
-                )
+                yield new_applicant(person=id_, samples=[offer(*each) for each in paths])
 
         gained = call(loaded, operation.enroll, applicants(), replace=replace, force=force)
     if as_json:
