@@ -3,17 +3,28 @@
 import itertools
 import json
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from edged.config.model import Config
 from edged.control.client import call
-from edged.demo.people import ENROLMENT_VISITS, NEWCOMER, Visitor, whose_turn, write_sample
+from edged.demo.people import (
+    ENROLMENT_VISITS,
+    NEWCOMER,
+    Visitor,
+    resident_id,
+    whose_turn,
+    write_sample,
+)
 from edged.mqtt.line import BrokerLine
 from edged.operations.status import present_state
 from edged.records.errors import Unavailable
 from edged.records.message import Message
+from edged.records.packing import pack_recording
+from edged.records.sample import OfferedSample
 from edged.records.trait import Trait
+from sensors.simulated.capture import capture
+from sensors.simulated.person import SimulatedPerson
 
 SENSORS = {"tracker": Trait.SKELETON, "thermal": Trait.THERMAL_FACE, "portal": Trait.MMW_BODY}
 DECISION_WAIT_S = 30
@@ -23,6 +34,19 @@ WALK_S = 2.5  # between two people, for someone who is watching
 def sample_files(folder: Path, sensors: Mapping[str, Trait], visitor: Visitor) -> dict[str, Path]:
     """Writes a visitor's samples, and returns them by sensor, to be moved into its folder."""
     return {name: write_sample(folder / name, trait, visitor) for name, trait in sensors.items()}
+
+
+def enrolment_samples(seed: int, traits: Iterable[Trait]) -> list[OfferedSample]:
+    person = SimulatedPerson.from_seed(seed)
+    return [
+        OfferedSample(
+            trait=str(trait),
+            source=f"{resident_id(seed)} {trait} {visit}",
+            recording=pack_recording(capture(trait, person, visit)),
+        )
+        for trait in traits
+        for visit in range(ENROLMENT_VISITS)
+    ]
 
 
 def show_to_sensors(files: Mapping[str, Path]) -> None:

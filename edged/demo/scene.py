@@ -14,21 +14,17 @@ from edged.control.client import call
 from edged.daemon.gate.assembly import running_gate
 from edged.daemon.service.threads import Threads
 from edged.demo.broker import embedded_broker, free_port
-from edged.demo.lane import SENSORS, SimulatedLane
-from edged.demo.people import ENROLMENT_VISITS, RESIDENTS, resident_id
+from edged.demo.lane import SENSORS, SimulatedLane, enrolment_samples
+from edged.demo.people import RESIDENTS, resident_id
 from edged.demo.relay import SimulatedRelay
 from edged.enrollment.enroll import Applicant, enroll
 from edged.mqtt.line import BrokerLine
 from edged.operations.accounts import OPERATOR, add_account
 from edged.operations.groups import set_group
 from edged.operations.passwords import hash_password
-from edged.records.packing import pack_recording
 from edged.records.progress import Progress
-from edged.records.sample import OfferedSample
 from edged.records.topics import gate_topic
 from edged.records.trait import Trait
-from sensors.simulated.capture import capture
-from sensors.simulated.person import SimulatedPerson
 
 UNLOCK_SECONDS = 1.5
 GROUP = "staff"
@@ -87,19 +83,9 @@ def _invite(config: Config) -> str:
 def _residents(progress: Progress) -> Iterator[Applicant]:
     for seed in range(RESIDENTS):
         progress("Enrolling simulated people", seed, RESIDENTS)
-        person = SimulatedPerson.from_seed(seed)
-        samples = [
-            OfferedSample(
-                trait=str(trait),
-                source=f"{resident_id(seed)} {trait} {visit}",
-                recording=pack_recording(capture(trait, person, visit)),
-            )
-            for trait in SENSORS.values()
-            for visit in range(ENROLMENT_VISITS)
-        ]
         yield Applicant(
             person=resident_id(seed),
             name=f"Simulated resident {seed + 1}",
             groups=[GROUP],
-            samples=samples,
+            samples=enrolment_samples(seed, SENSORS.values()),
         )

@@ -93,7 +93,7 @@ class Connection:
 
         It waits through outages, after which paho sends them again. Only one thread may call it.
         """
-        self._acknowledged = acknowledged = queue.SimpleQueue()
+        self._acknowledged = queue.SimpleQueue()
         waiting = {
             self._client.publish(gate_topic(self._gate, topic), json.dumps(message), qos=1).mid
             for topic, message in messages
@@ -101,7 +101,7 @@ class Connection:
         all_taken = True
         while waiting and not stopping.is_set():
             with suppress(queue.Empty):
-                mid, is_taken = acknowledged.get(timeout=_POLL_S)
+                mid, is_taken = self._acknowledged.get(timeout=_POLL_S)
                 all_taken &= is_taken or mid not in waiting
                 waiting.discard(mid)
         self._acknowledged = None

@@ -9,13 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from edged.control.client import call
-from edged.demo.bench.crowd import samples_of
 from edged.demo.bench.gate import SENSORS, BenchGate
-from edged.demo.people import ENROLMENT_VISITS, Visitor, resident_id
+from edged.demo.lane import enrolment_samples
+from edged.demo.people import Visitor, resident_id
 from edged.enrollment.enroll import Applicant, enroll
-from edged.records.packing import pack_recording
 from edged.records.progress import Progress
-from edged.records.sample import OfferedSample
 
 _STRANGER_EVERY = 5
 _FIRST_VISIT = 100  # Earlier ones may be enrolled.
@@ -109,12 +107,7 @@ def _visits_during_refit(
 
 
 def _enrolment_s(gate: BenchGate, seed: int) -> float:
-    samples = [
-        OfferedSample(
-            trait=str(each.trait), source=each.trait, recording=pack_recording(each.recording)
-        )
-        for each in samples_of(seed, SENSORS.values(), ENROLMENT_VISITS)
-    ]
+    samples = enrolment_samples(seed, SENSORS.values())
     newcomer = Applicant(person=resident_id(seed), name=None, groups=[], samples=samples)
     started_s = time.monotonic()
     call(gate.config, enroll, iter([newcomer]))

@@ -35,7 +35,10 @@ from edged.store.roster import Roster, digest_of
 from edged.store.zone_crossings import ZoneCrossings
 
 # A kept report no longer needs these fields.
-_USED = {"journal": [], "deposits": {}, **dict.fromkeys(["config", "withdrawals", "outcome"])}
+_USED = {
+    name: Report.model_fields[name].default
+    for name in ("journal", "config", "withdrawals", "deposits", "outcome")
+}
 
 
 class Outgoing(NamedTuple):
