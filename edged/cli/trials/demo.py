@@ -11,7 +11,6 @@ import typer
 
 from edged.cli.options import JsonOption
 from edged.cli.output import describe, print_json, progress_bars
-from edged.daemon.workers.hosting import exit_on_signals
 from edged.records.errors import BadInput
 from edged.records.wording import parse_trait
 
@@ -34,6 +33,7 @@ def demo(
         raise BadInput(
             f"the demo needs {error.name}: install edged with its `demo` extra"
         ) from None
+    from edged.daemon.workers.hosting import exit_on_signals
     from edged.demo.lane import WALK_S
     from edged.demo.view import LiveView
 
@@ -81,6 +81,7 @@ def samples(
 @simulate_app.command()
 def relay(port: Annotated[Path, typer.Argument(help="The name to give its serial port.")]) -> None:
     """Be an LCUS relay on a pseudo-terminal, and say when it switches."""
+    from edged.daemon.workers.hosting import exit_on_signals
     from edged.demo.relay import SimulatedRelay
 
     exit_on_signals()
