@@ -9,15 +9,13 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-from edged.access.passback import Passback
-from edged.access.rules import AccessContext, refusal
+from edged.access.rules import AccessContext, Passback, refusal
 from edged.access.settings import AccessSettings
 from edged.access.throttle import Throttle
 from edged.records.decision import Decision
 from edged.records.errors import BadInput
 from edged.records.person import Factors, Person, is_placeholder, parse_card, pin_digest
-from edged.records.reason import Reason
-from edged.records.verdict import Verdict
+from edged.records.verdict import Reason, Verdict
 from sensors.reader import Prompt
 
 LANE_BURST, LANE_EVERY_S = 10, 10

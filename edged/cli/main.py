@@ -20,8 +20,7 @@ from edged.cli.site.events import events
 from edged.cli.site.gate import init, pair, run
 from edged.cli.site.hub import hub_app
 from edged.cli.site.users import user_app
-from edged.cli.trials.bench import bench
-from edged.cli.trials.demo import demo, simulate_app
+from edged.cli.trials.demo import bench, demo, simulate_app
 from edged.cli.trials.evaluate import evaluate
 from edged.records.errors import NeedsForce, OperatorError
 from sensors.errors import OUT_OF_MEMORY, is_out_of_memory, one_line

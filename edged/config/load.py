@@ -3,17 +3,29 @@
 import re
 import tomllib
 import unicodedata
+from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from edged.config.drivers import RELAYS, SENSORS, driver_names, load_driver
 from edged.config.model import Config, DriverTable
 from edged.records.errors import BadInput
 from edged.records.wording import suggestion
 from edged.settings import Settings, explain
 from sensors.contract import Output
+
+SENSORS = "edged.sensors"
+RELAYS = "edged.relays"
+
+
+def driver_names(group: str) -> list[str]:
+    return sorted(entry_points(group=group).names)
+
+
+def load_driver(group: str, name: str) -> Any:
+    return entry_points(group=group)[name].load()
+
 
 CONFIG_FILE = "edged.toml"
 MAX_CHARACTERS = 1_000_000

@@ -22,7 +22,7 @@ from edged.lane.settings import LaneSettings
 from edged.mqtt.settings import MqttSettings
 from edged.recognition.settings import RecognitionSettings
 from edged.records.errors import BadInput
-from edged.records.topics import parse_gate_id
+from edged.records.message import parse_gate_id
 from edged.records.trait import Trait
 from edged.records.wording import parse_trait
 from edged.relays.settings import WiringSettings
@@ -135,3 +135,13 @@ class Config(Settings):
     def folder(self) -> Path:
         """Returns the folder that relative paths start from."""
         return self._folder
+
+
+def job_for(config: Config, **more: Any) -> dict[str, Any]:
+    """Returns the config, and whatever more a child needs, as plain data."""
+    tables = config.model_dump(mode="json", exclude_none=True)
+    return {"config": tables, "folder": str(config.folder.absolute()), **more}
+
+
+def config_of(job: dict[str, Any]) -> Config:
+    return Config.model_validate(job["config"], context={"folder": Path(job["folder"])})

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from edged.config.model import Config
-from edged.daemon.workers.hosting import host
+from edged.daemon.workers.child import host
 from edged.daemon.workers.messages import Heartbeat, WorkerLink
 
 NICENESS = 10  # a tenth of a contended core: little, but a lockdown still gets through
@@ -16,7 +16,7 @@ _BEAT_S = 1
 def serve(link: WorkerLink, config: Config, job: dict[str, Any]) -> None:
     assert config.console is not None
     try:
-        from edged.console.server import start_server
+        from edged.console.app import start_server
     except ModuleNotFoundError as error:
         raise OSError(f"it needs {error.name}; install edged with its `console` extra") from None
     # This comes after the imports, or a busy gate could starve it as it starts.

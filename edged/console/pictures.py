@@ -9,7 +9,7 @@ import numpy as np
 
 from edged.config.model import Config
 from edged.control.client import call
-from edged.daemon.gate.previews import WATCHED_S
+from edged.daemon.gate.sensor_link import WATCHED_S
 from edged.lane.pictures import draw_plane
 from edged.operations.status import sensor_previews
 from edged.records.errors import Unusable

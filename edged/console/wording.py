@@ -4,7 +4,7 @@ import math
 from datetime import datetime, tzinfo
 
 from edged.records.message import Message
-from edged.records.reason import Absence, Reason
+from edged.records.verdict import Absence, Reason
 
 REASONS: dict[str, str] = {
     Reason.MATCH: "Recognised, and allowed through.",

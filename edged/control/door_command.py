@@ -10,8 +10,7 @@ from edged.config.model import Config
 from edged.mqtt.line import BrokerLine, json_object
 from edged.mqtt.settings import MqttSettings
 from edged.records.errors import Unavailable
-from edged.records.message import Message
-from edged.records.topics import gate_topic
+from edged.records.message import Message, gate_topic
 from edged.signing.command import Action, challenge_in, sign_command
 from edged.signing.keys import SigningKey, new_key_pem
 from edged.site.state_folder import is_daemon_running, make_state_dir

@@ -11,9 +11,8 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from edged.config.drivers import RELAYS, load_driver
-from edged.config.job import config_of, job_for
-from edged.config.model import Config
+from edged.config.load import RELAYS, load_driver
+from edged.config.model import Config, config_of, job_for
 from edged.daemon.workers.door_host import open_relay
 from edged.records.errors import OperatorError
 from edged.settings import CREDENTIALS

@@ -22,8 +22,8 @@ from edged.mqtt.line import BrokerLine
 from edged.operations.accounts import OPERATOR, add_account
 from edged.operations.groups import set_group
 from edged.operations.passwords import hash_password
+from edged.records.message import gate_topic
 from edged.records.progress import Progress
-from edged.records.topics import gate_topic
 from edged.records.trait import Trait
 
 UNLOCK_SECONDS = 1.5

@@ -8,8 +8,8 @@ from contextlib import closing
 from typing import Any
 
 from edged.config.model import Config
+from edged.daemon.workers.child import host
 from edged.daemon.workers.door_host import INPUT_POLL_S, open_relay
-from edged.daemon.workers.hosting import host
 from edged.daemon.workers.messages import (
     DoorInputs,
     Heartbeat,

@@ -11,10 +11,8 @@ from urllib.parse import quote
 
 import cv2
 
-from edged.config.drivers import SENSORS
-from edged.config.job import job_for
-from edged.config.load import open_driver
-from edged.config.model import Config
+from edged.config.load import SENSORS, open_driver
+from edged.config.model import Config, job_for
 from edged.control.door_command import command_key
 from edged.daemon.gate.sensor_link import SILENCE_S
 from edged.daemon.workers.child import Child

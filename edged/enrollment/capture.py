@@ -9,7 +9,7 @@ from edged.lane.sighting import Offer
 from edged.recognition.recognise import recognise
 from edged.records.message import Message
 from edged.records.packing import pack_recording, unpack_recording
-from edged.records.reason import Reason
+from edged.records.verdict import Reason
 from edged.records.wording import parse_trait
 from edged.site.site import Site
 

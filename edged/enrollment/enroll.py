@@ -11,9 +11,13 @@ from edged.enrollment.objections import (
     first_objection,
     revoked_objection,
 )
-from edged.gallery.packing import pack_sample, unpack_features, unpack_sample
 from edged.gallery.rebuild import kept_for_gates, packed_by_stamp
-from edged.gallery.stored_features import stored_features
+from edged.gallery.stored_features import (
+    pack_sample,
+    stored_features,
+    unpack_features,
+    unpack_sample,
+)
 from edged.operations.rights import recorded_consent
 from edged.recognition.features import extract_features
 from edged.records.change import ByStamp, Change

@@ -7,7 +7,7 @@ import numpy as np
 
 from edged.evaluation.rates import Estimate, Rate, rate
 from edged.evaluation.results import FLOOR_SCORE, Results
-from edged.records.reason import Reason
+from edged.records.verdict import Reason
 from edged.vision.arrays import Array
 
 

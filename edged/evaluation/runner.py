@@ -17,9 +17,8 @@ from edged.recognition.search import EXHAUSTIVE_PEOPLE
 from edged.recognition.settings import RecognitionSettings
 from edged.records.errors import BadInput, Unusable
 from edged.records.progress import Progress, silently
-from edged.records.reason import Reason
 from edged.records.sample import Sample
-from edged.records.verdict import Verdict
+from edged.records.verdict import Reason, Verdict
 from edged.traits.catalog import Catalog
 
 

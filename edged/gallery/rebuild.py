@@ -6,7 +6,7 @@ A hub also keeps features that it can no longer make, for as long as any gate ru
 import logging
 from collections.abc import Collection, Mapping
 
-from edged.gallery.packing import pack_features, unpack_sample
+from edged.gallery.stored_features import pack_features, unpack_sample
 from edged.recognition.features import extract_features
 from edged.recognition.gallery import PersonFeatures
 from edged.records.change import ByStamp, Change

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import astuple
 
-from edged.config.job import config_of, job_for
-from edged.config.model import Config
+from edged.config.model import Config, config_of, job_for
 from edged.gallery.refit import Refitted, refit
 from edged.gallery.stored_features import FeaturesChanged
 from edged.ipc.link import Link, LinkClosed, spawn

@@ -3,15 +3,35 @@
 A large site's features would not fit in a controller's memory all at once.
 """
 
+import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from edged.gallery.packing import pack_features, unpack_features
 from edged.recognition.gallery import Enrolled
 from edged.records.change import ByStamp
+from edged.records.packing import pack, pack_recording, unpack, unpack_recording
+from edged.records.sample import Sample
+from edged.records.trait import Trait
 from edged.store.roster import Roster, digest_of
 from edged.traits.contract import Features
+
+
+def pack_sample(sample: Sample) -> tuple[Trait, bytes]:
+    return sample.trait, zlib.compress(pack_recording(sample.recording), level=1)
+
+
+def unpack_sample(trait: Trait, packed: bytes) -> Sample:
+    return Sample(trait, unpack_recording(zlib.decompress(packed)))
+
+
+def pack_features(features: Sequence[Features]) -> bytes:
+    return pack([[dict(each.arrays), each.quality] for each in features])
+
+
+def unpack_features(packed: bytes) -> list[Features]:
+    return [Features(arrays, quality) for arrays, quality in unpack(packed)]
+
 
 Digests = Mapping[str, ByStamp]  # by person
 NO_FEATURES = digest_of(pack_features([]))

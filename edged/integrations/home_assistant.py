@@ -10,7 +10,7 @@ from importlib.metadata import version
 from typing import Any
 
 from edged.integrations.settings import HomeAssistantSettings
-from edged.records.topics import gate_topic
+from edged.records.message import gate_topic
 
 Entity = dict[str, str]
 

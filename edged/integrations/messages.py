@@ -10,8 +10,8 @@ from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveInt
 
 from edged.access.door import Mode
 from edged.records.person import Factors
-from edged.records.reason import Absence, Reason
 from edged.records.trait import Trait
+from edged.records.verdict import Absence, Reason
 from edged.signing.command import Action, Command
 
 

@@ -21,7 +21,7 @@ from prometheus_client.registry import Collector
 
 from edged.integrations.settings import MetricsSettings
 from edged.records.errors import StoreFailed, Unavailable
-from edged.records.reason import Reason
+from edged.records.verdict import Reason
 from edged.store.fleet.gates import Gates
 from edged.store.journal.chain import Journal
 from edged.store.roster import Roster

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic.json_schema import GenerateJsonSchema
 
 from edged.integrations.messages import BY_TOPIC
-from edged.records.topics import gate_topic
+from edged.records.message import gate_topic
 
 
 class _Plain(GenerateJsonSchema):

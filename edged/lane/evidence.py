@@ -7,8 +7,8 @@ import numpy as np
 from edged.lane.quality import AssessedSample
 from edged.lane.sighting import Offer
 from edged.records.errors import NotLive, Unusable
-from edged.records.reason import Reason
 from edged.records.trait import Trait
+from edged.records.verdict import Reason
 
 AssessQuality = Callable[[str, Offer], AssessedSample]
 SensorTrait = tuple[str, Trait]  # a sensor, and one of its traits

@@ -18,10 +18,9 @@ from edged.lane.settings import LaneSettings
 from edged.lane.sighting import Offer, Sighting
 from edged.lane.visits import Visit, Visits
 from edged.records.errors import Unusable
-from edged.records.reason import Reason
 from edged.records.sample import Sample
 from edged.records.trait import Trait
-from edged.records.verdict import Verdict
+from edged.records.verdict import Reason, Verdict
 from sensors.frame import Frame
 
 JUST_ADMITTED_S = 10.0

@@ -17,8 +17,8 @@ from edged.lane.settings import LaneSettings
 from edged.lane.sighting import Offer, Sighting
 from edged.lane.track import CROWD_S
 from edged.lane.visits import TRANSIT_S
-from edged.records.reason import Reason
 from edged.records.trait import Trait
+from edged.records.verdict import Reason
 from sensors.frame import Frame
 
 LEAVE_S = 0.4  # of an empty lane, before a passage is over

@@ -7,14 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from edged.gallery.packing import unpack_features
+from edged.gallery.stored_features import unpack_features
 from edged.lane.sighting import Sighting
 from edged.liveness.copies import are_same, copy_limits_of
 from edged.recognition.probe import Probe, features_of
 from edged.records.errors import Unusable
-from edged.records.reason import Reason
 from edged.records.sample import Sample, medium_of
-from edged.records.verdict import Verdict
+from edged.records.verdict import Reason, Verdict
 from edged.site.site import Site
 from edged.store.seen_samples import content_of
 from edged.traits.catalog import Catalog

@@ -15,7 +15,7 @@ from paho.mqtt.subscribeoptions import SubscribeOptions
 
 from edged.mqtt.client import broker_message, make_client
 from edged.mqtt.settings import MqttSettings
-from edged.records.topics import gate_topic
+from edged.records.message import gate_topic
 from sensors.broker import BrokerMessage
 
 _GOODBYE_WAIT_S = 1

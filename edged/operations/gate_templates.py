@@ -72,8 +72,8 @@ def make_templates(site: Site, name: str) -> tuple[int, int]:
 
 def extract_lent(site: Site, samples: Iterable[tuple[str, bytes]]) -> ByStamp:
     """Runs at a gate, and returns the features of the samples that its hub lent it."""
-    from edged.gallery.packing import unpack_sample
     from edged.gallery.rebuild import packed_by_stamp
+    from edged.gallery.stored_features import unpack_sample
     from edged.recognition.features import extract_features
 
     try:

@@ -16,7 +16,7 @@ from edged.fleet.settings import HUB_ID
 from edged.mqtt.settings import is_loopback
 from edged.records.change import Change
 from edged.records.errors import BadInput, Unavailable
-from edged.records.topics import parse_gate_id
+from edged.records.message import parse_gate_id
 from edged.records.wording import suggestion
 from edged.signing.envelope import PublicKeys, SealingKey
 from edged.signing.keys import SigningKey, new_key_pem, new_sealing_key_pem

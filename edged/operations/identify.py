@@ -11,9 +11,9 @@ from edged.records.errors import BadInput
 from edged.records.message import Message
 from edged.records.packing import unpack_recording
 from edged.records.person import Factors
-from edged.records.reason import Reason
 from edged.records.sample import OfferedSample, Sample
 from edged.records.trait import Trait
+from edged.records.verdict import Reason
 from edged.site.site import Site
 from edged.traits.trace import Trace
 

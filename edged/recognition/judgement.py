@@ -9,8 +9,8 @@ import numpy as np
 from edged.recognition.calibration.norms import LIKE_A_STRANGER
 from edged.recognition.fusion import FULL_QUALITY, Fusion, score_of
 from edged.recognition.probe import Probe
-from edged.records.reason import Reason
 from edged.records.trait import Trait
+from edged.records.verdict import Reason
 from edged.vision.arrays import Array
 
 _LEAST_LEAD = 0.5  # of the best z-score over the next

@@ -15,10 +15,9 @@ from edged.recognition.probe import Probe, features_of
 from edged.recognition.search import candidates, reachable
 from edged.recognition.settings import RecognitionSettings
 from edged.records.errors import Unusable
-from edged.records.reason import Absence, Reason
 from edged.records.sample import Sample
 from edged.records.trait import Trait
-from edged.records.verdict import Verdict
+from edged.records.verdict import Absence, Reason, Verdict
 from edged.traits.trace import NO_TRACE, Trace
 
 

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from edged.records.person import Factors
-from edged.records.reason import Reason
-from edged.records.verdict import Verdict
+from edged.records.verdict import Reason, Verdict
 
 
 @dataclass(frozen=True)

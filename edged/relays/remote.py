@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar
 
 from pydantic import AfterValidator
 
-from edged.records.topics import gate_topic, parse_gate_id
+from edged.records.message import gate_topic, parse_gate_id
 from edged.relays.contract import Polled, Relay, Surroundings
 from edged.settings import Settings
 from edged.signing.command import CHALLENGE_EVERY_S, Action, challenge_in, sign_command

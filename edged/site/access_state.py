@@ -5,8 +5,7 @@ import time
 from datetime import datetime
 from typing import TYPE_CHECKING
 
-from edged.access.passback import Passback, ZoneCrossing, passback
-from edged.access.rules import AccessContext
+from edged.access.rules import AccessContext, Passback, ZoneCrossing, passback
 from edged.config.model import Config
 from edged.records.message import Message
 from edged.records.person import Person

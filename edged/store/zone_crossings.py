@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from edged.access.passback import ZoneCrossing
+from edged.access.rules import ZoneCrossing
 from edged.access.settings import Direction
 from edged.records.message import timestamp
 from edged.store.database import Database

@@ -3,11 +3,9 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from edged.access.passback import Passback
-from edged.access.rules import AccessContext
+from edged.access.rules import AccessContext, Passback
 from edged.records.person import Person
-from edged.records.reason import Reason
-from edged.records.verdict import Verdict
+from edged.records.verdict import Reason, Verdict
 
 MONDAY_NOON = datetime(2027, 3, 1, 12)
 

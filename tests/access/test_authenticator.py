@@ -9,9 +9,8 @@ from edged.access.authenticator import (
 )
 from edged.access.settings import AccessSettings
 from edged.records.person import Factors, Person, pin_digest
-from edged.records.reason import Reason
 from edged.records.trait import Trait
-from edged.records.verdict import Verdict
+from edged.records.verdict import Reason, Verdict
 from tests.access.site import MemoryFacts, verdict
 
 SCORES = {Trait.GAIT: 0.0}

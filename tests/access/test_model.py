@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from edged.access.authenticator import Authenticator
 from edged.access.door import HOLD_STEP_S, Door, Grant, Mode
-from edged.access.passback import Passback
+from edged.access.rules import Passback
 from edged.access.settings import AccessSettings, DoorSettings
 from edged.records.group import Group, parse_span
 from edged.records.person import Factors, Person, pin_digest

@@ -3,8 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from edged.access.passback import Passback, ZoneCrossing, passback
-from edged.access.rules import AccessContext, refusal
+from edged.access.rules import AccessContext, Passback, ZoneCrossing, passback, refusal
 from edged.access.settings import PassbackSettings
 from edged.records.dates import parse_moment
 from edged.records.errors import BadInput

@@ -20,7 +20,7 @@ from edged.control.client import call
 from edged.daemon.gate.hub_link import HubLink
 from edged.daemon.service.threads import Threads
 from edged.demo.bench.figures import memory_mb
-from edged.gallery.packing import pack_features
+from edged.gallery.stored_features import pack_features
 from edged.operations import gates
 from edged.operations.fleet import fleet_status
 from edged.operations.people import set_revoked

@@ -9,7 +9,7 @@ from pathlib import Path
 import edged
 from edged.evaluation.protocol import read_protocol
 from edged.evaluation.samples import read_sample
-from edged.gallery.packing import pack_features, unpack_features
+from edged.gallery.stored_features import pack_features, unpack_features
 from edged.records.errors import Unusable
 from edged.traits.catalog import spec_of
 from edged.traits.trace import NO_TRACE

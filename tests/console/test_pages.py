@@ -9,7 +9,7 @@ from datetime import date, timedelta
 import pytest
 
 from edged.console import wording
-from edged.records.reason import Absence, Reason
+from edged.records.verdict import Absence, Reason
 from tests.rig import people
 from tests.rig.commands import edged
 from tests.rig.console import PASSWORD, Client, serve_console, user

@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
-from edged.config.job import config_of
 from edged.config.load import load_config
+from edged.config.model import config_of
 from edged.control.client import call
 from edged.control.door_command import command_key
 from edged.daemon.safe_state import remember_door

@@ -15,7 +15,7 @@ from urllib.request import urlopen
 import pytest
 
 from edged.daemon.service import systemd
-from edged.daemon.service.logs import fields, start_logging
+from edged.daemon.service.systemd import fields, start_logging
 from tests.rig.broker import free_port
 from tests.rig.gate import START_PATIENCE_S
 from tests.rig.waiting import eventually, freeze

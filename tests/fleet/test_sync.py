@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from edged.access.passback import ZoneCrossing
+from edged.access.rules import ZoneCrossing
 from edged.fleet.hub import updates
 from edged.fleet.protocol.messages import last_order
 from edged.operations import gates

@@ -10,9 +10,8 @@ import pytest
 
 from edged.config.model import Config
 from edged.gallery import cache, refit, refit_process, stored_gallery
-from edged.gallery.packing import pack_features
 from edged.gallery.rebuild import packed_by_stamp
-from edged.gallery.stored_features import FeaturesChanged
+from edged.gallery.stored_features import FeaturesChanged, pack_features
 from edged.recognition import fitting
 from edged.recognition.calibration.trials import shuffled
 from edged.recognition.gallery import Gallery

@@ -8,10 +8,9 @@ from edged.lane.lane import Lane, Recognition
 from edged.lane.quality import AssessedSample
 from edged.lane.settings import LaneSettings
 from edged.lane.sighting import Offer, Sighting
-from edged.records.reason import Reason
 from edged.records.sample import Sample
 from edged.records.trait import Trait
-from edged.records.verdict import Verdict
+from edged.records.verdict import Reason, Verdict
 from sensors.recording import Recording
 
 TRAITS = {"zone": [Trait.DEPTH_FACE], "face": [Trait.THERMAL_FACE]}

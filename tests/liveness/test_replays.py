@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from edged.config.load import load_config
-from edged.daemon.gate.lane_recognition import guarded_recognition
+from edged.daemon.gate.decider import guarded_recognition
 from edged.enrollment.enroll import enroll
 from edged.gallery.rebuild import packed_by_stamp
 from edged.lane.sighting import Offer, Sighting
@@ -21,10 +21,9 @@ from edged.recognition.recognise import extract_probes
 from edged.records.change import Change
 from edged.records.packing import pack_recording
 from edged.records.person import Person
-from edged.records.reason import Reason
 from edged.records.sample import Sample
 from edged.records.trait import Trait
-from edged.records.verdict import Verdict
+from edged.records.verdict import Reason, Verdict
 from edged.site.site import own_site
 from edged.store import seen_samples
 from edged.store.database import Database

@@ -8,7 +8,7 @@ from scipy import special, stats
 from edged.recognition.calibration.shipped import SHIPPED
 from edged.recognition.calibration.tail import Tail
 from edged.recognition.gallery import Gallery
-from edged.records.reason import Reason
+from edged.records.verdict import Reason
 from edged.traits.matchers.vector import VectorMatcher
 from edged.vision.subspace import flda
 from tests.benchmarks.shipped_norms import every_method

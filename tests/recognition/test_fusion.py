@@ -6,8 +6,8 @@ import pytest
 from edged.recognition.forecast import forecast
 from edged.recognition.gallery import Gallery
 from edged.recognition.settings import RecognitionSettings
-from edged.records.reason import Absence, Reason
 from edged.records.trait import Trait
+from edged.records.verdict import Absence, Reason
 from edged.traits.matchers.vector import VectorModel
 from edged.traits.trace import Trace
 from tests.rig import vectors

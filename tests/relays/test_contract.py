@@ -5,7 +5,7 @@ from contextlib import suppress
 
 import pytest
 
-from edged.config.drivers import RELAYS, driver_names
+from edged.config.load import RELAYS, driver_names
 from tests.rig import boards
 from tests.rig.osdp import CARD
 from tests.rig.waiting import eventually

@@ -16,7 +16,7 @@ from osdp import LibFlag, OutputControlCode, commands
 from pymodbus.server import ModbusSerialServer
 from pymodbus.simulator import DataType, SimData, SimDevice
 
-from edged.config.drivers import RELAYS, load_driver
+from edged.config.load import RELAYS, load_driver
 from edged.mqtt.line import BrokerLine
 from edged.mqtt.settings import MqttSettings
 from edged.relays.contract import Surroundings

@@ -11,7 +11,7 @@ import av
 import msgpack
 import numpy as np
 
-from edged.config.drivers import SENSORS, load_driver
+from edged.config.load import SENSORS, load_driver
 from edged.mqtt.line import BrokerLine
 from edged.mqtt.settings import MqttSettings
 from sensors.contract import Output, Surroundings

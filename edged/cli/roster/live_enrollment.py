@@ -7,7 +7,7 @@ from functools import partial
 from edged.cli.output import describe
 from edged.config.model import Config
 from edged.control.client import call
-from edged.daemon.gate.desk import running_desk
+from edged.daemon.gate.assembly import running_desk
 from edged.enrollment.enroll import Applicant, enroll
 from edged.enrollment.guide import Guide, GuideEvent, Remark, SampleTaken
 from edged.operations.fleet import unconfirmed_gates

@@ -9,7 +9,7 @@ from edged.cli.client import call, load_config, print_confirmation
 from edged.cli.options import ConfigOption, JsonOption
 from edged.cli.output import print_json
 from edged.records.errors import BadInput, OperatorError
-from edged.records.topics import parse_gate_id
+from edged.records.message import parse_gate_id
 
 if TYPE_CHECKING:
     from edged.config.model import Config

@@ -54,8 +54,7 @@ def pair(
     config: ConfigOption = None,
 ) -> None:
     """Agree on a secure-channel key with a new OSDP device. Stop the gate first."""
-    from edged.config.drivers import RELAYS, SENSORS
-    from edged.config.load import open_driver
+    from edged.config.load import RELAYS, SENSORS, open_driver
     from edged.config.model import DriverTable
     from edged.site.state_folder import make_state_dir
     from edged.store.files import write_secret

@@ -15,8 +15,7 @@ from edged.daemon.gate.door_commands import DoorCommands
 from edged.daemon.gate.door_link import DoorLink
 from edged.daemon.gate.hub_link import HubLink
 from edged.daemon.gate.monitor import Monitor
-from edged.daemon.gate.previews import Previews
-from edged.daemon.gate.sensor_link import Deliveries, is_stream, sensor_child
+from edged.daemon.gate.sensor_link import Deliveries, Previews, is_stream, sensor_child
 from edged.daemon.safe_state import lock_door
 from edged.daemon.service.console_link import console_child
 from edged.daemon.service.threads import Threads
@@ -168,4 +167,30 @@ def _integrations(gate: RunningGate) -> Iterator[None]:
         with serving_metrics(config.metrics, JournalCounts(gate.journal), state):
             yield
     else:
+        yield
+
+
+@contextmanager
+def running_desk(config: Config) -> Iterator[None]:
+    """Serves operations as a daemon does. Raises DaemonRunning if there is one to ask instead."""
+    sensors = {name: table for name, table in config.sensors.items() if table.traits}
+    config = config.model_copy(update={"door": None, "sensors": sensors})
+    with ExitStack() as stack:
+        lease = CaptureLease(lambda: monitor.working_sensors(), is_desk=True)
+        site = Site(config, stack.enter_context(own_store(config)), capture_lease=lease)
+        threads = Threads()
+        stack.callback(threads.stop)
+        warm_up(site.gallery_cache.catalog, config.sensed_traits)
+        unopened = Connection(config.mqtt, config.gate.id)
+        monitor: Monitor = Monitor(site, unopened)
+        deliveries = Deliveries(threads.stopping)
+        deliveries.open()
+        door = DoorLink(site, monitor, unopened, deliveries.put)
+        children = {name: sensor_child(config, name, monitor, deliveries.put) for name in sensors}
+        threads.start("decider", Decider(site, monitor, door, children, deliveries).run)
+        for name, child in children.items():
+            threads.start(f"sensor {name}", child.run)
+        for child in children.values():
+            child.tried.wait()
+        threads.start("control", Control(site).run)
         yield

@@ -1,28 +1,35 @@
 """The thread that turns what the sensors deliver into verdicts."""
 
+import logging
 import queue
 import threading
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from edged.daemon.gate.door_link import DoorLink
 from edged.daemon.gate.entrance import LATENESS_S, Entrance
-from edged.daemon.gate.lane_recognition import guarded_recognition
 from edged.daemon.gate.monitor import Monitor
 from edged.daemon.gate.sensor_link import MAX_WAITING, Deliveries, is_stream
 from edged.daemon.workers.child import Child
 from edged.lane.evidence import SensorTrait
-from edged.lane.lane import Captured, Decided, Lane, LaneResult
-from edged.lane.sighting import Sighting
+from edged.lane.lane import Captured, Decided, Lane, LaneResult, Recognition
+from edged.lane.quality import AssessedSample, assess_quality
+from edged.lane.sighting import Offer, Sighting
 from edged.lane.visits import TRANSIT_S, Visit
 from edged.liveness.replays import ReplayDetector
-from edged.records.errors import OperatorError, StoreFailed
+from edged.recognition.recognise import recognise_with_probes
+from edged.records.errors import (
+    OUT_OF_MEMORY,
+    OperatorError,
+    StoreFailed,
+    Unusable,
+    is_out_of_memory,
+)
 from edged.records.person import parse_card
-from edged.records.reason import Absence, Reason
 from edged.records.sample import Sample
-from edged.records.verdict import Verdict
+from edged.records.verdict import Absence, Reason, Verdict
 from edged.site.site import Site
 from sensors.frame import Frame
 from sensors.reader import Credential
@@ -167,3 +174,37 @@ class Decider:
 
     def _refusal(self, reason: Reason) -> Verdict:
         return Verdict(reason, self._recognition.threshold)
+
+
+log = logging.getLogger(__name__)
+
+
+def guarded_recognition(site: Site, replays: ReplayDetector) -> Recognition:
+    config = site.config
+    threshold = config.recognition.threshold
+
+    def assessed(sensor: str, offer: Offer) -> AssessedSample:
+        try:
+            return assess_quality(site.gallery_cache.catalog, config.lane, sensor, offer)
+        except Unusable:
+            raise
+        except Exception:
+            log.exception("extraction failed")
+            raise Unusable("the method failed on it; see the daemon's log") from None
+
+    def recognised(samples: Sequence[Sample], claim: str | None, looks: int) -> Verdict:
+        try:
+            gallery = site.gallery_cache.gallery()
+            with site.gallery_cache.deciding:
+                verdict, probes = recognise_with_probes(
+                    gallery, samples, config.recognition, claim, looks=looks
+                )
+                return replays.judged(verdict, probes)
+        except Exception as error:
+            if is_out_of_memory(error):
+                problems = {each.trait: OUT_OF_MEMORY for each in samples}
+                return Verdict(Reason.UNUSABLE_SAMPLE, threshold, problems=problems)
+            log.exception("recognition failed")
+            return Verdict(Reason.INTERNAL_ERROR, threshold)
+
+    return Recognition(assessed, recognised, threshold)

@@ -9,8 +9,8 @@ from collections.abc import Callable
 from typing import Any
 
 from edged.access.door import GRANT_LIFE_S, Grant, Mode
-from edged.config.drivers import RELAYS, load_driver
-from edged.config.job import job_for
+from edged.config.load import RELAYS, load_driver
+from edged.config.model import job_for
 from edged.daemon.gate.monitor import Monitor
 from edged.daemon.safe_state import lock_door
 from edged.daemon.service.threads import Threads

@@ -8,13 +8,12 @@ from dataclasses import replace
 from edged.access.authenticator import Authenticator, prompt_after
 from edged.daemon.gate.door_link import DoorLink
 from edged.daemon.gate.monitor import Monitor
-from edged.daemon.service.logs import fields
+from edged.daemon.service.systemd import fields
 from edged.daemon.workers.child import Child
 from edged.daemon.workers.messages import ShowPrompt
 from edged.records.decision import Decision
 from edged.records.errors import StoreFailed
-from edged.records.reason import Reason
-from edged.records.verdict import Verdict
+from edged.records.verdict import Reason, Verdict
 from edged.site.site import Site
 from sensors.reader import Credential, Prompt
 

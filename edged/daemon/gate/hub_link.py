@@ -18,7 +18,7 @@ from edged.mqtt.connection import Connection
 from edged.records.actor import acting_as
 from edged.records.change import Change
 from edged.records.errors import BadInput, OperatorError, StoreFailed, Unavailable
-from edged.records.topics import FLEET_DOWN, FLEET_UP
+from edged.records.message import FLEET_DOWN, FLEET_UP
 from edged.signing.envelope import MAX_ENVELOPE_BYTES, Refused
 from edged.site.site import Site
 

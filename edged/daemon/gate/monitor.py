@@ -8,7 +8,7 @@ from collections import deque
 from contextlib import suppress
 from typing import Any
 
-from edged.daemon.service.logs import fields
+from edged.daemon.service.systemd import fields
 from edged.mqtt.connection import Connection
 from edged.records.errors import StoreFailed
 from edged.records.message import SCHEMA

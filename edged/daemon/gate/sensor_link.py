@@ -1,15 +1,14 @@
 """Supervises the sensors' processes, and queues what they deliver for the deciding thread."""
 
+import math
 import queue
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 
-from edged.config.drivers import SENSORS
-from edged.config.job import job_for
-from edged.config.load import open_driver
-from edged.config.model import Config
+from edged.config.load import SENSORS, open_driver
+from edged.config.model import Config, job_for
 from edged.daemon.gate.monitor import Monitor
 from edged.daemon.workers.child import Child
 from edged.daemon.workers.messages import (
@@ -17,9 +16,12 @@ from edged.daemon.workers.messages import (
     PackedSighting,
     Report,
 )
+from edged.lane.pictures import planes_of
 from edged.lane.sighting import Sighting, unpack_sighting
-from edged.records.packing import Reading, unpack_reading
+from edged.records.packing import Reading, pack, unpack_reading
+from edged.site.site import Preview
 from sensors.contract import Output
+from sensors.frame import Frame, LiveFrame
 
 SILENCE_S = 10
 LONGEST_RETRY_S = 10
@@ -77,3 +79,46 @@ def sensor_child(config: Config, name: str, monitor: Monitor, deliver: Deliver) 
         silence_s=SILENCE_S,
         longest_retry_s=LONGEST_RETRY_S,
     )
+
+
+WATCHED_S = 5  # after the last request
+KEPT_S = 10
+
+
+class Previews:
+    def __init__(self, config: Config, deliver: Deliver) -> None:
+        self._config = config
+        self._deliver = deliver
+        self._newest: dict[str, Frame | LiveFrame] = {}
+        self._asked_s = -math.inf
+        self._lock = threading.Lock()
+
+    def pass_on(self, sensor: str, delivery: Delivery) -> None:
+        """Keeps a frame for watchers, and delivers all but a stream's, which are only previews."""
+        if not isinstance(delivery, LiveFrame):
+            self._deliver(sensor, delivery)
+        is_watched = time.monotonic() - self._asked_s < WATCHED_S
+        if is_watched and isinstance(delivery, Frame | LiveFrame):
+            with self._lock:
+                self._newest[sensor] = delivery
+
+    def forget_old(self) -> None:
+        oldest_s = time.monotonic() - KEPT_S
+        with self._lock:
+            self._newest = {n: f for n, f in self._newest.items() if f.captured_s >= oldest_s}
+
+    def take(self, known_s: Mapping[str, float]) -> dict[str, Preview]:
+        """Returns each sensor's preview, without the pictures that `known_s` says are held."""
+        self._asked_s = time.monotonic()
+        self.forget_old()
+        with self._lock:
+            newest = dict(self._newest)
+        return {
+            name: Preview(
+                captured_s=frame.captured_s,
+                planes=None
+                if known_s.get(name) == frame.captured_s
+                else pack(dict(planes_of(frame, self._config.sensors[name].traits))),
+            )
+            for name, frame in newest.items()
+        }

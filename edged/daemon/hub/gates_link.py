@@ -11,7 +11,7 @@ from edged.mqtt.connection import Connection
 from edged.mqtt.line import BrokerMessage
 from edged.operations.gates import write_broker_files_of
 from edged.records.errors import StoreFailed
-from edged.records.topics import FLEET_DOWN, FLEET_UP
+from edged.records.message import FLEET_DOWN, FLEET_UP
 from edged.signing.envelope import Refused
 from edged.site.site import Site
 

@@ -5,8 +5,7 @@ import socket
 from collections.abc import Callable
 
 from edged.config.console import ConsoleSettings
-from edged.config.job import job_for
-from edged.config.model import Config
+from edged.config.model import Config, job_for
 from edged.daemon.workers.child import Child
 from edged.records.errors import Unavailable
 

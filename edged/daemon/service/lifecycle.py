@@ -16,8 +16,13 @@ from edged.config.load import load_config
 from edged.config.model import Config
 from edged.daemon.safe_state import remember_door
 from edged.daemon.service.console_link import check_port_is_free
-from edged.daemon.service.logs import fields, start_logging
-from edged.daemon.service.systemd import Watchdog, extended_while_busy, notify
+from edged.daemon.service.systemd import (
+    Watchdog,
+    extended_while_busy,
+    fields,
+    notify,
+    start_logging,
+)
 from edged.daemon.service.threads import Threads
 from edged.daemon.service.warm_up import warm_up
 from edged.fleet.gate.follower import gate_keys

@@ -11,11 +11,10 @@ from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from edged.access.door import Door, Grant, Mode
-from edged.config.drivers import RELAYS
 from edged.config.keys import command_key_file
-from edged.config.load import open_driver
+from edged.config.load import RELAYS, open_driver
 from edged.config.model import Config
-from edged.daemon.workers.hosting import connector, host
+from edged.daemon.workers.child import connector, host
 from edged.daemon.workers.messages import (
     DoorEvent,
     DoorReport,

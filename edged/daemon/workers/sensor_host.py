@@ -3,10 +3,9 @@
 from contextlib import closing
 from typing import Any
 
-from edged.config.drivers import SENSORS
-from edged.config.load import open_driver
+from edged.config.load import SENSORS, open_driver
 from edged.config.model import Config
-from edged.daemon.workers.hosting import connector, host
+from edged.daemon.workers.child import connector, host
 from edged.daemon.workers.messages import Heartbeat, PackedReading, ShowPrompt, WorkerLink
 from edged.records.packing import pack_reading
 from edged.records.sample import medium_of

@@ -8,7 +8,7 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 from edged.config.model import Config
-from edged.daemon.workers.hosting import host
+from edged.daemon.workers.child import host
 from edged.daemon.workers.messages import (
     Heartbeat,
     PackedReading,

@@ -17,8 +17,7 @@ from edged.demo.people import Visitor
 from edged.demo.relay import SimulatedRelay
 from edged.mqtt.line import BrokerLine
 from edged.records.errors import Unavailable
-from edged.records.message import Message
-from edged.records.topics import gate_topic
+from edged.records.message import Message, gate_topic
 from edged.records.trait import Trait
 
 SENSORS = {**lane.SENSORS, "depth": Trait.DEPTH_FACE}

@@ -7,7 +7,7 @@ from pathlib import Path
 from edged.fleet.protocol.identity import Identity
 from edged.fleet.settings import HUB_ID
 from edged.mqtt.settings import MqttSettings
-from edged.records.topics import FLEET_DOWN, FLEET_UP, gate_topic
+from edged.records.message import FLEET_DOWN, FLEET_UP, gate_topic
 from edged.signing.certificates import Authority, new_tls_key_pem
 from edged.store.files import write_secrets
 from edged.store.fleet.gates import Gates

@@ -12,8 +12,8 @@ from edged.fleet.protocol.messages import Rules
 from edged.fleet.recovery.records import RULES_KEY, RecoveryRecord
 from edged.records.change import Change, RosterStatus
 from edged.records.group import Group
+from edged.records.message import parse_gate_id
 from edged.records.person import Factors, Person
-from edged.records.topics import parse_gate_id
 from edged.signing.envelope import Envelope, PublicKeys, Refused, Route
 from edged.store.fleet.gates import ANY_KEY, GateRecord, Gates, UnknownGates
 from edged.store.journal.chain import Journal

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from edged.config.drivers import SENSORS, driver_names, load_driver
+from edged.config.load import SENSORS, driver_names, load_driver
 from edged.records.packing import pack_reading, unpack_reading
 from sensors.contract import Output
 from sensors.errors import SensorLost

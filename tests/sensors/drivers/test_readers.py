@@ -7,7 +7,7 @@ import pytest
 import serial
 from osdp import commands
 
-from edged.config.drivers import SENSORS, load_driver
+from edged.config.load import SENSORS, load_driver
 from sensors.contract import Output, Surroundings
 from sensors.osdp.settings import read_key
 from sensors.reader import Prompt

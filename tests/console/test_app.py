@@ -2,7 +2,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from edged.console import server
+from edged.console import app as server
 
 
 def test_pages_take_turns_but_a_door_command_does_not(monkeypatch):
