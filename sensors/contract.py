@@ -22,12 +22,15 @@ class Output(StrEnum):
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class SensorContext:
     """Holds what a driver is given besides its settings."""
 
     medium: "Medium | None"  # of the sensor's first trait; a reader has none
     connect: Connect
     delivered: int = 0  # readings that the daemon had from this sensor's earlier processes
+
+
+Surroundings = SensorContext  # Third-party drivers import it under this name.
 
 
 class Sensor(Protocol):
@@ -36,7 +39,7 @@ class Sensor(Protocol):
     @classmethod
     def output(cls, settings: Any) -> Output: ...
 
-    def __init__(self, settings: Any, surroundings: Surroundings) -> None:
+    def __init__(self, settings: Any, context: SensorContext) -> None:
         """Opens the device, or raises SensorLost or OSError with a message that names the fix."""
 
     def read(self, timeout_s: float) -> "Frame | LiveFrame | Credential | None":

@@ -38,3 +38,14 @@ def kept_image_size(width: int, height: int) -> tuple[int, int]:
 def check_bytes(size: int, most: int, of: str) -> None:
     if size > most:
         raise BadRecording(f"{of} of more than {most // MB:,} MB")
+
+
+def check_length(frames: int) -> None:
+    if frames > VIDEO_FRAMES:
+        raise BadRecording(f"more than {VIDEO_FRAMES:,} frames; cut it down to one walk")
+
+
+def kept_size(width: float, height: int, frames: int) -> tuple[int, int]:
+    allowed = min(KEPT_FRAME_PIXELS, KEPT_VIDEO_PIXELS / frames)
+    scale = min(1, math.sqrt(allowed / (width * height)))
+    return max(1, int(width * scale)), max(1, int(height * scale))

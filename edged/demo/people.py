@@ -3,10 +3,13 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from PIL import Image
+
 from edged.records.progress import Progress
 from edged.records.sample import medium_of
 from edged.records.trait import Trait
-from sensors.formats.write import write_recording
+from sensors.formats.skeleton import write_skeleton
+from sensors.recording import Medium, Recording
 from sensors.simulated.capture import capture
 from sensors.simulated.person import SimulatedPerson
 
@@ -65,3 +68,18 @@ def write_samples(folder: Path, trait: Trait, progress: Progress) -> tuple[list[
         for visit, name in enumerate(names, ENROLMENT_VISITS)
     ]
     return visits, write_sample(folder / "stranger", trait, Visitor(NEWCOMER, ENROLMENT_VISITS))
+
+
+def write_recording(stem: Path, recording: Recording, medium: Medium) -> Path:
+    """Returns the path written: `stem` with a suffix, or for video as a folder of frames."""
+    stem.parent.mkdir(parents=True, exist_ok=True)
+    if medium is Medium.SKELETON:
+        write_skeleton(path := stem.with_suffix(".txt"), recording)
+    elif medium is Medium.IMAGE:
+        path = stem.with_suffix(".png")
+        Image.fromarray(recording.frames[0]).save(path, compress_level=1)
+    else:
+        path = stem
+        for at, frame in enumerate(recording.frames):
+            write_recording(stem / f"{at:04}", Recording(frame[None]), Medium.IMAGE)
+    return path

@@ -4,10 +4,16 @@ import secrets
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+from rich.console import Group
+from rich.live import Live
+from rich.table import Table
+from rich.text import Text
 
 from edged.config.model import Config
 from edged.control.client import call
@@ -15,14 +21,14 @@ from edged.daemon.gate.assembly import running_gate
 from edged.daemon.service.threads import Threads
 from edged.demo.broker import embedded_broker, free_port
 from edged.demo.lane import SENSORS, SimulatedLane, enrolment_samples
-from edged.demo.people import RESIDENTS, resident_id
+from edged.demo.people import RESIDENTS, Visitor, resident_id
 from edged.demo.relay import SimulatedRelay
 from edged.enrollment.enroll import Applicant, enroll
 from edged.mqtt.line import BrokerLine
 from edged.operations.accounts import OPERATOR, add_account
 from edged.operations.groups import set_group
 from edged.operations.passwords import hash_password
-from edged.records.message import gate_topic
+from edged.records.message import Message, gate_topic
 from edged.records.progress import Progress
 from edged.records.trait import Trait
 
@@ -32,14 +38,14 @@ USER = "demo"
 
 
 @dataclass(frozen=True)
-class Scene:
+class Demo:
     lane: SimulatedLane
     relay: SimulatedRelay
     invitation: str  # how to log in to the console
 
 
 @contextmanager
-def demo_scene(progress: Progress) -> Iterator[Scene]:
+def demo_scene(progress: Progress) -> Iterator[Demo]:
     """Runs a gate with the residents enrolled, in a temporary folder."""
     with ExitStack() as stack:
         # At a first run the other core compiles the last trait, while this one starts on the first.
@@ -54,7 +60,7 @@ def demo_scene(progress: Progress) -> Iterator[Scene]:
         stack.enter_context(running_gate(config, Threads()))
         call(config, set_group, GROUP, None, None)
         call(config, enroll, _residents(progress))
-        yield Scene(SimulatedLane(config, listener), relay, _invite(config))
+        yield Demo(SimulatedLane(config, listener), relay, _invite(config))
 
 
 def _config(folder: Path, broker_port: int, relay_port: str) -> Config:
@@ -89,3 +95,44 @@ def _residents(progress: Progress) -> Iterator[Applicant]:
             groups=[GROUP],
             samples=enrolment_samples(seed, SENSORS.values()),
         )
+
+
+ROWS_SHOWN = 12
+BAR_CELLS = 10
+TRAITS = tuple(SENSORS.values())
+
+
+class LiveView:
+    def __init__(self, scene: Demo) -> None:
+        self._scene = scene
+        self._visits: deque[tuple[Visitor, Message]] = deque(maxlen=ROWS_SHOWN)
+
+    def play(self, visits: Iterable[tuple[Visitor, Message]]) -> None:
+        with Live(get_renderable=self._draw, refresh_per_second=10):
+            for visit in visits:
+                self._visits.append(visit)
+
+    def _draw(self) -> Group:
+        table = Table("At the gate", box=None, title=f"edged: {RESIDENTS} simulated residents")
+        for title in (*(trait.partition("_")[0] for trait in TRAITS), "fused"):
+            table.add_column(title, justify="right")
+        table.add_column("")
+        table.add_column("Decision")
+        for visitor, decision in self._visits.copy():
+            colour = "green" if decision["decision"] == "accept" else "red"
+            scores = [decision["scores"].get(trait) for trait in TRAITS]
+            filled = min(
+                round(BAR_CELLS * decision["fused_score"] / decision["threshold"] / 2), BAR_CELLS
+            )
+            bar = "█" * filled + "·" * (BAR_CELLS - filled)
+            table.add_row(
+                visitor.label,
+                *("–" if score is None else f"{score:.1f}" for score in scores),
+                f"{decision['fused_score']:.1f}",
+                Text(f"{bar[: BAR_CELLS // 2]}|{bar[BAR_CELLS // 2 :]}", colour),
+                Text(f"{decision['decision']} {decision['person'] or decision['reason']}", colour),
+            )
+        is_open = self._scene.relay.is_on
+        door = Text(" UNLOCKED ", "black on green") if is_open else Text(" LOCKED ", "white on red")
+        legend = "A score s: a stranger gets this far once in 10^s visits. | is the threshold."
+        return Group(table, Text.assemble("\n Door ", door), Text(f" {legend}", "dim"))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from edged.config.keys import key_file
-from edged.fleet.recovery.lost_changes import withdraw_again
+from edged.fleet.recovery import withdraw_again
 from edged.operations.gates import write_hub_files
 from edged.records.change import Change
 from edged.records.errors import BadInput

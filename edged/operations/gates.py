@@ -11,7 +11,7 @@ from edged.config.load import CONFIG_FILE, load_config
 from edged.fleet.hub.provisioning import client_files, gate_config, hub_config, write_broker_files
 from edged.fleet.hub.remote_calls import RemoteCalls
 from edged.fleet.protocol.identity import Identity
-from edged.fleet.recovery.lost_changes import announce_gate
+from edged.fleet.recovery import announce_gate
 from edged.fleet.settings import HUB_ID
 from edged.mqtt.settings import is_loopback
 from edged.records.change import Change

@@ -13,13 +13,16 @@ from sensors.reader import Credential, Prompt
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class RelayContext:
     """What a driver is given besides its own settings."""
 
     connect: Connect
     command_key_file: Path
     inputs: Sequence[int] = ()  # the board's own inputs that are wired to something
     gpio_chip: Path = GPIO_CHIP
+
+
+Surroundings = RelayContext  # Third-party drivers import it under this name.
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,7 @@ class Relay(Protocol):
     is_chatty: ClassVar[bool] = False  # its protocol needs `poll` every few tens of milliseconds
     transit_s: ClassVar[float] = 0  # how long an unlock may be under way
 
-    def __init__(self, settings: Any, surroundings: Surroundings) -> None: ...
+    def __init__(self, settings: Any, context: RelayContext) -> None: ...
 
     def objection(self, card: str | None) -> str | None:
         """Returns why it cannot open for someone with this card, or with none; None if it can."""

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from edged.relays.contract import Polled, Relay, Surroundings
+from edged.relays.contract import Polled, Relay, RelayContext
 from edged.settings import ConfigPath, Settings
 from sensors.serial_port import SerialPort
 
@@ -22,7 +22,7 @@ class LcusSettings(Settings):
 class LcusRelay(Relay):
     settings: ClassVar = LcusSettings
 
-    def __init__(self, settings: LcusSettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: LcusSettings, context: RelayContext) -> None:
         self._channel = settings.channel
         self._port = SerialPort(settings.port, _BAUD)
         self._repeat_s = float("inf")

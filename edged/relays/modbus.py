@@ -14,7 +14,7 @@ from pymodbus.exceptions import ModbusException
 from pymodbus.pdu import DefinePDU, ModbusPdu
 from pymodbus.pdu.data_message import PDUwriteSingleCoil
 
-from edged.relays.contract import Polled, Relay, Surroundings, tenths
+from edged.relays.contract import Polled, Relay, RelayContext, tenths
 from edged.settings import ConfigPath, Settings
 from sensors.serial_port import SerialPort
 
@@ -49,10 +49,10 @@ class ModbusRelay(Relay):
     settings: ClassVar = ModbusSettings
     has_inputs = True
 
-    def __init__(self, settings: ModbusSettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: ModbusSettings, context: RelayContext) -> None:
         self._settings = settings
         self._name = f"Modbus unit {settings.unit} on {settings.port}"
-        inputs = surroundings.inputs
+        inputs = context.inputs
         self._inputs = range(min(inputs), max(inputs) + 1) if inputs else range(0)
         self._checked_s = float("-inf")
         logging.getLogger("pymodbus").setLevel(logging.CRITICAL)  # Each fault is raised instead.

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
-from edged.relays.contract import Polled, Relay, Surroundings
+from edged.relays.contract import Polled, Relay, RelayContext
 from edged.settings import Settings
 from sensors.broker import BrokerMessage
 
@@ -15,7 +15,7 @@ ANSWER_S = 0.95  # for a whole command, with its probe
 ASK_EVERY_S = 3
 SILENCE_S = 3 * ASK_EVERY_S
 
-Message = tuple[str, str]  # topic and payload
+Publication = tuple[str, str]  # topic and payload
 
 
 def _literal(topic: str) -> str:
@@ -34,21 +34,21 @@ class NetworkedRelay(Relay):
 
     transit_s = PROBE_S
 
-    def __init__(self, name: str, surroundings: Surroundings, *answer_topics: str) -> None:
+    def __init__(self, name: str, context: RelayContext, *answer_topics: str) -> None:
         self._silent = f"{name} does not answer; check its power, its topic and the broker's rules"
-        self._broker = surroundings.connect()
+        self._broker = context.connect()
         self._broker.subscribe(*answer_topics)
         self._asked_s = self._heard_s = float("-inf")
         self._exchange(self._question(), {True, False}, time.monotonic() + ANSWER_S)
 
     @abstractmethod
-    def _question(self) -> Message: ...
+    def _question(self) -> Publication: ...
 
     @abstractmethod
-    def _on_for(self, seconds: float) -> Message: ...
+    def _on_for(self, seconds: float) -> Publication: ...
 
     @abstractmethod
-    def _off(self) -> Message: ...
+    def _off(self) -> Publication: ...
 
     @abstractmethod
     def _is_on(self, heard: BrokerMessage) -> bool | None:
@@ -74,7 +74,7 @@ class NetworkedRelay(Relay):
             self._broker.publish(*self._question())
         return Polled(is_on=is_on)
 
-    def _exchange(self, message: Message, wanted: set[bool], until_s: float) -> None:
+    def _exchange(self, message: Publication, wanted: set[bool], until_s: float) -> None:
         self._catch_up()
         self._broker.publish(*message)
         while heard := self._broker.receive(max(until_s - time.monotonic(), 0)):

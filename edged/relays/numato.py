@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from edged.relays.contract import Polled, Relay, Surroundings
+from edged.relays.contract import Polled, Relay, RelayContext
 from edged.settings import ConfigPath, Settings
 from sensors.serial_port import SerialPort
 
@@ -23,7 +23,7 @@ class NumatoSettings(Settings):
 class NumatoRelay(Relay):
     settings: ClassVar = NumatoSettings
 
-    def __init__(self, settings: NumatoSettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: NumatoSettings, context: RelayContext) -> None:
         self._settings = settings
         self._port = SerialPort(settings.port, _BAUD)
 

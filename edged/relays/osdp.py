@@ -6,10 +6,9 @@ from typing import ClassVar, Self
 from osdp import Capability, OutputControlCode, StatusReportType, commands, events
 from pydantic import Field, model_validator
 
-from edged.relays.contract import Polled, Relay, Surroundings, tenths
+from edged.relays.contract import Polled, Relay, RelayContext, tenths
 from edged.settings import ConfigPath
-from sensors.osdp.bus import Bus
-from sensors.osdp.pairing import give_keys
+from sensors.osdp.bus import Bus, give_keys
 from sensors.osdp.reader import Reader
 from sensors.osdp.settings import Address, ReaderSettings
 from sensors.reader import Prompt
@@ -44,9 +43,9 @@ class OsdpRelay(Relay):
     is_chatty = True
     pair = staticmethod(give_keys)
 
-    def __init__(self, settings: OsdpRelaySettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: OsdpRelaySettings, context: RelayContext) -> None:
         self._output = settings.output
-        self._inputs = surroundings.inputs
+        self._inputs = context.inputs
         self._bus = bus = Bus(settings)
         self._reader = None
         if settings.reader_address is not None:

@@ -6,7 +6,7 @@ from typing import Annotated, ClassVar
 from pydantic import AfterValidator
 
 from edged.records.message import gate_topic, parse_gate_id
-from edged.relays.contract import Polled, Relay, Surroundings
+from edged.relays.contract import Polled, Relay, RelayContext
 from edged.settings import Settings
 from edged.signing.command import CHALLENGE_EVERY_S, Action, challenge_in, sign_command
 from edged.signing.keys import SigningKey
@@ -26,10 +26,10 @@ class RemoteDoor(Relay):
     is_controller = True
     transit_s = DELIVERY_S
 
-    def __init__(self, settings: RemoteSettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: RemoteSettings, context: RelayContext) -> None:
         self._gate = settings.gate
-        self._key = SigningKey(surroundings.command_key_file.read_bytes())
-        self._broker = surroundings.connect()
+        self._key = SigningKey(context.command_key_file.read_bytes())
+        self._broker = context.connect()
         self._broker.subscribe(*(gate_topic(self._gate, f"door/{t}") for t in ("state", "result")))
         self._challenge = ""
         self._heard_s = time.monotonic()

@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 
 from pydantic import NonNegativeInt
 
-from edged.relays.contract import Surroundings, tenths
-from edged.relays.networked import Message, NetworkedRelay, NetworkedSettings
+from edged.relays.contract import RelayContext, tenths
+from edged.relays.networked import NetworkedRelay, NetworkedSettings, Publication
 from sensors.broker import BrokerMessage, json_object
 
 
@@ -18,21 +18,21 @@ class ShellySettings(NetworkedSettings):
 class ShellyRelay(NetworkedRelay):
     settings: ClassVar = ShellySettings
 
-    def __init__(self, settings: ShellySettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: ShellySettings, context: RelayContext) -> None:
         self._settings = settings
         self._name = f"the Shelly at {settings.topic}"
         self._source = f"{settings.topic}/edged"
         self._call_id = secrets.randbelow(1 << 30)  # unlike those of a predecessor
         self._setting: bool | None = None  # what the last call set
-        super().__init__(self._name, surroundings, f"{self._source}/rpc")
+        super().__init__(self._name, context, f"{self._source}/rpc")
 
-    def _question(self) -> Message:
+    def _question(self) -> Publication:
         return self._call("Switch.GetStatus")
 
-    def _on_for(self, seconds: float) -> Message:
+    def _on_for(self, seconds: float) -> Publication:
         return self._call("Switch.Set", on=True, toggle_after=tenths(seconds) / 10)
 
-    def _off(self) -> Message:
+    def _off(self) -> Publication:
         return self._call("Switch.Set", on=False)
 
     def _is_on(self, heard: BrokerMessage) -> bool | None:
@@ -45,7 +45,7 @@ class ShellyRelay(NetworkedRelay):
             )
         return bool(result.get("output")) if self._setting is None else self._setting
 
-    def _call(self, method: str, **params: Any) -> Message:
+    def _call(self, method: str, **params: Any) -> Publication:
         self._call_id += 1
         self._setting = params.get("on")
         call = {"id": self._call_id, "src": self._source, "method": method}

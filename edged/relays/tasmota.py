@@ -4,8 +4,8 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from edged.relays.contract import Surroundings, tenths
-from edged.relays.networked import Message, NetworkedRelay, NetworkedSettings
+from edged.relays.contract import RelayContext, tenths
+from edged.relays.networked import NetworkedRelay, NetworkedSettings, Publication
 from sensors.broker import BrokerMessage
 
 
@@ -16,22 +16,22 @@ class TasmotaSettings(NetworkedSettings):
 class TasmotaRelay(NetworkedRelay):
     settings: ClassVar = TasmotaSettings
 
-    def __init__(self, settings: TasmotaSettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: TasmotaSettings, context: RelayContext) -> None:
         topic, channel = settings.topic, settings.channel
         self._power = f"cmnd/{topic}/POWER{channel}"
         self._timed_power = f"cmnd/{topic}/TimedPower{channel}"
         # A device with one relay leaves the number out.
         numbers = [str(channel), ""] if channel == 1 else [str(channel)]
         answers = [f"stat/{topic}/POWER{number}" for number in numbers]
-        super().__init__(f"the Tasmota at {topic}", surroundings, *answers)
+        super().__init__(f"the Tasmota at {topic}", context, *answers)
 
-    def _question(self) -> Message:
+    def _question(self) -> Publication:
         return self._power, ""
 
-    def _on_for(self, seconds: float) -> Message:
+    def _on_for(self, seconds: float) -> Publication:
         return self._timed_power, str(100 * tenths(seconds))
 
-    def _off(self) -> Message:
+    def _off(self) -> Publication:
         return self._power, "OFF"
 
     def _is_on(self, heard: BrokerMessage) -> bool | None:

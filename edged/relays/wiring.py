@@ -20,7 +20,7 @@ class Wiring:
         lines = [wire.gpio for wire in settings.inputs.values() if wire.gpio is not None]
         if lines or settings.lights:
             try:
-                from edged.relays.pins import Pins
+                from edged.relays.gpio import Pins
             except ImportError:
                 raise OSError("GPIO inputs and lights need edged[gpio] installed") from None
             self._pins = Pins(settings.gpio_chip, lines, set(settings.lights.values()))

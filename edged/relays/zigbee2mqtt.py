@@ -6,8 +6,8 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from edged.relays.contract import Surroundings
-from edged.relays.networked import Message, NetworkedRelay, NetworkedSettings
+from edged.relays.contract import RelayContext
+from edged.relays.networked import NetworkedRelay, NetworkedSettings, Publication
 from sensors.broker import BrokerMessage, json_object
 
 
@@ -18,19 +18,19 @@ class ZigbeeSettings(NetworkedSettings):
 class ZigbeeRelay(NetworkedRelay):
     settings: ClassVar = ZigbeeSettings
 
-    def __init__(self, settings: ZigbeeSettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: ZigbeeSettings, context: RelayContext) -> None:
         self._topic, self._key = settings.topic, settings.state_key
-        super().__init__(f"the Zigbee relay at {self._topic}", surroundings, self._topic)
+        super().__init__(f"the Zigbee relay at {self._topic}", context, self._topic)
 
-    def _question(self) -> Message:
+    def _question(self) -> Publication:
         return f"{self._topic}/get", json.dumps({self._key: ""})
 
-    def _on_for(self, seconds: float) -> Message:
+    def _on_for(self, seconds: float) -> Publication:
         # Some firmware starts its timer only when both times are given.
         timer = {"on_time": math.ceil(seconds), "off_wait_time": 0}
         return f"{self._topic}/set", json.dumps({self._key: "ON", **timer})
 
-    def _off(self) -> Message:
+    def _off(self) -> Publication:
         return f"{self._topic}/set", json.dumps({self._key: "OFF"})
 
     def _is_on(self, heard: BrokerMessage) -> bool | None:

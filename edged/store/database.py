@@ -11,7 +11,7 @@ from typing import Any
 import sqlcipher3
 
 from edged.records.errors import StoreFailed
-from edged.store.encrypted import Encrypted
+from edged.store.encrypted import EncryptedDatabase
 from edged.store.files import delete_left_backups
 from edged.store.key import KEY_FILE, store_key
 from edged.store.schema import MIGRATIONS, URGENT_TRIGGERS
@@ -53,7 +53,7 @@ _RETRY_S = 0.05
 _PRAGMAS = ("journal_mode = WAL", f"journal_size_limit = {_LOG_KEPT_BYTES}", "foreign_keys = ON")
 
 
-class Database(Encrypted):
+class Database(EncryptedDatabase):
     """The store's connection. Unless it only reads, the caller holds the state folder's lock."""
 
     def __init__(self, state_dir: Path, key_file: Path | None = None, only_reads: bool = False):

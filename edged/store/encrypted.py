@@ -14,7 +14,7 @@ from edged.records.errors import StoreFailed
 _ROWS_AT_ONCE = 1000
 
 
-class Encrypted:
+class EncryptedDatabase:
     """A SQLCipher connection that threads can share, and whose errors are StoreFailed."""
 
     def __init__(self, path: Path, key: bytes, *pragmas: str, only_reads: bool = False) -> None:

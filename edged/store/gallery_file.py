@@ -16,7 +16,7 @@ import msgpack
 
 from edged.records.errors import StoreFailed
 from edged.store.database import Database
-from edged.store.encrypted import Encrypted
+from edged.store.encrypted import EncryptedDatabase
 from edged.store.files import delete_snapshots
 
 HAS_ERASED = "has_erased"  # in the store's meta table: since the store was last opened
@@ -30,7 +30,9 @@ _TABLES = (
 _AMONG = "person IN (SELECT value FROM json_each(?))"
 _LOCK_WAIT_MS = 60_000  # The methods take turns to write.
 
-Row = tuple[str, bytes, bytes, bytes]  # a person, their features' digest, their code and entry
+GalleryRow = tuple[
+    str, bytes, bytes, bytes
+]  # a person, their features' digest, their code and entry
 
 
 @dataclass(frozen=True)
@@ -68,7 +70,7 @@ class GalleryFileRecord:
         database.run("UPDATE generation SET record = ?", [msgpack.packb(astuple(self))])
 
 
-class GalleryFile(Encrypted):
+class GalleryFile(EncryptedDatabase):
     def __init__(self, state_dir: Path, record: GalleryFileRecord, is_draft: bool = False) -> None:
         """Opens the file. A draft has no log, since it is worth nothing until it is finished."""
         if not (path := state_dir / record.file).exists():
@@ -95,7 +97,7 @@ class GalleryFile(Encrypted):
         [(packed,)] = self.run("SELECT packed FROM learnt")
         return bytes(packed)
 
-    def put(self, stamp: str, rows: Sequence[Row]) -> None:
+    def put(self, stamp: str, rows: Sequence[GalleryRow]) -> None:
         with self.transaction():
             self.run_on("REPLACE INTO entries {}", [(stamp, row[0], row[3]) for row in rows])
             self.run_on("REPLACE INTO codes {}", [(stamp, *row[:3]) for row in rows])

@@ -131,3 +131,21 @@ class Ledger:
                 f"SELECT * FROM versions WHERE {clause}", values
             )
         ]
+
+
+class SpentRecoveryRecords:
+    """Lets a hub use each record once: every gate returns it, and it may have been overruled."""
+
+    def __init__(self, database: Database) -> None:
+        self._run = database.run
+
+    def spend(self, key: str, version: int, tag: str) -> bool:
+        """Returns False if the record's version is not lost, was undone, or has been recovered."""
+        query = """
+            SELECT 1 FROM versions WHERE version = ?2 AND mark = ?3
+            UNION ALL SELECT 1 FROM undone_versions WHERE mark = ?3
+            UNION ALL SELECT 1 FROM recovered WHERE key = ?1 AND version >= ?2
+        """
+        if is_new := not self._run(query, [key, version, tag]):
+            self._run("INSERT OR REPLACE INTO recovered VALUES (?, ?)", [key, version])
+        return is_new

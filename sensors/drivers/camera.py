@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from sensors.contract import Output, Sensor, Surroundings
+from sensors.contract import Output, Sensor, SensorContext
 from sensors.feeds.address import CameraAddress, is_device
 from sensors.feeds.grabber import DEADLINE_S, Deadline
 from sensors.frame import LiveFrame, Plane
@@ -45,7 +45,7 @@ class CameraSensor(Sensor):
     def output(cls, settings: CameraSettings) -> Output:
         return Output.STREAM
 
-    def __init__(self, settings: CameraSettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: CameraSettings, context: SensorContext) -> None:
         # Every command loads this module for its settings; only the sensor's process needs FFmpeg.
         from sensors.feeds.video import VideoFeed
 

@@ -16,7 +16,7 @@ from typing import ClassVar
 
 from inotify_simple import Event, INotify, flags
 
-from sensors.contract import Output, Sensor, Surroundings
+from sensors.contract import Output, Sensor, SensorContext
 from sensors.errors import BadRecording, SensorLost
 from sensors.formats.listing import is_ignored
 from sensors.formats.read import read_recording
@@ -55,9 +55,9 @@ class FolderSensor(Sensor):
     def output(cls, settings: FolderSettings) -> Output:
         return Output.SAMPLES
 
-    def __init__(self, settings: FolderSettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: FolderSettings, context: SensorContext) -> None:
         self._settings = settings
-        self._medium = surroundings.medium or Medium.IMAGE
+        self._medium = context.medium or Medium.IMAGE
         self._quiet_s: dict[str, float] = {}  # how long each new file must rest; inf while open
         self._renamed: tuple[int, float] = (0, 0.0)  # cookie, and the file's quiet time
         settings.path.mkdir(mode=0o700, parents=True, exist_ok=True)

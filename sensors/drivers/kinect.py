@@ -6,7 +6,7 @@ from typing import ClassVar
 
 from pydantic import NonNegativeInt
 
-from sensors.contract import Output, Sensor, Surroundings
+from sensors.contract import Output, Sensor, SensorContext
 from sensors.errors import SensorLost
 from sensors.feeds.address import Pinhole
 from sensors.feeds.grabber import DEADLINE_S, Deadline, FrameGrabber
@@ -32,7 +32,7 @@ class KinectSensor(Sensor):
     def output(cls, settings: KinectSettings) -> Output:
         return Output.STREAM
 
-    def __init__(self, settings: KinectSettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: KinectSettings, context: SensorContext) -> None:
         name = f"Kinect {settings.index}"
         self._grabber = FrameGrabber(_frames(settings, name), settings.deadline_seconds, name, _FIX)
 

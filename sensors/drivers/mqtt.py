@@ -7,10 +7,9 @@ from typing import ClassVar, Literal
 
 from sensors import limits
 from sensors.broker import BrokerMessage
-from sensors.contract import Output, Sensor, Surroundings
+from sensors.contract import Output, Sensor, SensorContext
 from sensors.errors import BadRecording, SensorLost
-from sensors.feeds.grabber import DEADLINE_S, Deadline
-from sensors.feeds.topic import Subscription, Topic
+from sensors.feeds.grabber import DEADLINE_S, Deadline, Subscription, Topic
 from sensors.formats.read import read_recording
 from sensors.frame import Frame, LiveFrame, Plane
 from sensors.recording import Medium, Recording
@@ -21,7 +20,7 @@ _CLOSE_ON_EXEC = 1
 _FIX = 'start its publisher, or set each_message = "sample" if that sends one image a person'
 
 
-class MqttSettings(Settings):
+class MqttSensorSettings(Settings):
     topic: Topic
     # The safer mistake: samples taken for a stream are reported as a silent sensor, whereas a
     # stream taken for samples would be decided frame by frame, with nobody counting people.
@@ -30,18 +29,18 @@ class MqttSettings(Settings):
 
 
 class MqttSensor(Sensor):
-    settings: ClassVar = MqttSettings
+    settings: ClassVar = MqttSensorSettings
 
     @classmethod
-    def output(cls, settings: MqttSettings) -> Output:
+    def output(cls, settings: MqttSensorSettings) -> Output:
         return Output.STREAM if settings.each_message == "frame" else Output.SAMPLES
 
-    def __init__(self, settings: MqttSettings, surroundings: Surroundings) -> None:
-        self._medium = surroundings.medium or Medium.IMAGE
+    def __init__(self, settings: MqttSensorSettings, context: SensorContext) -> None:
+        self._medium = context.medium or Medium.IMAGE
         is_stream = self.output(settings) is Output.STREAM
         if is_stream and self._medium is Medium.SKELETON:
             raise SensorLost('images hold no skeleton; use `tracker`, or each_message = "sample"')
-        self._topic = Subscription(surroundings.connect, settings.topic, settings.deadline_seconds)
+        self._topic = Subscription(context.connect, settings.topic, settings.deadline_seconds)
         self._stream = self._topic.grabber(_FIX) if is_stream else None
 
     def read(self, timeout_s: float) -> Frame | LiveFrame | None:

@@ -4,9 +4,8 @@ import time
 from collections import deque
 from typing import Any, ClassVar
 
-from sensors.contract import Output, Sensor, Surroundings
-from sensors.osdp.bus import Bus
-from sensors.osdp.pairing import give_keys
+from sensors.contract import Output, Sensor, SensorContext
+from sensors.osdp.bus import Bus, give_keys
 from sensors.osdp.reader import Reader
 from sensors.osdp.settings import ReaderSettings
 from sensors.reader import Credential, Prompt
@@ -20,7 +19,7 @@ class OsdpReader(Sensor):
     def output(cls, settings: Any) -> Output:
         return Output.CREDENTIALS
 
-    def __init__(self, settings: ReaderSettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: ReaderSettings, context: SensorContext) -> None:
         self._bus = Bus(settings)
         self._reader = Reader(self._bus.main, settings.wiegand_34)
         self._credentials: deque[Credential] = deque()

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from pydantic import Field
 
-from sensors.contract import Output, Sensor, Surroundings
+from sensors.contract import Output, Sensor, SensorContext
 from sensors.errors import BadRecording
 from sensors.formats.read import read_recording
 from sensors.frame import Frame
@@ -31,10 +31,10 @@ class ReplaySensor(Sensor):
     def output(cls, settings: ReplaySettings) -> Output:
         return Output.SAMPLES
 
-    def __init__(self, settings: ReplaySettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: ReplaySettings, context: SensorContext) -> None:
         for path in settings.paths:
             path.stat()
-        self._frames = _timetable(settings, surroundings, time.monotonic())
+        self._frames = _timetable(settings, context, time.monotonic())
         self._next = next(self._frames, _NEVER)
 
     def read(self, timeout_s: float) -> Frame | None:
@@ -46,14 +46,12 @@ class ReplaySensor(Sensor):
         return due
 
 
-def _timetable(
-    settings: ReplaySettings, surroundings: Surroundings, clock_s: float
-) -> Iterator[Frame]:
+def _timetable(settings: ReplaySettings, context: SensorContext, clock_s: float) -> Iterator[Frame]:
     paths = itertools.cycle(settings.paths) if settings.loop else settings.paths
     # A restarted process must not open the door again for a visit that was decided.
-    for path in itertools.islice(paths, surroundings.delivered, None):
+    for path in itertools.islice(paths, context.delivered, None):
         try:
-            recording = read_recording(path, surroundings.medium or Medium.IMAGE)
+            recording = read_recording(path, context.medium or Medium.IMAGE)
         except BadRecording as error:
             clock_s += settings.every_seconds
             yield Frame(clock_s, problem=str(error))

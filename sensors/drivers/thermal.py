@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import model_validator
 
-from sensors.contract import Output, Sensor, Surroundings
+from sensors.contract import Output, Sensor, SensorContext
 from sensors.errors import BadRecording, SensorLost
 from sensors.feeds.address import Device
 from sensors.feeds.grabber import DEADLINE_S, Deadline
@@ -61,7 +61,7 @@ class ThermalSensor(Sensor):
     def output(cls, settings: ThermalSettings) -> Output:
         return Output.STREAM
 
-    def __init__(self, settings: ThermalSettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: ThermalSettings, context: SensorContext) -> None:
         from sensors.feeds.video import VideoFeed
 
         self._settings = settings

@@ -9,10 +9,17 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from sensors.broker import BrokerMessage
-from sensors.contract import Output, Sensor, Surroundings
+from sensors.contract import Output, Sensor, SensorContext
 from sensors.errors import BadRecording, SensorLost
-from sensors.feeds.grabber import DEADLINE_S, FIRST_FRAME_S, Deadline, DeviceClock, FrameGrabber
-from sensors.feeds.topic import Subscription, Topic
+from sensors.feeds.grabber import (
+    DEADLINE_S,
+    FIRST_FRAME_S,
+    Deadline,
+    DeviceClock,
+    FrameGrabber,
+    Subscription,
+    Topic,
+)
 from sensors.formats.tracker_message import BodyAxes, check_size, parse_message
 from sensors.frame import LiveFrame, Plane
 from sensors.settings import Settings
@@ -42,7 +49,7 @@ class TrackerSensor(Sensor):
     def output(cls, settings: TrackerSettings) -> Output:
         return Output.STREAM
 
-    def __init__(self, settings: TrackerSettings, surroundings: Surroundings) -> None:
+    def __init__(self, settings: TrackerSettings, context: SensorContext) -> None:
         deadline_s = settings.deadline_seconds
         where = settings.topic or f"{settings.host}:{settings.port}"
         name = f"the tracker at {where}"
@@ -51,7 +58,7 @@ class TrackerSensor(Sensor):
         self._axes = BodyAxes()
         self._time_s = -1.0
         if settings.topic:
-            topic = Subscription(surroundings.connect, settings.topic, deadline_s)
+            topic = Subscription(context.connect, settings.topic, deadline_s)
             self._grabber = topic.grabber(_FIX)
         else:
             self._grabber = FrameGrabber(_over_tcp(settings, name), deadline_s, name, _FIX)

@@ -12,7 +12,7 @@ from sensors import limits
 from sensors.errors import BadRecording, SensorLost
 from sensors.feeds.address import is_device, redacted
 from sensors.feeds.grabber import FIRST_FRAME_S, DeviceClock, FrameGrabber
-from sensors.formats.video.file import ANY_TAGS
+from sensors.formats.video_file import ANY_TAGS
 from sensors.frame import LiveFrame
 
 # What FFmpeg reads while it examines a stream comes out late, so it examines very little.

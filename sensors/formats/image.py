@@ -129,3 +129,10 @@ def _read_16_bit(image: ImageFile, file: BinaryIO) -> NDArray[Any]:
     size = limits.kept_image_size(pixels.shape[1], pixels.shape[0])
     pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
     return pixels if pixels.ndim == 2 else pixels[..., 2::-1]
+
+
+def stack(frames: list[NDArray[Any]]) -> NDArray[Any]:
+    """Returns the frames as one array: RGB where any has colour, otherwise grey."""
+    if any(map(has_colour, frames)):
+        return np.stack([each if each.ndim == 3 else np.dstack([each] * 3) for each in frames])
+    return np.stack([each[..., 0] if each.ndim == 3 else each for each in frames])

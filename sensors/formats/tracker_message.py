@@ -21,7 +21,7 @@ _MOST_CONTAINERS = 40 * limits.TRACKER_BODIES  # an array a joint, and a few mor
 _Side = Annotated[int, Field(gt=0, le=limits.TRACKER_SIDE_PX)]
 
 
-class Body(Settings):
+class TrackedBody(Settings):
     model_config = ConfigDict(allow_inf_nan=True)  # as trackers mark a lost joint
 
     joints: list[tuple[float, float, float]]
@@ -58,7 +58,7 @@ class Depth(Settings):
 class TrackerMessage(Settings):
     version: Literal[1]
     time_s: float = Field(ge=0, lt=1e10)
-    bodies: list[Body] | None = Field(default=None, max_length=limits.TRACKER_BODIES)
+    bodies: list[TrackedBody] | None = Field(default=None, max_length=limits.TRACKER_BODIES)
     depth: Depth | None = None
 
     @model_validator(mode="after")
@@ -90,7 +90,7 @@ class BodyAxes:
     def __init__(self) -> None:
         self._recent: deque[NDArray[Any]] = deque(maxlen=REMEMBERED_BODIES)
 
-    def upright(self, bodies: list[Body]) -> NDArray[np.float32]:
+    def upright(self, bodies: list[TrackedBody]) -> NDArray[np.float32]:
         """Returns (people, joint, 3) in metres, without a tracker's empty slots."""
         seen = [each for body in bodies if np.isfinite(each := body.positions()).any()]
         trunk = [Joint.HIP_CENTRE, Joint.SHOULDER_CENTRE]

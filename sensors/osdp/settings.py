@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from sensors.readers.wiegand import Spelling34
+from sensors.osdp.wiegand import Spelling34
 from sensors.settings import ConfigPath, Settings
 
 KEY_BYTES = 16

@@ -19,7 +19,7 @@ from edged.config.load import load_config
 from edged.control.client import call
 from edged.daemon.gate.hub_link import HubLink
 from edged.daemon.service.threads import Threads
-from edged.demo.bench.figures import memory_mb
+from edged.demo.bench.gate import memory_mb
 from edged.gallery.stored_features import pack_features
 from edged.operations import gates
 from edged.operations.fleet import fleet_status

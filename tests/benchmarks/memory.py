@@ -12,8 +12,7 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from edged.demo.bench.crowd import fill
-from edged.demo.bench.figures import memory_mb
-from edged.demo.bench.gate import SENSORS, bench_gate
+from edged.demo.bench.gate import SENSORS, bench_gate, memory_mb
 from edged.demo.lane import DECISION_WAIT_S, sample_files
 from edged.demo.people import Visitor
 from edged.records.progress import silently

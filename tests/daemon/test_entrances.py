@@ -10,7 +10,7 @@ import serial
 
 from edged.mqtt.line import BrokerLine
 from edged.mqtt.settings import MqttSettings
-from edged.relays.contract import Surroundings
+from edged.relays.contract import RelayContext
 from edged.relays.remote import RemoteDoor, RemoteSettings
 from tests.rig import boards, osdp
 from tests.rig.waiting import eventually
@@ -204,8 +204,8 @@ def test_an_unlock_that_a_frozen_broker_holds_back_is_refused_by_the_inner_door(
     gate.edged("key")
     gate.start()
     with closing(BrokerLine(MqttSettings(port=gate.broker.port))) as line:
-        surroundings = Surroundings(lambda: line, gate.folder / "state/command.key")
-        outer = RemoteDoor(RemoteSettings(gate="north"), surroundings)
+        context = RelayContext(lambda: line, gate.folder / "state/command.key")
+        outer = RemoteDoor(RemoteSettings(gate="north"), context)
         gate.broker.process.send_signal(signal.SIGSTOP)
         with pytest.raises(OSError, match="did not confirm"):
             outer.unlock(1, None)

@@ -14,7 +14,7 @@ from edged.access.commands import CommandCheck
 from edged.fleet.protocol.identity import Identity
 from edged.fleet.protocol.messages import Report, Update
 from edged.operations.people import set_revoked
-from edged.relays.contract import Surroundings
+from edged.relays.contract import RelayContext
 from edged.relays.remote import RemoteDoor
 from edged.relays.shelly import ShellyRelay
 from edged.relays.tasmota import TasmotaRelay
@@ -23,11 +23,11 @@ from edged.signing.command import Action, Command, sign_command
 from edged.signing.envelope import Envelope, Refused, Route, SealingKey, seal
 from edged.signing.keys import SigningKey, new_key_pem
 from sensors.broker import BrokerMessage
+from sensors.drivers.serial import LONGEST_BYTES, CardText
 from sensors.errors import BadRecording
 from sensors.formats.tracker_message import BodyAxes, parse_message
-from sensors.readers.keypad import MOST_DIGITS, Keypad
-from sensors.readers.text import LONGEST_BYTES, CardText
-from sensors.readers.wiegand import Bits, decode, encode
+from sensors.osdp.reader import MOST_DIGITS, Keypad
+from sensors.osdp.wiegand import Bits, decode, encode
 from tests.rig.devices import depth_part, tracker_message
 from tests.rig.fleet import PaperFleet
 from tests.rig.mutation import damaged, damaged_json, damaged_msgpack
@@ -99,9 +99,9 @@ class Answering:
 )
 def test_a_relays_answer_is_a_state_or_a_fault(tmp_path_factory, case):
     driver, answer = case
-    surroundings = Surroundings(lambda: Answering(answer), tmp_path_factory.getbasetemp())
+    context = RelayContext(lambda: Answering(answer), tmp_path_factory.getbasetemp())
     with suppress(OSError):
-        relay = driver(driver.settings(topic="door"), surroundings)
+        relay = driver(driver.settings(topic="door"), context)
         relay.poll()
         assert relay.poll().is_on in (True, False, None)
 
@@ -111,7 +111,7 @@ def test_a_remote_doors_news_gives_a_command_or_a_fault(tmp_path_factory, news):
     (key_file := tmp_path_factory.getbasetemp() / "command.key").write_bytes(new_key_pem())
     broker = Answering(b'{"challenge": "c1"}')
     broker.publish("state", "")
-    door = RemoteDoor(RemoteDoor.settings(gate="door"), Surroundings(lambda: broker, key_file))
+    door = RemoteDoor(RemoteDoor.settings(gate="door"), RelayContext(lambda: broker, key_file))
     broker.answer = news
     broker.publish("state", "")
     with mock.patch("edged.relays.remote.ANSWER_S", 0), pytest.raises(OSError, match="confirm"):

@@ -79,7 +79,7 @@ def test_a_relay_that_has_gone_is_noticed_without_a_command(plug, kind, monkeypa
     board.cut()
     monkeypatch.setattr("edged.relays.networked.SILENCE_S", 0.3)
     monkeypatch.setattr("sensors.osdp.peripheral.SILENCE_S", 0.3)
-    monkeypatch.setattr("sensors.osdp.panel_link.SILENCE_S", 0.3)
+    monkeypatch.setattr("edged.relays.panel.SILENCE_S", 0.3)
     with pytest.raises(OSError, match=r"; check |No such device"):
         poll_for(relay, 30)
 

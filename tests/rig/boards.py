@@ -19,7 +19,7 @@ from pymodbus.simulator import DataType, SimData, SimDevice
 from edged.config.load import RELAYS, load_driver
 from edged.mqtt.line import BrokerLine
 from edged.mqtt.settings import MqttSettings
-from edged.relays.contract import Surroundings
+from edged.relays.contract import RelayContext
 from tests.rig import osdp
 from tests.rig.broker import Subscriber
 from tests.rig.gpio import Chip
@@ -39,8 +39,8 @@ class Board(ExitStack):
 
     def open(self, inputs=(), **keys):
         driver = load_driver(RELAYS, self.driver)
-        surroundings = Surroundings(self._connect, self.folder / "command.key", inputs)
-        return self.own(driver(driver.settings(**self.keys | keys), surroundings))
+        context = RelayContext(self._connect, self.folder / "command.key", inputs)
+        return self.own(driver(driver.settings(**self.keys | keys), context))
 
     def own(self, thing):
         return self.enter_context(closing(thing))

@@ -14,7 +14,7 @@ import numpy as np
 from edged.config.load import SENSORS, load_driver
 from edged.mqtt.line import BrokerLine
 from edged.mqtt.settings import MqttSettings
-from sensors.contract import Output, Surroundings
+from sensors.contract import Output, SensorContext
 from sensors.frame import Plane
 from sensors.recording import Medium
 from tests.rig.fakenect import Fakenect
@@ -44,7 +44,7 @@ class Device(ExitStack):
         driver = load_driver(SENSORS, self.driver)
         settings = driver.settings(**self.keys | keys)
         assert driver.output(settings) is self.output
-        return self.own(driver(settings, Surroundings(self.medium, self._connect)))
+        return self.own(driver(settings, SensorContext(self.medium, self._connect)))
 
     def own(self, thing):
         return self.enter_context(closing(thing))

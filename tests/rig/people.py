@@ -2,9 +2,9 @@
 
 import functools
 
+from edged.demo.people import write_recording
 from edged.records.sample import medium_of
 from edged.records.trait import Trait
-from sensors.formats.write import write_recording
 from sensors.simulated.capture import capture
 from sensors.simulated.person import SimulatedPerson
 

@@ -38,7 +38,7 @@ def demo(
         ) from None
     from edged.daemon.workers.child import exit_on_signals
     from edged.demo.lane import WALK_S
-    from edged.demo.view import LiveView
+    from edged.demo.scene import LiveView
 
     is_watched = sys.stdout.isatty() and not as_json
     if attempts is None:
@@ -131,7 +131,7 @@ def bench(
     except ModuleNotFoundError as error:
         raise BadInput(f"bench needs {error.name}: install edged with its `demo` extra") from None
     from edged.demo.bench.crowd import fill
-    from edged.demo.bench.figures import measure
+    from edged.demo.bench.gate import measure
     from edged.site.site import own_site
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())

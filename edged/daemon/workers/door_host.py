@@ -27,7 +27,7 @@ from edged.daemon.workers.messages import (
     WorkerLink,
 )
 from edged.ipc.link import LinkClosed
-from edged.relays.contract import Relay, Surroundings
+from edged.relays.contract import Relay, RelayContext
 from edged.relays.wiring import Wiring
 from sensors.reader import Prompt
 
@@ -140,10 +140,10 @@ def open_relay(config: Config) -> Relay:
     table = config.door
     assert table is not None
     driver, settings = open_driver(config, RELAYS, table)
-    surroundings = Surroundings(
+    context = RelayContext(
         connector(config), command_key_file(config), table.board_inputs, table.gpio_chip
     )
-    relay: Relay = driver(settings, surroundings)
+    relay: Relay = driver(settings, context)
     return relay
 
 

@@ -9,7 +9,7 @@ from edged.daemon.workers.child import connector, host
 from edged.daemon.workers.messages import Heartbeat, PackedReading, ShowPrompt, WorkerLink
 from edged.records.packing import pack_reading
 from edged.records.sample import medium_of
-from sensors.contract import Sensor, Surroundings
+from sensors.contract import Sensor, SensorContext
 from sensors.formats.read import load_decoder
 
 HEARTBEAT_S = 0.5
@@ -21,7 +21,7 @@ def open_sensor(config: Config, name: str, delivered: int = 0) -> Sensor:
     table = config.sensors[name]
     driver, settings = open_driver(config, SENSORS, table)
     medium = medium_of(table.traits[0]) if table.traits else None
-    sensor: Sensor = driver(settings, Surroundings(medium, connector(config), delivered))
+    sensor: Sensor = driver(settings, SensorContext(medium, connector(config), delivered))
     return sensor
 
 

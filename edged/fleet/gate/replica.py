@@ -8,13 +8,11 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from edged.fleet.protocol.messages import UNREAD, Rules, SyncPosition, Update
-from edged.fleet.recovery.lost_changes import narrowed
-from edged.fleet.recovery.records import RULES_KEY
+from edged.fleet.recovery import RULES_KEY, narrowed
 from edged.records.change import Change
 from edged.records.trait import Trait
 from edged.store.database import Database
-from edged.store.fleet.recovery_records import KeptRecoveryRecords
-from edged.store.fleet.staging import RosterRow, Staging
+from edged.store.fleet.staging import KeptRecoveryRecords, RosterRow, Staging
 from edged.store.journal.chain import Journal
 from edged.store.roster import Roster
 

@@ -15,13 +15,13 @@ from edged.fleet.hub.updates import (
 )
 from edged.fleet.protocol.identity import Identity
 from edged.fleet.protocol.messages import REMOVED, Report, Update, last_order
-from edged.fleet.recovery.lost_changes import (
+from edged.fleet.recovery import (
     RECOVERY,
+    RecoveryRecord,
     note_unknown_gate,
     repeat_lost_changes,
     withdraw_again,
 )
-from edged.fleet.recovery.records import RecoveryRecord
 from edged.fleet.settings import HubSettings
 from edged.records.actor import acting_as
 from edged.records.change import Change
@@ -29,8 +29,8 @@ from edged.records.errors import BadInput
 from edged.signing.envelope import Endorsement, Envelope, Refused, Route, seal
 from edged.store.database import Database
 from edged.store.fleet.gates import GateRecord, Gates
-from edged.store.fleet.recovery_records import SpentRecoveryRecords
 from edged.store.journal.chain import Journal
+from edged.store.ledger import SpentRecoveryRecords
 from edged.store.roster import Roster, digest_of
 from edged.store.zone_crossings import ZoneCrossings
 

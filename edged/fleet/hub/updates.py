@@ -7,7 +7,7 @@ from typing import Any
 from edged.access.rules import AccessContext, groups_at_gate
 from edged.fleet.protocol.identity import Identity
 from edged.fleet.protocol.messages import REMOVED, UNREAD, Lockdown, Report, Rules, SyncPosition
-from edged.fleet.recovery.records import RULES_KEY, RecoveryRecord
+from edged.fleet.recovery import RULES_KEY, RecoveryRecord
 from edged.records.person import Person
 from edged.records.stamp import parts_of, traits_of
 from edged.records.trait import Trait

@@ -6,8 +6,8 @@ import cv2
 import numpy as np
 
 from edged.lane.camera.presence import Foreground
-from edged.lane.clip import Clip
 from edged.lane.sighting import Offer
+from edged.lane.track import Clip
 from edged.records.trait import Trait
 from edged.vision.arrays import Array, to_grey
 from sensors.recording import Recording

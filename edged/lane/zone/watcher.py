@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from edged.lane.clip import Clip
 from edged.lane.settings import ViewSettings
 from edged.lane.sighting import Offer, Sighting
-from edged.lane.track import Track
+from edged.lane.track import Clip, Track
 from edged.lane.zone.pose import PoseModel, joints_in_metres
 from edged.lane.zone.scene import Body, DepthScene
 from edged.records.trait import Trait

@@ -1,6 +1,6 @@
 """What a gate has heard from its hub and not yet put in force. It survives a restart."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from edged.records.change import ByStamp, RosterStatus
@@ -102,3 +102,38 @@ class Staging:
 
     def withdrawals(self) -> list[Withdrawal]:
         return [Withdrawal(*row) for row in self._run("SELECT * FROM withdrawn")]
+
+
+MOST_RETURNED_BYTES = 8 << 20  # half of a report
+
+
+class KeptRecoveryRecords:
+    """The records that a gate keeps for its hub, and cannot read."""
+
+    def __init__(self, database: Database) -> None:
+        self._run = database.run
+
+    def keep(self, records: Mapping[str, bytes]) -> None:
+        for each in records.items():
+            self._run("INSERT OR REPLACE INTO deposits VALUES (?, ?)", each)
+
+    def drop(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            self._run("DELETE FROM deposits WHERE key = ?", [key])
+
+    def drop_unstaged(self, spared: str) -> None:
+        """Drops the records of anyone who is not in the whole roster that has been staged.
+
+        A restored hub could never erase whom it has forgotten.
+        """
+        query = "DELETE FROM deposits WHERE key != ? AND key NOT IN (SELECT surrogate FROM staged)"
+        self._run(query, [spared])
+
+    def newest(self) -> dict[str, bytes]:
+        query = """
+            SELECT key, sealed FROM (
+                SELECT *, sum(length(key) + length(sealed)) OVER (ORDER BY rowid DESC) AS total
+                FROM deposits
+            ) WHERE total <= ?
+        """
+        return dict(self._run(query, [MOST_RETURNED_BYTES]))

@@ -9,6 +9,7 @@ import hashlib
 import json
 import secrets
 import threading
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -17,7 +18,6 @@ from typing import Any, Literal, NamedTuple
 from edged.records.actor import actor
 from edged.records.message import Message, message
 from edged.store.database import Database
-from edged.store.journal.age_clock import AgeClock, Reading
 from edged.store.journal.settings import JournalSettings
 
 Topic = Literal["decision", "event"]
@@ -261,3 +261,32 @@ def _entry(position: int, topic: Topic, text: str, *people: str | None) -> Journ
         if read.get(key):
             read |= {key: person} if person else {key: None, "erased": True}
     return JournalEntry(position, topic, read)
+
+
+LONGEST_STEP_S = 7 * 24 * 3600
+LONGEST_STEP_SHARE = 0.1  # of the age at which entries expire
+
+
+class Reading(NamedTuple):
+    clock_s: float
+    wall_s: float  # the latest that the wall clock has ever shown, so that no step counts twice
+
+
+class AgeClock:
+    def __init__(self, max_age_s: float) -> None:
+        self._longest_step_s = min(LONGEST_STEP_S, LONGEST_STEP_SHARE * max_age_s)
+        self._stored_s = _running_s()
+
+    def read(self, stored: Reading) -> Reading:
+        wall_s = time.time()
+        step_s = min(wall_s - stored.wall_s, self._longest_step_s)
+        passed_s = max(_running_s() - self._stored_s, step_s)
+        return Reading(stored.clock_s + passed_s, max(stored.wall_s, wall_s))
+
+    def on_stored(self) -> None:
+        """Notes that a reading which was just made has replaced the stored one."""
+        self._stored_s = _running_s()
+
+
+def _running_s() -> float:
+    return time.clock_gettime(time.CLOCK_BOOTTIME)

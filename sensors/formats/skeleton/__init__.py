@@ -9,8 +9,7 @@ import numpy as np
 
 from sensors import limits
 from sensors.errors import BadRecording
-from sensors.formats.skeleton.kinectron import parse_kinectron
-from sensors.formats.skeleton.layouts import parse_frame_rows, parse_joint_lines
+from sensors.formats.skeleton.layouts import parse_frame_rows, parse_joint_lines, parse_kinectron
 from sensors.formats.skeleton.parsed import to_recording
 from sensors.formats.skeleton.table import parse_table
 from sensors.recording import Recording

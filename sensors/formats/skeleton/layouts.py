@@ -1,14 +1,16 @@
 """Interprets a table of numbers as a skeleton, with a row for each frame or for each joint."""
 
 import re
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import BaseModel, FailFast, Field, TypeAdapter, ValidationError
 
+from sensors import limits
 from sensors.errors import BadRecording
 from sensors.formats.skeleton.parsed import ParsedSkeleton
-from sensors.formats.skeleton.table import Table
+from sensors.formats.skeleton.table import NumberTable
 from sensors.joints import Joint
 from sensors.trackers import AZURE_JOINTS, FRAMES_PER_SECOND, KINECT_V2_JOINT_COUNT, common_joints
 
@@ -19,7 +21,7 @@ _FRAME_MS = (15, 200)  # from 60 frames a second to 5
 _BY_NAME = {joint.name.replace("_", ""): joint.value for joint in Joint}
 
 
-def parse_frame_rows(table: Table) -> ParsedSkeleton:
+def parse_frame_rows(table: NumberTable) -> ParsedSkeleton:
     """Parses a row a frame: Kinect v1 and v2 by their width, and Azure Kinect by its header."""
     if any(name.upper().startswith(AZURE_JOINTS[0]) for name in table.header):
         return _azure(table)
@@ -40,7 +42,7 @@ def parse_frame_rows(table: Table) -> ParsedSkeleton:
     )
 
 
-def _azure(table: Table) -> ParsedSkeleton:
+def _azure(table: NumberTable) -> ParsedSkeleton:
     if len(table.header) != table.values.shape[1]:
         raise BadRecording("the rows and the header differ in length; is the file cut short?")
     names = [name.lower() for name in table.header]
@@ -71,7 +73,7 @@ def _seconds(clock: NDArray[Any]) -> NDArray[Any]:
     return np.unwrap(clock, period=_MINUTE_S) if clock.max() <= _MINUTE_S else clock
 
 
-def parse_joint_lines(table: Table) -> ParsedSkeleton:
+def parse_joint_lines(table: NumberTable) -> ParsedSkeleton:
     """Parses Kinect v1 with a line a joint, as in `Head;x;y;z`, and no clock."""
     joint_of = {label: _joint(label) for label in dict.fromkeys(table.labels)}
     joints = np.fromiter(map(joint_of.__getitem__, table.labels), int)
@@ -103,3 +105,46 @@ def _first_whole_frame(joints: list[int]) -> list[int]:
         if len(set(frame)) == len(Joint):
             return frame
     raise BadRecording(f"no frame has all {len(Joint)} joints; is the file cut short?")
+
+
+class _Joint(BaseModel):
+    x: float | None = Field(alias="cameraX")
+    y: float | None = Field(alias="cameraY")
+    z: float | None = Field(alias="cameraZ")
+    state: int | None = Field(None, alias="trackingState")
+
+
+class _Body(BaseModel):
+    tracked: bool = True
+    identity: str | int | None = Field(None, alias="trackingId")
+    slot: int | None = Field(None, alias="bodyIndex")
+    time_ms: float | None = Field(None, alias="record_timestamp")
+    joints: list[_Joint] = Field([], fail_fast=True)
+
+
+_BODIES = TypeAdapter[list[_Body]](Annotated[list[_Body], FailFast()])
+
+
+def parse_kinectron(text: str) -> ParsedSkeleton:
+    if text.count("{") + text.count("[") > limits.SKELETON_OBJECTS:
+        raise BadRecording(f"more than {limits.SKELETON_OBJECTS:,} objects")
+    if text.count(",") > limits.SKELETON_VALUES:
+        raise BadRecording(f"more than {limits.SKELETON_VALUES:,} values")
+    try:
+        bodies = [body for body in _BODIES.validate_json(text) if body.tracked and body.joints]
+    except ValidationError as error:
+        first = error.errors(include_input=False)[0]
+        where = ".".join(map(str, first["loc"]))
+        cause = "the file is cut short" if "EOF" in first["msg"] else "not a Kinectron recording"
+        raise BadRecording(f"{cause} ({where}{': ' if where else ''}{first['msg']})") from None
+    if not bodies:
+        raise BadRecording("no body is tracked in any frame")
+    if len({len(body.joints) for body in bodies}) > 1:
+        raise BadRecording("the frames differ in their number of joints")
+    joints = np.array([[(j.x, j.y, j.z, j.state) for j in body.joints] for body in bodies], float)
+    times_s = np.array([body.time_ms for body in bodies], float) / 1000
+    return ParsedSkeleton(
+        common_joints(joints[..., :3], confidence=joints[..., 3]),
+        None if np.isnan(times_s).all() else times_s,
+        len({(str(body.identity), body.slot) for body in bodies}),
+    )

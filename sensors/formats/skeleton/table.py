@@ -21,13 +21,13 @@ _DECIMALS = re.compile(r"[.,]\d+$")
 
 
 @dataclass(frozen=True)
-class Table:
+class NumberTable:
     header: list[str]  # the cells of the line above the numbers, if any
     labels: list[str]  # the first column, if that is text
     values: NDArray[Any]
 
 
-def parse_table(text: str) -> Table:
+def parse_table(text: str) -> NumberTable:
     lines = text.removesuffix("\n").split("\n", limits.SKELETON_LINES)
     if len(lines) > limits.SKELETON_LINES:
         raise BadRecording(f"more than {limits.SKELETON_LINES:,} lines")
@@ -47,7 +47,7 @@ def parse_table(text: str) -> Table:
     except ValueError:
         # Ten times slower, but it takes what spreadsheets do, and can name a bad line.
         rows = np.array(_cell_by_cell(lines, first, delimiter, labelled), layout)
-    return Table(header, rows["label"].ravel().tolist(), rows["values"])
+    return NumberTable(header, rows["label"].ravel().tolist(), rows["values"])
 
 
 def _shape_of_rows(lines: list[str]) -> tuple[str | None, int, bool]:

@@ -7,7 +7,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
-from sensors.contract import Surroundings
+from sensors.contract import SensorContext
 from sensors.drivers import folder
 from sensors.drivers.folder import FolderSensor, FolderSettings
 from sensors.errors import SensorLost
@@ -27,7 +27,7 @@ def inbox(tmp_path):
 
 
 def watch(inbox, medium=Medium.IMAGE, **keys):
-    return closing(FolderSensor(FolderSettings(path=inbox, **keys), Surroundings(medium, None)))
+    return closing(FolderSensor(FolderSettings(path=inbox, **keys), SensorContext(medium, None)))
 
 
 def is_the_scan(frame):

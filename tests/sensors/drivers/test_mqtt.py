@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 
-from sensors.drivers.mqtt import MqttSettings
+from sensors.drivers.mqtt import MqttSensorSettings
 from sensors.errors import SensorLost
 from sensors.formats.read import read_recording
 from sensors.recording import Medium
@@ -54,4 +54,4 @@ def test_a_stream_of_something_else_is_lost_with_the_cause(plug):
 
 def test_a_wildcard_is_refused():
     with pytest.raises(ValidationError, match="one topic"):
-        MqttSettings(topic="cameras/+/image")
+        MqttSensorSettings(topic="cameras/+/image")

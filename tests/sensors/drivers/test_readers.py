@@ -8,7 +8,7 @@ import serial
 from osdp import commands
 
 from edged.config.load import SENSORS, load_driver
-from sensors.contract import Output, Surroundings
+from sensors.contract import Output, SensorContext
 from sensors.osdp.settings import read_key
 from sensors.reader import Prompt
 from tests.rig import osdp
@@ -32,7 +32,7 @@ class Reader(ExitStack):
         driver = load_driver(SENSORS, self.driver)
         settings = driver.settings(**self.keys)
         assert driver.output(settings) is Output.CREDENTIALS
-        return self.own(driver(settings, Surroundings(None, None)))
+        return self.own(driver(settings, SensorContext(None, None)))
 
 
 class Text(Reader):

@@ -31,7 +31,7 @@ class Clocks:
 
 @pytest.fixture
 def clocks(monkeypatch):
-    monkeypatch.setattr("edged.store.journal.age_clock.time", made := Clocks())
+    monkeypatch.setattr("edged.store.journal.chain.time", made := Clocks())
     return made
 
 

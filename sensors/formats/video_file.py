@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from sensors import limits
 from sensors.errors import BadRecording
-from sensors.formats.image import check_pixels
-from sensors.formats.video.frames import check_length, kept_size, stack
+from sensors.formats.image import check_pixels, stack
+from sensors.limits import check_length, kept_size
 from sensors.recording import Recording
 
 # These containers hold their own data. Playlists and scripts, which name other files and URLs, are

@@ -1,4 +1,4 @@
-"""Reads a folder of numbered images as video."""
+"""Reads video from a file or from a folder of frames."""
 
 import re
 from itertools import islice
@@ -10,10 +10,20 @@ from natsort import natsorted, ns
 
 from sensors import limits
 from sensors.errors import BadRecording
-from sensors.formats.image import read_pixels
+from sensors.formats.image import read_pixels, stack
 from sensors.formats.listing import is_ignored
-from sensors.formats.video.frames import check_length, kept_size, stack
+from sensors.limits import check_length, kept_size
 from sensors.recording import Recording
+
+
+def read_video(path: Path) -> Recording:
+    """Returns upright frames with square pixels: RGB where there is colour, otherwise grey."""
+    if path.is_dir():
+        return read_frame_folder(path)
+    from sensors.formats.video_file import read_video_file
+
+    return read_video_file(path)
+
 
 _SUFFIX = re.compile(r"\.(bmp|gif|jp2|jpe?g|p[bgnp]m|png|tiff?|webp)", re.IGNORECASE)
 _SECONDS = re.compile(r"\d{9,}\.\d+")  # since 1970, where .5 comes after .25

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edged.records.person import parse_card
-from sensors.readers.wiegand import Bits, decode, encode
+from sensors.osdp.wiegand import Bits, decode, encode
 
 SPLIT = "facility:number"
 

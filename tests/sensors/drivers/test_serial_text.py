@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edged.records.person import parse_card
-from sensors.readers.text import CardText
+from sensors.drivers.serial import CardText
 
 FRAME = b"\x02" + b"0F00BC614E9C" + b"\x03"  # printed on the card: 0012345678
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sensors.readers.keypad import PAUSE_S, Keypad
+from sensors.osdp.reader import PAUSE_S, Keypad
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,15 @@
-"""Makes a restored hub repeat the changes that its gates show it has lost.
-
-A person only ever loses rights here, so the order in which gates return does not matter.
-"""
+"""How a hub that was restored from a backup learns from its gates what it has lost."""
 
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from typing import Self
+
+from cryptography.exceptions import InvalidTag
+from pydantic import BaseModel
 
 from edged.fleet.protocol.identity import Identity
 from edged.fleet.protocol.messages import Rules
-from edged.fleet.recovery.records import RULES_KEY, RecoveryRecord
 from edged.records.change import Change, RosterStatus
 from edged.records.group import Group
 from edged.records.message import parse_gate_id
@@ -18,6 +18,31 @@ from edged.signing.envelope import Envelope, PublicKeys, Refused, Route
 from edged.store.fleet.gates import ANY_KEY, GateRecord, Gates, UnknownGates
 from edged.store.journal.chain import Journal
 from edged.store.roster import Roster
+
+RULES_KEY = "rules"  # any other key is a pseudonym, or the id of a gate's key
+
+
+class RecoveryRecord(BaseModel, frozen=True):
+    """A person's rights, a gate's keys or the rules, as they stood at one version."""
+
+    version: int
+    mark: str  # the version's tag, under the name that gates already hold
+    rights: Person | None = None  # without id or name
+    gate: tuple[str, PublicKeys] | None = None
+    rules: Rules | None = None
+    time: str = ""  # when the rules were set
+
+    def sealed(self, identity: Identity, key: str) -> bytes:
+        content = self.model_dump_json(exclude_defaults=True).encode()
+        return identity.own_cipher.encrypt(content, [key.encode()])
+
+    @classmethod
+    def opened(cls, identity: Identity, key: str, sealed: bytes) -> Self | None:
+        """Returns the record, or None unless this hub sealed it under this key."""
+        with suppress(InvalidTag, ValueError):
+            return cls.model_validate_json(identity.own_cipher.decrypt(sealed, [key.encode()]))
+        return None
+
 
 RECOVERY = "recovery"  # who the journal and `hub access` say made these changes
 

@@ -1,1 +1,0 @@
-"""Decodes what card readers and keypads send into cards and PINs, without I/O or a clock."""
