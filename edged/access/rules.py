@@ -95,7 +95,7 @@ class Passback(Enum):
 def passback(
     settings: PassbackSettings, last: ZoneCrossing | None, now: datetime | None, is_current: bool
 ) -> Passback:
-    """Returns whether a passage in this gate's direction would repeat the last one.
+    """Returns whether someone would enter a zone twice without leaving it, or the reverse.
 
     `now` is None while the clock is untrusted; `is_current` is false while the hub is away.
     """

@@ -2,17 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, ParamSpec, TypeVar
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from edged.config.model import Config
+    from edged.control.client import Operation, P, R
     from edged.operations.fleet import Confirmation
-    from edged.site.site import Site
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 
 def load_config(path: Path | None) -> Config:
@@ -21,12 +17,7 @@ def load_config(path: Path | None) -> Config:
     return load.load_config(path)
 
 
-def call(
-    config: Config,
-    operation: Callable[Concatenate[Site, Arguments], Result],
-    *args: Arguments.args,
-    **kwargs: Arguments.kwargs,
-) -> Result:
+def call(config: Config, operation: Operation[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     """Runs an operation in the daemon if there is one, or else in this process."""
     from edged.control import client
 

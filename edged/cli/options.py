@@ -20,7 +20,6 @@ JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON, for progra
 ConsentOption = Annotated[
     str | None, typer.Option(metavar="HOW", help="Record their consent, as in 'form 2027-014'.")
 ]
-PersonArgument = Annotated[str, typer.Argument(help="An id, such as a staff number.")]
 
 
 def ask_secret(what: str, twice: bool = False, trimmed: str | None = None) -> str:

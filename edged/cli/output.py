@@ -8,6 +8,8 @@ from contextlib import contextmanager
 from edged.records.message import Message
 from edged.records.progress import Progress, silently
 
+_HEAD = ("schema", "gate", "epoch", "seq", "time", "event")
+
 
 def print_json(value: object) -> None:
     print(json.dumps(value, allow_nan=False), flush=True)
@@ -37,9 +39,6 @@ def progress_bars() -> Iterator[Progress]:
             bars.update(tasks[task], completed=done, total=total)
 
         yield advance
-
-
-_HEAD = ("schema", "gate", "epoch", "seq", "time", "event")
 
 
 def describe(message: Message) -> str:

@@ -1,1 +1,1 @@
-"""The config file, whose tables are the settings of each package."""
+"""Reads the config file, whose tables are the settings of each package."""

@@ -1,4 +1,4 @@
-"""The settings of the [console] table."""
+"""Defines the settings of the [console] table."""
 
 import ssl
 from typing import Self

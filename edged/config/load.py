@@ -1,4 +1,4 @@
-"""Reads edged.toml. Any key that nothing would read is an error."""
+"""Reads edged.toml and finds its drivers. Any key that nothing would read is an error."""
 
 import re
 import tomllib
@@ -17,16 +17,6 @@ from sensors.contract import Output
 
 SENSORS = "edged.sensors"
 RELAYS = "edged.relays"
-
-
-def driver_names(group: str) -> list[str]:
-    return sorted(entry_points(group=group).names)
-
-
-def load_driver(group: str, name: str) -> Any:
-    return entry_points(group=group)[name].load()
-
-
 CONFIG_FILE = "edged.toml"
 MAX_CHARACTERS = 1_000_000
 _EXTRAS = {"freenect": "kinect", "gpiod": "gpio", "osdp": "osdp", "pymodbus": "modbus"}
@@ -93,6 +83,15 @@ def _claim_folder(taken: dict[Path, str], folder: Path, user: str) -> None:
     """Refuses a shared folder, since a sensor's files are decided on and may be deleted."""
     if (owner := taken.setdefault(folder.resolve(), user)) != user:
         raise BadInput(f"{user} needs a folder of its own; {folder} is that of {owner}")
+
+
+def driver_names(group: str) -> list[str]:
+    return sorted(entry_points(group=group).names)
+
+
+def load_driver(group: str, name: str) -> Any:
+    """Returns the driver's class. A vendor's library loads only when it is chosen."""
+    return entry_points(group=group)[name].load()
 
 
 def open_driver(

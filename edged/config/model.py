@@ -1,4 +1,4 @@
-"""The tables of edged.toml."""
+"""Defines the tables of edged.toml, and the plain form in which a child process gets them."""
 
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -48,7 +48,7 @@ class GateSettings(Settings):
 
 
 class DriverTable(Settings):
-    """A table that names a driver. Its other keys are checked against the driver's settings."""
+    """Names a driver. The table's other keys are checked against the driver's settings."""
 
     model_config = ConfigDict(extra="allow")
 
@@ -77,7 +77,7 @@ class DoorTable(DriverTable, DoorSettings, WiringSettings):
 
 
 class Config(Settings):
-    """The whole of edged.toml."""
+    """Holds the whole of edged.toml."""
 
     gate: GateSettings
     mqtt: MqttSettings = MqttSettings()
@@ -104,19 +104,11 @@ class Config(Settings):
         return self
 
     @model_validator(mode="after")
-    def _a_hub_is_no_gate(self) -> Self:
+    def _tables_fit_together(self) -> Self:
         if self.hub and (self.fleet or self.door or self.gate.id != HUB_ID):
             raise ValueError(f'[hub] goes with the id "{HUB_ID}", and without [fleet] or [door]')
-        return self
-
-    @model_validator(mode="after")
-    def _crossings_can_be_confirmed(self) -> Self:
         if self.access.passback and not (self.door and "contact" in self.door.inputs):
             raise ValueError("access.passback needs door.inputs.contact, to confirm each entry")
-        return self
-
-    @model_validator(mode="after")
-    def _views_are_of_sensors(self) -> Self:
         for name in self.lane.sensors.keys() - self.sensors.keys():
             raise ValueError(f"lane.sensors.{name}: there is no [sensors.{name}]")
         return self
@@ -138,7 +130,7 @@ class Config(Settings):
 
 
 def job_for(config: Config, **more: Any) -> dict[str, Any]:
-    """Returns the config, and whatever more a child needs, as plain data."""
+    """Returns the config, and whatever more a child needs, since the file may have changed."""
     tables = config.model_dump(mode="json", exclude_none=True)
     return {"config": tables, "folder": str(config.folder.absolute()), **more}
 

@@ -1,4 +1,4 @@
-"""Puts the pages together behind the guard."""
+"""Puts the pages together behind the guard, and serves them over HTTP or TLS."""
 
 import secrets
 import threading
@@ -27,6 +27,10 @@ from edged.console.pictures import Previews
 from edged.records.errors import OperatorError
 
 MOST_FORM_BYTES = 64 * 1024
+THREADS = 8
+MOST_HEADER_BYTES = 65536
+PAGES_A_SECOND = 10
+_NEVER_KEPT_WAITING = ("/door", "/static/")
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; form-action 'self';"
     " frame-ancestors 'none'; base-uri 'none'",
@@ -92,10 +96,6 @@ def _with_headers(response: Response) -> Response:
     return response
 
 
-THREADS = 8
-MOST_HEADER_BYTES = 65536
-
-
 def start_server(config: Config, settings: ConsoleSettings) -> threading.Thread:
     """Returns the server's thread once it listens. Raises OSError with the cause if it cannot."""
     server = wsgi.Server(settings.address, paced(make_app(config)), THREADS, server_name="edged")
@@ -119,10 +119,6 @@ def start_server(config: Config, settings: ConsoleSettings) -> threading.Thread:
     serving.start()
     listening.result()
     return serving
-
-
-PAGES_A_SECOND = 10
-_NEVER_KEPT_WAITING = ("/door", "/static/")
 
 
 def paced(app: WSGIApplication) -> WSGIApplication:

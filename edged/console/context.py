@@ -2,10 +2,10 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, Concatenate
+from typing import Any
 
 from flask import current_app, flash, g, redirect, url_for
 from flask.typing import ResponseReturnValue
@@ -15,12 +15,12 @@ from edged.console.drafts import Drafts
 from edged.console.logins import Logins
 from edged.console.pictures import Previews
 from edged.console.wording import sentence
-from edged.control.client import Arguments, Result, call, read
+from edged.control.client import Operation, P, R, call, read
 from edged.operations.fleet import Confirmation, unconfirmed_gates
 from edged.records.errors import OperatorError
-from edged.site.site import Site
 
 _REMEMBERED = 256
+_GATES_NAMED = 10  # a notice travels in a cookie
 
 
 class Submissions:
@@ -37,11 +37,10 @@ class Submissions:
             return is_first
 
 
-_GATES_NAMED = 10  # a notice travels in a cookie
-
-
 @dataclass(frozen=True)
 class Context:
+    """Holds what all of the console's pages share."""
+
     config: Config
     logins: Logins
     drafts: Drafts
@@ -54,20 +53,12 @@ def context() -> Context:
     return found
 
 
-def ask(
-    operation: Callable[Concatenate[Site, Arguments], Result],
-    *args: Arguments.args,
-    **kwargs: Arguments.kwargs,
-) -> Result:
+def ask(operation: Operation[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     """Runs an operation in the daemon."""
     return call(context().config, operation, *args, **kwargs)
 
 
-def look_up(
-    operation: Callable[Concatenate[Site, Arguments], Result],
-    *args: Arguments.args,
-    **kwargs: Arguments.kwargs,
-) -> Result:
+def look_up(operation: Operation[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     """Runs an operation that only reads in this process, where it costs the daemon nothing."""
     return read(context().config, operation, *args, **kwargs)
 

@@ -1,1 +1,1 @@
-"""The control socket, over which commands and the console have a daemon run operations."""
+"""Lets commands and the console have a daemon run operations, over its control socket."""

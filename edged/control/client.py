@@ -18,32 +18,23 @@ from edged.records.errors import Unavailable, error_of
 from edged.site.site import DaemonRunning, Site, open_database, own_site
 from edged.site.state_folder import connect_to_daemon, is_daemon_running
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+P = ParamSpec("P")
+R = TypeVar("R")
+Operation = Callable[Concatenate[Site, P], R]
 
 
-def call(
-    config: Config,
-    operation: Callable[Concatenate[Site, Arguments], Result],
-    *args: Arguments.args,
-    **kwargs: Arguments.kwargs,
-) -> Result:
+def call(config: Config, operation: Operation[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     """Returns the operation's result, from the daemon if one is running."""
     while (connection := connect_to_daemon(config.gate.state_dir)) is None:
         with suppress(DaemonRunning), own_site(config) as site, acting_as(_operator()):
             return operation(site, *args, **kwargs)
         time.sleep(0.01)
     with closing(Link(connection)) as link:
-        result: Result = _ask(link, operation.__name__, args, kwargs)
+        result: R = _ask(link, operation.__name__, args, kwargs)
         return result
 
 
-def read(
-    config: Config,
-    operation: Callable[Concatenate[Site, Arguments], Result],
-    *args: Arguments.args,
-    **kwargs: Arguments.kwargs,
-) -> Result:
+def read(config: Config, operation: Operation[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
     """Runs an operation that only reads the store, and always in this process.
 
     So it takes neither the daemon's GIL nor its lock on the database, and no decision waits.

@@ -42,9 +42,8 @@ def command_without_broker(config: Config, action: Action) -> Message | None:
     from edged.control.client import call
     from edged.operations.status import command_own_door
 
-    if action not in (Action.LOCKDOWN, Action.NORMAL):
-        return None
-    if not is_daemon_running(config.gate.state_dir):
+    is_allowed = action in (Action.LOCKDOWN, Action.NORMAL)
+    if not (is_allowed and is_daemon_running(config.gate.state_dir)):
         return None
     refusal = call(config, command_own_door, str(action), time.monotonic())
     return {"action": action, "result": "refused" if refusal else "done", "reason": refusal}

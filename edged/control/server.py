@@ -4,24 +4,19 @@ import logging
 import socket
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import closing, suppress
 from typing import Any
 
-from edged.control.registry import OPERATIONS, Operation
+from edged.control.registry import OPERATIONS
 from edged.ipc.link import Link, LinkClosed
 from edged.records.actor import acting_as
-from edged.records.errors import (
-    OUT_OF_MEMORY,
-    OperatorError,
-    StoreFailed,
-    Unavailable,
-    is_out_of_memory,
-)
+from edged.records.errors import OperatorError, StoreFailed, Unavailable
 from edged.site.site import Site
 from edged.site.state_folder import SOCKET_FILE, socket_address
 from edged.store.files import delete_left_backups
 from edged.store.journal.expiry import expire_some
+from sensors.errors import OUT_OF_MEMORY, is_out_of_memory
 
 UPKEEP_EVERY_S = 1
 LONGEST_TURN_S = 0.2
@@ -33,7 +28,7 @@ log = logging.getLogger(__name__)
 
 
 class Control:
-    """The server of the control socket. Each call runs in a thread of its own."""
+    """Serves the control socket. Each call runs in a thread of its own."""
 
     def __init__(self, site: Site) -> None:
         self._site = site
@@ -60,7 +55,9 @@ class Control:
     def _serve(self, link: Link) -> None:
         with closing(link), suppress(LinkClosed):
             try:
-                answer(self._site, link, OPERATIONS)
+                link.send({"result": self._result(link)})
+            except OperatorError as error:
+                link.send({"error": str(error), "kind": error.kind})
             except LinkClosed:
                 raise
             except Exception as error:
@@ -69,21 +66,14 @@ class Control:
                 log.exception("an operation failed")
                 link.send({"error": f"the daemon failed with {type(error).__name__}; see its log"})
 
-
-def answer(site: Site, link: Link, operations: Mapping[str, Operation]) -> None:
-    """Reads one call from the link, runs its operation, and sends the result or error."""
-    request = _next_message(link)
-    stream = [_items(link)] if request["streamed"] else []
-    try:
-        if request["name"] not in operations:
+    def _result(self, link: Link) -> Any:
+        """Reads one call from the link, and runs its operation."""
+        request = _next_message(link)
+        if (operation := OPERATIONS.get(request["name"])) is None:
             raise Unavailable("the running daemon is older than this command; restart it")
-        operation = operations[request["name"]]
+        stream = [_items(link)] if request["streamed"] else []
         with acting_as(request.get("by")):
-            result = operation(site, *stream, *request["args"], **request["kwargs"])
-    except OperatorError as error:
-        link.send({"error": str(error), "kind": error.kind})
-    else:
-        link.send({"result": result})
+            return operation(self._site, *stream, *request["args"], **request["kwargs"])
 
 
 def _items(link: Link) -> Iterator[Any]:

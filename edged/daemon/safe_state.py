@@ -38,10 +38,9 @@ def remember_door(config: Config) -> None:
 
 
 def lock_remembered_door(folder: Path) -> None:
-    if not (folder / _JOB_FILE).exists():
-        return
-    os.environ[CREDENTIALS] = str(folder)
-    lock_door(config_of(json.loads((folder / _JOB_FILE).read_text())))
+    if (job := folder / _JOB_FILE).exists():
+        os.environ[CREDENTIALS] = str(folder)
+        lock_door(config_of(json.loads(job.read_text())))
 
 
 def lock_door(config: Config) -> None:

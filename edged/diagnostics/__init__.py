@@ -1,1 +1,1 @@
-"""The checks of `edged doctor`."""
+"""Holds the checks of `edged doctor`."""

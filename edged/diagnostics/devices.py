@@ -5,6 +5,7 @@ import time
 from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -28,12 +29,13 @@ from sensors.contract import Output
 from sensors.frame import Frame, LiveFrame, Plane
 from sensors.reader import Credential
 
+_HOST = "edged.diagnostics.device_host"
 _FREEZING_K = 273.15
 
 
 @dataclass
 class _Seen:
-    """What one device reported while it was watched."""
+    """Collects what one device reported while it was watched."""
 
     fault: str = ""
     reader_fault: str | None = None  # of one on the relay's bus
@@ -86,14 +88,8 @@ def _watch(config: Config, sensor: str | None, seconds: float) -> _Seen:
         if time.monotonic() - opened_s > seconds:
             done.set()
 
-    Child(
-        "edged.diagnostics.device_host",
-        lambda: job_for(config, sensor=sensor),
-        on_report,
-        on_fault,
-        silence_s=SILENCE_S,
-        longest_retry_s=0,
-    ).run(done)
+    job = partial(job_for, config, sensor=sensor)
+    Child(_HOST, job, on_report, on_fault, SILENCE_S, longest_retry_s=0).run(done)
     return seen
 
 

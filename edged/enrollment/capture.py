@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from edged.access.authenticator import decide
 from edged.lane.lane import Captured
-from edged.lane.quality import assess_quality
+from edged.lane.quality import AssessedSample, assess_quality
 from edged.lane.sighting import Offer
 from edged.recognition.recognise import recognise
 from edged.records.message import Message
@@ -44,7 +44,7 @@ def end_capture(site: Site, holder: str) -> None:
 
 def working_sensors(site: Site) -> dict[str, list[str]]:
     """Returns the traits that each sensor can capture now: none, if it is down."""
-    working = site.capture_lease.working
+    working = site.working_sensors()
     return {
         name: [str(trait) for trait in table.traits if name in working]
         for name, table in site.config.sensors.items()
@@ -64,15 +64,7 @@ def next_capture(site: Site, holder: str, test: bool) -> Capture | None:
         return Capture(samples=[], problems=problems or ["too brief; stay longer"], decision=None)
     if test:
         return Capture(samples=[], problems=problems, decision=_test_decision(site, captured))
-    samples = [
-        CapturedSample(
-            trait=str(each.sample.trait),
-            quality=float(each.quality),
-            advice=each.advice,
-            recording=pack_recording(each.sample.recording),
-        )
-        for each in captured.samples
-    ]
+    samples = [_captured(each, pack_recording(each.sample.recording)) for each in captured.samples]
     return Capture(samples=samples, problems=problems, decision=None)
 
 
@@ -88,6 +80,9 @@ def assess_sample(site: Site, trait: str, recording: bytes) -> CapturedSample:
     """Returns an uploaded recording with its quality, as if a sensor had captured it."""
     offer = Offer(parse_trait(trait), 0, unpack_recording(recording))
     assessed = assess_quality(site.gallery_cache.catalog, site.config.lane, "", offer)
-    return CapturedSample(
-        trait=trait, quality=float(assessed.quality), advice=assessed.advice, recording=recording
-    )
+    return _captured(assessed, recording)
+
+
+def _captured(assessed: AssessedSample, recording: bytes) -> CapturedSample:
+    trait, quality = str(assessed.sample.trait), float(assessed.quality)
+    return CapturedSample(trait=trait, quality=quality, advice=assessed.advice, recording=recording)

@@ -47,19 +47,16 @@ def first_disagreement(methods: Sequence[ConfiguredMethod], batch: Enrolled) -> 
     order = shuffled(batch)
     for configured in methods:
         people = people_under(configured, batch, order)
+        traits = " and ".join(configured.method.traits)
         for group in np.array_split(list(people), len(people) // MOST_RESIDENTS + 1):
             part = {person: people[person] for person in group.tolist()}
             for person, position in _outliers(configured, part, samples):
-                traits = " and ".join(configured.method.traits)
                 return (
                     f"the {traits} samples of {person} do not look like one person:"
                     f" number {position + 1} of {len(people[person])} is unlike the rest"
                 )
             for person in _split_in_two(configured, part, samples):
-                return (
-                    f"the {' and '.join(configured.method.traits)} samples of {person}"
-                    " look like those of two people"
-                )
+                return f"the {traits} samples of {person} look like those of two people"
     return None
 
 
@@ -129,12 +126,8 @@ def _limit(norms: Norms, samples: int) -> float:
 # The z-score to reach: a weak visit of a resident, within these bounds. One stranger's sample in
 # 330 reaches the lower at most, and one in 30,000 the upper; tests/benchmarks/enrolment.py.
 _LEAST_THRESHOLD, _MOST_THRESHOLD = 2.75, 4.0
-_LEAST_THRESHOLD_OF_ONE = (
-    2.4  # against a single stored sample, so that people can add one at a time
-)
-_BATCH_ALLOWANCE = (
-    0.75  # taken off the threshold for one sample of a batch that reaches it on average
-)
+_LEAST_THRESHOLD_OF_ONE = 2.4  # against one stored sample, so that people can add one at a time
+_BATCH_ALLOWANCE = 0.75  # off the threshold, for one sample of a batch that reaches it on average
 
 
 def unverified(

@@ -4,13 +4,8 @@ import dataclasses
 from collections.abc import Iterator, Mapping
 from typing import NotRequired, TypedDict
 
-from edged.enrollment.objections import (
-    Candidate,
-    Objection,
-    disagreement,
-    first_objection,
-    revoked_objection,
-)
+from edged.enrollment import objections
+from edged.enrollment.objections import Candidate, Objection
 from edged.gallery.rebuild import kept_for_gates, packed_by_stamp
 from edged.gallery.stored_features import (
     pack_sample,
@@ -29,6 +24,8 @@ from edged.records.trait import Trait
 from edged.site.site import Site
 from edged.store.roster import StoredSample
 from edged.store.seen_samples import content_of
+
+_PROBLEMS_SHOWN = 5
 
 
 class Prepared(TypedDict):
@@ -50,7 +47,7 @@ def prepare_ahead(site: Site, id_: str, samples: list[OfferedSample], replace: b
     made = prepare(site, id_, samples, replace)
     stored = stored_features(site.roster, {id_: made["basis"]})[id_]
     candidate = dataclasses.replace(_candidate_of(made), stored=stored, replaces_stored=replace)
-    made["disagreement"] = disagreement(site.gallery_cache.catalog, {id_: candidate})
+    made["disagreement"] = objections.disagreement(site.gallery_cache.catalog, {id_: candidate})
     return made
 
 
@@ -93,9 +90,6 @@ def prepare(site: Site, id_: str, samples: list[OfferedSample], replace: bool) -
 def _candidate_of(made: Prepared) -> Candidate:
     features = {stamp: unpack_features(packed) for stamp, packed in made["features"].items()}
     return Candidate(features, [*map(Trait, made["new_traits"])])
-
-
-_PROBLEMS_SHOWN = 5
 
 
 class Applicant(TypedDict):
@@ -190,10 +184,9 @@ def _objection(
         for id_, each in prepared.items()
     }
     revoked = {id_: stored[id_] for id_ in revoked_ids}
-    objection = revoked_objection(catalog, gallery, candidates, revoked) if revoked else None
-    if objection or force:
-        return objection
-    why = first_objection(catalog, gallery, candidates, judged)
+    if revoked and (found := objections.revoked_objection(catalog, gallery, candidates, revoked)):
+        return found
+    why = None if force else objections.first_objection(catalog, gallery, candidates, judged)
     return Objection(why) if why else None
 
 

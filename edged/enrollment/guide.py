@@ -5,7 +5,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 from edged.enrollment import capture
@@ -72,34 +72,29 @@ class SampleTaken:
 GuideEvent = Instruction | Remark | SampleTaken
 
 
+@dataclass
 class Guide:
     """Holds the lane inside a `with` block, and collects one person's samples from it."""
 
-    def __init__(
-        self,
-        call: Callable[..., Any],  # runs an operation, with its arguments, on the site
-        groups: list[str],
-        report: Callable[[GuideEvent], None],
-        stop: threading.Event | None = None,  # ends the waiting when it is set
-        gate: str | None = None,  # at a hub: whose sensors to use
-    ) -> None:
-        self._call = call
-        self._gate = gate
+    call: Callable[..., Any]  # runs an operation, with its arguments, on the site
+    groups: list[str]
+    report: Callable[[GuideEvent], None]
+    stop: threading.Event = field(default_factory=threading.Event)  # ends the waiting when set
+    gate: str | None = None  # at a hub: whose sensors to use
+
+    def __post_init__(self) -> None:
         self._holder = secrets.token_hex(8)
-        self._groups = groups
-        self._report = report
-        self._stop = stop or threading.Event()
         sensors = self._ask(capture.working_sensors)
         down = [name for name, traits in sensors.items() if not traits]
         if len(down) == len(sensors):
             raise Unavailable(f"no sensor is working ({', '.join(down)}); run `edged doctor`")
         if down:
             names = ", ".join(down)
-            report(Remark(f"Going on without {names}, which is down; see `edged doctor`."))
+            self.report(Remark(f"Going on without {names}, which is down; see `edged doctor`."))
         self._traits = [t for t in Trait if any(t in traits for traits in sensors.values())]
 
     def __enter__(self) -> Self:
-        self._ask(capture.begin_capture, self._holder, [] if self._gate else self._groups)
+        self._ask(capture.begin_capture, self._holder, [] if self.gate else self.groups)
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -123,7 +118,7 @@ class Guide:
             advice = "; ".join(taken["problems"]) or advice
             for sample in taken["samples"]:
                 event = SampleTaken(sample, f"{sample['trait']} of capture {visit}")
-                self._report(event)
+                self.report(event)
                 if event.is_good:
                     counts[sample["trait"]] += 1
                     kept.append(event.offered)
@@ -136,7 +131,7 @@ class Guide:
             raise BadInput(f"nothing was enrolled: too few good samples; {advice}")
         for trait in self._traits:
             if counts[trait] < _LEAST_SAMPLES:
-                self._report(Remark(f"{trait} is left out: it gave too few good samples."))
+                self.report(Remark(f"{trait} is left out: it gave too few good samples."))
         return kept
 
     def test(self) -> Message | None:
@@ -149,18 +144,18 @@ class Guide:
         return None
 
     def _ask(self, operation: Callable[..., Any], *arguments: Any) -> Any:
-        if self._gate is None:
-            return self._call(operation, *arguments)
-        return self._call(run_at_gate, self._gate, operation.__name__, [*arguments], self._groups)
+        if self.gate is None:
+            return self.call(operation, *arguments)
+        return self.call(run_at_gate, self.gate, operation.__name__, [*arguments], self.groups)
 
     def _visit(self, title: str, test: bool) -> capture.Capture | None:
         steps = ", and ".join(dict.fromkeys(_WHAT_TO_DO[trait] for trait in self._traits))
-        self._report(Instruction(f"{title}: step right out of the lane, then {steps}."))
+        self.report(Instruction(f"{title}: step right out of the lane, then {steps}."))
         deadline_s = time.monotonic() + PATIENCE_S
-        while time.monotonic() < deadline_s and not self._stop.is_set():
+        while time.monotonic() < deadline_s and not self.stop.is_set():
             taken: capture.Capture | None = self._ask(capture.next_capture, self._holder, test)
             if taken:
                 for problem in taken["problems"]:
-                    self._report(Remark(problem, is_about_visit=True))
+                    self.report(Remark(problem, is_about_visit=True))
                 return taken
         return None

@@ -4,13 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from edged.enrollment import duplicates
 from edged.enrollment.consistency import first_disagreement, unverified
-from edged.enrollment.duplicates import (
-    features_digest,
-    first_duplicate,
-    likeliest_revoked,
-    with_norms,
-)
+from edged.enrollment.duplicates import features_digest, with_norms
 from edged.recognition.gallery import Enrolled, Gallery, PersonFeatures
 from edged.records.stamp import traits_in, traits_of
 from edged.records.trait import Trait
@@ -64,7 +60,7 @@ def revoked_objection(
     # The batch itself may bring a revoked person's first samples of a trait.
     if len(new) > 1 and (theirs := {p: each for p, each in new.items() if p in revoked}):
         searches.append((with_norms(Gallery.fit(_batch(catalog, candidates)[0], theirs)), theirs))
-    found = [match for each in searches if (match := likeliest_revoked(*each, new))]
+    found = [match for each in searches if (match := duplicates.likeliest_revoked(*each, new))]
     score, person, other = max(found, default=(0, "", ""))
     if score >= _SURELY_REVOKED:
         return Objection(f"{person} looks like {other}, who is revoked", is_final=True)
@@ -97,7 +93,7 @@ def first_objection(
     gallery = with_norms(gallery)
     mismatches = (_mismatch(methods, gallery, *each) for each in candidates.items())
     return (
-        first_duplicate(methods, gallery, batch)
+        duplicates.first_duplicate(methods, gallery, batch)
         or next(filter(None, mismatches), None)
         or next(filter(None, judged.values()), None)
         or disagreement(catalog, others)

@@ -1,1 +1,1 @@
-"""The gallery cache, which follows the roster and is refitted in the background."""
+"""Keeps the gallery cache, which follows the roster and is refitted in the background."""

@@ -32,14 +32,14 @@ MOST_FITTED_HERE = 300  # people; for so few, a process would cost more than it 
 _POLL_S = 0.2
 _RETRY_S = 30  # doubled at each failure, since a fit takes the cores and may fill the disk
 _LONGEST_RETRY_S = 900
-_WAY_S = 0.001
+_YIELD_S = 0.001
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class _Snapshot:
-    """The gallery in force, and the file that it was read from."""
+    """Holds the gallery in force, and the file that it was read from."""
 
     gallery: Gallery
     sizes: Mapping[str, int]  # by stamp: the people that each index was fitted for
@@ -307,7 +307,7 @@ class GalleryCache:
         if self._snapshot is not None:
             with self.deciding:
                 pass
-            time.sleep(_WAY_S)
+            time.sleep(_YIELD_S)
 
     def _swap_in(self, changed: Enrolled) -> bool:
         """Puts changes in force, and returns whether the gallery has outgrown its fit."""

@@ -13,7 +13,6 @@ from edged.records.change import ByStamp, Change
 from edged.records.errors import OperatorError
 from edged.records.progress import Progress
 from edged.records.stamp import traits_of
-from edged.records.trait import Trait
 from edged.store.database import Database
 from edged.store.fleet.gates import Gates
 from edged.store.roster import Roster, StoredSample
@@ -35,7 +34,7 @@ def rebuild_stale_features(
     held, in_use = roster.all_digests(), Gates(database).stamps_in_use()
     stale = {}
     for person, counts in roster.sample_counts().items():
-        own, has = _stamps(catalog, counts), held.get(person, {})
+        own, has = {each.stamp for each in catalog.methods(counts)}, held.get(person, {})
         if person in damaged or own | (has.keys() & in_use) != has.keys():
             stale[person] = own
     people = list(stale)
@@ -53,11 +52,8 @@ def rebuild_stale_features(
                     rebuilt[person] = packed_by_stamp({**dict.fromkeys(stale[person], ()), **found})
         with database.transaction():
             # Whoever was erased or enrolled again meanwhile is left alone.
-            same = [
-                id_
-                for id_ in kept
-                if roster.person(id_) and roster.digests(id_) == held.get(id_, {})
-            ]
+            present = filter(roster.person, kept)
+            same = [id_ for id_ in present if roster.digests(id_) == held.get(id_, {})]
             features = {id_: rebuilt[id_] for id_ in same if id_ in rebuilt}
             stored = {id_: kept[id_] for id_ in same}
             if same:
@@ -92,7 +88,3 @@ def kept_for_gates(
 
 def packed_by_stamp(features: PersonFeatures) -> dict[str, bytes]:
     return {stamp: pack_features(each) for stamp, each in features.items()}
-
-
-def _stamps(catalog: Catalog, traits: Collection[Trait]) -> set[str]:
-    return {configured.stamp for configured in catalog.methods(traits)}

@@ -7,6 +7,7 @@ import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TypeVar
 
 from edged.config.keys import database_key_file
@@ -46,7 +47,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Refitted:
-    """The gallery file that a refit wrote or updated."""
+    """Describes the gallery file that a refit wrote or updated."""
 
     record: GalleryFileRecord
     basis: Sequence[str] | None  # None if the models were kept
@@ -55,7 +56,7 @@ class Refitted:
 
 @dataclass(frozen=True)
 class Unsaved:
-    """A gallery that was fitted in memory alone."""
+    """Holds a gallery that was fitted in memory alone."""
 
     gallery: Gallery
     sizes: Mapping[str, int]  # by stamp
@@ -65,7 +66,7 @@ class Unsaved:
 
 @dataclass(frozen=True)
 class _Plan:
-    """The methods that a fit is to use, and the features that it is to read."""
+    """Names the methods that a fit is to use, and the features that it is to read."""
 
     revision: int
     methods: Sequence[ConfiguredMethod]
@@ -87,13 +88,13 @@ def refit(
     """Updates the saved gallery or fits a new one. Being called off raises FeaturesChanged."""
 
     def carry_out(plan: _Plan) -> Refitted:
-        version, planned, unreadable = fitted_to(plan.methods), plan.digests, plan.unreadable_people
-        if saved and saved.fitted_to == version and _top_up(config, saved, plan.used, planned):
+        version, unreadable = fitted_to(plan.methods), plan.unreadable_people
+        if saved and saved.fitted_to == version and _top_up(config, saved, plan):
             record = replace(saved, revision=plan.revision, unreadable_people=unreadable)
             return Refitted(record, None, plan.damaged)
         record = GalleryFileRecord.new(version, plan.revision, unreadable)
-        _fit(config, record, plan.used, planned, is_called_off)
-        fitted = sorted({person for each in planned.values() for person in basis(each)})
+        _fit(config, record, plan, is_called_off)
+        fitted = sorted({person for each in plan.digests.values() for person in basis(each)})
         return Refitted(record, fitted, plan.damaged)
 
     with _roster(config) as roster:
@@ -103,35 +104,26 @@ def refit(
 def fit_unsaved(catalog: Catalog, roster: Roster) -> Unsaved:
     """Fits a gallery without writing anything, for a disk that has no room for its file."""
 
-    def fit_method(
-        configured: ConfiguredMethod, digests: DigestsByPerson
-    ) -> tuple[Index, PairZScores]:
-        def fill(empty: Index, _: FeaturesByPerson) -> Index:
-            def fetch(people: Sequence[str]) -> Entries:
-                return (
-                    empty.projected(found)[0] if (found := _read(roster, digests, people)) else {}
-                )
+    def fill(digests: DigestsByPerson, empty: Index, _: FeaturesByPerson) -> Index:
+        def fetch(people: Sequence[str]) -> Entries:
+            return empty.projected(found)[0] if (found := _read(roster, digests, people)) else {}
 
-            codes, is_small = empty.codes, len(digests) <= MOST_HELD
-            held: dict[str, Entry] = {}
-            for people in _batches(digests):
-                if found := _read(roster, digests, people):
-                    entries, more = empty.projected(found)
-                    codes = codes.joined(more)
-                    held |= {
-                        p: each for p, each in entries.items() if is_small or p in empty.cohort
-                    }
-            return replace(
-                empty, codes=codes, people=frozenset(codes.people), held=held, fetch=fetch
-            )
-
-        return fit_index(configured, _stored(roster, digests), fill)
+        codes, is_small = empty.codes, len(digests) <= MOST_HELD
+        held: dict[str, Entry] = {}
+        for people in _batches(digests):
+            if found := _read(roster, digests, people):
+                entries, more = empty.projected(found)
+                codes = codes.joined(more)
+                held |= {p: each for p, each in entries.items() if is_small or p in empty.cohort}
+        return replace(empty, codes=codes, people=frozenset(codes.people), held=held, fetch=fetch)
 
     def carry_out(plan: _Plan) -> Unsaved:
-        fits = {each.stamp: fit_method(each, plan.digests[each.stamp]) for each in plan.used}
-        correlations = measured_correlations({stamp: pairs for stamp, (_, pairs) in fits.items()})
-        gallery = Gallery.of({stamp: index for stamp, (index, _) in fits.items()}, correlations)
-        sizes = {stamp: len(plan.digests[stamp]) for stamp in fits}
+        indexes, pairs, sizes = {}, {}, {}
+        for configured in plan.used:
+            digests = plan.digests[stamp := configured.stamp]
+            features, sizes[stamp] = _stored(roster, digests), len(digests)
+            indexes[stamp], pairs[stamp] = fit_index(configured, features, partial(fill, digests))
+        gallery = Gallery.of(indexes, measured_correlations(pairs))
         return Unsaved(gallery, sizes, plan.unreadable_people, plan.damaged)
 
     return _without_damaged(catalog, roster, carry_out)
@@ -150,10 +142,8 @@ def _without_damaged(catalog: Catalog, roster: Roster, carry_out: Callable[[_Pla
     except Exception as error:
         log.error("fitting failed, so the stored templates are checked: %r", error)
         bad = {
-            configured.stamp: damaged_among(
-                configured.method, _stored(roster, plan.digests[configured.stamp])
-            )
-            for configured in plan.methods
+            each.stamp: damaged_among(each.method, _stored(roster, plan.digests[each.stamp]))
+            for each in plan.methods
         }
         if not (damaged := sorted(set[str]().union(*bad.values()))):
             raise
@@ -176,17 +166,10 @@ def _plan(catalog: Catalog, roster: Roster) -> _Plan:
     return _Plan(revision, methods, planned, sum(stamps.isdisjoint(each) for each in held.values()))
 
 
-def _top_up(
-    config: Config,
-    record: GalleryFileRecord,
-    methods: Sequence[ConfiguredMethod],
-    planned: Mapping[str, DigestsByPerson],
-) -> bool:
+def _top_up(config: Config, record: GalleryFileRecord, plan: _Plan) -> bool:
     """Updates the saved file's entries if its models still serve, and returns whether they do."""
-    with (
-        closing(GalleryFile(config.gate.state_dir, record)) as gallery_file,
-        _roster(config) as roster,
-    ):
+    state_dir, methods, planned = config.gate.state_dir, plan.used, plan.digests
+    with closing(GalleryFile(state_dir, record)) as gallery_file, _roster(config) as roster:
         learnt: Learnt = unpack(gallery_file.learnt())
         if learnt["sizes"].keys() != {configured.stamp for configured in methods}:
             return False
@@ -216,20 +199,12 @@ def _still_serves(
     return has_cohort and 1 / OUTGROWN_AT <= len(now) / fitted_size <= OUTGROWN_AT
 
 
-def _fit(
-    config: Config,
-    record: GalleryFileRecord,
-    methods: Sequence[ConfiguredMethod],
-    planned: Mapping[str, DigestsByPerson],
-    is_called_off: CalledOff,
-) -> None:
+def _fit(config: Config, record: GalleryFileRecord, plan: _Plan, is_called_off: CalledOff) -> None:
     def draft() -> closing[GalleryFile]:
         return closing(GalleryFile(config.gate.state_dir, record, is_draft=True))
 
-    def fit_method(
-        configured: ConfiguredMethod,
-    ) -> tuple[str, tuple[dict[str, Arrays], PairZScores]]:
-        digests = planned[configured.stamp]
+    def fit_method(configured: ConfiguredMethod) -> tuple[dict[str, Arrays], PairZScores]:
+        digests = plan.digests[configured.stamp]
         with _roster(config) as roster, draft() as gallery_file:
 
             def fill(empty: Index, _: FeaturesByPerson) -> Index:
@@ -240,13 +215,14 @@ def _fit(
                 return replace(index, held=index.fetch(index.cohort))
 
             index, pairs = fit_index(configured, _stored(roster, digests), fill)
-        return configured.stamp, (index.learnt(), pairs)
+        return index.learnt(), pairs
 
     GalleryFile.create(config.gate.state_dir, record)
-    fits = dict(map_in_parallel(fit_method, methods, _FITTED_AT_ONCE))
+    stamps = [configured.stamp for configured in plan.used]
+    fits = dict(zip(stamps, map_in_parallel(fit_method, plan.used, _FITTED_AT_ONCE), strict=True))
     learnt = Learnt(
         indexes={stamp: index for stamp, (index, _) in fits.items()},
-        sizes={stamp: len(planned[stamp]) for stamp in fits},
+        sizes={stamp: len(plan.digests[stamp]) for stamp in fits},
         correlations=measured_correlations({stamp: pairs for stamp, (_, pairs) in fits.items()}),
     )
     with draft() as gallery_file:

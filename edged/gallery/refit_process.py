@@ -2,12 +2,11 @@
 
 import os
 import threading
-from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import astuple
 
 from edged.config.model import Config, config_of, job_for
-from edged.gallery.refit import Refitted, refit
+from edged.gallery.refit import CalledOff, Refitted, refit
 from edged.gallery.stored_features import FeaturesChanged
 from edged.ipc.link import Link, LinkClosed, spawn
 from edged.records.errors import OperatorError, StoreFailed
@@ -23,10 +22,7 @@ class FitDied(StoreFailed):
 
 
 def refit_apart(
-    config: Config,
-    saved: GalleryFileRecord | None,
-    is_urgent: bool,
-    is_called_off: Callable[[], bool],
+    config: Config, saved: GalleryFileRecord | None, is_urgent: bool, is_called_off: CalledOff
 ) -> Refitted:
     """Runs `refit` in a child process. Being called off raises FeaturesChanged."""
     process, ours = spawn(__name__, own_session=False)

@@ -1,4 +1,4 @@
-"""Reads features from the store only when they are looked at.
+"""Packs samples and features for the store, and reads features only when they are looked at.
 
 A large site's features would not fit in a controller's memory all at once.
 """

@@ -26,7 +26,7 @@ _HELD_AT_ONCE = 32
 
 
 class Learnt(TypedDict):
-    """What a fit learnt, as the gallery file holds it."""
+    """Holds what a fit learnt, in the form that the gallery file keeps."""
 
     indexes: dict[str, Any]  # `Index.learnt`, by stamp
     sizes: dict[str, int]  # how many people each had when it was fitted
@@ -52,23 +52,19 @@ def read_gallery(
     """
     learnt: Learnt = unpack(gallery_file.learnt())
     indexes = {}
-    for configured in methods:
-        if configured.stamp in learnt["indexes"]:
+    for configured in (each for each in methods if each.stamp in learnt["indexes"]):
+        give_way()
+        index = filled(Index.restore(configured, learnt["indexes"][configured.stamp]), gallery_file)
+        everyone = index.codes.people
+        wanted = everyone if len(everyone) <= MOST_HELD else index.cohort
+        held: dict[str, Entry] = {}
+        for start in range(0, len(wanted), _HELD_AT_ONCE):
             give_way()
-            index = filled(
-                Index.restore(configured, learnt["indexes"][configured.stamp]), gallery_file
-            )
-            everyone = index.codes.people
-            wanted = everyone if len(everyone) <= MOST_HELD else index.cohort
-            held: dict[str, Entry] = {}
-            for start in range(0, len(wanted), _HELD_AT_ONCE):
-                give_way()
-                held.update(index.fetch(wanted[start : start + _HELD_AT_ONCE]))
-            cohort = [person for person in index.cohort if person in held]
-            has_lost = len(cohort) < len(index.cohort)
-            indexes[configured.stamp] = replace(
-                index, held=held, cohort=cohort, has_lost_cohort=has_lost
-            )
+            held.update(index.fetch(wanted[start : start + _HELD_AT_ONCE]))
+        cohort = [person for person in index.cohort if person in held]
+        is_short = len(cohort) < len(index.cohort)
+        index = replace(index, held=held, cohort=cohort, has_lost_cohort=is_short)
+        indexes[configured.stamp] = index
     return Gallery.of(indexes, learnt["correlations"]), learnt["sizes"]
 
 

@@ -1,1 +1,1 @@
-"""Messages between the processes of one machine."""
+"""Carries messages between the processes of one machine."""

@@ -19,7 +19,7 @@ class LinkClosed(Exception):
 
 
 class Link:
-    """One end of a connection to another process."""
+    """Sends and receives messages at one end of a connection to another process."""
 
     def __init__(self, connected: socket.socket, stall_s: float = 0) -> None:
         """A peer that stalls for `stall_s` in the middle of a message counts as gone."""

@@ -13,6 +13,9 @@ from edged.site.site import Site
 from edged.store.journal.expiry import load_from
 from edged.store.search import journal_positions
 
+_HEAD = ("time", "gate", "epoch", "seq")
+_COLUMNS = (*_HEAD, "decision", "reason", "event", "person", "fused_score", "by")
+
 
 class Verified(TypedDict):
     entries: int
@@ -60,12 +63,6 @@ def verify_journal(site: Site) -> Verified:
     return Verified(
         entries=journal.head - expired, expired=expired, size_bytes=size_bytes, fault=fault
     )
-
-
-_COLUMNS = (
-    *("time", "gate", "epoch", "seq"),
-    *("decision", "reason", "event", "person", "fused_score", "by"),
-)
 
 
 def write_journal_table(path: Path, messages: Iterable[Mapping[str, Any]]) -> None:

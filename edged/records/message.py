@@ -1,10 +1,11 @@
-"""Defines the fields that every published message begins with."""
+"""Names the MQTT topics, and the fields that every message begins with. See docs/mqtt.md."""
 
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
 SCHEMA = 1
+FLEET_DOWN, FLEET_UP = "fleet/down", "fleet/up"
 Message = dict[str, Any]
 
 
@@ -18,9 +19,6 @@ def message(
     """Returns the body behind the common fields. `seq` is None for what is not in the journal."""
     head = {"schema": SCHEMA, "gate": gate, "epoch": epoch, "seq": seq, "time": timestamp(moment)}
     return head | dict(body)
-
-
-FLEET_DOWN, FLEET_UP = "fleet/down", "fleet/up"
 
 
 def gate_topic(gate: str, topic: str) -> str:

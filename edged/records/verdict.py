@@ -1,4 +1,4 @@
-"""Records what recognition concluded about one visit, before any access rule."""
+"""Records what recognition concluded about one visit, and names the reasons that a visit ends."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -8,6 +8,8 @@ from edged.records.trait import Trait
 
 
 class Reason(StrEnum):
+    """Names the reasons why a visit ends as it does. docs/mqtt.md explains each."""
+
     MATCH = "match"
 
     # Recognition
@@ -53,7 +55,10 @@ class Absence(StrEnum):
 
 @dataclass(frozen=True)
 class Verdict:
-    """A score s means: a stranger reaches this against today's gallery once in 10^s visits."""
+    """Holds what recognition concluded about one visit, before any access rule.
+
+    A score s means that a stranger reaches it against today's gallery once in 10^s visits.
+    """
 
     reason: Reason
     threshold: float

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 
 class StoredAccessState:
-    """The state that the access rules consult, read from the store."""
+    """Reads from the store the state that the access rules consult."""
 
     def __init__(
         self,

@@ -3,7 +3,6 @@
 import queue
 import threading
 import time
-from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -17,22 +16,14 @@ _MOST_WAITING = 4
 
 
 class CaptureLease:
-    """One enrolment's hold on the lane, and the queue of what the lane has captured for it."""
+    """Holds the lane for one enrolment, and queues what the lane has captured for it."""
 
-    def __init__(
-        self, working_sensors: Callable[[], Collection[str]] = tuple, is_desk: bool = False
-    ) -> None:
-        self._working_sensors = working_sensors
+    def __init__(self, is_desk: bool = False) -> None:
         self._is_desk = is_desk  # A desk has no door, and never decides.
         self._holder = ""
         self._until_s = 0.0
         self._captures: queue.Queue[Captured] = queue.Queue(_MOST_WAITING)
         self._lock = threading.Lock()
-
-    @property
-    def working(self) -> Collection[str]:
-        """Returns the names of the sensors that can capture now."""
-        return self._working_sensors()
 
     @property
     def is_held(self) -> bool:

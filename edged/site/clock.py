@@ -16,7 +16,7 @@ _TIME_ERROR = 5  # adjtimex: the clock is not synchronised
 
 
 class Clock:
-    """The wall clock, trusted once NTP, a battery clock or the hub confirms it, until it jumps."""
+    """Trusts the wall clock once NTP, a battery clock or the hub confirms it, until it jumps."""
 
     def __init__(self, settings: AccessSettings, database: Database) -> None:
         self._settings = settings

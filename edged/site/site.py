@@ -7,7 +7,7 @@ from contextlib import ExitStack, closing, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Protocol, TypedDict
 
-from filelock import Timeout
+from filelock import FileLock, Timeout
 
 from edged.config.keys import database_key_file
 from edged.config.model import Config
@@ -20,7 +20,7 @@ from edged.records.wording import suggestion
 from edged.site.access_state import StoredAccessState
 from edged.site.capture_lease import CaptureLease
 from edged.site.clock import Clock
-from edged.site.state_folder import OWNER_WAIT_S, is_daemon_running, state_lock
+from edged.site.state_folder import is_daemon_running, make_state_dir
 from edged.store.database import DATABASE_FILE, Database
 from edged.store.fleet.gates import Gates
 from edged.store.gallery_file import finish_erasures
@@ -35,17 +35,18 @@ if TYPE_CHECKING:
     from edged.store.seen_samples import SeenSamples
 
 LONE_GATE = "a lone gate"
+OWNER_WAIT_S = 120  # for a command to finish, or for a starting daemon to answer
 
 
 class Preview(TypedDict):
-    """A sensor's newest picture, for the console."""
+    """Carries a sensor's newest picture to the console."""
 
     captured_s: float
     planes: bytes | None  # packed arrays by Plane; None if the caller has them already
 
 
 class RunningDaemon(Protocol):
-    """What only a running gate knows or can do."""
+    """Offers what only a running gate knows or can do."""
 
     def state(self) -> Message:
         """Returns its `health` and `door` messages, and whether the `broker` is up."""
@@ -62,7 +63,7 @@ class DaemonRunning(Unavailable):
 
 
 class Site:
-    """The config and store of one gate or hub. A daemon's site is a subclass with its parts."""
+    """Holds the config and store of one gate or hub. A daemon's subclass adds its parts."""
 
     running: RunningDaemon | None = None  # in a running gate
     remote_calls: "RemoteCalls | None" = None  # in a running hub
@@ -73,7 +74,7 @@ class Site:
         database: Database,
         *,
         is_daemon: bool = False,
-        capture_lease: CaptureLease | None = None,
+        is_desk: bool = False,
         freshness: "Freshness | None" = None,
     ) -> None:
         self.config = config
@@ -85,7 +86,7 @@ class Site:
         self.access_state = StoredAccessState(config, database, self.roster, self.clock, freshness)
         # Held by whatever changes features. Revoking does not take it, so it never has to wait.
         self.enrolling = threading.Lock()
-        self.capture_lease = capture_lease or CaptureLease()
+        self.capture_lease = CaptureLease(is_desk)
         self._is_daemon = is_daemon
         if role := unclaimed_role(config, database):
             database.put("role", role)
@@ -102,6 +103,10 @@ class Site:
         from edged.store.seen_samples import SeenSamples
 
         return SeenSamples(self.database)
+
+    def working_sensors(self) -> list[str]:
+        """Returns the sensors that can capture now, of which only a daemon's site has any."""
+        return []
 
     def reload_gallery(self, before: Mapping[str, Mapping[str, bytes]]) -> None:
         """Follows a restore, given the digests of everyone's features before it."""
@@ -166,7 +171,8 @@ def own_site(config: Config) -> Iterator[Site]:
 def own_store(config: Config) -> Iterator[Database]:
     """Opens the database once any other command has finished, or raises DaemonRunning."""
     state_dir = config.gate.state_dir
-    lock = state_lock(state_dir)
+    make_state_dir(state_dir)
+    lock = FileLock(state_dir / "lock", mode=0o600, thread_local=False)
     deadline_s = time.monotonic() + OWNER_WAIT_S
     with ExitStack() as stack:
         while not lock.is_locked:

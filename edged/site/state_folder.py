@@ -1,4 +1,4 @@
-"""Lets one process own the state folder at a time, and others reach that one by its socket."""
+"""Makes the state folder, and reaches the daemon that owns it by its socket."""
 
 import os
 import socket
@@ -6,20 +6,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock
-
 SOCKET_FILE = "control.sock"
-OWNER_WAIT_S = 120  # for a command to finish, or for a starting daemon to answer
 
 
 def make_state_dir(state_dir: Path) -> None:
     state_dir.mkdir(parents=True, exist_ok=True)
     state_dir.chmod(0o700)
-
-
-def state_lock(state_dir: Path) -> FileLock:
-    make_state_dir(state_dir)
-    return FileLock(state_dir / "lock", mode=0o600, thread_local=False)
 
 
 @contextmanager

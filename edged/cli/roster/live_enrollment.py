@@ -32,18 +32,15 @@ def enroll_live(
         parse_name(applicant["name"])
     if config.fleet or (config.hub and not gate):
         raise BadInput("in a fleet, enrol at the hub: edged enroll PERSON --live --gate NAME")
-    if not (gate or any(table.traits for table in config.sensors.values())):
+    if not (gate or config.sensed_traits):
         raise BadInput("--live needs a sensor with a trait under [sensors]")
-
-    def report(event: GuideEvent) -> None:
-        say(_line(event))
 
     with ExitStack() as stack:
         with suppress(DaemonRunning):
             if not gate:
                 stack.enter_context(running_desk(config))
-        guide = Guide(partial(call, config), applicant["groups"], report, gate=gate)
-        stack.enter_context(guide)
+        ask, groups = partial(call, config), applicant["groups"]
+        guide = stack.enter_context(Guide(ask, groups, lambda event: say(_line(event)), gate=gate))
         say(f"Enrolling {person}. Keep everyone else out of the lane; its door stays shut.")
         applicants = iter([Applicant(**{**applicant, "samples": guide.collect()})])
         gained = call(config, enroll, applicants, replace=replace, force=force)[person]

@@ -5,15 +5,11 @@ from typing import Annotated, cast
 import typer
 
 from edged.cli.client import call, load_config, print_confirmation
-from edged.cli.options import (
-    ConfigOption,
-    ConsentOption,
-    JsonOption,
-    Many,
-    PersonArgument,
-    ask_secret,
-)
+from edged.cli.options import ConfigOption, ConsentOption, JsonOption, Many, ask_secret
 from edged.cli.output import print_json, print_table
+
+PersonArgument = Annotated[str, typer.Argument(help="An id, such as a staff number.")]
+person_app = typer.Typer(help="Add a person without biometrics, or change anyone's rights.")
 
 
 def people(config: ConfigOption = None, as_json: JsonOption = False) -> None:
@@ -69,9 +65,6 @@ def _set_revoked(config: ConfigOption, person: str, revoked: bool) -> None:
     id_ = call(loaded := load_config(config), set_revoked, person, revoked)
     print(f"{'Revoked' if revoked else 'Reinstated'} {id_}.")
     print_confirmation(loaded, "refuses" if revoked else "applied")
-
-
-person_app = typer.Typer(help="Add a person without biometrics, or change anyone's rights.")
 
 
 @person_app.command("add", help="Add someone who has no biometrics yet, such as a visitor.")

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from edged.cli.client import call, load_config
-from edged.cli.options import ConfigOption, ConsentOption, JsonOption, parse_samples
+from edged.cli.options import ConfigOption, ConsentOption, JsonOption, Many, parse_samples
 from edged.cli.output import describe, print_json, progress_bars
 from edged.records.errors import BadInput
 from edged.records.wording import count_new_samples
@@ -19,7 +19,7 @@ _ENOUGH_SAMPLES = 3
 
 def enroll(
     person: Annotated[str | None, typer.Argument(help="An id, such as a staff number.")] = None,
-    samples: Annotated[list[str] | None, typer.Argument(metavar="[TRAIT=PATH]...")] = None,
+    samples: Annotated[Many, typer.Argument(metavar="[TRAIT=PATH]...")] = None,
     folder: Annotated[
         Path | None, typer.Option("--from", metavar="DIR", help="Enrol DIR/PERSON/TRAIT/SAMPLE.")
     ] = None,
@@ -31,7 +31,7 @@ def enroll(
     ] = None,
     consent: ConsentOption = None,
     name: Annotated[str | None, typer.Option(help="A display name; never published.")] = None,
-    group: Annotated[list[str] | None, typer.Option(help="A group to join.")] = None,
+    group: Annotated[Many, typer.Option(help="A group to join.")] = None,
     replace: Annotated[
         bool, typer.Option("--replace", help="Drop earlier samples of the traits given.")
     ] = False,

@@ -55,18 +55,14 @@ def pair(
 ) -> None:
     """Agree on a secure-channel key with a new OSDP device. Stop the gate first."""
     from edged.config.load import RELAYS, SENSORS, open_driver
-    from edged.config.model import DriverTable
     from edged.site.state_folder import make_state_dir
     from edged.store.files import write_secret
 
     loaded = load_config(config)
-    tables: dict[str, tuple[str, DriverTable]] = (
-        {"door": (RELAYS, loaded.door)} if loaded.door else {}
-    )
-    tables |= {sensor: (SENSORS, table) for sensor, table in loaded.sensors.items()}
+    tables = {"door": loaded.door, **loaded.sensors} if loaded.door else loaded.sensors
     if name not in tables:
         raise BadInput(f"the config has no {name!r}; {suggestion(name, list(tables))}")
-    group, table = tables[name]
+    group, table = SENSORS if name in loaded.sensors else RELAYS, tables[name]
     driver, settings = open_driver(loaded, group, table)
     if not hasattr(driver, "pair"):
         raise BadInput(f"{name}: the driver {table.driver!r} has no key to agree on")

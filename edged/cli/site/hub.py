@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 hub_app = typer.Typer(help="Keep one roster for many gates.")
 OutOption = Annotated[Path, typer.Option(metavar="DIR", help="Where to write its config and keys.")]
+_ADD_HELP = "Write a new gate's config and keys, and bring the broker's files up to date."
+_REPLACE_HELP = (
+    "Write a gate's config, with new keys, for a new controller. The old keys stop working."
+)
 
 
 @hub_app.command()
@@ -35,16 +39,31 @@ def init(
     print(f"Wrote {path}. Next: edged hub add-gate NAME --out DIR --config {path}")
 
 
-@hub_app.command()
-def add_gate(name: str, out: OutOption, config: ConfigOption = None) -> None:
-    """Write a new gate's config and keys, and bring the broker's files up to date."""
-    _write_gate(name, out, config, is_successor=False)
+@hub_app.command("replace-gate", help=_REPLACE_HELP)
+@hub_app.command("add-gate", help=_ADD_HELP)
+def write_gate(
+    context: typer.Context, name: str, out: OutOption, config: ConfigOption = None
+) -> None:
+    from edged.config.load import CONFIG_FILE
+    from edged.operations import gates
+    from edged.store.files import write_secret, write_secrets
 
-
-@hub_app.command()
-def replace_gate(name: str, out: OutOption, config: ConfigOption = None) -> None:
-    """Write a gate's config, with new keys, for a new controller. The old keys stop working."""
-    _write_gate(name, out, config, is_successor=True)
+    loaded, path = load_config(config), out / CONFIG_FILE
+    for taken in filter(Path.exists, [path, out / "keys"]):
+        raise BadInput(f"{taken} already exists")
+    out.mkdir(parents=True, exist_ok=True)
+    # The folder is tried first, or the hub might commit to keys that cannot be written.
+    path.touch()
+    path.unlink()
+    is_successor = context.info_name == "replace-gate"
+    files = call(loaded, gates.replace_gate if is_successor else gates.add_gate, name)
+    write_secrets(out / "keys", files["keys"])
+    write_secret(path, files["config"].encode())
+    todo = "Check it" if files["is_own_config"] else "Add its [sensors.NAME] and [door]"
+    print(f"Wrote {path}. {todo}, move {out} to the controller, then: edged run")
+    if is_successor:
+        _mention_unwiped(loaded)
+    _mention_broker(loaded)
 
 
 @hub_app.command()
@@ -176,28 +195,6 @@ def _row(gate: "GateStatus") -> list[str]:
         ", ".join(gate["traits"]),
         "; ".join(note for note, applies in notes.items() if applies),
     ]
-
-
-def _write_gate(name: str, out: Path, config: Path | None, is_successor: bool) -> None:
-    from edged.config.load import CONFIG_FILE
-    from edged.operations import gates
-    from edged.store.files import write_secret, write_secrets
-
-    loaded, path = load_config(config), out / CONFIG_FILE
-    for taken in filter(Path.exists, [path, out / "keys"]):
-        raise BadInput(f"{taken} already exists")
-    out.mkdir(parents=True, exist_ok=True)
-    # The folder is tried first, or the hub might commit to keys that cannot be written.
-    path.touch()
-    path.unlink()
-    files = call(loaded, gates.replace_gate if is_successor else gates.add_gate, name)
-    write_secrets(out / "keys", files["keys"])
-    write_secret(path, files["config"].encode())
-    todo = "Check it" if files["is_own_config"] else "Add its [sensors.NAME] and [door]"
-    print(f"Wrote {path}. {todo}, move {out} to the controller, then: edged run")
-    if is_successor:
-        _mention_unwiped(loaded)
-    _mention_broker(loaded)
 
 
 def _mention_unwiped(config: "Config") -> None:

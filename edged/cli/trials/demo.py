@@ -1,10 +1,11 @@
-"""Defines `demo` and `simulate`, which need no hardware."""
+"""Defines `demo`, `simulate` and `bench`, which run on simulated people and need no hardware."""
 
 import signal
 import sys
 import tempfile
 import time
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -24,18 +25,21 @@ _ATTEMPTS_HELP = (
 )
 
 
+@contextmanager
+def _needing_extra(what: str) -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise BadInput(f"{what} needs {error.name}: install edged with its `demo` extra") from None
+
+
 def demo(
     attempts: Annotated[int | None, typer.Option(min=0, help=_ATTEMPTS_HELP)] = None,
     as_json: JsonOption = False,
 ) -> None:
     """Watch a real gate decide about simulated people. Needs no hardware and no broker."""
-
-    try:
+    with _needing_extra("the demo"):
         from edged.demo.scene import demo_scene
-    except ModuleNotFoundError as error:
-        raise BadInput(
-            f"the demo needs {error.name}: install edged with its `demo` extra"
-        ) from None
     from edged.daemon.workers.child import exit_on_signals
     from edged.demo.lane import WALK_S
     from edged.demo.scene import LiveView
@@ -113,6 +117,7 @@ Enrolment      {enrol_s:.2f} s
 Refit          {refit_s:.0f} s, with decisions of up to {slowest_in_refit_ms:.0f} ms"""
 _DRAWN_HELP = "How many of them are drawn in full and visit; the rest are blends of those."
 _FOLDER_HELP = "Where to keep the temporary gate: choose the disk that the real one will use."
+_FOLDER = typer.Option(exists=True, file_okay=False, help=_FOLDER_HELP)
 
 
 def bench(
@@ -120,16 +125,12 @@ def bench(
     drawn: Annotated[int, typer.Option(min=10, help=_DRAWN_HELP)] = 100,
     samples: Annotated[int, typer.Option(min=1, max=10, help="Of each trait, a person.")] = 3,
     visits: Annotated[int, typer.Option(min=5, help="How many decisions are timed.")] = 100,
-    folder: Annotated[Path, typer.Option(exists=True, file_okay=False, help=_FOLDER_HELP)] = Path(
-        "/var/tmp"
-    ),
+    folder: Annotated[Path, _FOLDER] = Path("/var/tmp"),
     as_json: JsonOption = False,
 ) -> None:
     """Time a gate of its own on this machine, with simulated people. Touches no real gate."""
-    try:
+    with _needing_extra("bench"):
         from edged.demo.bench.gate import SENSORS, bench_gate
-    except ModuleNotFoundError as error:
-        raise BadInput(f"bench needs {error.name}: install edged with its `demo` extra") from None
     from edged.demo.bench.crowd import fill
     from edged.demo.bench.gate import measure
     from edged.site.site import own_site

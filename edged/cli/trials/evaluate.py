@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, get_args
 import typer
 
 from edged.cli.client import load_config
-from edged.cli.options import ConfigOption, JsonOption
+from edged.cli.options import ConfigOption, JsonOption, Many
 from edged.cli.output import progress_bars
 from edged.records.errors import BadInput
 from edged.records.trait import Trait
@@ -16,7 +16,6 @@ from edged.records.wording import parse_trait, suggestion
 if TYPE_CHECKING:
     from edged.evaluation.results import Results
     from edged.evaluation.summary import Summary
-    from edged.recognition.settings import RecognitionSettings
     from edged.traits.settings import TraitChoice
 
 
@@ -26,12 +25,10 @@ def evaluate(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Where the results are written.")],
     method: Annotated[
-        list[str] | None,
-        typer.Option(metavar="TRAIT=NAME", help="A trait's method; NAME+NAME fuses several."),
+        Many, typer.Option(metavar="TRAIT=NAME", help="A trait's method; NAME+NAME fuses several.")
     ] = None,
     fusion: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="default, min-max-sum, min-max-max or dswt."),
+        str | None, typer.Option(metavar="NAME", help="default, min-max-sum, min-max-max or dswt.")
     ] = None,
     config: ConfigOption = None,
     as_json: JsonOption = False,
@@ -41,11 +38,16 @@ def evaluate(
     from edged.evaluation.report import summary_json, write_files
     from edged.evaluation.runner import run_protocol
     from edged.evaluation.summary import summarise
+    from edged.recognition.settings import FusionRule, RecognitionSettings
     from edged.traits.catalog import Catalog
 
-    choices, settings = _configured(config)
-    settings = _with_fusion(settings, fusion)
-    catalog = Catalog(_with_methods(choices, method or ()), settings.fusion)
+    loaded = load_config(config) if config else None
+    settings = loaded.recognition if loaded else RecognitionSettings()
+    if fusion is not None:
+        if fusion.lower() not in (rules := get_args(FusionRule)):
+            raise BadInput(f"unknown fusion {fusion!r}; {suggestion(fusion, rules)}")
+        settings = settings.model_copy(update={"fusion": fusion.lower()})
+    catalog = Catalog(_with_methods(loaded.traits if loaded else {}, method or ()), settings.fusion)
     listed = read_protocol(protocol)
     try:
         out.mkdir(parents=True, exist_ok=True)
@@ -56,26 +58,6 @@ def evaluate(
     summary = summarise(results)
     write_files(results, summary, out)
     typer.echo(summary_json(summary) if as_json else _described(results, summary, out))
-
-
-def _configured(path: Path | None) -> tuple[Mapping[Trait, "TraitChoice"], "RecognitionSettings"]:
-    from edged.recognition.settings import RecognitionSettings
-
-    if path is None:
-        return {}, RecognitionSettings()
-
-    config = load_config(path)
-    return config.traits, config.recognition
-
-
-def _with_fusion(settings: "RecognitionSettings", typed: str | None) -> "RecognitionSettings":
-    from edged.recognition.settings import FusionRule
-
-    if typed is None:
-        return settings
-    if typed.lower() not in get_args(FusionRule):
-        raise BadInput(f"unknown fusion {typed!r}; {suggestion(typed, get_args(FusionRule))}")
-    return settings.model_copy(update={"fusion": typed.lower()})
 
 
 def _with_methods(

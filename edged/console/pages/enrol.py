@@ -77,10 +77,10 @@ def samples(draft: str) -> str:
 
 @pages.post("/<draft>/capture")
 def capture(draft: str) -> ResponseReturnValue:
+    held = _draft(draft)
     if "stop" in request.form:
-        _draft(draft).stop_capturing()
+        held.stop_capturing()
     else:
-        held = _draft(draft)
         ask(note_action, "capture_requested")
         held.capture(context().config, request.form["gate"] if context().config.hub else None)
     return _back_to(draft)

@@ -32,13 +32,8 @@ def listing() -> str:
         before = request.args.get("before", type=int)
         found = look_up(find_entries, _wanted(), before, PAGE_ROWS + 1)
     filters = {key: request.args[key] for key in ("kind", *_FILTERS) if request.args.get(key)}
-    return render_template(
-        "events.html",
-        entries=found[:PAGE_ROWS],
-        more=len(found) > PAGE_ROWS,
-        kinds=KINDS,
-        filters=filters,
-    )
+    shown, more = found[:PAGE_ROWS], len(found) > PAGE_ROWS
+    return render_template("events.html", entries=shown, more=more, kinds=KINDS, filters=filters)
 
 
 @pages.post("/events/export")

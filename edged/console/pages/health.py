@@ -3,14 +3,8 @@
 from flask import Blueprint, render_template
 
 from edged.console.context import ask, context, look_up
-from edged.diagnostics.findings import (
-    Finding,
-    Status,
-    admission_finding,
-    broker_finding,
-    clock_finding,
-    daemon_findings,
-)
+from edged.diagnostics import findings as checks
+from edged.diagnostics.findings import Finding, Status
 from edged.operations.events import verify_journal
 from edged.operations.fleet import fleet_status
 from edged.operations.status import forecast_admission, is_clock_trusted, present_state
@@ -22,14 +16,14 @@ pages = Blueprint("health", __name__)
 def findings(asked_for: list[Finding] | None = None) -> str:
     config = context().config
     if config.hub:
-        found = [broker_finding(config), clock_finding(ask(is_clock_trusted))]
+        found = [checks.broker_finding(config), checks.clock_finding(ask(is_clock_trusted))]
         fleet = ask(fleet_status)
         return render_template("health.html", fleet=fleet, findings=found, asked_for=asked_for)
     health = ask(present_state)["health"]
     found = [
-        *(each for each in daemon_findings(config, health) if each.check != "daemon"),
-        broker_finding(config),
-        clock_finding(health["clock_trusted"]),
+        *(each for each in checks.daemon_findings(config, health) if each.check != "daemon"),
+        checks.broker_finding(config),
+        checks.clock_finding(health["clock_trusted"]),
     ]
     return render_template("health.html", health=health, findings=found, asked_for=asked_for)
 
@@ -37,7 +31,7 @@ def findings(asked_for: list[Finding] | None = None) -> str:
 @pages.post("/health/admission")
 def forecast() -> str:
     forecasts = look_up(forecast_admission)
-    return findings([admission_finding(*each) for each in forecasts])
+    return findings([checks.admission_finding(*each) for each in forecasts])
 
 
 @pages.post("/health/journal")

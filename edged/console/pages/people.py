@@ -22,9 +22,8 @@ def group_names() -> list[str]:
 
 @pages.get("/people")
 def listing() -> str:
-    found = look_up(
-        find_people, request.args.get("q", ""), request.args.get("after", ""), PAGE_ROWS + 1
-    )
+    text, after = request.args.get("q", ""), request.args.get("after", "")
+    found = look_up(find_people, text, after, PAGE_ROWS + 1)
     return render_template("people.html", people=found[:PAGE_ROWS], more=len(found) > PAGE_ROWS)
 
 
@@ -53,7 +52,7 @@ def revoke() -> ResponseReturnValue:
 
 
 @pages.post("/person/passback")
-def forget_passage() -> ResponseReturnValue:
+def allow_either_way() -> ResponseReturnValue:
     ask(reset_passback, id_ := request.args["id"])
     return done("Their next passage is allowed either way.", "people.person", id=id_)
 

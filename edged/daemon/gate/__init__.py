@@ -1,1 +1,1 @@
-"""The threads of a running gate, from the sensors' processes to the door's."""
+"""Holds the threads of a running gate, from the sensors' processes to the door's."""

@@ -1,12 +1,12 @@
-"""Assembles a gate's threads and child processes, and starts them in a safe order."""
+"""Assembles the threads and child processes of a gate or desk, and starts them in a safe order."""
 
 import logging
 import secrets
-import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from typing import Any
 
 from edged.config.model import Config
 from edged.control.server import Control
@@ -15,14 +15,12 @@ from edged.daemon.gate.door_commands import DoorCommands
 from edged.daemon.gate.door_link import DoorLink
 from edged.daemon.gate.hub_link import HubLink
 from edged.daemon.gate.monitor import Monitor
-from edged.daemon.gate.sensor_link import Deliveries, Previews, is_stream, sensor_child
+from edged.daemon.gate.sensor_link import Deliveries, NewestFrames, is_stream, sensor_child
 from edged.daemon.safe_state import lock_door
 from edged.daemon.service.console_link import console_child
 from edged.daemon.service.threads import Threads
 from edged.daemon.service.warm_up import warm_up
-from edged.daemon.workers.messages import (
-    SendPreview,
-)
+from edged.daemon.workers.messages import SendPreview
 from edged.fleet.gate.timing import Freshness
 from edged.integrations.home_assistant import discovery, discovery_topic
 from edged.integrations.metrics import JournalCounts, PresentState, serving_metrics
@@ -33,7 +31,6 @@ from edged.records.errors import BadInput, OperatorError
 from edged.records.message import Message
 from edged.records.progress import Progress, silently
 from edged.signing.command import Action
-from edged.site.capture_lease import CaptureLease
 from edged.site.site import DaemonRunning, Preview, Site, own_store
 from edged.store.database import Database
 
@@ -42,29 +39,45 @@ _POLL_S = 0.2
 log = logging.getLogger(__name__)
 
 
-class RunningGate(Site):
-    """A gate's site with the parts that operations can reach. None of them is started here."""
+class SensingSite(Site):
+    """Adds to a site the parts that a gate and an enrolment desk share, without starting them."""
 
-    def __init__(self, config: Config, database: Database, stopping: threading.Event) -> None:
-        fleet = config.fleet
-        super().__init__(
-            config,
-            database,
-            is_daemon=True,
-            capture_lease=CaptureLease(lambda: self.monitor.working_sensors()),
-            freshness=Freshness(fleet, database, time.monotonic()) if fleet else None,
-        )
-        self.running = self
-        self.connection = Connection(config.mqtt, config.gate.id)
-        self.monitor: Monitor = Monitor(self, self.connection)
-        self.deliveries = Deliveries(stopping)
+    def __init__(self, config: Config, database: Database, threads: Threads, **more: Any) -> None:
+        super().__init__(config, database, **more)
+        self.connection = Connection(config.mqtt, config.gate.id)  # A desk never opens it.
+        self.monitor = Monitor(self, self.connection)
+        self.deliveries = Deliveries(threads.stopping)
         self.door = DoorLink(self, self.monitor, self.connection, self.deliveries.put)
-        self.commands = DoorCommands(self, self.monitor, self.connection, self.door)
-        self.pictures = Previews(config, self.deliveries.put)
+        self.newest_frames = NewestFrames(config, self.deliveries.put)
         self.sensors = {
-            name: sensor_child(config, name, self.monitor, self.pictures.pass_on)
+            name: sensor_child(config, name, self.monitor, self.newest_frames.pass_on)
             for name in config.sensors
         }
+
+    def working_sensors(self) -> list[str]:
+        return self.monitor.working_sensors()
+
+    def new_decider(self) -> Decider:
+        return Decider(self, self.monitor, self.door, self.sensors, self.deliveries)
+
+    def start_sensors(self, threads: Threads) -> None:
+        """Starts the sensors, and waits until each of them and the door has started or failed."""
+        self.deliveries.open()
+        for name, child in self.sensors.items():
+            threads.start(f"sensor {name}", child.run)
+        for child in filter(None, [self.door.child, *self.sensors.values()]):
+            while not (child.tried.wait(_POLL_S) or threads.stopping.is_set()):
+                continue
+
+
+class RunningGate(SensingSite):
+    """Adds what only a gate has: door commands, and its state and previews for the console."""
+
+    def __init__(self, config: Config, database: Database, threads: Threads) -> None:
+        freshness = Freshness(config.fleet, database, time.monotonic()) if config.fleet else None
+        super().__init__(config, database, threads, is_daemon=True, freshness=freshness)
+        self.running = self
+        self.commands = DoorCommands(self, self.monitor, self.connection, self.door)
         self._streams = [each for name, each in self.sensors.items() if is_stream(config, name)]
 
     def state(self) -> Message:
@@ -72,7 +85,7 @@ class RunningGate(Site):
         return {"health": self.monitor.health(), "door": door, "broker": self.connection.is_up}
 
     def previews(self, known_s: Mapping[str, float]) -> dict[str, Preview]:
-        previews = self.pictures.take(known_s)
+        previews = self.newest_frames.take(known_s)
         for child in self._streams:
             child.offer(SendPreview())
         return previews
@@ -107,31 +120,26 @@ def running_gate(
 @contextmanager
 def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dict[str, str]]:
     with ExitStack() as stack:
-        gate = RunningGate(config, stack.enter_context(own_store(config)), threads.stopping)
+        gate = RunningGate(config, stack.enter_context(own_store(config)), threads)
         connection, monitor, door = gate.connection, gate.monitor, gate.door
         stack.callback(connection.close)
         stack.callback(door.close)
         stack.callback(threads.stop)
         stack.callback(door.leave_locked, threads)
         # The door comes first: it may have been left unlocked, and loading can take a while.
-        if door.child:
-            threads.start("door", door.child.run)
-            threads.progress_counts["door"] = partial(getattr, door.child, "heard")
+        if child := door.child:
+            threads.start("door", child.run)
+            threads.progress_counts["door"] = lambda: child.heard
         gallery_cache = gate.gallery_cache  # It must exist before other threads ask for `health`.
-        stack.enter_context(_integrations(gate))
+        _start_integrations(gate, stack)
         warm_up(gallery_cache.catalog, config.sensed_traits, gallery_cache.gallery(progress))
 
         commands = gate.commands
         if config.fleet:
             link = HubLink(gate, monitor, connection, commands.trust_hub, commands.show_lockdown)
             threads.start("hub", link.run)
-        decider = Decider(gate, monitor, door, gate.sensors, gate.deliveries)
-        gate.deliveries.open()
-        for name, child in gate.sensors.items():
-            threads.start(f"sensor {name}", child.run)
-        for child in filter(None, [door.child, *gate.sensors.values()]):
-            while not (child.tried.wait(_POLL_S) or threads.stopping.is_set()):
-                continue
+        decider = gate.new_decider()
+        gate.start_sensors(threads)
         if config.fleet:
             # Someone may have lost their rights while this gate was off.
             connection.connect()
@@ -142,10 +150,8 @@ def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dic
         threads.start("refit", gallery_cache.keep_fitted)
         threads.start("control", Control(gate).run)
         if config.console:
-            console = console_child(
-                config, partial(monitor.report, "console"), gate.pictures.forget_old
-            )
-            threads.start("console", console.run)
+            on_fault, on_beat = partial(monitor.report, "console"), gate.newest_frames.forget_old
+            threads.start("console", console_child(config, on_fault, on_beat).run)
         threads.start("monitor", monitor.run)
         threads.start("outbox", Outbox(gate.journal, connection).run)
         connection.open()
@@ -153,8 +159,7 @@ def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dic
         yield monitor.health()["faults"]
 
 
-@contextmanager
-def _integrations(gate: RunningGate) -> Iterator[None]:
+def _start_integrations(gate: RunningGate, stack: ExitStack) -> None:
     config, connection, door = gate.config, gate.connection, gate.door
     if config.home_assistant:
         inputs = config.door.inputs if config.door and door.child else None
@@ -164,33 +169,22 @@ def _integrations(gate: RunningGate) -> Iterator[None]:
         )
     if config.metrics:
         state = PresentState(gate.monitor.health, lambda: door.shown, lambda: connection.is_up)
-        with serving_metrics(config.metrics, JournalCounts(gate.journal), state):
-            yield
-    else:
-        yield
+        stack.enter_context(serving_metrics(config.metrics, JournalCounts(gate.journal), state))
 
 
 @contextmanager
 def running_desk(config: Config) -> Iterator[None]:
-    """Serves operations as a daemon does. Raises DaemonRunning if there is one to ask instead."""
+    """Runs the sensors and lane for an enrolment, without door, readers or broker.
+
+    It serves operations as a daemon does, and raises DaemonRunning if there is one to ask instead.
+    """
     sensors = {name: table for name, table in config.sensors.items() if table.traits}
-    config = config.model_copy(update={"door": None, "sensors": sensors})
-    with ExitStack() as stack:
-        lease = CaptureLease(lambda: monitor.working_sensors(), is_desk=True)
-        site = Site(config, stack.enter_context(own_store(config)), capture_lease=lease)
-        threads = Threads()
+    config, threads = config.model_copy(update={"door": None, "sensors": sensors}), Threads()
+    with own_store(config) as database, ExitStack() as stack:
+        desk = SensingSite(config, database, threads, is_desk=True)
         stack.callback(threads.stop)
-        warm_up(site.gallery_cache.catalog, config.sensed_traits)
-        unopened = Connection(config.mqtt, config.gate.id)
-        monitor: Monitor = Monitor(site, unopened)
-        deliveries = Deliveries(threads.stopping)
-        deliveries.open()
-        door = DoorLink(site, monitor, unopened, deliveries.put)
-        children = {name: sensor_child(config, name, monitor, deliveries.put) for name in sensors}
-        threads.start("decider", Decider(site, monitor, door, children, deliveries).run)
-        for name, child in children.items():
-            threads.start(f"sensor {name}", child.run)
-        for child in children.values():
-            child.tried.wait()
-        threads.start("control", Control(site).run)
+        warm_up(desk.gallery_cache.catalog, config.sensed_traits)
+        threads.start("decider", desk.new_decider().run)
+        desk.start_sensors(threads)
+        threads.start("control", Control(desk).run)
         yield

@@ -1,4 +1,4 @@
-"""The thread that turns what the sensors deliver into verdicts."""
+"""Runs the thread that turns what the sensors deliver into verdicts."""
 
 import logging
 import queue
@@ -37,6 +37,8 @@ from sensors.reader import Credential
 _POLL_S = 0.1
 _FROZEN = "it keeps showing the same frames of someone; restart the camera"
 
+log = logging.getLogger(__name__)
+
 
 class Decider:
     """Feeds frames and cards to the lane, and hands each verdict to the entrance."""
@@ -52,7 +54,6 @@ class Decider:
         self._site = site
         self._config = config = site.config
         self._monitor = monitor
-        self._capture_lease = site.capture_lease
         self._waiting = deliveries.waiting
         self._traits = {name: each.traits for name, each in config.sensors.items() if each.traits}
         self._replays = ReplayDetector(site)
@@ -67,9 +68,9 @@ class Decider:
         while not stopping.is_set():
             now_s = self._take()
             working = self._monitor.working_sensors()
-            claimed = self._entrance.claimed()
-            for outcome in self._lane.poll(now_s, working, claimed, self._capture_lease.is_held):
-                self._carry_out(outcome)
+            claimed, is_enrolling = self._entrance.claimed(), self._site.capture_lease.is_held
+            for result in self._lane.poll(now_s, working, claimed, is_enrolling):
+                self._carry_out(result)
             for name, feed in self._lane.feeds.items():
                 self._monitor.report("feed", _FROZEN if feed.is_frozen else None, name)
             self._entrance.on_tick()
@@ -101,32 +102,30 @@ class Decider:
         return time.monotonic() if self._waiting.empty() else delivered_s
 
     def _on_credential(self, credential: Credential) -> None:
-        now_s, holder = time.monotonic(), self._holder(credential)
+        now_s, holder = time.monotonic(), self._holder(credential.card)
         if holder and self._lane.has_just_admitted(holder, now_s):
             return
         self._entrance.on_credential(credential)
         if credential.card and (claimed := self._entrance.claimed()):
             self._lane.on_claim(claimed, now_s)
 
-    def _holder(self, credential: Credential) -> str | None:
+    def _holder(self, card: str | None) -> str | None:
         with suppress(OperatorError):
-            if credential.card and (
-                person := self._site.access_state.holder(parse_card(credential.card))
-            ):
+            if card and (person := self._site.access_state.holder(parse_card(card))):
                 return person.id
         return None
 
-    def _carry_out(self, outcome: LaneResult) -> None:
-        if isinstance(outcome, Captured):
-            self._capture_lease.put(outcome)
-        elif isinstance(outcome, Decided):
-            verdict = self._with_absences(outcome.verdict, outcome.sensor_traits)
-            due_s = outcome.seen_s + LATENESS_S
-            self._entrance.on_verdict(verdict, outcome.claimed, outcome.seen_s, due_s)
+    def _carry_out(self, result: LaneResult) -> None:
+        if isinstance(result, Captured):
+            self._site.capture_lease.put(result)
+        elif isinstance(result, Decided):
+            verdict = self._with_absences(result.verdict, result.sensor_traits)
+            due_s = result.seen_s + LATENESS_S
+            self._entrance.on_verdict(verdict, result.claimed, result.seen_s, due_s)
         else:
             claimed = self._entrance.claimed()
-            verdict = self._verdict(outcome, claimed)
-            self._entrance.on_verdict(verdict, claimed, outcome.last_s, self._due_s(outcome))
+            verdict = self._verdict(result, claimed)
+            self._entrance.on_verdict(verdict, claimed, result.last_s, self._due_s(result))
 
     def _verdict(self, visit: Visit, claimed: str | None) -> Verdict:
         frames = {(name, self._traits[name][0]): frame for name, frame in visit.frames.items()}
@@ -176,10 +175,8 @@ class Decider:
         return Verdict(reason, self._recognition.threshold)
 
 
-log = logging.getLogger(__name__)
-
-
 def guarded_recognition(site: Site, replays: ReplayDetector) -> Recognition:
+    """Returns recognition in which a method that fails costs one decision, and never the gate."""
     config = site.config
     threshold = config.recognition.threshold
 

@@ -106,9 +106,9 @@ class DoorCommands:
             self._unjournalled = 0
 
     def _honour(self, id_: str, action: Action, by: str | None, made_s: float) -> str | None:
-        site = self._site
+        site, state = self._site, self._site.access_state
         opens = action in (Action.UNLOCK, Action.HOLD_OPEN)
-        if opens and (self._unstored or site.access_state.lockdown):
+        if opens and (self._unstored or state.lockdown):
             return "lockdown"
         if opens and not self._door.can_open:
             return "no_door"
@@ -119,15 +119,11 @@ class DoorCommands:
         elif action is Action.NORMAL:
             self._door.end_hold()
         with site.database.transaction():
-            if (
-                action is Action.NORMAL
-                and site.access_state.lockdown
-                and last_order(site.database).is_on
-            ):
+            if action is Action.NORMAL and state.lockdown and last_order(site.database).is_on:
                 return "hub_lockdown"
             site.journal.event("command", id=id_, action=str(action), by=by)
             if not opens:
-                site.access_state.set_lockdown(action is Action.LOCKDOWN)
+                state.set_lockdown(action is Action.LOCKDOWN)
         self._unstored = None
         if action is Action.UNLOCK:
             return self._door.unlock(Grant(made_s, {"command": id_}))

@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 
 
 class DoorLink:
-    """The daemon's end of the door process, which only a gate that drives a door has."""
+    """Talks to the door process, which only a gate that drives a door has."""
 
     def __init__(
         self,
@@ -56,7 +56,7 @@ class DoorLink:
         self._awaited = ""  # the id of the command that waits for its outcome
         self._outcome: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._showing = threading.Lock()
-        self._shown: dict[str, Any] = {"schema": SCHEMA, "gate": site.config.gate.id}
+        self.shown: dict[str, Any] = {"schema": SCHEMA, "gate": site.config.gate.id}
         self.show(**_UNKNOWN, mode=str(self._resting_mode))
         if site.config.door and not site.config.access.observe:
             self.child = Child(
@@ -73,11 +73,6 @@ class DoorLink:
         """Returns whether a command can open the door; a panel opens only for a card number."""
         door = self._site.config.door
         return bool(self.child and door and not load_driver(RELAYS, door.driver).takes_cards)
-
-    @property
-    def shown(self) -> dict[str, Any]:
-        with self._showing:
-            return dict(self._shown)
 
     def admit(self, person: str, seq: int, made_s: float, card: str | None) -> bool:
         """Grants a person entry, and returns False if the door is already known to stay shut."""
@@ -123,8 +118,8 @@ class DoorLink:
     def show(self, **changed: Any) -> None:
         """Changes these fields of the `door/state` topic."""
         with self._showing:
-            self._shown |= changed
-            self._connection.retain("door/state", self._shown)
+            self.shown = self.shown | changed  # Other threads may be reading the old one.
+            self._connection.retain("door/state", self.shown)
 
     def leave_locked(self, threads: Threads) -> None:
         """Ends the door process, and locks the relay itself unless that process has.

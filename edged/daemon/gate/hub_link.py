@@ -1,9 +1,10 @@
-"""The thread that keeps a gate's roster the same as its hub's."""
+"""Runs the thread that keeps a gate's roster the same as its hub's."""
 
 import logging
 import threading
 import time
 from collections.abc import Callable
+from functools import partial
 
 import msgpack
 
@@ -57,13 +58,9 @@ class HubLink:
         self._remote_call_id = ""
         self._read_on_s = float("-inf")
         self._caught_up = threading.Event()
+        profile, lock_down = _profile(site), partial(on_lockdown, True)
         self._follower = Follower(
-            settings,
-            _profile(site),
-            site.database,
-            site.journal,
-            site.roster,
-            lambda: on_lockdown(True),
+            settings, profile, site.database, site.journal, site.roster, lock_down
         )
         connection.listen(FLEET_DOWN, self._inbox.put)
 
@@ -131,11 +128,9 @@ class HubLink:
             self._caught_up.set()
         elif not replica.has_every_entry:
             self._read_on_s = time.monotonic()
-        if update.errand and update.errand.id != self._remote_call_id:
-            self._remote_call_id = update.errand.id
-            threading.Thread(
-                target=self._run_remote_call, args=[update.errand], daemon=True
-            ).start()
+        if (call := update.errand) and call.id != self._remote_call_id:
+            self._remote_call_id = call.id
+            threading.Thread(target=self._run_remote_call, args=[call], daemon=True).start()
 
     def _follow(self, change: Change | None) -> None:
         if change and (change.stored_features or change.erased):
@@ -151,13 +146,11 @@ class HubLink:
 
     def _watch(self) -> None:
         self._monitor.note_usable_roster()
-        report = self._monitor.report
         is_stale = self._freshness.is_stale(time.monotonic(), self._site.clock.trusted_s())
+        fault = "the roster is older than fleet.max_roster_age_hours" if is_stale else None
         if self._follower.replica.position.tag == REMOVED:
-            report("hub", "it has removed this gate and wiped its roster; switch the gate off")
-        else:
-            stale = "the roster is older than fleet.max_roster_age_hours"
-            report("hub", stale if is_stale else None)
+            fault = "it has removed this gate and wiped its roster; switch the gate off"
+        self._monitor.report("hub", fault)
 
 
 def _profile(site: Site) -> GateProfile:

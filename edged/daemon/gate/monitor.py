@@ -120,7 +120,7 @@ class Monitor:
         except StoreFailed as error:
             self.report("journal", str(error))
         working = self.working_sensors()
-        return {
+        health = {
             "schema": SCHEMA,
             "gate": site.config.gate.id,
             "epoch": site.journal.epoch,
@@ -128,12 +128,8 @@ class Monitor:
             "faults": {".".join(filter(None, key)): why for key, why in faults.items() if why},
             "clock_trusted": site.clock.is_trusted(),
             **self._stored,
-            **self._fleet_health(),
         }
-
-    def _fleet_health(self) -> dict[str, Any]:
-        site = self._site
         if (freshness := site.access_state.freshness) is None:
-            return {}
+            return health
         is_current = freshness.is_current(time.monotonic()) and not site.gallery_cache.is_behind
-        return {"roster_version": self._usable_version, "roster_current": is_current}
+        return health | {"roster_version": self._usable_version, "roster_current": is_current}

@@ -1,4 +1,4 @@
-"""Supervises the sensors' processes, and queues what they deliver for the deciding thread."""
+"""Supervises the sensors' processes, and passes on what they deliver for decisions and previews."""
 
 import math
 import queue
@@ -11,11 +11,7 @@ from edged.config.load import SENSORS, open_driver
 from edged.config.model import Config, job_for
 from edged.daemon.gate.monitor import Monitor
 from edged.daemon.workers.child import Child
-from edged.daemon.workers.messages import (
-    PackedReading,
-    PackedSighting,
-    Report,
-)
+from edged.daemon.workers.messages import PackedReading, PackedSighting, Report
 from edged.lane.pictures import planes_of
 from edged.lane.sighting import Sighting, unpack_sighting
 from edged.records.packing import Reading, pack, unpack_reading
@@ -26,6 +22,8 @@ from sensors.frame import Frame, LiveFrame
 SILENCE_S = 10
 LONGEST_RETRY_S = 10
 MAX_WAITING = 128  # over a second of three streams' sightings
+WATCHED_S = 5  # how long previews are made after the last request
+KEPT_S = 10  # how long a frame is kept for a preview
 _POLL_S = 0.1
 
 Delivery = Reading | Sighting
@@ -33,7 +31,7 @@ Deliver = Callable[[str, Delivery], None]
 
 
 class Deliveries:
-    """The queue from the sensors and readers to the deciding thread."""
+    """Queues what the sensors and readers deliver for the deciding thread."""
 
     def __init__(self, stopping: threading.Event) -> None:
         self.waiting: queue.Queue[tuple[str, Delivery, float]] = queue.Queue(MAX_WAITING)
@@ -81,11 +79,9 @@ def sensor_child(config: Config, name: str, monitor: Monitor, deliver: Deliver) 
     )
 
 
-WATCHED_S = 5  # after the last request
-KEPT_S = 10
+class NewestFrames:
+    """Keeps each sensor's newest picture in memory, briefly, and only while someone watches."""
 
-
-class Previews:
     def __init__(self, config: Config, deliver: Deliver) -> None:
         self._config = config
         self._deliver = deliver

@@ -1,1 +1,1 @@
-"""The threads of a running hub."""
+"""Holds the threads of a running hub."""

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 class RunningHub(Site):
-    """A hub's site with its link to the gates, which is not started here."""
+    """Adds to a hub's site its link to the gates, without starting it."""
 
     def __init__(self, config: Config, database: Database) -> None:
         super().__init__(config, database, is_daemon=True)

@@ -1,4 +1,4 @@
-"""The hub's thread that answers its gates."""
+"""Runs the hub's thread that answers its gates."""
 
 import logging
 import threading
@@ -67,13 +67,10 @@ class GatesLink:
             site.gallery_cache.follow({}, erased)
         if self._hub.are_broker_files_stale:
             self._hub.are_broker_files_stale = False
-            self._write_broker_files()
-
-    def _write_broker_files(self) -> None:
-        try:
-            write_broker_files_of(self._site)
-        except OSError as error:
-            log.error("the broker's files were not brought up to date: %s", error)
+            try:
+                write_broker_files_of(site)
+            except OSError as error:
+                log.error("the broker's files were not brought up to date: %s", error)
 
     def _read(self, heard: BrokerMessage) -> None:
         gate = heard.topic.split("/")[1]

@@ -1,1 +1,1 @@
-"""What a gate and a hub share as services: starting, reloading, threads, logs and systemd."""
+"""Holds what a gate and a hub share as services: starting, reloading, threads and systemd."""

@@ -34,7 +34,7 @@ from edged.traits.catalog import Catalog
 
 # It is ready on entry. A gate yields the faults of its devices, as `health` has them.
 Assembly = Callable[[Config, Threads, Progress], AbstractContextManager[Mapping[str, str] | None]]
-Showing = Callable[[], AbstractContextManager[Progress]]
+ShowProgress = Callable[[], AbstractContextManager[Progress]]
 
 _POLL_S = 0.2
 
@@ -42,10 +42,12 @@ log = logging.getLogger(__name__)
 
 
 class Service:
-    def __init__(self, path: Path | None, running: Assembly, showing: Showing) -> None:
+    """Starts, reloads and stops whatever `running` assembles."""
+
+    def __init__(self, path: Path | None, running: Assembly, show_progress: ShowProgress) -> None:
         self._path = path
         self._running = running
-        self._showing = showing
+        self._show_progress = show_progress
         self._config = load_config(path)
         self._threads = Threads()
         self._parts = ExitStack()
@@ -90,7 +92,7 @@ class Service:
     def _start(self, config: Config) -> Mapping[str, str]:
         self._threads = Threads()
         remember_door(config)
-        with self._showing() as progress:
+        with self._show_progress() as progress:
             return self._parts.enter_context(self._running(config, self._threads, progress)) or {}
 
     def _serve(self, status: str) -> bool:

@@ -1,4 +1,4 @@
-"""Tells systemd how the daemon is doing, if systemd started it."""
+"""Tells systemd how the daemon is doing and logs to its journal, if systemd started it."""
 
 import logging
 import os
@@ -76,9 +76,11 @@ class Watchdog:
 
 
 def start_logging(gate: str) -> None:
+    """Logs to standard error, or with the EDGED_ fields to systemd's journal if that listens."""
+    stderr = os.fstat(2)
     handler: logging.Handler = logging.StreamHandler()
     layout = "%(asctime)s %(levelname)s %(message)s"
-    if _stderr_is_the_journal():
+    if os.environ.get("JOURNAL_STREAM") == f"{stderr.st_dev}:{stderr.st_ino}":
         with suppress(ImportError):
             from systemd.journal import JournalHandler
 
@@ -91,8 +93,3 @@ def start_logging(gate: str) -> None:
 def fields(**values: object) -> dict[str, str]:
     """Returns a log call's `extra`. It must name no person: `erase` cannot reach the log."""
     return {f"EDGED_{name.upper()}": str(value) for name, value in values.items()}
-
-
-def _stderr_is_the_journal() -> bool:
-    stream = os.fstat(2)
-    return os.environ.get("JOURNAL_STREAM") == f"{stream.st_dev}:{stream.st_ino}"

@@ -10,7 +10,7 @@ log = logging.getLogger(__name__)
 
 
 class _Stopping(threading.Event):
-    """A stop signal that counts each watched thread's checks of it, as a sign of progress."""
+    """Signals the stop, and counts each watched thread's checks of it as a sign of progress."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -23,7 +23,7 @@ class _Stopping(threading.Event):
 
 
 class Threads:
-    """A group of threads in which the failure of one stops them all."""
+    """Runs a group of threads, in which the failure of one stops them all."""
 
     def __init__(self) -> None:
         self.stopping = _Stopping()

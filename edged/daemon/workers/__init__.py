@@ -1,1 +1,1 @@
-"""The child processes that own the devices, and their supervision."""
+"""Holds the child processes that own the devices, and their supervision."""

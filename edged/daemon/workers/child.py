@@ -1,4 +1,4 @@
-"""Keeps one child process running: a device's native code may hang or crash at any time."""
+"""Starts, restarts and ends child processes: a device's native code may hang or crash any time."""
 
 import signal
 import subprocess
@@ -7,16 +7,11 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Any, cast
 
 from edged.config.model import Config, config_of
-from edged.daemon.workers.messages import (
-    DeviceLost,
-    Job,
-    Order,
-    Report,
-    WorkerLink,
-)
+from edged.daemon.workers.messages import DeviceLost, Job, Order, Report, WorkerLink
 from edged.ipc.link import LinkClosed, spawn
 from sensors.broker import Broker, Connect
 from sensors.errors import SensorLost
@@ -28,31 +23,24 @@ EXIT_WAIT_S = 2
 _POLL_S = 0.2
 
 
+@dataclass(eq=False)
 class Child:
     """Runs `python -m module`, hands it `job`, passes on its reports, and restarts it.
 
     `on_fault` gets None when the child starts working and the cause when it stops.
     """
 
-    def __init__(
-        self,
-        module: str,
-        job: Callable[[], dict[str, Any]],
-        on_report: Callable[[Report], None],
-        on_fault: Callable[[str | None], None],
-        *,
-        silence_s: float,
-        longest_retry_s: float,
-    ) -> None:
+    module: str
+    job: Callable[[], dict[str, Any]]
+    on_report: Callable[[Report], None]
+    on_fault: Callable[[str | None], None]
+    silence_s: float
+    longest_retry_s: float
+
+    def __post_init__(self) -> None:
         self.tried = threading.Event()  # The first start has succeeded or failed.
         self.heard = 0  # how often it has spoken, if only to say that its device is lost
         self.exit_status: int | None = None  # of its last process; None while one runs
-        self._module = module
-        self._job = job
-        self._on_report = on_report
-        self._on_fault = on_fault
-        self._silence_s = silence_s
-        self._longest_retry_s = longest_retry_s
         self._link: WorkerLink | None = None
         self._sending = threading.Lock()
 
@@ -69,19 +57,19 @@ class Child:
             fault = self._run_once(stopping)
             if stopping.is_set():
                 return
-            self._on_fault(fault)
+            self.on_fault(fault)
             self.tried.set()
             retry_s = FIRST_RETRY_S if time.monotonic() - started_s > STEADY_S else retry_s
             if stopping.wait(retry_s):
                 return
-            retry_s = min(2 * retry_s, self._longest_retry_s)
+            retry_s = min(2 * retry_s, self.longest_retry_s)
 
     def _run_once(self, stopping: threading.Event) -> str:
         self.exit_status = None
-        process, ours = spawn(self._module, own_session=True)
-        link = WorkerLink(ours, self._silence_s)
+        process, ours = spawn(self.module, own_session=True)
+        link = WorkerLink(ours, self.silence_s)
         try:
-            link.send(Job(self._job()))
+            link.send(Job(self.job()))
             return self._listen(link, stopping)
         except LinkClosed:
             return "its process stopped"
@@ -109,10 +97,10 @@ class Child:
                 return report.cause
             if self._link is None:
                 self._link = link
-                self._on_fault(None)
+                self.on_fault(None)
                 self.tried.set()
-            self._on_report(report)
-            deadline_s = time.monotonic() + self._silence_s
+            self.on_report(report)
+            deadline_s = time.monotonic() + self.silence_s
         return "stopping"
 
 

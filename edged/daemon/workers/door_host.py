@@ -1,7 +1,7 @@
-"""The door process. It owns the relay, the inputs and the relock timer, whatever the daemon does.
+"""Runs the door process, which owns the relay, the inputs and the relock timer.
 
-It locks when it starts, when the time is up, when it is told to stop and when the daemon's end of
-the link closes. On a relay fault it exits, and its successor starts by locking.
+Whatever the daemon does, it locks when it starts, when the time is up, when it is told to stop and
+when the link closes. On a relay fault it exits, and its successor starts by locking.
 """
 
 import sys
@@ -14,18 +14,9 @@ from edged.access.door import Door, Grant, Mode
 from edged.config.keys import command_key_file
 from edged.config.load import RELAYS, open_driver
 from edged.config.model import Config
+from edged.daemon.workers import messages
 from edged.daemon.workers.child import connector, host
-from edged.daemon.workers.messages import (
-    DoorEvent,
-    DoorReport,
-    DoorState,
-    DoorStatus,
-    Order,
-    Report,
-    SetMode,
-    ShowPrompt,
-    WorkerLink,
-)
+from edged.daemon.workers.messages import DoorEvent, DoorState, DoorStatus, WorkerLink
 from edged.ipc.link import LinkClosed
 from edged.relays.contract import Relay, RelayContext
 from edged.relays.wiring import Wiring
@@ -38,7 +29,7 @@ EXIT_LOCKED = 10  # the exit status by which it vouches that it left the relay o
 
 
 class DoorHost:
-    """The door process's loop, which drives the relay from the daemon's orders and the inputs."""
+    """Drives the relay from the daemon's orders and the door's inputs."""
 
     def __init__(self, link: WorkerLink, door: Door, relay: Relay, wiring: Wiring) -> None:
         self._link = link
@@ -47,7 +38,7 @@ class DoorHost:
         self._wiring = wiring
         self._driven_until_s: float | None = None
         # A frozen daemon stops reading; its messages wait here, so that the timer never has to.
-        self._unsent: deque[DoorReport] = deque(maxlen=MAX_UNSENT)
+        self._unsent: deque[messages.DoorReport] = deque(maxlen=MAX_UNSENT)
         self._reader_fault: str | None = None
         self._reported: tuple[float, DoorState | None] = (0.0, None)
 
@@ -66,11 +57,11 @@ class DoorHost:
         self._sense()
         self._carry_out()
 
-    def _obey(self, order: Order | Report) -> None:
+    def _obey(self, order: messages.Order | messages.Report) -> None:
         match order:
-            case ShowPrompt(prompt):
+            case messages.ShowPrompt(prompt):
                 self._show(prompt)
-            case SetMode(mode, made_s):
+            case messages.SetMode(mode, made_s):
                 self._door.set_mode(mode, made_s, time.monotonic())
             case Grant() if objection := self._relay.objection(order.card):
                 self._unsent.append(DoorEvent("unlock_failed", {**order.cause, "cause": objection}))

@@ -1,4 +1,4 @@
-"""The messages between the daemon and its child processes, and the link that carries them."""
+"""Defines the messages between the daemon and its child processes, and the link for them."""
 
 from dataclasses import dataclass, fields
 from enum import EnumType
@@ -11,7 +11,7 @@ from sensors.reader import Credential, Prompt
 
 @dataclass(frozen=True)
 class Job:
-    """The first order, which holds the config and whatever else the child needs to start."""
+    """Is the first order, and holds the config and whatever else the child needs to start."""
 
     values: dict[str, Any]
 
@@ -29,12 +29,12 @@ class ShowPrompt:
 
 @dataclass(frozen=True)
 class SendPreview:
-    """An order to a stream's process to send a small copy of its next frame."""
+    """Asks a stream's process to send a small copy of its next frame."""
 
 
 @dataclass(frozen=True)
 class Heartbeat:
-    """A sign that the child works and has nothing else to report."""
+    """Says that the child works and has nothing else to report."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class DoorEvent:
 
 
 class DoorState(TypedDict):
-    """The part of the `door/state` topic that the door process knows."""
+    """Holds the part of the `door/state` topic that the door process knows."""
 
     state: str
     mode: str
@@ -76,7 +76,7 @@ class DoorStatus:
 
 @dataclass(frozen=True)
 class DoorInputs:
-    """The levels of the door's inputs, for `edged doctor`."""
+    """Reports the levels of the door's inputs to `edged doctor`."""
 
     levels: dict[str, bool]
     reader_fault: str | None
@@ -90,7 +90,7 @@ _KINDS = {kind.__name__: kind for kind in get_args(Order | Report)}
 
 
 class WorkerLink(Link):
-    """A link that carries orders to a child and its reports back, each as its kind and fields."""
+    """Carries orders to a child and its reports back, each as its kind and fields."""
 
     def send(self, message: Order | Report) -> None:
         super().send([type(message).__name__, vars(message)])

@@ -1,4 +1,4 @@
-"""The process that one sensor driver runs in."""
+"""Runs one sensor's driver in a process of its own."""
 
 from contextlib import closing
 from typing import Any

@@ -1,4 +1,4 @@
-"""The process of a sensor that streams. Frames are watched here; sightings and previews leave."""
+"""Runs a streaming sensor's process. Frames are watched here; only sightings and previews leave."""
 
 import math
 from contextlib import closing
@@ -8,14 +8,9 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 from edged.config.model import Config
+from edged.daemon.workers import messages
 from edged.daemon.workers.child import host
-from edged.daemon.workers.messages import (
-    Heartbeat,
-    PackedReading,
-    PackedSighting,
-    SendPreview,
-    WorkerLink,
-)
+from edged.daemon.workers.messages import WorkerLink
 from edged.daemon.workers.sensor_host import open_sensor
 from edged.lane.settings import ViewSettings
 from edged.lane.sighting import pack_sighting
@@ -43,22 +38,22 @@ def serve(link: WorkerLink, config: Config, job: dict[str, Any]) -> None:
             frame = sensor.read(WAIT_S)
             if not isinstance(frame, LiveFrame):
                 if sent_s > -math.inf:
-                    link.send(Heartbeat())
+                    link.send(messages.Heartbeat())
                 continue
             sighting = watcher.see(frame)
             is_empty = not (sighting.people or sighting.offers)
             if not (is_empty and was_empty) or frame.captured_s - sent_s >= EMPTY_EVERY_S:
-                link.send(PackedSighting(pack_sighting(sighting)))
+                link.send(messages.PackedSighting(pack_sighting(sighting)))
                 sent_s, was_empty = frame.captured_s, is_empty
             if frame.planes and _is_preview_wanted(link):
-                link.send(PackedReading(pack_reading(_downsampled(frame))))
+                link.send(messages.PackedReading(pack_reading(_downsampled(frame))))
 
 
 def _is_preview_wanted(link: WorkerLink) -> bool:
     """Returns whether anyone has asked for a preview since the last frame."""
     is_wanted = False
     while link.ready(0):
-        is_wanted |= isinstance(link.receive(), SendPreview)
+        is_wanted |= isinstance(link.receive(), messages.SendPreview)
     return is_wanted
 
 
