@@ -8,8 +8,6 @@ from typing import Annotated
 import typer
 
 from edged.records.errors import BadInput
-from edged.records.trait import Trait
-from edged.records.wording import parse_trait
 
 Many = list[str] | None  # an option that may be repeated
 ConfigOption = Annotated[
@@ -33,13 +31,3 @@ def ask_secret(what: str, twice: bool = False, trimmed: str | None = None) -> st
     if twice and secret != getpass.getpass("Again: ").strip(trimmed):
         raise BadInput("the two did not match")
     return secret
-
-
-def parse_samples(pairs: list[str]) -> list[tuple[Trait, Path]]:
-    samples = []
-    for pair in pairs:
-        trait, equals, path = pair.partition("=")
-        if not (equals and path):
-            raise BadInput(f"{pair!r} should be TRAIT=PATH, as in mmw_body=scan.png")
-        samples.append((parse_trait(trait), Path(path).expanduser()))
-    return samples

@@ -1,9 +1,11 @@
-"""Tries every device at once, each in a process that can be killed, as the daemon would."""
+"""Runs the checks in turn. The devices are tried at once, each in a process that can be killed."""
 
+import sys
 import threading
 import time
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -14,21 +16,26 @@ import cv2
 
 from edged.config.load import SENSORS, open_driver
 from edged.config.model import Config, job_for
+from edged.control.client import call, read
 from edged.control.door_command import command_key
 from edged.daemon.gate.sensor_link import SILENCE_S
 from edged.daemon.workers.child import Child
 from edged.daemon.workers.messages import DoorInputs, PackedReading, Report
+from edged.diagnostics import findings as checks
 from edged.diagnostics.findings import Finding, Status, fault_finding
 from edged.lane.pictures import draw_plane, planes_of
-from edged.records.errors import Unusable
+from edged.operations import status
+from edged.records.errors import OperatorError, Unusable
 from edged.records.packing import unpack_reading
 from edged.records.trait import Trait
+from edged.site.site import DaemonRunning, own_site
 from edged.store.files import SNAPSHOTS, delete_snapshots, write_secret
 from edged.vision.arrays import Array
 from sensors.contract import Output
 from sensors.frame import Frame, LiveFrame, Plane
 from sensors.reader import Credential
 
+DAEMON_WAIT_S = 15
 _HOST = "edged.diagnostics.device_host"
 _FREEZING_K = 273.15
 
@@ -57,7 +64,39 @@ class _Seen:
             self.count, self.last = self.count + 1, reading
 
 
-def device_findings(config: Config, seconds: float) -> list[Finding]:
+def all_findings(config: Config, seconds: float) -> Iterator[Finding]:
+    """Yields each finding as it is made. A running daemon is asked about its devices instead."""
+    yield checks.broker_finding(config)
+    try:
+        with own_site(config):
+            if sys.stderr.isatty():
+                print(f"Watching for {seconds:g} s: show a card or a sample now.", file=sys.stderr)
+            yield from _device_findings(config, seconds)
+    except DaemonRunning:
+        if (health := _daemon_health(config)) is None:
+            yield fault_finding("daemon", "does not answer; restart it")
+            return
+        yield from checks.daemon_findings(config, health)
+    yield checks.clock_finding(call(config, status.is_clock_trusted))
+    for forecast in read(config, status.forecast_admission):
+        yield checks.admission_finding(*forecast)
+
+
+def _daemon_health(config: Config) -> dict[str, Any] | None:
+    """Asks in a thread, since a frozen daemon accepts the connection and never answers."""
+    answers = []
+
+    def ask() -> None:
+        with suppress(OperatorError):
+            answers.append(call(config, status.daemon_health))
+
+    asking = threading.Thread(target=ask, daemon=True)
+    asking.start()
+    asking.join(DAEMON_WAIT_S)
+    return answers[0] if answers else None
+
+
+def _device_findings(config: Config, seconds: float) -> list[Finding]:
     """Returns a finding for each device. The caller owns the state folder, so no daemon runs."""
     delete_snapshots(config.gate.state_dir)
     names: list[str | None] = [*config.sensors]

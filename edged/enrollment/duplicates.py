@@ -111,26 +111,17 @@ def _first_copy(batch: Enrolled) -> tuple[str, str] | None:
 
 
 def _first_alike(gallery: Gallery, batch: Enrolled, tries: float) -> tuple[str, str] | None:
+    """Returns someone in the batch and the other whom their samples match, judged as one visit."""
     for person in sorted(batch):
-        if other := _best_match(gallery, person, batch[person], tries):
-            return person, other
+        probes = [
+            Probe(index, sample)
+            for stamp, samples in batch[person].items()
+            if (index := gallery.indexes.get(stamp)) and index.calibration.is_trusted
+            for sample in samples[-_MOST_SAMPLES:]
+        ]
+        if others := [each for each in finalists(probes, _SHORTLIST) if each != person]:
+            z_scores = np.column_stack([probe.z_scores(others) for probe in probes])
+            fused = Fusion.of(probes, gallery.correlations).fused(z_scores)
+            if score_of(fused.max(), tries * reachable(gallery, probes)) >= _DUPLICATE_SCORE:
+                return person, others[fused.argmax()]
     return None
-
-
-def _best_match(
-    gallery: Gallery, person: str, features: PersonFeatures, tries: float
-) -> str | None:
-    """Returns the other person whom these samples match when judged together, as one visit."""
-    probes = [
-        Probe(index, sample)
-        for stamp, samples in features.items()
-        if (index := gallery.indexes.get(stamp)) and index.calibration.is_trusted
-        for sample in samples[-_MOST_SAMPLES:]
-    ]
-    others = [each for each in finalists(probes, _SHORTLIST) if each != person]
-    if not others:
-        return None
-    z_scores = np.column_stack([probe.z_scores(others) for probe in probes])
-    fused = Fusion.of(probes, gallery.correlations).fused(z_scores)
-    is_duplicate = score_of(fused.max(), tries * reachable(gallery, probes)) >= _DUPLICATE_SCORE
-    return others[fused.argmax()] if is_duplicate else None

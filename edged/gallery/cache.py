@@ -83,11 +83,6 @@ class GalleryCache:
         self._mended: set[str] = set()  # people whose damaged features were rebuilt, once each
 
     @property
-    def unreadable_people(self) -> int:
-        snapshot = self._snapshot
-        return snapshot.unreadable_people if snapshot else 0
-
-    @property
     def fault(self) -> str | None:
         """Returns why some people cannot be recognised, if that is so."""
         if not ((snapshot := self._snapshot) and snapshot.unreadable_people):

@@ -1,19 +1,33 @@
-"""Brings the roster into line with a table of people: all of it, or nothing."""
+"""Reads a table of people, and brings the roster into line with it: all of it, or nothing."""
 
 import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import TypedDict, cast
 
+from edged.evaluation.table import Table
 from edged.operations.rights import NONE, Rights, with_rights
 from edged.records.change import Change
+from edged.records.dates import DateOrder, year_first
 from edged.records.errors import BadInput
 from edged.records.person import Person, is_placeholder, parse_card, parse_id
+from edged.records.wording import suggestion
 from edged.site.site import Site
 
 _CLEARED_IF_EMPTY = ("factors", "valid_from", "valid_until", "consent")
 COLUMNS = ("name", "groups", "cards", *_CLEARED_IF_EMPTY, "active", "revoked")
+_KNOWN = ("person", *COLUMNS)
+_OTHER_NAMES = {
+    "group": "groups",
+    "card": "cards",
+    "from": "valid_from",
+    "to": "valid_until",
+    "until": "valid_until",
+    "valid_to": "valid_until",
+}
+_DATES = {"valid_from", "valid_until"}
 _YES, _NO = {"yes", "y", "true", "1"}, {"no", "n", "false", "0"}
 _ACTIVE, _INACTIVE = {"active", "enabled"}, {"inactive", "disabled", "revoked"}
 _INACTIVE |= {"left", "suspended", "terminated"}
@@ -32,6 +46,66 @@ class Imported(TypedDict):
 
 class _Previewed(Exception):
     """Rolls the import back, once the store has had its chance to object."""
+
+
+def read_lines(
+    file: Path, dates: DateOrder | None, maps: list[str], ignore: list[str]
+) -> list[Line]:
+    """Reads the table in the command's own process, given its --map and --ignore options."""
+    mapped = dict(map(_parse_map, maps))
+    id_titles = [title for title, name in mapped.items() if name == "person"] or ["person"]
+    table = Table(file, list(dict.fromkeys([*id_titles, *mapped])))
+    titles = _titles(file, table.header, mapped, {title.strip().lower() for title in ignore})
+    lines: list[Line] = []
+    for row in table.rows([*titles.values()], strict=True):
+        cells = {name: row.cells[title] for name, title in titles.items()}
+        if dates:
+            cells |= {name: year_first(cells[name], dates) for name in _DATES & cells.keys()}
+        unended = next((name for name, title in titles.items() if title == row.unended), None)
+        lines.append((row.line, cells, unended))
+    if not lines:
+        raise BadInput(f"{file}: it lists nobody")
+    return lines
+
+
+def _parse_map(typed: str) -> tuple[str, str]:
+    title, _, column = (part.strip() for part in typed.lower().rpartition("="))
+    if not title:
+        raise BadInput(f"--map {typed!r} should be TITLE=COLUMN, as in 'End Date=valid_until'")
+    if (name := _column(column)) not in _KNOWN:
+        raise BadInput(f"--map {typed!r}: unknown column; {suggestion(name, _KNOWN)}")
+    return title, name
+
+
+def _column(title: str) -> str:
+    name = re.sub(r"[\s-]+", "_", title)
+    return _OTHER_NAMES.get(name, name)
+
+
+def _titles(
+    file: Path, header: list[str], mapped: dict[str, str], ignored: set[str]
+) -> dict[str, str]:
+    """Returns the file's own title for each column. One left unread might be what bars someone."""
+    titles: dict[str, str] = {}
+    unknown = []
+    for title in filter(None, header):
+        if title in ignored and title in mapped:
+            raise BadInput(f"the column {title!r} is both mapped and ignored; choose one")
+        if title in ignored:
+            continue
+        if (name := mapped.get(title) or _column(title)) not in _KNOWN:
+            unknown.append(title)
+        elif titles.setdefault(name, title) != title:
+            both = f"{title!r} and {titles[name]!r}"
+            raise BadInput(f"{file}: {both} mean the same column; --ignore one of them")
+    if unknown:
+        raise BadInput(
+            f"{file}: unknown column {', '.join(map(repr, unknown))}; give --ignore TITLE or "
+            f"--map TITLE=COLUMN for each ({suggestion(_column(unknown[0]), COLUMNS)})"
+        )
+    if "person" not in titles:
+        raise BadInput(f"{file}: no column is left for the ids; give --map TITLE=person")
+    return titles
 
 
 def import_people(site: Site, lines: list[Line], revoke_absent: bool, preview: bool) -> Imported:

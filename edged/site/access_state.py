@@ -2,6 +2,7 @@
 
 import math
 import time
+from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -19,75 +20,70 @@ if TYPE_CHECKING:
     from edged.fleet.gate.timing import Freshness
 
 
+@dataclass
 class StoredAccessState:
     """Reads from the store the state that the access rules consult."""
 
-    def __init__(
-        self,
-        config: Config,
-        database: Database,
-        roster: Roster,
-        clock: Clock,
-        freshness: "Freshness | None",
-    ) -> None:
-        self.crossings = ZoneCrossings(database)
-        self.in_fleet = bool(config.fleet or config.hub)
-        self.freshness = freshness  # Only a running gate of a fleet has one.
+    config: Config
+    database: Database
+    roster: Roster
+    clock: Clock
+    freshness: "Freshness | None"  # Only a running gate of a fleet has one.
+
+    def __post_init__(self) -> None:
+        self.crossings = ZoneCrossings(self.database)
+        self.in_fleet = bool(self.config.fleet or self.config.hub)
         self._hub_heard_s = -math.inf
-        self._config = config
-        self._database = database
-        self._roster = roster
-        self._clock = clock
 
     @property
     def lockdown(self) -> bool:
-        return bool(self._database.get("lockdown"))
+        return bool(self.database.get("lockdown"))
 
     @property
     def awaits_confirmation(self) -> bool:
         """Returns whether the roster was restored, and so may hold people revoked since."""
-        return bool(self._database.get("awaits_confirmation"))
+        return bool(self.database.get("awaits_confirmation"))
 
     def set_awaits_confirmation(self, awaits: bool) -> None:
-        self._database.put("awaits_confirmation", awaits)
+        self.database.put("awaits_confirmation", awaits)
 
     def set_lockdown(self, is_on: bool) -> None:
-        self._database.put("lockdown", is_on)
+        self.database.put("lockdown", is_on)
 
     def note_hub_heard(self) -> None:
         self._hub_heard_s = time.monotonic()
 
     def hears_hub(self) -> bool:
         """Returns whether the hub has answered within the last few heartbeats."""
-        fleet, silent_s = self._config.fleet, time.monotonic() - self._hub_heard_s
+        fleet, silent_s = self.config.fleet, time.monotonic() - self._hub_heard_s
         return fleet is not None and silent_s <= MISSED_HEARTBEATS * fleet.heartbeat_seconds
 
     def person(self, id_: str) -> Person | None:
-        return self._roster.person(id_)
+        return self.roster.person(id_)
 
     def holder(self, credential: str) -> Person | None:
-        return self._roster.holder(credential)
+        return self.roster.holder(credential)
 
     def access_context(self) -> AccessContext:
-        now, freshness = self._clock.now(), self.freshness
-        is_too_stale = freshness and freshness.refuses(time.monotonic(), self._clock.trusted_s())
+        now, freshness = self.clock.now(), self.freshness
+        is_too_stale = freshness and freshness.refuses(time.monotonic(), self.clock.trusted_s())
         return AccessContext(
-            self._config.gate.id,
+            self.config.gate.id,
             now.replace(tzinfo=None) if now else None,
-            self._roster.groups(),
-            self._roster.holidays(),
+            self.roster.groups(),
+            self.roster.holidays(),
             self.lockdown,
             self.in_fleet,
             self.awaits_confirmation or bool(is_too_stale),
         )
 
     def passback(self, id_: str) -> Passback:
-        if (settings := self._config.access.passback) is None:
+        if (settings := self.config.access.passback) is None:
             return Passback.CLEAR
         last = self.crossings.last(id_, settings.zone)
         # A lone gate has no other gates whose crossings it could have missed.
         is_current = not self.freshness or self.freshness.are_crossings_current(time.monotonic())
-        return passback(settings, last, self._clock.now(), is_current)
+        return passback(settings, last, self.clock.now(), is_current)
 
     def note_crossing(self, event: Message) -> None:
         """Notes the crossing in a `passed` event that names a zone, and ignores other events."""

@@ -107,7 +107,7 @@ def test_a_running_daemon_is_asked_and_keeps_its_devices(gate, monkeypatch):
     gate.enroll_residents()
     gate.start()
     gate.broker.stop()
-    monkeypatch.setattr("edged.diagnostics.devices.Child", None)
+    monkeypatch.setattr("edged.diagnostics.doctor.Child", None)
     status, found = examine(gate)
     assert status == 1
     assert statuses(found, "daemon", "door", "sensor mmw_body") == ["ok"] * 3
@@ -117,7 +117,7 @@ def test_a_running_daemon_is_asked_and_keeps_its_devices(gate, monkeypatch):
     assert not found["admission eye"]["admitted_share"]
 
     freeze(gate.process.pid)
-    monkeypatch.setattr("edged.cli.site.doctor.DAEMON_WAIT_S", 0.5)
+    monkeypatch.setattr("edged.diagnostics.doctor.DAEMON_WAIT_S", 0.5)
     assert "does not answer" in examine(gate)[1]["daemon"]["detail"]
     gate.process.send_signal(signal.SIGCONT)
 

@@ -85,7 +85,7 @@ def test_whom_an_old_gate_cannot_recognise_is_shown(fleet, pair):
     assert run_version(pair[0], False) == ["p0"]
     assert fleet_status(fleet.site)["gates"][0]["lacks_templates"] == {pair[0].stamps[0]: 2}
     (gallery_cache := gallery_cache_of(pair[0].site, False)).gallery()
-    assert gallery_cache.unreadable_people == 2
+    assert gallery_cache.fault.startswith("those of 2 people ")
     status = edged("hub", "status", "--config", fleet.folder / "hub").out
     assert "cannot be recognised at: north, south" in status
 

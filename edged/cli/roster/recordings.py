@@ -14,6 +14,16 @@ from sensors.formats.listing import entries_of
 Files = list[tuple[Trait, Path]]
 
 
+def parse_samples(pairs: list[str]) -> Files:
+    samples = []
+    for pair in pairs:
+        trait, equals, path = pair.partition("=")
+        if not (equals and path):
+            raise BadInput(f"{pair!r} should be TRAIT=PATH, as in mmw_body=scan.png")
+        samples.append((parse_trait(trait), Path(path).expanduser()))
+    return samples
+
+
 def offer(trait: Trait, path: Path) -> OfferedSample:
     recording = pack_recording(read_sample(trait, path).recording)
     shown = str(path).encode(errors="replace").decode()

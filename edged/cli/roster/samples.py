@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from edged.cli.client import call, load_config
-from edged.cli.options import ConfigOption, ConsentOption, JsonOption, Many, parse_samples
+from edged.cli.options import ConfigOption, ConsentOption, JsonOption, Many
 from edged.cli.output import describe, print_json, progress_bars
 from edged.records.errors import BadInput
 from edged.records.wording import count_new_samples
@@ -42,7 +42,7 @@ def enroll(
     as_json: JsonOption = False,
 ) -> None:
     """Enrol a person, or add samples to one. If any sample is refused, nothing is stored."""
-    from edged.cli.roster.recordings import offer, people_in
+    from edged.cli.roster.recordings import offer, parse_samples, people_in
     from edged.enrollment import enroll as operation
 
     loaded = load_config(config)
@@ -98,7 +98,7 @@ def identify(
     as_json: JsonOption = False,
 ) -> None:
     """Say what the gate would decide about one visit, without opening the door."""
-    from edged.cli.roster.recordings import offer
+    from edged.cli.roster.recordings import offer, parse_samples
     from edged.operations import identify as operation
 
     loaded = load_config(config)
