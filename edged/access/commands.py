@@ -17,7 +17,7 @@ MAX_COMMAND_BYTES = 1024
 
 
 @dataclass(frozen=True)
-class Checked:
+class CheckedCommand:
     """Holds a command as it was read, why it is refused if it is, and who signed it."""
 
     command: Command | None
@@ -41,28 +41,28 @@ class CommandCheck:
 
     def check(
         self, payload: bytes, retained: bool, trusted: Mapping[str, str], now_s: float
-    ) -> Checked:
+    ) -> CheckedCommand:
         """Checks a command against the `trusted` public keys, which are given by name."""
         try:
             command = Command.model_validate_json(payload[:MAX_COMMAND_BYTES])
         except ValidationError:
-            return Checked(None, "malformed")
+            return CheckedCommand(None, "malformed")
         if not command.signature:
-            return Checked(command, "unsigned")
+            return CheckedCommand(command, "unsigned")
         content = command.signed_bytes
         signers = (n for n, key in trusted.items() if is_signed_by(key, command.signature, content))
         if (signer := next(signers, None)) is None:
-            return Checked(command, "bad_signature")
+            return CheckedCommand(command, "bad_signature")
         if command.gate != self._gate:
-            return Checked(command, "wrong_gate", signer)
+            return CheckedCommand(command, "wrong_gate", signer)
         is_repeat = (command.challenge, command.id) in self._used
         issued_s = self._issued_s.get(command.challenge, float("-inf"))
         # A refused command is spent too: it must not work when someone sends it again.
         self._used[command.challenge, command.id] = issued_s
         if retained:
-            return Checked(command, "retained", signer)
+            return CheckedCommand(command, "retained", signer)
         if is_repeat:
-            return Checked(command, "repeated", signer)
+            return CheckedCommand(command, "repeated", signer)
         if 1000 * (now_s - issued_s) > min(command.within_ms, CHALLENGE_LIFE_MS):
-            return Checked(command, "late", signer)
-        return Checked(command, None, signer)
+            return CheckedCommand(command, "late", signer)
+        return CheckedCommand(command, None, signer)

@@ -9,15 +9,22 @@ from collections.abc import Callable
 
 import typer
 
-from edged.cli.roster.groups import group_app, holidays
-from edged.cli.roster.people import erase, people, person_app, reinstate, reset_passback, revoke
+from edged.cli.roster.people import (
+    erase,
+    group_app,
+    holidays,
+    people,
+    person_app,
+    reinstate,
+    reset_passback,
+    revoke,
+)
 from edged.cli.roster.people_import import import_people
 from edged.cli.roster.samples import enroll, identify
 from edged.cli.site.backup import backup, confirm_roster, restore
-from edged.cli.site.doctor import doctor
 from edged.cli.site.door import hold_open, key, lockdown, normal, unlock
 from edged.cli.site.events import events
-from edged.cli.site.gate import init, pair, run
+from edged.cli.site.gate import doctor, init, pair, run
 from edged.cli.site.hub import hub_app
 from edged.cli.site.users import user_app
 from edged.cli.trials.demo import bench, demo, simulate_app

@@ -17,12 +17,11 @@ from werkzeug.exceptions import HTTPException
 
 from edged.config.console import ConsoleSettings
 from edged.config.model import Config
-from edged.console import wording
+from edged.console import guard, wording
 from edged.console.context import Context
 from edged.console.drafts import Drafts
-from edged.console.guard import as_user, guard
 from edged.console.logins import Logins
-from edged.console.pages import enrol, events, groups, health, live, login, people
+from edged.console.pages import enrol, events, groups, health, live, people
 from edged.console.pictures import Previews
 from edged.records.errors import OperatorError
 
@@ -62,11 +61,11 @@ def make_app(config: Config) -> Flask:
     )
     app.extensions["edged"] = Context(config, Logins(), Drafts(), Previews())
     # The guard comes first, so that nothing large is read from someone who is not logged in.
-    app.before_request(guard)
+    app.before_request(guard.check_access)
     CSRFProtect(app)
-    for module in (login, live, people, enrol, groups, events, health):
+    for module in (guard, live, people, enrol, groups, events, health):
         app.register_blueprint(module.pages)
-    app.view_functions = {name: as_user(view) for name, view in app.view_functions.items()}
+    app.view_functions = {name: guard.as_user(view) for name, view in app.view_functions.items()}
     app.jinja_env.globals.update(words=wording, site=config)
     app.jinja_env.filters["worded"] = wording.title
     app.jinja_env.filters["local"] = lambda at: wording.local(at, config.access.time_zone)

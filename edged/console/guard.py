@@ -1,16 +1,19 @@
-"""Every page needs a login, and every change an operator, unless it is listed here."""
+"""Logs users in and out. Unless listed here, a page needs a login and a change an operator."""
 
 import time
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from flask import abort, g, redirect, request, session, url_for
+from flask import Blueprint, abort, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from edged.console.context import ask, context
-from edged.operations.accounts import OPERATOR, list_accounts
+from edged.console.logins import FROM_AN_ADDRESS, SlowDown
+from edged.operations.accounts import OPERATOR, list_accounts, note_action, user_name
 from edged.records.actor import acting_as
+
+pages = Blueprint("login", __name__)
 
 ACTOR_PREFIX = "console:"
 MOST_UPLOAD_BYTES = 128 * 1024 * 1024
@@ -18,7 +21,8 @@ _FOR_ANYONE = {"static", "login.form", "login.log_in"}
 _VIEWERS_MAY_POST = {"login.log_out"}
 
 
-def guard() -> ResponseReturnValue | None:
+def check_access() -> ResponseReturnValue | None:
+    """Runs before every page, and refuses the request unless this user may make it."""
     if request.endpoint in _FOR_ANYONE:
         return None
     logins, token = context().logins, session.get("token", "")
@@ -47,3 +51,36 @@ def as_user(view: Callable[..., Any]) -> Callable[..., Any]:
             return view(**arguments)
 
     return acted
+
+
+@pages.get("/login")
+def form() -> str:
+    return render_template("login.html", has_users=bool(ask(list_accounts)))
+
+
+@pages.post("/login")
+def log_in() -> ResponseReturnValue:
+    user, address = user_name(request.form["user"]), request.remote_addr or ""
+    accounts, password = ask(list_accounts), request.form["password"]
+    try:
+        token = context().logins.log_in(user, password, address, accounts, time.monotonic())
+    except SlowDown:
+        g.refusals = [f"Too many failed logins. Wait {FROM_AN_ADDRESS[1]} seconds."]
+        return form(), 429
+    # An unknown name may be a password, typed in the wrong field.
+    known = user if user in accounts else None
+    ask(note_action, "login" if token else "login_failed", user=known, address=address)
+    if token is None:
+        g.refusals = ["The name or the password is wrong."]
+        return form(), 400
+    session.clear()
+    session["token"] = token
+    return redirect(url_for("live.lane"), 303)
+
+
+@pages.post("/logout")
+def log_out() -> ResponseReturnValue:
+    context().logins.log_out(session["token"])
+    context().drafts.drop(g.user)
+    session.clear()
+    return redirect(url_for("login.form"), 303)

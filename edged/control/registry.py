@@ -5,7 +5,7 @@ from typing import Any
 
 from edged.enrollment.capture import begin_capture, end_capture, next_capture, working_sensors
 from edged.enrollment.enroll import enroll
-from edged.operations import accounts, backup, events, fleet, gates, groups, people, rights, status
+from edged.operations import accounts, backup, events, fleet, gates, groups, people, status
 from edged.operations.access_history import rights_on
 from edged.operations.gate_templates import extract_lent, make_templates
 from edged.operations.identify import identify
@@ -23,7 +23,7 @@ _LOCAL: list[Callable[..., Any]] = [
     *(fleet.order_lockdown, fleet.leave_hubs_lockdown, fleet.run_at_gate),
     *(backup.back_up, backup.restore, backup.confirm_roster),
     *(enroll, identify, import_people, make_templates, rights_on),
-    *(rights.set_rights, rights.reset_passback, people.set_revoked, people.erase_person),
+    *(people.set_rights, people.reset_passback, people.set_revoked, people.erase_person),
     *(groups.list_groups, groups.set_group, groups.remove_group),
     *(groups.undefined_groups, groups.set_holidays),
     *(events.journal_head, events.read_journal, events.summarise_journal),

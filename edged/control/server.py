@@ -27,7 +27,7 @@ _CALLER_SILENCE_S = 300
 log = logging.getLogger(__name__)
 
 
-class Control:
+class ControlServer:
     """Serves the control socket. Each call runs in a thread of its own."""
 
     def __init__(self, site: Site) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from typing import NotRequired, TypedDict
 
 from edged.enrollment import objections
-from edged.enrollment.objections import Candidate, Objection
+from edged.enrollment.objections import Enrollee, Objection
 from edged.gallery.rebuild import kept_for_gates, packed_by_stamp
 from edged.gallery.stored_features import (
     pack_sample,
@@ -13,7 +13,7 @@ from edged.gallery.stored_features import (
     unpack_features,
     unpack_sample,
 )
-from edged.operations.rights import recorded_consent
+from edged.operations.people import recorded_consent
 from edged.recognition.features import extract_features
 from edged.records.change import ByStamp, Change
 from edged.records.errors import BadInput, NeedsForce, Unusable
@@ -46,8 +46,8 @@ def prepare_ahead(site: Site, id_: str, samples: list[OfferedSample], replace: b
     """
     made = prepare(site, id_, samples, replace)
     stored = stored_features(site.roster, {id_: made["basis"]})[id_]
-    candidate = dataclasses.replace(_candidate_of(made), stored=stored, replaces_stored=replace)
-    made["disagreement"] = objections.disagreement(site.gallery_cache.catalog, {id_: candidate})
+    enrollee = dataclasses.replace(_enrollee_of(made), stored=stored, replaces_stored=replace)
+    made["disagreement"] = objections.disagreement(site.gallery_cache.catalog, {id_: enrollee})
     return made
 
 
@@ -87,9 +87,9 @@ def prepare(site: Site, id_: str, samples: list[OfferedSample], replace: bool) -
     )
 
 
-def _candidate_of(made: Prepared) -> Candidate:
+def _enrollee_of(made: Prepared) -> Enrollee:
     features = {stamp: unpack_features(packed) for stamp, packed in made["features"].items()}
-    return Candidate(features, [*map(Trait, made["new_traits"])])
+    return Enrollee(features, [*map(Trait, made["new_traits"])])
 
 
 class Applicant(TypedDict):
@@ -114,7 +114,7 @@ def enroll(
     site.roster.check_writable()
     details: dict[str, tuple[str | None, list[str], str | None]] = {}
     kept: dict[str, list[StoredSample]] = {}
-    candidates: dict[str, Candidate] = {}
+    enrollees: dict[str, Enrollee] = {}
     judged: dict[str, str | None] = {}
     uncropped: list[bytes] = []
     problems: list[str] = []
@@ -134,7 +134,7 @@ def enroll(
                 problems.append(str(problem))
                 continue
             kept[id_] = [(Trait(trait), sample) for trait, sample in made["samples"]]
-            candidates[id_] = _candidate_of(made)
+            enrollees[id_] = _enrollee_of(made)
             uncropped += made["uncropped"]
             if "disagreement" in made:
                 judged[id_] = made["disagreement"]
@@ -142,28 +142,28 @@ def enroll(
             more = len(problems) - _PROBLEMS_SHOWN
             shown = problems[:_PROBLEMS_SHOWN] + [f"and {more} more"] * (more > 0)
             raise BadInput(f"nothing was enrolled: {' | '.join(shown)}")
-        objection = _objection(site, candidates, judged, replace, force)
+        objection = _objection(site, enrollees, judged, replace, force)
         if objection and objection.is_final:
             raise BadInput(f"nothing was enrolled: {objection.why}; to let them in, reinstate them")
         if objection and not force:
             raise NeedsForce(f"nothing was enrolled: {objection.why}")
-        features = {id_: candidate.features for id_, candidate in candidates.items()}
+        features = {id_: enrollee.features for id_, enrollee in enrollees.items()}
         packed = {id_: packed_by_stamp(each) for id_, each in features.items()}
         with site.database.transaction():
             people = tuple(_updated(site, id_, *each) for id_, each in details.items())
-            dropped = {id_: each.new_traits if replace else () for id_, each in candidates.items()}
+            dropped = {id_: each.new_traits if replace else () for id_, each in enrollees.items()}
             older = kept_for_gates(site.database, site.roster, dropped)
             change = Change(site.roster.version + 1, "enrolled", people, packed, older)
             site.roster.apply(change, kept)
             if uncropped:  # The features of a crop do not always give the whole sample away.
                 site.seen_samples.note_enrolled(uncropped)
         site.gallery_cache.catch_up(features)
-    return {id_: len(each.new_traits) for id_, each in candidates.items()}
+    return {id_: len(each.new_traits) for id_, each in enrollees.items()}
 
 
 def _objection(
     site: Site,
-    prepared: Mapping[str, Candidate],
+    prepared: Mapping[str, Enrollee],
     judged: Mapping[str, str | None],
     replace: bool,
     force: bool,
@@ -176,7 +176,7 @@ def _objection(
     # They are read after the gallery, whose loading rebuilds any that are outdated.
     digests = {id_: roster.digests(id_) for id_ in {*prepared, *revoked_ids}}
     stored = stored_features(roster, digests)
-    candidates = {
+    enrollees = {
         # A revoked person's samples are what keeps them out under other ids.
         id_: dataclasses.replace(
             each, stored=stored[id_], replaces_stored=replace and id_ not in revoked_ids
@@ -184,9 +184,9 @@ def _objection(
         for id_, each in prepared.items()
     }
     revoked = {id_: stored[id_] for id_ in revoked_ids}
-    if revoked and (found := objections.revoked_objection(catalog, gallery, candidates, revoked)):
+    if revoked and (found := objections.revoked_objection(catalog, gallery, enrollees, revoked)):
         return found
-    why = None if force else objections.first_objection(catalog, gallery, candidates, judged)
+    why = None if force else objections.first_objection(catalog, gallery, enrollees, judged)
     return Objection(why) if why else None
 
 

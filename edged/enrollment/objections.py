@@ -17,7 +17,7 @@ _PERHAPS_REVOKED = 2.0
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Enrollee:
     """Holds the features of someone to enrol, beside those that are stored for them."""
 
     features: PersonFeatures  # of all the samples that they will have, the new ones last
@@ -52,14 +52,14 @@ class Objection:
 
 
 def revoked_objection(
-    catalog: Catalog, gallery: Gallery, candidates: Mapping[str, Candidate], revoked: Enrolled
+    catalog: Catalog, gallery: Gallery, enrollees: Mapping[str, Enrollee], revoked: Enrolled
 ) -> Objection | None:
     """Returns why the batch may let a revoked person in under another id, if it may."""
-    new = {person: each.new for person, each in candidates.items() if each.new}
+    new = {person: each.new for person, each in enrollees.items() if each.new}
     searches = [(with_norms(gallery), revoked)]
     # The batch itself may bring a revoked person's first samples of a trait.
     if len(new) > 1 and (theirs := {p: each for p, each in new.items() if p in revoked}):
-        searches.append((with_norms(Gallery.fit(_batch(catalog, candidates)[0], theirs)), theirs))
+        searches.append((with_norms(Gallery.fit(_batch(catalog, enrollees)[0], theirs)), theirs))
     found = [match for each in searches if (match := duplicates.likeliest_revoked(*each, new))]
     score, person, other = max(found, default=(0, "", ""))
     if score >= _SURELY_REVOKED:
@@ -81,17 +81,17 @@ def revoked_objection(
 def first_objection(
     catalog: Catalog,
     gallery: Gallery,
-    candidates: Mapping[str, Candidate],
+    enrollees: Mapping[str, Enrollee],
     judged: Mapping[str, str | None] = {},
 ) -> str | None:
     """Returns why these people should not be enrolled as they are, if there is a reason.
 
     `judged` holds what `disagreement` has already said of any of them.
     """
-    others = {person: each for person, each in candidates.items() if person not in judged}
-    methods, batch = _batch(catalog, candidates)
+    others = {person: each for person, each in enrollees.items() if person not in judged}
+    methods, batch = _batch(catalog, enrollees)
     gallery = with_norms(gallery)
-    mismatches = (_mismatch(methods, gallery, *each) for each in candidates.items())
+    mismatches = (_mismatch(methods, gallery, *each) for each in enrollees.items())
     return (
         duplicates.first_duplicate(methods, gallery, batch)
         or next(filter(None, mismatches), None)
@@ -100,21 +100,21 @@ def first_objection(
     )
 
 
-def disagreement(catalog: Catalog, candidates: Mapping[str, Candidate]) -> str | None:
+def disagreement(catalog: Catalog, enrollees: Mapping[str, Enrollee]) -> str | None:
     """Returns why the first samples of a trait may be of two people. It needs no gallery."""
     first = {
         person: replace(each, new_traits={*each.new_traits} - each.added_to)
-        for person, each in candidates.items()
+        for person, each in enrollees.items()
     }
     return first_disagreement(*_batch(catalog, first))
 
 
 def _mismatch(
-    methods: Sequence[ConfiguredMethod], gallery: Gallery, person: str, candidate: Candidate
+    methods: Sequence[ConfiguredMethod], gallery: Gallery, person: str, enrollee: Enrollee
 ) -> str | None:
     """Returns why the new samples may be someone else's. Each trait must fit by itself."""
-    for trait in sorted(candidate.added_to):
-        stamps = [c.stamp for c in methods if trait in c.method.traits and c.stamp in candidate.new]
+    for trait in sorted(enrollee.added_to):
+        stamps = [c.stamp for c in methods if trait in c.method.traits and c.stamp in enrollee.new]
         indexes = [
             index
             for stamp in stamps
@@ -127,24 +127,24 @@ def _mismatch(
             return f"{which} cannot be compared with theirs, as the method is not calibrated yet"
         if indexes:
             index = max(indexes, key=lambda each: each.calibration.norms.genuine_median)
-            new = candidate.new[index.configured.stamp]
-            if odd := unverified(index, person, candidate.stored[index.configured.stamp], new):
+            new = enrollee.new[index.configured.stamp]
+            if odd := unverified(index, person, enrollee.stored[index.configured.stamp], new):
                 some = f" (number {odd[0] + 1} of {len(new)})" * (len(odd) < len(new))
                 return f"{which} do not look like theirs{some}; check the id"
     return None
 
 
 def _batch(
-    catalog: Catalog, candidates: Mapping[str, Candidate]
+    catalog: Catalog, enrollees: Mapping[str, Enrollee]
 ) -> tuple[list[ConfiguredMethod], Enrolled]:
-    methods = catalog.gallery_methods({t for each in candidates.values() for t in each.new_traits})
+    methods = catalog.gallery_methods({t for each in enrollees.values() for t in each.new_traits})
     batch = {
         person: {
-            configured.stamp: candidate.features[configured.stamp]
+            configured.stamp: enrollee.features[configured.stamp]
             for configured in methods
-            if candidate.features.get(configured.stamp)
-            and any(trait in candidate.new_traits for trait in configured.method.traits)
+            if enrollee.features.get(configured.stamp)
+            and any(trait in enrollee.new_traits for trait in configured.method.traits)
         }
-        for person, candidate in candidates.items()
+        for person, enrollee in enrollees.items()
     }
     return methods, batch

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 from edged.config.model import Config
 from edged.gallery.rebuild import rebuild_stale_features
 from edged.gallery.refit import OUTGROWN_AT, Refitted, fit_unsaved, refit
-from edged.gallery.refit_process import FitDied, refit_apart
+from edged.gallery.refit_process import FitDied, refit_in_child
 from edged.gallery.stored_features import Digests, FeaturesChanged, stored_features
 from edged.gallery.stored_gallery import fitted_to, methods_for, read_gallery, superseded
 from edged.recognition.gallery import Enrolled, Gallery
@@ -229,7 +229,7 @@ class GalleryCache:
         def renew(saved: GalleryFileRecord | None) -> None:
             # A new gate has no recognition to slow down, and is spared a second process's memory.
             if snapshot.gallery.people if snapshot else self._roster.size > MOST_FITTED_HERE:
-                made = refit_apart(self._config, saved, is_urgent, is_called_off)
+                made = refit_in_child(self._config, saved, is_urgent, is_called_off)
             else:
                 made = refit(self._config, self.catalog, saved, is_called_off)
             self._adopt(made)

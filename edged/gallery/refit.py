@@ -55,7 +55,7 @@ class Refitted:
 
 
 @dataclass(frozen=True)
-class Unsaved:
+class UnsavedGallery:
     """Holds a gallery that was fitted in memory alone."""
 
     gallery: Gallery
@@ -101,7 +101,7 @@ def refit(
         return _without_damaged(catalog, roster, carry_out)
 
 
-def fit_unsaved(catalog: Catalog, roster: Roster) -> Unsaved:
+def fit_unsaved(catalog: Catalog, roster: Roster) -> UnsavedGallery:
     """Fits a gallery without writing anything, for a disk that has no room for its file."""
 
     def fill(digests: DigestsByPerson, empty: Index, _: FeaturesByPerson) -> Index:
@@ -117,14 +117,14 @@ def fit_unsaved(catalog: Catalog, roster: Roster) -> Unsaved:
                 held |= {p: each for p, each in entries.items() if is_small or p in empty.cohort}
         return replace(empty, codes=codes, people=frozenset(codes.people), held=held, fetch=fetch)
 
-    def carry_out(plan: _Plan) -> Unsaved:
+    def carry_out(plan: _Plan) -> UnsavedGallery:
         indexes, pairs, sizes = {}, {}, {}
         for configured in plan.used:
             digests = plan.digests[stamp := configured.stamp]
             features, sizes[stamp] = _stored(roster, digests), len(digests)
             indexes[stamp], pairs[stamp] = fit_index(configured, features, partial(fill, digests))
         gallery = Gallery.of(indexes, measured_correlations(pairs))
-        return Unsaved(gallery, sizes, plan.unreadable_people, plan.damaged)
+        return UnsavedGallery(gallery, sizes, plan.unreadable_people, plan.damaged)
 
     return _without_damaged(catalog, roster, carry_out)
 

@@ -21,7 +21,7 @@ class FitDied(StoreFailed):
     """The fit ended its process, so it must not be tried in the daemon's."""
 
 
-def refit_apart(
+def refit_in_child(
     config: Config, saved: GalleryFileRecord | None, is_urgent: bool, is_called_off: CalledOff
 ) -> Refitted:
     """Runs `refit` in a child process. Being called off raises FeaturesChanged."""

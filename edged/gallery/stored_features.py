@@ -42,7 +42,7 @@ class FeaturesChanged(Exception):
     """The features were replaced or erased before they were read."""
 
 
-class _Stored(Sequence[Features]):
+class _LazyFeatures(Sequence[Features]):
     __slots__ = ("_digest", "_load")
 
     def __init__(self, load: Callable[[bytes], list[Features]], digest: bytes) -> None:
@@ -78,7 +78,7 @@ def feature_reader(roster: Roster) -> Callable[[bytes], Sequence[Features]]:
             raise FeaturesChanged
         return verified_features(digest, packed)
 
-    return lambda digest: _Stored(load, digest)
+    return lambda digest: _LazyFeatures(load, digest)
 
 
 def stored_features(roster: Roster, digests: Digests) -> Enrolled:

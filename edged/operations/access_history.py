@@ -14,7 +14,7 @@ from edged.site.site import Site
 from edged.store.ledger import Authorship, Version
 
 
-class Right(TypedDict):
+class PastRight(TypedDict):
     person: str
     group: str
     gates: list[str]  # none: every gate
@@ -24,7 +24,7 @@ class Right(TypedDict):
     group_set_by: str | None  # who last set its gates or hours
 
 
-def rights_on(site: Site, typed_day: str, gate: str | None, person: str | None) -> list[Right]:
+def rights_on(site: Site, typed_day: str, gate: str | None, person: str | None) -> list[PastRight]:
     """Returns every right that covered the day and was in the hub's roster at any moment of it."""
     site.require_hub()
     # A misspelt gate would be shown everyone whose group opens all of them.
@@ -77,9 +77,9 @@ class _PastRoster:
         is_general = version.groups is not None or version.holidays is not None
         return self.people if is_general else [person.id for person in version.people]
 
-    def rights(self, ids: Iterable[str]) -> list[Right]:
+    def rights(self, ids: Iterable[str]) -> list[PastRight]:
         return [
-            Right(
+            PastRight(
                 person=person.id,
                 group=group.name,
                 gates=[*group.gates],

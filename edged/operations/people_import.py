@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypedDict, cast
 
 from edged.evaluation.table import Table
-from edged.operations.rights import NONE, Rights, with_rights
+from edged.operations.people import NONE, Rights, with_rights
 from edged.records.change import Change
 from edged.records.dates import DateOrder, year_first
 from edged.records.errors import BadInput

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from edged.enrollment.objections import Candidate, first_objection, revoked_objection
+from edged.enrollment.objections import Enrollee, first_objection, revoked_objection
 from edged.evaluation.protocol import read_protocol
 from edged.recognition.gallery import Gallery
 from edged.traits.catalog import Catalog
@@ -40,11 +40,11 @@ def outcomes(catalog, configured, enrolled, visits, random):
 
     def is_stopped(person, samples):
         features = {stamp: [*enrolled[person][stamp], *samples]}
-        batch = {person: Candidate(features, traits, enrolled[person])}
+        batch = {person: Enrollee(features, traits, enrolled[person])}
         return first_objection(catalog, gallery, batch) is not None
 
     def as_revoked(person, samples):
-        batch = {"newcomer": Candidate({stamp: samples}, traits)}
+        batch = {"newcomer": Enrollee({stamp: samples}, traits)}
         return revoked_objection(catalog, gallery, batch, {person: enrolled[person]})
 
     outsiders = sorted(visits.keys() - enrolled.keys())

@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from edged.daemon.workers.messages import PackedReading
-from edged.diagnostics.devices import _Seen
+from edged.diagnostics.doctor import _Seen
 from edged.diagnostics.findings import Status, admission_finding
 from edged.records.packing import pack_reading
 from sensors.formats.skeleton import write_skeleton

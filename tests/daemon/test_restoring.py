@@ -54,15 +54,15 @@ def test_a_gate_decides_while_a_restore_refits_and_then_knows_the_backups_people
             for visit in (0, 1)
         ]
         assert gate.edged("enroll", id_, "--replace", *scans).status == 0
-    refit_apart, meanwhile, once = cache.refit_apart, [], threading.Lock()
+    refit_in_child, meanwhile, once = cache.refit_in_child, [], threading.Lock()
 
     def visited_first(*arguments):
         if once.acquire(blocking=False):
             meanwhile.append(gate.visit(1))
-        return refit_apart(*arguments)
+        return refit_in_child(*arguments)
 
     with running_gate(load_config(gate.config), Threads()):
-        monkeypatch.setattr(cache, "refit_apart", visited_first)
+        monkeypatch.setattr(cache, "refit_in_child", visited_first)
         assert with_passphrase(gate, monkeypatch, "restore", file, "--yes").status == 0
         assert [each["reason"] for each in meanwhile] == ["roster_unconfirmed"]
         assert gate.edged("confirm-roster").status == 0

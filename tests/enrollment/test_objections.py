@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from edged.enrollment.consistency import first_disagreement
-from edged.enrollment.objections import Candidate, first_objection, revoked_objection
+from edged.enrollment.objections import Enrollee, first_objection, revoked_objection
 from edged.recognition.gallery import Gallery
 from edged.records.trait import Trait
 from edged.traits.trace import NO_TRACE
@@ -17,7 +17,7 @@ STAMP = method().stamp
 
 def objection(fitted, people, methods=METHODS):
     catalog = SimpleNamespace(gallery_methods=lambda traits: methods if traits else [])
-    batch = {person: Candidate(features, {FACE}) for person, features in people.items()}
+    batch = {person: Enrollee(features, {FACE}) for person, features in people.items()}
     return first_objection(catalog, fitted, batch)
 
 
@@ -108,7 +108,7 @@ class SmallSite:
                 for visit, seed in enumerate(each, first_visit)
             ]
             features[configured.stamp] = [*stored.get(configured.stamp, []), *new]
-        return Candidate(features, set(seeds), stored)
+        return Enrollee(features, set(seeds), stored)
 
     def objection(self, seeds):
         return first_objection(self, self.gallery, {"p0": self.candidate("p0", seeds)})

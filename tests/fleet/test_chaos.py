@@ -11,8 +11,7 @@ from edged.fleet.hub import updates
 from edged.operations import gates
 from edged.operations.fleet import fleet_status, order_lockdown
 from edged.operations.groups import set_group
-from edged.operations.people import set_revoked
-from edged.operations.rights import set_rights
+from edged.operations.people import set_revoked, set_rights
 from edged.records.change import Change
 from edged.records.errors import OperatorError
 from edged.records.trait import Trait

@@ -10,8 +10,7 @@ from edged.operations import gates
 from edged.operations.backup import back_up, restore
 from edged.operations.fleet import fleet_status, order_lockdown, unconfirmed_gates
 from edged.operations.groups import set_group, set_holidays
-from edged.operations.people import set_revoked
-from edged.operations.rights import set_rights
+from edged.operations.people import set_revoked, set_rights
 from edged.records.change import Change
 from edged.records.errors import BadInput
 from edged.records.group import Group

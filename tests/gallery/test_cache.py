@@ -41,7 +41,7 @@ def site(tmp_path, monkeypatch):
         monkeypatch.setattr(module, "MOST_HELD", 500)
     monkeypatch.setattr(fitting, "MOST_FITTED", 300)
     monkeypatch.setattr(
-        cache, "refit_apart", lambda config, saved, *_: refit.refit(config, CATALOG, saved)
+        cache, "refit_in_child", lambda config, saved, *_: refit.refit(config, CATALOG, saved)
     )
     config = Config.model_validate({"gate": {"id": "north", "state_dir": str(tmp_path)}})
     with closing(Database(tmp_path)) as database:
@@ -144,17 +144,17 @@ def test_erasing_takes_someones_entries_and_any_model_fitted_to_them(site):
 def refitted_meanwhile(site, monkeypatch, erased, enrolled):
     """A large gate after a whole refit, just before whose end the roster changed."""
     store(site, vectors.enrolled(METHODS, range(LARGE)))
-    running, refit_apart = started(site), cache.refit_apart
+    running, refit_in_child = started(site), cache.refit_in_child
     site.roster.forget_saved_gallery()
 
     def interrupted(*arguments):
-        made = refit_apart(*arguments)
+        made = refit_in_child(*arguments)
         erase(site, running, erased)
         running.catch_up(store(site, {enrolled: vectors.features(METHODS, vectors.STRANGER)}))
         return made
 
     with monkeypatch.context() as patch:
-        patch.setattr(cache, "refit_apart", interrupted)
+        patch.setattr(cache, "refit_in_child", interrupted)
         running.refit()
     return running
 
@@ -202,7 +202,7 @@ def test_failures_after_a_change_is_stored_retire_the_old_and_are_retried(site, 
     store(site, vectors.enrolled(METHODS, range(6)))
     running = started(site)
     fail_once(monkeypatch, Index, "projected", ValueError)
-    fail_once(monkeypatch, cache, "refit_apart", ValueError)
+    fail_once(monkeypatch, cache, "refit_in_child", ValueError)
     with pytest.raises(ValueError):
         running.catch_up(store(site, {"p1": vectors.features(METHODS, vectors.STRANGER)}))
     assert taken_for(running, 1) is None
@@ -254,7 +254,7 @@ def test_a_killed_fits_draft_is_deleted_before_the_next_needs_the_room(site, mon
 
 
 def test_the_real_process_is_replaced_when_killed_and_names_its_failure(site, monkeypatch):
-    monkeypatch.setattr(cache, "refit_apart", refit_process.refit_apart)
+    monkeypatch.setattr(cache, "refit_in_child", refit_process.refit_in_child)
     monkeypatch.setattr(cache, "MOST_FITTED_HERE", -1)
     processes = []
 
@@ -273,7 +273,7 @@ def test_the_real_process_is_replaced_when_killed_and_names_its_failure(site, mo
     saved = GalleryFileRecord.saved(site.database)
     (site.config.gate.state_dir / saved.file).unlink()
     with pytest.raises(StoreFailed, match=f"{saved.file} is missing"):
-        refit_process.refit_apart(site.config, saved, True, lambda: False)
+        refit_process.refit_in_child(site.config, saved, True, lambda: False)
     assert [each.returncode is None for each in processes] == [False] * 3
 
 

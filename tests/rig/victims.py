@@ -13,8 +13,7 @@ from edged.daemon.gate.entrance import Entrance
 from edged.daemon.gate.monitor import Monitor
 from edged.enrollment.enroll import enroll
 from edged.mqtt.connection import Connection
-from edged.operations.people import erase_person, set_revoked
-from edged.operations.rights import set_rights
+from edged.operations.people import erase_person, set_revoked, set_rights
 from edged.records.packing import pack_recording
 from edged.site.site import own_site
 from edged.store.journal.expiry import expire_some

@@ -1,7 +1,8 @@
-"""Defines `init`, `pair` and `run`, which set up and start a gate."""
+"""Defines `init`, `pair`, `doctor` and `run`, which set up, check and start a gate."""
 
 import json
 import sys
+from dataclasses import asdict
 from importlib import resources
 from pathlib import Path
 from typing import Annotated
@@ -9,8 +10,8 @@ from typing import Annotated
 import typer
 
 from edged.cli.client import load_config
-from edged.cli.options import ConfigOption
-from edged.cli.output import progress_bars
+from edged.cli.options import ConfigOption, JsonOption
+from edged.cli.output import print_json, progress_bars
 from edged.records.errors import BadInput
 from edged.records.wording import parse_trait, suggestion
 
@@ -86,3 +87,27 @@ def run(
         print("The config is good" + " for `edged hub run`" * bool(loaded.hub) + ".")
     elif failure := Service(config, running_gate, progress_bars).run():
         sys.exit(f"edged: {failure}")
+
+
+def doctor(
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+    seconds: Annotated[
+        float, typer.Option(min=0.1, max=600, help="How long to watch the devices.")
+    ] = 5,
+) -> None:
+    """Try the sensors, the relay, the broker and the clock, and name the fix for each fault."""
+    from edged.diagnostics.doctor import all_findings
+    from edged.diagnostics.findings import Status
+
+    findings = []
+    for finding in all_findings(load_config(config), seconds):
+        findings.append(finding)
+        if not as_json:
+            print(f"{finding.status:<8} {finding.check}: {finding.detail}", flush=True)
+            for path in finding.snapshots:
+                print(f"{'':<8} saved {path}")
+    is_sound = all(finding.status is not Status.FAULT for finding in findings)
+    if as_json:
+        print_json({"ok": is_sound, "findings": [asdict(finding) for finding in findings]})
+    raise typer.Exit(0 if is_sound else 1)

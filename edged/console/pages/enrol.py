@@ -15,8 +15,7 @@ from edged.enrollment.enroll import enroll, prepare_ahead
 from edged.enrollment.guide import SAMPLES_WANTED
 from edged.operations.accounts import note_action
 from edged.operations.fleet import fleet_status
-from edged.operations.people import is_known, show_person
-from edged.operations.rights import Rights, set_rights
+from edged.operations.people import Rights, is_known, set_rights, show_person
 from edged.records.errors import BadInput, NeedsForce
 from edged.records.packing import pack_recording
 from edged.records.person import parse_id, parse_name

@@ -5,8 +5,16 @@ from flask.typing import ResponseReturnValue
 
 from edged.console.context import ask, done, look_up, showing_refusal
 from edged.operations.groups import list_groups
-from edged.operations.people import erase_person, find_people, set_revoked, show_person
-from edged.operations.rights import NONE, Rights, reset_passback, set_rights
+from edged.operations.people import (
+    NONE,
+    Rights,
+    erase_person,
+    find_people,
+    reset_passback,
+    set_revoked,
+    set_rights,
+    show_person,
+)
 from edged.records.errors import BadInput
 from edged.records.group import EVERYWHERE
 from edged.records.person import Factors, parse_name

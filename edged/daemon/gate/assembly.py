@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from edged.config.model import Config
-from edged.control.server import Control
+from edged.control.server import ControlServer
 from edged.daemon.gate.decider import Decider
 from edged.daemon.gate.door_commands import DoorCommands
 from edged.daemon.gate.door_link import DoorLink
@@ -148,7 +148,7 @@ def _wired(config: Config, threads: Threads, progress: Progress) -> Iterator[dic
         threads.watch("decider")
         threads.start("commands", commands.run)
         threads.start("refit", gallery_cache.keep_fitted)
-        threads.start("control", Control(gate).run)
+        threads.start("control", ControlServer(gate).run)
         if config.console:
             on_fault, on_beat = partial(monitor.report, "console"), gate.newest_frames.forget_old
             threads.start("console", console_child(config, on_fault, on_beat).run)
@@ -186,5 +186,5 @@ def running_desk(config: Config) -> Iterator[None]:
         warm_up(desk.gallery_cache.catalog, config.sensed_traits)
         threads.start("decider", desk.new_decider().run)
         desk.start_sensors(threads)
-        threads.start("control", Control(desk).run)
+        threads.start("control", ControlServer(desk).run)
         yield

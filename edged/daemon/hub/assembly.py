@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
 from edged.config.model import Config
-from edged.control.server import Control
+from edged.control.server import ControlServer
 from edged.daemon.hub.gates_link import GatesLink
 from edged.daemon.service.console_link import console_child
 from edged.daemon.service.threads import Threads
@@ -48,7 +48,7 @@ def running_hub(config: Config, threads: Threads, progress: Progress = silently)
         threads.watch("gates")
         threads.start("refit", gallery_cache.keep_fitted)
         threads.start("templates", lambda stopping: _keep_templates(site, stopping))
-        threads.start("control", Control(site).run)
+        threads.start("control", ControlServer(site).run)
         if config.console:
             threads.start("console", console_child(config, _log_console, lambda: None).run)
         connection.open()
