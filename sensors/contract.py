@@ -35,9 +35,12 @@ Surroundings = SensorContext  # Third-party drivers import it under this name.
 
 class Sensor(Protocol):
     settings: ClassVar[type[Settings]]  # the driver's keys in [sensors.NAME]
+    gives: ClassVar[Output]
 
     @classmethod
-    def output(cls, settings: Any) -> Output: ...
+    def output(cls, settings: Any) -> Output:
+        """Returns `gives`. A driver overrides this if its settings decide what it gives."""
+        return cls.gives
 
     def __init__(self, settings: Any, context: SensorContext) -> None:
         """Opens the device, or raises SensorLost or OSError with a message that names the fix."""

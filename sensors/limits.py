@@ -29,23 +29,18 @@ TRACKER_BODIES = 16
 TRACKER_SIDE_PX = 1280
 
 
-def kept_image_size(width: int, height: int) -> tuple[int, int]:
-    """Returns the width and height at which a still image is used."""
-    scale = min(1, math.sqrt(KEPT_IMAGE_PIXELS / (width * height)))
-    return max(1, int(width * scale)), max(1, int(height * scale))
-
-
 def check_bytes(size: int, most: int, of: str) -> None:
     if size > most:
         raise BadRecording(f"{of} of more than {most // MB:,} MB")
 
 
-def check_length(frames: int) -> None:
+def check_frames(frames: int) -> None:
     if frames > VIDEO_FRAMES:
         raise BadRecording(f"more than {VIDEO_FRAMES:,} frames; cut it down to one walk")
 
 
-def kept_size(width: float, height: int, frames: int) -> tuple[int, int]:
-    allowed = min(KEPT_FRAME_PIXELS, KEPT_VIDEO_PIXELS / frames)
+def kept_size(width: float, height: int, frames: int | None = None) -> tuple[int, int]:
+    """Returns the width and height at which a still image, or a video of `frames`, is used."""
+    allowed = min(KEPT_FRAME_PIXELS, KEPT_VIDEO_PIXELS / frames) if frames else KEPT_IMAGE_PIXELS
     scale = min(1, math.sqrt(allowed / (width * height)))
     return max(1, int(width * scale)), max(1, int(height * scale))

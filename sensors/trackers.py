@@ -5,7 +5,6 @@ Positions are (frame, joint, 3).
 """
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -43,7 +42,7 @@ _TRUNK_M = (0.15, 1.2)  # hips to shoulders of anyone, with a wide margin
 _FARTHEST = 1e6  # in any unit; trackers mark a lost joint with infinity or the largest float
 
 
-def common_joints(positions: NDArray[Any], confidence: NDArray[Any] | None = None) -> NDArray[Any]:
+def common_joints(positions: np.ndarray, confidence: np.ndarray | None = None) -> np.ndarray:
     """Returns the common joints of a Kinect v1, v2 or Azure Kinect. Confidence 0 means lost."""
     places = _PLACES.get(positions.shape[1])
     if places is None:
@@ -53,7 +52,7 @@ def common_joints(positions: NDArray[Any], confidence: NDArray[Any] | None = Non
     return positions[:, places]
 
 
-def mark_lost(positions: NDArray[Any]) -> NDArray[Any]:
+def mark_lost(positions: np.ndarray) -> np.ndarray:
     """Returns the positions with NaN for whatever trackers write for a lost joint or body."""
     x, y, z = positions.transpose(2, 0, 1)
     lost = ~(np.maximum(np.maximum(abs(x), abs(y)), abs(z)) < _FARTHEST)
@@ -65,7 +64,7 @@ def mark_lost(positions: NDArray[Any]) -> NDArray[Any]:
     return marked
 
 
-def upright_metres(positions: NDArray[Any]) -> NDArray[np.float32]:
+def upright_metres(positions: np.ndarray) -> NDArray[np.float32]:
     """Returns the positions in metres with y up, going by the body's size and how it stands."""
     trunks = _known(positions[:, Joint.SHOULDER_CENTRE] - positions[:, Joint.HIP_CENTRE])
     if not len(trunks):
@@ -83,12 +82,12 @@ def upright_metres(positions: NDArray[Any]) -> NDArray[np.float32]:
     return np.asarray(positions.reshape(-1, 3) @ turn, np.float32).reshape(positions.shape)
 
 
-def _known(vectors: NDArray[Any]) -> NDArray[Any]:
+def _known(vectors: np.ndarray) -> np.ndarray:
     return np.asarray(vectors[np.isfinite(vectors).all(axis=1)])
 
 
 @cache
-def _turn_to_y(axis: int, sign: int) -> NDArray[Any]:
+def _turn_to_y(axis: int, sign: int) -> np.ndarray:
     """Returns the new axes as columns. It is never a reflection, so that left stays left."""
     new_y = np.eye(3)[axis] * sign
     new_z = np.cross([1, 0, 0], new_y) if axis == 2 else np.eye(3)[2]

@@ -7,7 +7,7 @@ from typing import Any
 
 from edged.config.keys import command_key_file
 from edged.config.model import Config
-from edged.mqtt.line import BrokerLine, json_object
+from edged.mqtt.line import BrokerLine
 from edged.mqtt.settings import MqttSettings
 from edged.records.errors import Unavailable
 from edged.records.message import Message, gate_topic
@@ -15,6 +15,7 @@ from edged.signing.command import Action, challenge_in, sign_command
 from edged.signing.keys import SigningKey, new_key_pem
 from edged.site.state_folder import is_daemon_running, make_state_dir
 from edged.store.files import write_secret
+from sensors.broker import json_object
 
 ANSWER_WAIT_S = 5
 

@@ -1,13 +1,21 @@
-"""An MQTT broker inside this process, on loopback. It is good enough only for a demo."""
+"""Sets up what the demo's and the bench's gates need: a broker, a relay and a config."""
 
 import asyncio
 import logging
 import socket
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 from amqtt.broker import Broker
+
+from edged.config.load import CONFIG_FILE, load_config
+from edged.config.model import Config
+from edged.demo.relay import SimulatedRelay
+from edged.mqtt.line import BrokerLine
+from edged.records.message import gate_topic
+from edged.records.trait import Trait
 
 _WAIT_S = 10
 
@@ -18,8 +26,31 @@ def free_port() -> int:
 
 
 @contextmanager
-def embedded_broker() -> Iterator[int]:
-    """Runs a broker that speaks MQTT 3.1.1, and yields its port."""
+def simulated_site(
+    folder: Path, gate: str, sensors: Mapping[str, Trait], unlock_s: float, more: str = ""
+) -> Iterator[tuple[Config, SimulatedRelay, BrokerLine]]:
+    """Yields a gate's config, ending in `more`, its relay, and a subscriber to its decisions."""
+    tables = "".join(
+        f'sensors.{name} = {{driver = "folder", trait = "{trait}", path = "{name}",'
+        " delete_decided = true}\n"
+        for name, trait in sensors.items()
+    )
+    with closing(SimulatedRelay()) as relay, _embedded_broker() as port:
+        (folder / CONFIG_FILE).write_text(
+            f'gate = {{id = "{gate}"}}\n'
+            f'mqtt = {{port = {port}, protocol = "3.1.1"}}\n'
+            f'door = {{driver = "lcus", port = "{relay.port}", unlock_seconds = {unlock_s}}}\n'
+            f"access = {{trust_clock = true}}\n{tables}{more}"
+        )
+        config = load_config(folder)
+        with closing(BrokerLine(config.mqtt)) as listener:
+            listener.subscribe(gate_topic(gate, "decision"))
+            yield config, relay, listener
+
+
+@contextmanager
+def _embedded_broker() -> Iterator[int]:
+    """Runs an MQTT 3.1.1 broker on loopback, good enough only for a demo, and yields its port."""
     logging.getLogger("amqtt").setLevel(logging.CRITICAL)
     port = free_port()
     config = {

@@ -16,6 +16,7 @@ from sensors.simulated.person import SimulatedPerson
 RESIDENTS = 16
 NEWCOMER = RESIDENTS  # the seed of whoever is enrolled from the console
 ENROLMENT_VISITS = 3
+RESIDENT_VISITS = 5
 STRANGER_EVERY = 3
 
 
@@ -42,9 +43,6 @@ def whose_turn(turn: int, newcomer_has_come: bool) -> int:
 
 def resident_id(seed: int) -> str:
     return f"sim{seed + 1:02}"
-
-
-RESIDENT_VISITS = 5
 
 
 def write_sample(stem: Path, trait: Trait, visitor: Visitor) -> Path:

@@ -131,12 +131,9 @@ def admission_curve(results: Results, stranger_rates: Array) -> AdmissionCurve:
         score = verdict.fused_score if scored else -np.inf
         if who not in results.protocol.enrolments:
             strangers.append(score)
-        elif scored and who == (
-            verdict.person or people[result.candidates[result.scores.argmax()]]
-        ):
-            genuine.append(score)
         else:
-            genuine.append(-np.inf)
+            best = scored and (verdict.person or people[result.candidates[result.scores.argmax()]])
+            genuine.append(score if best == who else -np.inf)
 
     def admitted(scores: list[float]) -> Array:
         refused = np.searchsorted(np.sort(scores), -np.log10(stranger_rates))

@@ -1,4 +1,9 @@
-"""How a hub that was restored from a backup learns from its gates what it has lost."""
+"""Lets a hub that was restored from a backup repeat the changes that its gates show it has lost.
+
+The hub leaves recovery records with every gate. Only the hub can read or make one, so a gate learns
+nothing and can invent none. A person only ever loses rights here, so the order in which gates
+return does not matter.
+"""
 
 from collections.abc import Mapping
 from contextlib import suppress

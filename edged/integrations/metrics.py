@@ -7,6 +7,8 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from prometheus_client import (
@@ -39,19 +41,16 @@ class JournalCounts(Collector):
         self._journal = journal
         self._position = journal.head
         self._counting = threading.Lock()
-        self._counts = counts = CollectorRegistry()
-        self._decisions = Counter(
-            "edged_decisions", "Visits decided.", ["decision", "reason"], registry=counts
-        )
-        self._missing = Counter(
-            "edged_missing", "Traits that gave no evidence.", ["trait", "why"], registry=counts
-        )
-        self._events = Counter("edged_events", "Journalled events.", ["event"], registry=counts)
+        self._counts = CollectorRegistry()
+        counter = partial(Counter, registry=self._counts)
+        self._decisions = counter("edged_decisions", "Visits decided.", ["decision", "reason"])
+        self._missing = counter("edged_missing", "Traits that gave no evidence.", ["trait", "why"])
+        self._events = counter("edged_events", "Journalled events.", ["event"])
         self._latency = Histogram(
             "edged_decision_latency_seconds",
             "From a visit's last capture to its decision.",
             buckets=LATENCY_BUCKETS_S,
-            registry=counts,
+            registry=self._counts,
         )
         # Prometheus sees no increase in a series that first appears at 1.
         for reason in Reason:
@@ -76,21 +75,19 @@ class JournalCounts(Collector):
             self._missing.labels(trait, why).inc()
 
 
+@dataclass(eq=False)
 class PresentState(Collector):
     """Turns the `health` and `door/state` messages into gauges, leaving out what is not known."""
 
-    def __init__(
-        self, health: Callable[[], State], door: Callable[[], State], has_broker: Callable[[], bool]
-    ) -> None:
-        self._health = health
-        self._door = door
-        self._has_broker = has_broker
+    health: Callable[[], State]
+    door: Callable[[], State]
+    has_broker: Callable[[], bool]
 
     def collect(self) -> Iterator[Metric]:
-        health, door = self._health(), self._door()
+        health, door = self.health(), self.door()
         is_unlocked = {"locked": False, "unlocked": True}.get(door["state"])
         for name, meaning, value in (
-            ("broker_connected", "Whether the broker is connected.", self._has_broker()),
+            ("broker_connected", "Whether the broker is connected.", self.has_broker()),
             ("clock_trusted", "Whether the time is known.", health["clock_trusted"]),
             ("backlog_entries", "Journal entries not yet published.", health.get("backlog")),
             ("roster_version", "The roster in force.", health.get("roster_version")),
@@ -109,21 +106,21 @@ class PresentState(Collector):
             yield _gauges(name, meaning, label, values)
 
 
+@dataclass(eq=False)
 class FleetState(Collector):
     """Turns a hub's view of its gates into gauges."""
 
-    def __init__(self, gates: Gates, roster: Roster, has_broker: Callable[[], bool]) -> None:
-        self._gates = gates
-        self._roster = roster
-        self._has_broker = has_broker
+    gates: Gates
+    roster: Roster
+    has_broker: Callable[[], bool]
 
     def collect(self) -> Iterator[Metric]:
-        gates, now_s = self._gates.all(), time.time()
+        gates, now_s = self.gates.all(), time.time()
         for name, meaning, value in (
-            ("broker_connected", "Whether the broker is connected.", self._has_broker()),
-            ("roster_version", "The roster in force.", self._roster.version),
-            ("unknown_gates", "Gates that no change reaches.", len(self._gates.unknown.names())),
-            ("unwiped_gates", "Removed gates that may hold a roster.", len(self._gates.unwiped())),
+            ("broker_connected", "Whether the broker is connected.", self.has_broker()),
+            ("roster_version", "The roster in force.", self.roster.version),
+            ("unknown_gates", "Gates that no change reaches.", len(self.gates.unknown.names())),
+            ("unwiped_gates", "Removed gates that may hold a roster.", len(self.gates.unwiped())),
         ):
             yield GaugeMetricFamily(f"edged_{name}", meaning, float(value))
         online = {gate.name: gate.is_online(now_s) for gate in gates}

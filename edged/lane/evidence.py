@@ -35,17 +35,14 @@ class Evidence:
         self.problems |= problems or {}
 
     def drop(self, sensor: str) -> None:
-        self.best = {key: each for key, each in self.best.items() if key[0] != sensor}
-        self._waiting = {key: offer for key, offer in self._waiting.items() if key[0] != sensor}
-        self.uncompared &= self.best.keys()
+        self._keep(lambda key, _: key[0] != sensor)
 
     def drop_before(self, time_s: float) -> None:
-        self.best = {
-            key: each for key, each in self.best.items() if self._best_until_s[key] >= time_s
-        }
-        self._waiting = {
-            key: offer for key, offer in self._waiting.items() if offer.until_s >= time_s
-        }
+        self._keep(lambda _, until_s: until_s >= time_s)
+
+    def _keep(self, is_kept: Callable[[SensorTrait, float], bool]) -> None:
+        self.best = {k: each for k, each in self.best.items() if is_kept(k, self._best_until_s[k])}
+        self._waiting = {k: each for k, each in self._waiting.items() if is_kept(k, each.until_s)}
         self.uncompared &= self.best.keys()
 
     def of(self, sensors: Collection[str]) -> dict[SensorTrait, AssessedSample]:

@@ -177,25 +177,16 @@ class Lane:
         has_new_sample = attempt.verdict is None or bool(evidence.uncompared & held.keys())
         can_look = held and has_new_sample and attempt.looks_left and not evidence.refusal
         if can_look and (is_last or attempt.is_look_due(now_s, held.keys(), expected)):
-            self._look(evidence, attempt, held, now_s)
+            compared = [each.sample for each in held.values()]
+            found = self._recognition.recognise(compared, attempt.claim, self._settings.looks)
+            evidence.uncompared -= held.keys()
+            attempt.note_look(now_s, held.keys(), found)
         verdict = attempt.verdict
         is_settled = verdict is not None and verdict.reason not in _UNSETTLED
         if not (is_last or is_settled or not attempt.looks_left):
             return None
         passage.attempt = None
         return self._decided(passage, attempt, now_s)
-
-    def _look(
-        self,
-        evidence: Evidence,
-        attempt: LookSchedule,
-        held: Mapping[SensorTrait, AssessedSample],
-        now_s: float,
-    ) -> None:
-        samples = [each.sample for each in held.values()]
-        verdict = self._recognition.recognise(samples, attempt.claim, self._settings.looks)
-        evidence.uncompared -= held.keys()
-        attempt.note_look(now_s, held.keys(), verdict)
 
     def _decided(self, passage: Passage, attempt: LookSchedule, now_s: float) -> Decided | None:
         evidence, threshold = passage.evidence, self._recognition.threshold
@@ -218,7 +209,6 @@ class Lane:
         return Decided(verdict, attempt.claim, passage.seen_s, set(evidence.best))
 
     def _may_be_admitted_person(self, passage: Passage) -> bool:
-        """Returns whether the passage's person may be the one who was last admitted."""
         is_walking_on = passage.is_further_on and self._is_recent(passage.began_s)
         return passage.is_admitted or passage.follows_another or is_walking_on
 
@@ -237,8 +227,7 @@ class Lane:
         if visit.doubtful:
             evidence.refuse(Reason.MULTIPLE_PEOPLE)
         for name, frame in visit.frames.items():
-            trait = self._traits[name][0]
-            evidence.offer(name, Offer.of(trait, frame))
+            evidence.offer(name, Offer.of(self._traits[name][0], frame))
         evidence.assess(self._recognition.assess_quality)
         return Captured(list(evidence.best.values()), evidence.problems, evidence.refusal)
 

@@ -127,8 +127,7 @@ class Occupancy:
         passage.reported.add(sensor)
         if frame.captured_s >= passage.earliest_s:
             passage.seen_s = max(passage.seen_s, frame.captured_s)
-            trait = self._traits[sensor][0]
-            passage.evidence.offer(sensor, Offer.of(trait, frame))
+            passage.evidence.offer(sensor, Offer.of(self._traits[sensor][0], frame))
         return True
 
     def poll(self, now_s: float, whole_sensors: Collection[str]) -> None:
@@ -163,10 +162,7 @@ class Occupancy:
                 each.reported.add(sensor)
             return
         if self.passage is None and leads:
-            self.passage = self._begin(now_s)
-            self.passage.is_further_on = bool(
-                self._previous and sensor not in self._previous.reported
-            )
+            self.passage = self._begin(sensor, now_s)
         if (passage := self.passage) is None:
             return
         passage.tracks[sensor] = track
@@ -181,11 +177,13 @@ class Occupancy:
             return False
         return from_s < previous.seen_s + self._settings.visit_seconds
 
-    def _begin(self, now_s: float) -> Passage:
+    def _begin(self, sensor: str, now_s: float) -> Passage:
         previous_s = self._previous.seen_s if self._previous else -math.inf
         earliest_s = max(previous_s, now_s - self._settings.visit_seconds)
         follows, self._has_emptied = not self._has_emptied, False
-        return Passage(now_s, earliest_s, follows, now_s, LookSchedule(self._settings, now_s))
+        is_further_on = bool(self._previous and sensor not in self._previous.reported)
+        attempt = LookSchedule(self._settings, now_s)
+        return Passage(now_s, earliest_s, follows, now_s, attempt, is_further_on=is_further_on)
 
     def _drop_lost(self, now_s: float) -> None:
         if (passage := self.passage) is None:

@@ -1,4 +1,4 @@
-"""Tracks for how long one sensor has been seeing the same person."""
+"""Follows one person at one sensor: for how long they have been seen, and their last movement."""
 
 from collections import deque
 
@@ -45,6 +45,8 @@ _SPACING_S = 0.02  # so up to 30 frames a second; gait loses much at half of tha
 
 
 class Clip:
+    """Keeps the last few seconds of one person's movement, as a sample of gait or skeleton."""
+
     def __init__(self, trait: Trait) -> None:
         self._trait = trait
         self._frames: deque[tuple[float, Array]] = deque()

@@ -9,8 +9,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 
 from edged.mqtt.client import broker_message, make_client
 from edged.mqtt.settings import MqttSettings
-from sensors.broker import BrokerMessage as BrokerMessage
-from sensors.broker import json_object as json_object
+from sensors.broker import BrokerMessage
 
 ANSWER_WAIT_S = 5
 MAX_WAITING = 64

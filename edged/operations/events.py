@@ -10,7 +10,6 @@ from edged.evaluation.table import write_table
 from edged.records.dates import parse_end, parse_moment, parse_start
 from edged.records.message import Message, timestamp
 from edged.site.site import Site
-from edged.store.journal.expiry import load_from
 from edged.store.search import journal_positions
 
 _HEAD = ("time", "gate", "epoch", "seq")
@@ -59,7 +58,7 @@ def read_journal(site: Site, after: int, through: int) -> list[Message]:
 def verify_journal(site: Site) -> Verified:
     journal = site.journal
     fault, expired = journal.first_fault(), journal.gap.position
-    size_bytes = load_from(site.database, journal, expired + 1).size_bytes
+    size_bytes = journal.extent_from(expired + 1).size_bytes
     return Verified(
         entries=journal.head - expired, expired=expired, size_bytes=size_bytes, fault=fault
     )

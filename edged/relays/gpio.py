@@ -17,6 +17,8 @@ DEBOUNCE = timedelta(milliseconds=10)
 
 
 class Pins:
+    """Holds GPIO lines through gpiod. Outputs start off and are left off."""
+
     def __init__(
         self,
         chip: Path,

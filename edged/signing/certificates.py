@@ -27,12 +27,13 @@ class Authority:
 
     def __init__(self, key_pem: bytes) -> None:
         self._key: ec.EllipticCurvePrivateKey = load_key(key_pem, ec.EllipticCurvePrivateKey)
+        self._key_pem = key_pem
         self._name = _name("edged fleet authority")
 
     def own_certificate(self) -> bytes:
         signs_only = [False] * 5 + [True, True] + [False] * 2  # certificates and revocation lists
         return self._sign(
-            self._draft(self._name, self._key, 1)
+            self._draft(self._name, self._key_pem, 1)
             .add_extension(x509.BasicConstraints(ca=True, path_length=0), critical=True)
             .add_extension(x509.KeyUsage(*signs_only), critical=True)
         )
@@ -40,7 +41,7 @@ class Authority:
     def client_certificate(self, name: str, key_pem: bytes, key_id: str | None = None) -> bytes:
         """Returns a certificate for the broker's user `name`, which `key_id` can later revoke."""
         serial = int(key_id, 16) if key_id else x509.random_serial_number()
-        draft = self._draft(_name(name), load_key(key_pem, ec.EllipticCurvePrivateKey), serial)
+        draft = self._draft(_name(name), key_pem, serial)
         usage = x509.ExtendedKeyUsage([ExtendedKeyUsageOID.CLIENT_AUTH])
         return self._sign(draft.add_extension(usage, critical=False))
 
@@ -50,9 +51,8 @@ class Authority:
             address = x509.IPAddress(ipaddress.ip_address(host))
         except ValueError:
             address = x509.DNSName(host)
-        key = load_key(key_pem, ec.EllipticCurvePrivateKey)
         return self._sign(
-            self._draft(_name("edged broker"), key, x509.random_serial_number())
+            self._draft(_name("edged broker"), key_pem, x509.random_serial_number())
             .add_extension(x509.SubjectAlternativeName([address]), critical=False)
             .add_extension(x509.ExtendedKeyUsage([ExtendedKeyUsageOID.SERVER_AUTH]), critical=False)
         )
@@ -66,10 +66,8 @@ class Authority:
         )
         return draft.sign(self._key, hashes.SHA256()).public_bytes(_PEM)
 
-    def _draft(
-        self, name: x509.Name, key: ec.EllipticCurvePrivateKey, serial: int
-    ) -> x509.CertificateBuilder:
-        public = key.public_key()
+    def _draft(self, name: x509.Name, key_pem: bytes, serial: int) -> x509.CertificateBuilder:
+        public = load_key(key_pem, ec.EllipticCurvePrivateKey).public_key()
         issuer = x509.AuthorityKeyIdentifier.from_issuer_public_key(self._key.public_key())
         return (
             x509.CertificateBuilder(self._name, name, public, serial, _VALID_FROM, _VALID_UNTIL)

@@ -2,6 +2,7 @@
 
 import base64
 import binascii
+from contextlib import suppress
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -10,11 +11,9 @@ from edged.settings import Settings
 
 
 def _public_key(text: str) -> str:
-    try:
+    with suppress(binascii.Error):
         if len(base64.b64decode(text, validate=True)) == 32:
             return text
-    except binascii.Error:
-        pass
     raise ValueError("should be an Ed25519 public key in base64, as `edged key` prints it")
 
 

@@ -82,11 +82,9 @@ class GalleryFile(EncryptedDatabase):
     @classmethod
     def create(cls, state_dir: Path, record: GalleryFileRecord) -> None:
         (state_dir / record.file).touch(mode=0o600)
-        draft = cls(state_dir, record, is_draft=True)
-        with draft.transaction():
+        with closing(cls(state_dir, record, is_draft=True)) as draft, draft.transaction():
             for table in _TABLES:
                 draft.run(f"CREATE TABLE {table}")
-        draft.close()
 
     def finish(self, learnt: bytes) -> None:
         """Stores the packed models, which turns a draft into a usable file."""

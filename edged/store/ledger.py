@@ -87,9 +87,9 @@ class Ledger:
         """
         return [
             LatestChange(
-                serial, key, status, record and PERSON.validate_json(record), bool(is_amended)
+                serial, key, status, record and PERSON.validate_json(record), bool(amended)
             )
-            for serial, key, status, record, is_amended in self._run(query, [after, most])
+            for serial, key, status, record, amended in self._run(query, [after, most])
         ]
 
     def is_erased(self, pseudonym: str) -> bool:
@@ -117,7 +117,22 @@ class Ledger:
         clause = f"{_RULES_CHANGED} AND version > ? ORDER BY version DESC LIMIT 1"
         return next(iter(self._versions(clause, after)), None)
 
+    def spend_recovery_record(self, key: str, version: int, tag: str) -> bool:
+        """Lets a hub use a record once, since every gate returns it and it may be overruled.
+
+        Returns False if its version is not lost, was undone, or has been recovered.
+        """
+        query = """
+            SELECT 1 FROM versions WHERE version = ?2 AND mark = ?3
+            UNION ALL SELECT 1 FROM undone_versions WHERE mark = ?3
+            UNION ALL SELECT 1 FROM recovered WHERE key = ?1 AND version >= ?2
+        """
+        if is_new := not self._run(query, [key, version, tag]):
+            self._run("INSERT OR REPLACE INTO recovered VALUES (?, ?)", [key, version])
+        return is_new
+
     def _versions(self, clause: str, *values: object) -> list[Version]:
+        rows = self._run(f"SELECT * FROM versions WHERE {clause}", values)
         return [
             Version(
                 number,
@@ -127,25 +142,5 @@ class Ledger:
                 holidays and DATES.validate_json(holidays),
                 [],
             )
-            for number, tag, time, by, groups, holidays in self._run(
-                f"SELECT * FROM versions WHERE {clause}", values
-            )
+            for number, tag, time, by, groups, holidays in rows
         ]
-
-
-class SpentRecoveryRecords:
-    """Lets a hub use each record once: every gate returns it, and it may have been overruled."""
-
-    def __init__(self, database: Database) -> None:
-        self._run = database.run
-
-    def spend(self, key: str, version: int, tag: str) -> bool:
-        """Returns False if the record's version is not lost, was undone, or has been recovered."""
-        query = """
-            SELECT 1 FROM versions WHERE version = ?2 AND mark = ?3
-            UNION ALL SELECT 1 FROM undone_versions WHERE mark = ?3
-            UNION ALL SELECT 1 FROM recovered WHERE key = ?1 AND version >= ?2
-        """
-        if is_new := not self._run(query, [key, version, tag]):
-            self._run("INSERT OR REPLACE INTO recovered VALUES (?, ?)", [key, version])
-        return is_new

@@ -217,9 +217,8 @@ class Roster:
             moved = {g.name for g in change.groups if g.gates != before.get(g.name, g).gates}
             changed += [each for each in self.people() if moved.intersection(each.groups)]
         for person in {each.id: each for each in changed}.values():
-            self.ledger.mark_changed(
-                self._pseudonym(person.id), "revoked" if person.revoked else "active"
-            )
+            pseudonym = self._pseudonym(person.id)
+            self.ledger.mark_changed(pseudonym, "revoked" if person.revoked else "active")
 
     def _pseudonym(self, id_: str) -> str:
         [(pseudonym,)] = self._database.run("SELECT surrogate FROM people WHERE id = ?", [id_])

@@ -3,7 +3,7 @@
 Step n of MIGRATIONS takes format n to n + 1. A released step never changes, not even its comments,
 so format 1 has older words than the code. A `surrogate` is a pseudonym, a `standing` a roster
 status and a `mark` a version's tag. `touches` holds the latest changes (ledger.py), `passages` the
-zone crossings, `deposits` the recovery records (fleet/recovery_records.py) and `generation` the
+zone crossings, `deposits` the recovery records (fleet/staging.py) and `generation` the
 record of the gallery file (gallery_file.py). The journal's head is in journal/chain.py, and the
 meta key `stray_gates` lists the unknown gates.
 """

@@ -4,9 +4,9 @@ from typing import TYPE_CHECKING, ClassVar, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from sensors.contract import Output, Sensor, SensorContext
+from sensors.contract import SensorContext
 from sensors.feeds.address import CameraAddress, is_device
-from sensors.feeds.grabber import DEADLINE_S, Deadline
+from sensors.feeds.grabber import DEADLINE_S, Deadline, StreamSensor
 from sensors.frame import LiveFrame, Plane
 from sensors.settings import Settings
 
@@ -38,24 +38,15 @@ class CameraSettings(Settings):
         return {name: str(value) for name, value in options.items() if value}
 
 
-class CameraSensor(Sensor):
+class CameraSensor(StreamSensor):
     settings: ClassVar = CameraSettings
-
-    @classmethod
-    def output(cls, settings: CameraSettings) -> Output:
-        return Output.STREAM
 
     def __init__(self, settings: CameraSettings, context: SensorContext) -> None:
         # Every command loads this module for its settings; only the sensor's process needs FFmpeg.
         from sensors.feeds.video import VideoFeed
 
-        self._feed = VideoFeed(settings.source, settings.deadline_seconds, settings.device_options)
-
-    def read(self, timeout_s: float) -> LiveFrame | None:
-        return self._feed.read(timeout_s, _as_image)
-
-    def close(self) -> None:
-        self._feed.close()
+        options = settings.device_options
+        self._grabber = VideoFeed(settings.source, settings.deadline_seconds, options, _as_image)
 
 
 def _as_image(captured_s: float, picture: "VideoFrame") -> LiveFrame:

@@ -50,10 +50,7 @@ class FolderSettings(Settings):
 
 class FolderSensor(Sensor):
     settings: ClassVar = FolderSettings
-
-    @classmethod
-    def output(cls, settings: FolderSettings) -> Output:
-        return Output.SAMPLES
+    gives = Output.SAMPLES
 
     def __init__(self, settings: FolderSettings, context: SensorContext) -> None:
         self._settings = settings
@@ -170,7 +167,7 @@ def _delete(path: Path, was_sample: bool = False) -> None:
 
 
 def _is_marker(path: Path) -> bool:
-    """Tells whether it is hidden and empty, as what other programs mark a folder with is."""
+    """Returns whether it is hidden and empty, as what other programs mark a folder with is."""
     is_empty = not any(path.iterdir()) if path.is_dir() else not path.lstat().st_size
     return is_empty and path.name.startswith(".")
 
@@ -203,7 +200,7 @@ class _SeenFiles:
     """
 
     def __init__(self, folder: Path) -> None:
-        self._marks: dict[int, _SeenFile] = {}  # by inode
+        self._files: dict[int, _SeenFile] = {}  # by inode
         self._inodes: dict[str, int] = {}  # by name
         waiting = []
         for path in folder.iterdir():
@@ -222,31 +219,31 @@ class _SeenFiles:
 
     def holds(self, path: Path) -> bool:
         stat = path.stat()
-        if (mark := self._marks.get(stat.st_ino)) is None:
+        if (seen := self._files.get(stat.st_ino)) is None:
             return False
-        if mark.checksum is None:
-            is_same = stat.st_mtime_ns == mark.modified_ns
+        if seen.checksum is None:
+            is_same = stat.st_mtime_ns == seen.modified_ns
         else:
-            is_same = mark.size > 0 and _checksum(path, mark.size) == mark.checksum
+            is_same = seen.size > 0 and _checksum(path, seen.size) == seen.checksum
         if is_same and not path.is_symlink() and stat.st_nlink == 1:
-            self._keep(stat.st_ino, replace(mark, name=path.name))
+            self._keep(stat.st_ino, replace(seen, name=path.name))
         return is_same
 
     def forget(self, name: str) -> None:
         """Forgets a file that was deleted or replaced, as its inode may be given to a new one."""
         inode = self._inodes.pop(name, None)
-        if inode in self._marks and self._marks[inode].name == name:
-            del self._marks[inode]
+        if inode in self._files and self._files[inode].name == name:
+            del self._files[inode]
 
     def forget_inode(self, path: Path) -> None:
         """Forgets whichever file had the inode of one that has just been created."""
         with suppress(OSError):
-            self._marks.pop(path.lstat().st_ino, None)
+            self._files.pop(path.lstat().st_ino, None)
 
-    def _keep(self, inode: int, mark: _SeenFile) -> None:
-        if self._inodes.get(mark.name) != inode:
-            self.forget(mark.name)
-        self._marks[inode], self._inodes[mark.name] = mark, inode
+    def _keep(self, inode: int, seen: _SeenFile) -> None:
+        if self._inodes.get(seen.name) != inode:
+            self.forget(seen.name)
+        self._files[inode], self._inodes[seen.name] = seen, inode
 
 
 def _checksum(path: Path, size: int) -> int:

@@ -6,10 +6,10 @@ from typing import ClassVar
 
 from pydantic import NonNegativeInt
 
-from sensors.contract import Output, Sensor, SensorContext
+from sensors.contract import SensorContext
 from sensors.errors import SensorLost
 from sensors.feeds.address import Pinhole
-from sensors.feeds.grabber import DEADLINE_S, Deadline, FrameGrabber
+from sensors.feeds.grabber import DEADLINE_S, Deadline, FrameGrabber, StreamSensor
 from sensors.frame import LiveFrame, Plane
 from sensors.settings import Settings
 
@@ -25,25 +25,15 @@ class KinectSettings(Settings):
     deadline_seconds: Deadline = DEADLINE_S
 
 
-class KinectSensor(Sensor):
+class KinectSensor(StreamSensor):
     settings: ClassVar = KinectSettings
 
-    @classmethod
-    def output(cls, settings: KinectSettings) -> Output:
-        return Output.STREAM
-
     def __init__(self, settings: KinectSettings, context: SensorContext) -> None:
-        name = f"Kinect {settings.index}"
-        self._grabber = FrameGrabber(_frames(settings, name), settings.deadline_seconds, name, _FIX)
-
-    def read(self, timeout_s: float) -> LiveFrame | None:
-        return self._grabber.take(timeout_s, lambda frame: frame)
-
-    def close(self) -> None:
-        self._grabber.close()
+        name, deadline_s = f"Kinect {settings.index}", settings.deadline_seconds
+        self._grabber = FrameGrabber(_frames(settings, name), lambda f: f, deadline_s, name, _FIX)
 
 
-def _frames(settings: KinectSettings, name: str) -> Generator[LiveFrame, None, None]:
+def _frames(settings: KinectSettings, name: str) -> Generator[LiveFrame]:
     """Yields depth with colour. Each call waits for a new frame, so they are at most one apart."""
     try:
         import freenect

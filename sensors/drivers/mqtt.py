@@ -41,11 +41,11 @@ class MqttSensor(Sensor):
         if is_stream and self._medium is Medium.SKELETON:
             raise SensorLost('images hold no skeleton; use `tracker`, or each_message = "sample"')
         self._topic = Subscription(context.connect, settings.topic, settings.deadline_seconds)
-        self._stream = self._topic.grabber(_FIX) if is_stream else None
+        self._stream = self._topic.grabber(_live_frame, _FIX) if is_stream else None
 
     def read(self, timeout_s: float) -> Frame | LiveFrame | None:
         if self._stream:
-            return self._stream.take(timeout_s, _live_frame)
+            return self._stream.take(timeout_s)
         if (message := self._topic.next(timeout_s)) is None:
             return None
         try:
@@ -59,9 +59,8 @@ class MqttSensor(Sensor):
 
 
 def _live_frame(message: BrokerMessage) -> LiveFrame:
-    return LiveFrame(
-        message.arrived_s, {Plane.IMAGE: _decode(message.payload, Medium.IMAGE).frames[0]}
-    )
+    image = _decode(message.payload, Medium.IMAGE).frames[0]
+    return LiveFrame(message.arrived_s, {Plane.IMAGE: image})
 
 
 def _decode(payload: bytes, medium: Medium) -> Recording:

@@ -2,7 +2,7 @@
 
 import time
 from collections import deque
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from sensors.contract import Output, Sensor, SensorContext
 from sensors.osdp.bus import Bus, give_keys
@@ -14,10 +14,7 @@ from sensors.reader import Credential, Prompt
 class OsdpReader(Sensor):
     settings: ClassVar = ReaderSettings
     pair = staticmethod(give_keys)
-
-    @classmethod
-    def output(cls, settings: Any) -> Output:
-        return Output.CREDENTIALS
+    gives = Output.CREDENTIALS
 
     def __init__(self, settings: ReaderSettings, context: SensorContext) -> None:
         self._bus = Bus(settings)

@@ -26,10 +26,7 @@ class ReplaySettings(Settings):
 
 class ReplaySensor(Sensor):
     settings: ClassVar = ReplaySettings
-
-    @classmethod
-    def output(cls, settings: ReplaySettings) -> Output:
-        return Output.SAMPLES
+    gives = Output.SAMPLES
 
     def __init__(self, settings: ReplaySettings, context: SensorContext) -> None:
         for path in settings.paths:

@@ -5,7 +5,7 @@ import time
 from collections import deque
 from functools import reduce
 from operator import xor
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from pydantic import PositiveInt
 
@@ -80,10 +80,7 @@ class SerialReaderSettings(Settings):
 
 class SerialReader(Sensor):
     settings: ClassVar = SerialReaderSettings
-
-    @classmethod
-    def output(cls, settings: Any) -> Output:
-        return Output.CREDENTIALS
+    gives = Output.CREDENTIALS
 
     def __init__(self, settings: SerialReaderSettings, context: SensorContext) -> None:
         self._framing = settings.framing

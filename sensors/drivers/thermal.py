@@ -1,15 +1,14 @@
 """Reads USB thermal cameras that send their raw 16-bit image as UVC video."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Literal, NamedTuple, Self
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import model_validator
 
-from sensors.contract import Output, Sensor, SensorContext
+from sensors.contract import SensorContext
 from sensors.errors import BadRecording, SensorLost
 from sensors.feeds.address import Device
-from sensors.feeds.grabber import DEADLINE_S, Deadline
+from sensors.feeds.grabber import DEADLINE_S, Deadline, StreamSensor
 from sensors.frame import LiveFrame, Plane
 from sensors.settings import Settings
 
@@ -54,31 +53,21 @@ class ThermalSettings(Settings):
         return self
 
 
-class ThermalSensor(Sensor):
+class ThermalSensor(StreamSensor):
     settings: ClassVar = ThermalSettings
-
-    @classmethod
-    def output(cls, settings: ThermalSettings) -> Output:
-        return Output.STREAM
 
     def __init__(self, settings: ThermalSettings, context: SensorContext) -> None:
         from sensors.feeds.video import VideoFeed
 
         self._settings = settings
         self._layout = layout = _LAYOUTS[settings.model]
-        self._last: NDArray[Any] | None = None
+        self._last: np.ndarray | None = None
         self._changed_s: float | None = None
         options = {
             "video_size": f"{layout.width}x{layout.height}",
             "input_format": layout.pixel_format,
         }
-        self._feed = VideoFeed(settings.source, settings.deadline_seconds, options)
-
-    def read(self, timeout_s: float) -> LiveFrame | None:
-        return self._feed.read(timeout_s, self._frame)
-
-    def close(self) -> None:
-        self._feed.close()
+        self._grabber = VideoFeed(settings.source, settings.deadline_seconds, options, self._frame)
 
     def _frame(self, captured_s: float, picture: "VideoFrame") -> LiveFrame | None:
         words = self._words(picture)
@@ -98,7 +87,7 @@ class ThermalSensor(Sensor):
             raise SensorLost(f"the camera at {where} is frozen; unplug it and plug it in again")
         return LiveFrame(captured_s) if is_shut or frozen_s > REPEAT_S else None
 
-    def _words(self, picture: "VideoFrame") -> NDArray[Any]:
+    def _words(self, picture: "VideoFrame") -> np.ndarray:
         width, height, _, pixel_format = self._layout
         # V4L2 offers its nearest mode in place of one that it lacks.
         if (picture.width, picture.height, picture.format.name) != (width, height, pixel_format):
@@ -109,7 +98,7 @@ class ThermalSensor(Sensor):
             )
         return np.frombuffer(picture.to_ndarray().tobytes(), "<u2").reshape(height, width)
 
-    def _planes(self, raw: NDArray[Any], telemetry: NDArray[Any]) -> dict[str, NDArray[Any]]:
+    def _planes(self, raw: np.ndarray, telemetry: np.ndarray) -> dict[str, np.ndarray]:
         if self._settings.model == "infiray":
             step_ck = 100 / 64
         elif telemetry.size and telemetry[_TLINEAR_ON] == 1:

@@ -3,13 +3,13 @@
 import socket
 import time
 from collections.abc import Generator
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
-from numpy.typing import NDArray
+import numpy as np
 from pydantic import Field, model_validator
 
 from sensors.broker import BrokerMessage
-from sensors.contract import Output, Sensor, SensorContext
+from sensors.contract import SensorContext
 from sensors.errors import BadRecording, SensorLost
 from sensors.feeds.grabber import (
     DEADLINE_S,
@@ -17,6 +17,7 @@ from sensors.feeds.grabber import (
     Deadline,
     DeviceClock,
     FrameGrabber,
+    StreamSensor,
     Subscription,
     Topic,
 )
@@ -42,12 +43,8 @@ class TrackerSettings(Settings):
         return self
 
 
-class TrackerSensor(Sensor):
+class TrackerSensor(StreamSensor):
     settings: ClassVar = TrackerSettings
-
-    @classmethod
-    def output(cls, settings: TrackerSettings) -> Output:
-        return Output.STREAM
 
     def __init__(self, settings: TrackerSettings, context: SensorContext) -> None:
         deadline_s = settings.deadline_seconds
@@ -59,22 +56,17 @@ class TrackerSensor(Sensor):
         self._time_s = -1.0
         if settings.topic:
             topic = Subscription(context.connect, settings.topic, deadline_s)
-            self._grabber = topic.grabber(_FIX)
+            self._grabber = topic.grabber(self._frame, _FIX)
         else:
-            self._grabber = FrameGrabber(_over_tcp(settings, name), deadline_s, name, _FIX)
-
-    def read(self, timeout_s: float) -> LiveFrame | None:
-        return self._grabber.take(timeout_s, self._frame)
-
-    def close(self) -> None:
-        self._grabber.close()
+            messages = _over_tcp(settings, name)
+            self._grabber = FrameGrabber(messages, self._frame, deadline_s, name, _FIX)
 
     def _frame(self, heard: BrokerMessage) -> LiveFrame:
         message = parse_message(heard.payload)
         if message.time_s <= self._time_s:
             raise BadRecording("time_s must grow from each message to the next")
         self._time_s = message.time_s
-        planes: dict[str, NDArray[Any]] = {}
+        planes: dict[str, np.ndarray] = {}
         if message.bodies is not None:
             planes[Plane.BODIES] = self._axes.upright(message.bodies)
         if message.depth:
@@ -83,7 +75,7 @@ class TrackerSensor(Sensor):
         return LiveFrame(captured_s, planes, message.depth.pinhole if message.depth else None)
 
 
-def _over_tcp(settings: TrackerSettings, name: str) -> Generator[BrokerMessage, None, None]:
+def _over_tcp(settings: TrackerSettings, name: str) -> Generator[BrokerMessage]:
     patience_s = settings.deadline_seconds + FIRST_FRAME_S
     try:
         with (

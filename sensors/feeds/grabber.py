@@ -4,15 +4,17 @@ import threading
 import time
 from collections.abc import Callable, Generator
 from contextlib import closing
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Any, Generic, TypeVar
 
 from pydantic import AfterValidator, Field
 
 from sensors.broker import BrokerMessage, Connect
+from sensors.contract import Output, Sensor
 from sensors.errors import BadRecording, SensorLost
+from sensors.frame import LiveFrame
 
 Item = TypeVar("Item")
-Decoded = TypeVar("Decoded")
+Decode = Callable[[Item], LiveFrame | None]  # may raise BadRecording
 
 DEADLINE_S = 3.0
 # A camera may take this much longer over its first frame: handshakes, a key frame, a shutter.
@@ -30,9 +32,10 @@ class FrameGrabber(Generic[Item]):
     """
 
     def __init__(
-        self, source: Generator[Item, None, None], deadline_s: float, name: str, fix: str
+        self, source: Generator[Item], decode: Decode[Item], deadline_s: float, name: str, fix: str
     ) -> None:
         """Starts reading. `fix` says what to do when `name` sends nothing for `deadline_s`."""
+        self._decode = decode
         self._deadline_s = deadline_s
         self._name = name
         self._silence = f"{name} sends nothing; {fix}"
@@ -46,7 +49,7 @@ class FrameGrabber(Generic[Item]):
         with self._changed:
             self._wait(deadline_s + FIRST_FRAME_S)
 
-    def take(self, timeout_s: float, decode: Callable[[Item], Decoded]) -> Decoded | None:
+    def take(self, timeout_s: float) -> LiveFrame | None:
         """Returns the newest item, decoded. One that raises BadRecording counts as never sent."""
         with self._changed:
             self._wait(timeout_s)
@@ -54,7 +57,7 @@ class FrameGrabber(Generic[Item]):
         if item is None:
             return None
         try:
-            decoded = decode(item)
+            decoded = self._decode(item)
         except BadRecording as error:
             self._unusable_since_s = self._unusable_since_s or time.monotonic()
             if time.monotonic() - self._unusable_since_s > self._deadline_s:
@@ -79,7 +82,7 @@ class FrameGrabber(Generic[Item]):
         if not self._lost and time.monotonic() >= self._due_s:
             self._lost = self._silence
 
-    def _drain(self, source: Generator[Item, None, None]) -> None:
+    def _drain(self, source: Generator[Item]) -> None:
         lost = self._silence
         try:
             with closing(source):
@@ -101,6 +104,19 @@ class FrameGrabber(Generic[Item]):
             with self._changed:
                 self._lost = self._lost or lost
                 self._changed.notify_all()
+
+
+class StreamSensor(Sensor):
+    """Reads the frames of the grabber that a subclass opens."""
+
+    gives = Output.STREAM
+    _grabber: FrameGrabber[Any]
+
+    def read(self, timeout_s: float) -> LiveFrame | None:
+        return self._grabber.take(timeout_s)
+
+    def close(self) -> None:
+        self._grabber.close()
 
 
 class DeviceClock:
@@ -149,9 +165,7 @@ class Subscription:
                 return message
         return None
 
-    def grabber(self, fix: str) -> FrameGrabber[BrokerMessage]:
-        return FrameGrabber(self._all(), self._deadline_s, f"the topic {self._topic}", fix)
-
-    def _all(self) -> Generator[BrokerMessage, None, None]:
-        while message := self.next(self._deadline_s + FIRST_FRAME_S):
-            yield message
+    def grabber(self, decode: Decode[BrokerMessage], fix: str) -> FrameGrabber[BrokerMessage]:
+        patience_s = self._deadline_s + FIRST_FRAME_S
+        messages = (each for each in iter(lambda: self.next(patience_s), None))
+        return FrameGrabber(messages, decode, self._deadline_s, f"the topic {self._topic}", fix)

@@ -35,28 +35,28 @@ _DEVICE_FIXES = {
 _BAD_LOGIN = (av.error.HTTPUnauthorizedError, av.error.HTTPForbiddenError)
 
 _Picture: TypeAlias = "av.VideoFrame | av.Packet[av.VideoStream]"
-_Pictures = Generator[tuple[float, _Picture], None, None]
+_Pictures = Generator[tuple[float, _Picture]]
 
 
-class VideoFeed:
-    def __init__(self, source: str, deadline_s: float, options: Mapping[str, str]) -> None:
-        """Opens the camera. `options` are those of FFmpeg's V4L2 input."""
+class VideoFeed(FrameGrabber[tuple[float, _Picture]]):
+    def __init__(
+        self,
+        source: str,
+        deadline_s: float,
+        options: Mapping[str, str],
+        convert: Callable[[float, av.VideoFrame], LiveFrame | None],
+    ) -> None:
+        """Opens the camera, with FFmpeg's V4L2 `options`. `convert` may raise BadRecording."""
         self._source = source
-        self._name = f"the camera at {redacted(source)}"
-        self._deadline_s = deadline_s
         self._jpeg = av.CodecContext.create("mjpeg", "r")
         self._jpeg.options = {"max_pixels": str(limits.CAMERA_PIXELS), "err_detect": "explode"}
-        fix = "check its power and its cable"
-        self._grabber = FrameGrabber(self._pictures(options), deadline_s, self._name, fix)
-
-    def read(
-        self, timeout_s: float, convert: Callable[[float, av.VideoFrame], LiveFrame | None]
-    ) -> LiveFrame | None:
-        """Returns the newest time and picture through `convert`, which may raise BadRecording."""
-        return self._grabber.take(timeout_s, lambda new: convert(new[0], self._decoded(new[1])))
-
-    def close(self) -> None:
-        self._grabber.close()
+        super().__init__(
+            self._pictures(options),
+            lambda new: convert(new[0], self._decoded(new[1])),
+            deadline_s,
+            f"the camera at {redacted(source)}",
+            "check its power and its cable",
+        )
 
     def _pictures(self, options: Mapping[str, str]) -> _Pictures:
         try:

@@ -10,10 +10,9 @@ import warnings
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError, _imaging
 from PIL.ImageFile import ImageFile
 
@@ -39,7 +38,7 @@ def read_image(path: Path) -> Recording:
     return Recording(read_pixels(path)[np.newaxis])
 
 
-def read_pixels(path: Path) -> NDArray[Any]:
+def read_pixels(path: Path) -> np.ndarray:
     """Returns upright pixels: grey in the file's own depth, or 8-bit RGB where there is colour."""
     limits.check_bytes(path.stat().st_size, limits.IMAGE_BYTES, "an image")
     # Given a path, Pillow maps an uncompressed TIFF, and scrambles one that is to be turned.
@@ -62,7 +61,7 @@ def check_pixels(width: int, height: int) -> None:
         raise BadRecording(_TOO_LARGE)
 
 
-def has_colour(pixels: NDArray[Any]) -> bool:
+def has_colour(pixels: np.ndarray) -> bool:
     """Returns whether the channels of one frame differ anywhere."""
     return pixels.ndim == 3 and any((pixels[..., 0] != pixels[..., at]).any() for at in (1, 2))
 
@@ -77,12 +76,12 @@ def _check_is_one_picture(image: ImageFile) -> None:
         image.seek(0)
 
 
-def _upright(opened: ImageFile) -> NDArray[Any]:
+def _upright(opened: ImageFile) -> np.ndarray:
     image = flir_temperatures(opened) or opened
     ImageOps.exif_transpose(image, in_place=True)
     if image.mode not in (*_GREY_MODES, "RGB"):
         image = image.convert("RGB")
-    if (size := limits.kept_image_size(*image.size)) != image.size:
+    if (size := limits.kept_size(*image.size)) != image.size:
         # Pillow averages big-endian pixels in the wrong byte order.
         wide = image.convert("I") if image.mode == "I;16B" else image
         shrunk = np.array(wide.resize(size, Image.Resampling.BOX))
@@ -91,7 +90,7 @@ def _upright(opened: ImageFile) -> NDArray[Any]:
     return pixels.astype(pixels.dtype.newbyteorder("="))
 
 
-def _grey_or_bytes(rgb: NDArray[Any]) -> NDArray[Any]:
+def _grey_or_bytes(rgb: np.ndarray) -> np.ndarray:
     if not has_colour(rgb):
         return np.ascontiguousarray(rgb[..., 0])
     if rgb.dtype == np.uint8:
@@ -114,7 +113,7 @@ def _would_lose_values(image: ImageFile) -> bool:
     return image.format == "PNG" and ";16" in str(image.tile[0].args)
 
 
-def _read_16_bit(image: ImageFile, file: BinaryIO) -> NDArray[Any]:
+def _read_16_bit(image: ImageFile, file: BinaryIO) -> np.ndarray:
     """Returns the upright pixels as grey or RGB, through OpenCV."""
     import cv2  # slow to import, and seldom needed
 
@@ -126,12 +125,12 @@ def _read_16_bit(image: ImageFile, file: BinaryIO) -> NDArray[Any]:
     pixels = cv2.imdecode(content, cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR)
     if pixels is None or pixels.dtype != np.uint16:
         raise ValueError("its 16-bit pixels cannot be decoded")
-    size = limits.kept_image_size(pixels.shape[1], pixels.shape[0])
+    size = limits.kept_size(pixels.shape[1], pixels.shape[0])
     pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
     return pixels if pixels.ndim == 2 else pixels[..., 2::-1]
 
 
-def stack(frames: list[NDArray[Any]]) -> NDArray[Any]:
+def stack(frames: list[np.ndarray]) -> np.ndarray:
     """Returns the frames as one array: RGB where any has colour, otherwise grey."""
     if any(map(has_colour, frames)):
         return np.stack([each if each.ndim == 3 else np.dstack([each] * 3) for each in frames])

@@ -26,8 +26,8 @@ def read_recording(path: Path, medium: Medium) -> Recording:
 
 def load_decoder(medium: Medium) -> None:
     """Imports a medium's decoder ahead of time, so that the first visitor does not wait for it."""
-    module = "video_file" if medium is Medium.VIDEO else medium
-    importlib.import_module(f"{__package__}.{module}")
+    for module in ("video", "video_file") if medium is Medium.VIDEO else (medium,):
+        importlib.import_module(f"{__package__}.{module}")
 
 
 def _decode(path: Path, medium: Medium) -> Recording:

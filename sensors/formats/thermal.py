@@ -6,10 +6,8 @@ counts and another the constants that turn counts into temperatures.
 
 import io
 import struct
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from sensors.errors import BadRecording
@@ -60,7 +58,7 @@ def _byte_order(record: bytes) -> str:
     return "<" if record.startswith(b"\2\0") else ">"
 
 
-def _counts(record: bytes) -> NDArray[Any]:
+def _counts(record: bytes) -> np.ndarray:
     order = _byte_order(record)
     width, height = struct.unpack_from(f"{order}HH", record, 2)
     if not 1 < min(width, height) <= max(width, height) <= _MAX_SIDE_PX:
@@ -77,7 +75,7 @@ def _counts(record: bytes) -> NDArray[Any]:
     return min(counts.byteswap(), counts, key=lambda each: abs(np.diff(each.astype(int))).sum())
 
 
-def _kelvin(counts: NDArray[Any], camera: bytes) -> NDArray[Any]:
+def _kelvin(counts: np.ndarray, camera: bytes) -> np.ndarray:
     """Applies Planck's law, less what the surface reflects. Air absorbs too little to matter."""
     order = _byte_order(camera)
     emissivity, reflected_k = np.array(struct.unpack_from(f"{order}f4xf", camera, 0x20))

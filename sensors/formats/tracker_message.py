@@ -1,7 +1,7 @@
 """Parses the MessagePack map that a body tracker sends for one instant; see docs/sensors.md."""
 
 from collections import deque
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +33,7 @@ class TrackedBody(Settings):
             raise ValueError("confidence needs one number a joint")
         return self
 
-    def positions(self) -> NDArray[Any]:
+    def positions(self) -> np.ndarray:
         """Returns (1, joint, 3), still in the tracker's unit and axes."""
         confidence = None if self.confidence is None else np.array([self.confidence])
         return mark_lost(common_joints(np.array([self.joints]), confidence))
@@ -88,7 +88,7 @@ class BodyAxes:
     """Finds the unit and which way is up from many bodies, since one may be bending over."""
 
     def __init__(self) -> None:
-        self._recent: deque[NDArray[Any]] = deque(maxlen=REMEMBERED_BODIES)
+        self._recent: deque[np.ndarray] = deque(maxlen=REMEMBERED_BODIES)
 
     def upright(self, bodies: list[TrackedBody]) -> NDArray[np.float32]:
         """Returns (people, joint, 3) in metres, without a tracker's empty slots."""

@@ -1,4 +1,4 @@
-"""Reads video from a file or from a folder of frames."""
+"""Reads video from a file or from a folder of numbered images."""
 
 import re
 from itertools import islice
@@ -12,24 +12,22 @@ from sensors import limits
 from sensors.errors import BadRecording
 from sensors.formats.image import read_pixels, stack
 from sensors.formats.listing import is_ignored
-from sensors.limits import check_length, kept_size
 from sensors.recording import Recording
-
-
-def read_video(path: Path) -> Recording:
-    """Returns upright frames with square pixels: RGB where there is colour, otherwise grey."""
-    if path.is_dir():
-        return read_frame_folder(path)
-    from sensors.formats.video_file import read_video_file
-
-    return read_video_file(path)
-
 
 _SUFFIX = re.compile(r"\.(bmp|gif|jp2|jpe?g|p[bgnp]m|png|tiff?|webp)", re.IGNORECASE)
 _SECONDS = re.compile(r"\d{9,}\.\d+")  # since 1970, where .5 comes after .25
 
 
-def read_frame_folder(folder: Path) -> Recording:
+def read_video(path: Path) -> Recording:
+    """Returns upright frames with square pixels: RGB where there is colour, otherwise grey."""
+    if path.is_dir():
+        return _read_folder(path)
+    from sensors.formats.video_file import read_video_file  # FFmpeg is slow to load.
+
+    return read_video_file(path)
+
+
+def _read_folder(folder: Path) -> Recording:
     files = _frame_files(folder)
     frames = []
     first_layout = None
@@ -43,7 +41,7 @@ def read_frame_folder(folder: Path) -> Recording:
         first_layout = first_layout or layout
         if layout != first_layout:
             raise BadRecording(f"{file.name} is {layout} but the first frame is {first_layout}")
-        size = kept_size(width, height, len(files))
+        size = limits.kept_size(width, height, len(files))
         if size != (width, height):
             shrunk = cv2.resize(pixels.astype(np.float32), size, interpolation=cv2.INTER_AREA)
             pixels = shrunk.astype(pixels.dtype)
@@ -60,7 +58,7 @@ def _frame_files(folder: Path) -> list[Path]:
     files = list(islice(images, limits.VIDEO_FRAMES + 1))
     if not files:
         raise BadRecording("the folder holds no frames (image files)")
-    check_length(len(files))
+    limits.check_frames(len(files))
     if all(_SECONDS.fullmatch(file.stem) for file in files):
         return sorted(files, key=lambda file: float(file.stem))
     files = natsorted(files, key=lambda file: file.stem, alg=ns.IGNORECASE)

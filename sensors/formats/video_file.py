@@ -9,12 +9,10 @@ from typing import Any
 import av
 import numpy as np
 from av.container import InputContainer
-from numpy.typing import NDArray
 
 from sensors import limits
 from sensors.errors import BadRecording
 from sensors.formats.image import check_pixels, stack
-from sensors.limits import check_length, kept_size
 from sensors.recording import Recording
 
 # These containers hold their own data. Playlists and scripts, which name other files and URLs, are
@@ -37,7 +35,7 @@ def read_video_file(path: Path) -> Recording:
     with _opened(path) as container:
         packets = (packet for packet in container.demux(video=0) if packet.size)
         count = sum(1 for _ in islice(packets, limits.VIDEO_FRAMES + 1))
-    check_length(count)
+    limits.check_frames(count)
     with _opened(path) as container:
         return _decode(container, count)
 
@@ -64,14 +62,14 @@ def _decode(container: InputContainer, count: int) -> Recording:
     stream = container.streams.video[0]
     stream.codec_context.options = {"max_pixels": str(limits.IMAGE_PIXELS)}
     stretch = float(stream.sample_aspect_ratio or 1)
-    frames: list[NDArray[Any]] = []
+    frames: list[np.ndarray] = []
     times_s = []
     size = None
     scaler = av.video.reformatter.VideoReformatter()
     for frame in _whole_frames(container):
         if len(frames) >= 2 * count:  # some codecs pack two frames into a packet
             raise BadRecording("damaged video (it is longer than it states)")
-        size = size or kept_size(frame.width * stretch, frame.height, count)
+        size = size or limits.kept_size(frame.width * stretch, frame.height, count)
         pixels = scaler.reformat(frame, *size, format="rgb24", interpolation="AREA").to_ndarray()
         frames.append(np.rot90(pixels, round(frame.rotation / 90)))
         times_s.append(frame.time)

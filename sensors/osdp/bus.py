@@ -1,9 +1,8 @@
-"""Runs the control panel's end of an OSDP bus."""
+"""Runs the control panel's end of an OSDP bus, and gives new devices their keys."""
 
 import secrets
 import time
 from collections.abc import Callable
-from contextlib import closing
 from pathlib import Path
 
 from osdp import CompletionStatus, ControlPanel, LibFlag, PDInfo
@@ -83,11 +82,9 @@ def give_keys(settings: LineSettings, save: SaveSecret) -> None:
             save_key(path, secrets.token_bytes(KEY_BYTES), save)
         alone = LineSettings(port=settings.port, baud=settings.baud, address=address, key_file=path)
         try:
-            with closing(Bus(alone, may_install_keys=True)):
-                pass
+            Bus(alone, may_install_keys=True).close()
         except KeyRefused:
             raise OSError(
                 f"OSDP address {address} has another key; put it in install mode or reset it"
             ) from None
-        with closing(Bus(alone)):  # as the gate will
-            pass
+        Bus(alone).close()  # The key must work as the gate will use it.

@@ -19,6 +19,8 @@ _ENTER = b"#\r"  # OSDP sends # as a carriage return
 
 
 class Keypad:
+    """Gathers key presses into PINs."""
+
     def __init__(self) -> None:
         self._digits = ""
         self._pressed_s = float("-inf")

@@ -4,11 +4,8 @@ The head is a stack of ellipses with smooth swellings for its features. Lengths 
 from the middle of the head: x to the right, y down, z away from the camera.
 """
 
-from typing import Any
-
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from sensors.recording import Recording
 from sensors.simulated.person import SimulatedPerson
@@ -59,8 +56,6 @@ _FEATURES = np.array(
 )
 _FEATURE_RANGE = np.array([0.1, 0.07, 0.15, 0.15, 0.2])  # between people, as a share either way
 
-Points = NDArray[Any]
-
 
 def capture(person: SimulatedPerson, visit: int) -> Recording:
     random = person.during(visit, "depth face")
@@ -69,7 +64,7 @@ def capture(person: SimulatedPerson, visit: int) -> Recording:
     return view(person, visit, turn, np.array(place))
 
 
-def view(person: SimulatedPerson, visit: int, turn: Points, place_mm: Points) -> Recording:
+def view(person: SimulatedPerson, visit: int, turn: np.ndarray, place_mm: np.ndarray) -> Recording:
     """Renders the head under a rotation matrix, with its middle at a place before the camera."""
     random = person.during(visit, "depth face surface")
     points = np.concatenate([_head(person, random) @ turn.T, _neck_and_shoulders(person)])
@@ -79,7 +74,7 @@ def view(person: SimulatedPerson, visit: int, turn: Points, place_mm: Points) ->
     return Recording(measured.astype(np.uint16)[np.newaxis], focal_px=FOCAL_PX)
 
 
-def _head(person: SimulatedPerson, today: np.random.Generator) -> Points:
+def _head(person: SimulatedPerson, today: np.random.Generator) -> np.ndarray:
     own = person.lifelong("depth face")
     features = _FEATURES * (1 + _FEATURE_RANGE * own.uniform(-1, 1, _FEATURES.shape))
     arc, level, across, down, height = features.T
@@ -99,32 +94,32 @@ def _head(person: SimulatedPerson, today: np.random.Generator) -> Points:
     y = np.broadcast_to(_LEVELS[:, np.newaxis], x.shape)
     size = (person.stature_m / 1.72) ** 0.4 * own.uniform(0.945, 1.055, 3)
     size[0] *= 1 + 0.02 * person.build
-    points: Points = np.stack([x, y, z], axis=-1).reshape(-1, 3) * size
+    points: np.ndarray = np.stack([x, y, z], axis=-1).reshape(-1, 3) * size
     return points
 
 
-def _bells(positions: Points, centres: Points, spreads: Points) -> Points:
-    bells: Points = np.exp(-0.5 * ((positions[:, np.newaxis] - centres) / spreads) ** 2)
+def _bells(positions: np.ndarray, centres: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    bells: np.ndarray = np.exp(-0.5 * ((positions[:, np.newaxis] - centres) / spreads) ** 2)
     return bells
 
 
-def _undulation(random: np.random.Generator, size_mm: float, knots: tuple[int, int]) -> Points:
+def _undulation(random: np.random.Generator, size_mm: float, knots: tuple[int, int]) -> np.ndarray:
     """Returns smooth random relief over the whole head."""
     heights = random.normal(0, size_mm, knots)
     return cv2.resize(heights, (len(_ANGLES), len(_LEVELS)), interpolation=cv2.INTER_CUBIC)
 
 
-def _neck_and_shoulders(person: SimulatedPerson) -> Points:
+def _neck_and_shoulders(person: SimulatedPerson) -> np.ndarray:
     y, x = np.mgrid[60:290:2.0, -210:210:2.0]
     girth = 1 + 0.06 * person.build
-    half_width: Points = girth * np.interp(y, (135, 155, 200, 290), (54, 75, 185, 215))
+    half_width: np.ndarray = girth * np.interp(y, (135, 155, 200, 290), (54, 75, 185, 215))
     inside = np.abs(x) < half_width
     x, y, half_width = x[inside], y[inside], half_width[inside]
     thickness = girth * np.interp(y, (140, 290), (54, 110))
     return np.stack([x, y, 20 - thickness * np.sqrt(1 - (x / half_width) ** 2)], axis=-1)
 
 
-def _photograph(points: Points) -> Points:
+def _photograph(points: np.ndarray) -> np.ndarray:
     """Returns the mean depth of the nearest surface in each pixel, or 0 where there is none."""
     height, width = _SHAPE
     x, y, z = points.T
@@ -136,5 +131,5 @@ def _photograph(points: Points) -> Points:
     np.minimum.at(nearest, pixel, z)
     front = z < nearest[pixel] + _SKIN_MM
     sums = np.bincount(pixel, z * front, len(nearest))
-    depth: Points = sums / np.maximum(np.bincount(pixel, front, len(nearest)), 1)
+    depth: np.ndarray = sums / np.maximum(np.bincount(pixel, front, len(nearest)), 1)
     return depth.reshape(_SHAPE)

@@ -6,17 +6,13 @@ bends it a little and lays it on the plate. Only the three sizes marked ANSUR II
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 from scipy.interpolate import make_interp_spline
 
 from sensors.recording import Recording
 from sensors.simulated.person import SimulatedPerson
-
-Array = NDArray[Any]
 
 _PLATE_MM = np.array([180, 340])  # width and height
 _SHARP_PX_PER_MM = 6.0
@@ -41,8 +37,8 @@ _TOES = np.array([  # across, tip, radius
 
 @dataclass(frozen=True)
 class _Sole:
-    cover: Array  # 0 to 1
-    skin: Array  # brightness, about 1
+    cover: np.ndarray  # 0 to 1
+    skin: np.ndarray  # brightness, about 1
     length_mm: float
 
 
@@ -65,22 +61,22 @@ def capture(person: SimulatedPerson, visit: int, *, ridges: bool = True) -> Reco
     return Recording(np.clip(image, 0, 255).astype(np.uint8)[np.newaxis])
 
 
-def _grid_mm() -> tuple[Array, Array]:
+def _grid_mm() -> tuple[np.ndarray, np.ndarray]:
     """Returns each pixel's place, measured from the middle of the plate."""
     x, y = (np.arange(-mm / 2, mm / 2, 1 / _WEBCAM_PX_PER_MM, dtype=np.float32) for mm in _PLATE_MM)
     return x[np.newaxis], y[:, np.newaxis]
 
 
-def _to_px(points_mm: Array) -> Array:
+def _to_px(points_mm: np.ndarray) -> np.ndarray:
     return np.asarray(np.rint((points_mm + _PLATE_MM / 2) * _WEBCAM_PX_PER_MM), np.int32)
 
 
-def _smooth_noise(random: np.random.Generator, grain_mm: float) -> Array:
+def _smooth_noise(random: np.random.Generator, grain_mm: float) -> np.ndarray:
     """Returns smooth noise of unit deviation over the plate."""
     width, height = (_PLATE_MM / grain_mm).astype(int) + 2
     noise = cv2.GaussianBlur(random.standard_normal((height, width), np.float32), (0, 0), 1)
     size = (_PLATE_MM * _WEBCAM_PX_PER_MM).astype(int).tolist()
-    unit: Array = noise / noise.std()
+    unit: np.ndarray = noise / noise.std()
     return cv2.resize(unit, size, interpolation=cv2.INTER_CUBIC)
 
 
@@ -91,7 +87,7 @@ def _draw_sole(person: SimulatedPerson, today: np.random.Generator) -> _Sole:
     ball = length * (_BALL_PER_LENGTH[0] + _BALL_PER_LENGTH[1] * girth)
     load = today.normal(1, 0.006)  # a foot spreads under weight
 
-    def to_mm(points: Array) -> Array:
+    def to_mm(points: np.ndarray) -> np.ndarray:
         return np.asarray((points - [0, 0.5]) * [ball * load, length])
 
     outline = _OUTLINE + random.normal(0, [0.012, 0.005], _OUTLINE.shape)
@@ -129,7 +125,7 @@ def _draw_sole(person: SimulatedPerson, today: np.random.Generator) -> _Sole:
     return _Sole(cover.astype(np.float32) / 255, skin.astype(np.float32), length)
 
 
-def _lay_down(random: np.random.Generator) -> Array:
+def _lay_down(random: np.random.Generator) -> np.ndarray:
     """Returns, for each pixel of the plate, the pixel of the drawn sole that lies on it."""
     x, y = _grid_mm()
     turn = random.uniform(-0.14, 0.14)
@@ -140,8 +136,8 @@ def _lay_down(random: np.random.Generator) -> Array:
 
 
 def _ridges(
-    person: SimulatedPerson, length_mm: float, places: Array, size: tuple[int, ...]
-) -> Array:
+    person: SimulatedPerson, length_mm: float, places: np.ndarray, size: tuple[int, ...]
+) -> np.ndarray:
     """Returns a wave that loops round a core on the ball.
 
     Its phase is disturbed by that of complex noise, each zero of which ends or forks a ridge.

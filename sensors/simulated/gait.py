@@ -1,11 +1,9 @@
 """Simulates a walk past a fixed camera, from the side, while light drifts and leaves flicker."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from sensors.recording import Recording
 from sensors.simulated.person import SimulatedPerson
@@ -53,10 +51,10 @@ _MANNER = {
 class _Limb:
     """Is a tapering strip through joints (frame, joint, forward and down), in statures."""
 
-    joints: NDArray[Any]
+    joints: np.ndarray
     radii: tuple[float, ...]
 
-    def outlines(self, folds: np.random.Generator) -> NDArray[Any]:
+    def outlines(self, folds: np.random.Generator) -> np.ndarray:
         count = len(self.radii)
         places = np.linspace(0, count - 1, 2 * count - 1)
         between = np.maximum(1 - np.abs(places[:, np.newaxis] - np.arange(count)), 0)
@@ -81,7 +79,7 @@ def capture(person: SimulatedPerson, visit: int) -> Recording:
     return Recording(pixels, np.arange(FRAMES) / FRAMES_PER_S)
 
 
-def coverage(person: SimulatedPerson, visit: int) -> NDArray[Any]:
+def coverage(person: SimulatedPerson, visit: int) -> np.ndarray:
     """Returns the share of each pixel of `capture` that the walker covers."""
     random = person.during(visit, "gait")
     mean, between, within = np.array(list(_MANNER.values())).T
@@ -108,9 +106,7 @@ def coverage(person: SimulatedPerson, visit: int) -> NDArray[Any]:
     return shrunk.reshape(FRAMES, HEIGHT_PX, WIDTH_PX) / np.float32(255)
 
 
-def _body(
-    person: SimulatedPerson, manner: dict[str, float], phase: NDArray[Any]
-) -> list[NDArray[Any]]:
+def _body(person: SimulatedPerson, manner: dict[str, float], phase: np.ndarray) -> list[np.ndarray]:
     """Returns the outline of each part in each frame, with the hips at the origin."""
     girth = 1 + 0.04 * person.build
     folds = person.lifelong("gait outline")
@@ -145,6 +141,6 @@ def _body(
     return [head[:, np.newaxis] + skull, *(limb.outlines(folds) for limb in limbs)]
 
 
-def _downward(angles_rad: NDArray[Any]) -> NDArray[Any]:
+def _downward(angles_rad: np.ndarray) -> np.ndarray:
     """Returns unit vectors that are swung forward from straight down."""
     return np.stack([np.sin(angles_rad), np.cos(angles_rad)], axis=-1)

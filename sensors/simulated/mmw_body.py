@@ -1,18 +1,14 @@
 """Simulates a millimetre-wave portal. The scans look the part, but model no electromagnetics."""
 
-from typing import Any
-
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from sensors.recording import Recording
 from sensors.simulated.person import SimulatedPerson
 
-Array = NDArray[Any]
-
-_PIXEL_M = 0.007
+PIXEL_M = 0.007
 _ROWS, _COLUMNS = 368, 288
+FLOOR_ROW = _ROWS - 12
 _FINE = 3  # the body is drawn this much finer than it is scanned
 _GIRTH_PER_BUILD = 0.09
 _GIRTH_SPREAD, _LENGTH_SPREAD = 0.045, 0.025  # of each part on its own, between people
@@ -55,38 +51,29 @@ def capture(person: SimulatedPerson, visit: int) -> Recording:
     return Recording(passive_scan(person, visit)[np.newaxis])
 
 
-def passive_scan(person: SimulatedPerson, visit: int, arms_raised: bool = False) -> Array:
+def passive_scan(person: SimulatedPerson, visit: int, arms_raised: bool = False) -> np.ndarray:
     """Returns a scan in which the body glows evenly, except behind what it carries."""
     random = person.during(visit, "mmw scan")
-    glow = _coarse(_silhouette(person, visit, arms_raised))
+    glow = coverage(person, visit, arms_raised)
     if random.random() < 0.5:  # a phone or a buckle
-        row = round(_ROWS - 12 - person.stature_m / _PIXEL_M * random.uniform(0.45, 0.6))
+        row = round(FLOOR_ROW - person.stature_m / PIXEL_M * random.uniform(0.45, 0.6))
         column = _COLUMNS // 2 + random.integers(-18, 10)
         glow[row : row + random.integers(5, 18), column : column + 9] *= 0.55
     room = cv2.resize(random.normal(50, 3, (3, 3)).astype(np.float32), (_COLUMNS, _ROWS))
     scan = room + random.uniform(125, 150) * cv2.GaussianBlur(glow, (0, 0), 1.2)
     scan += random.normal(0, 1.5, (_ROWS, 1))  # each receiver has its own gain
-    return _digitised(scan + 4 * random.standard_normal(scan.shape, np.float32))
+    noisy = scan + 4 * random.standard_normal(scan.shape, np.float32)
+    return np.asarray(noisy.clip(0, 255), np.uint8)
 
 
-def active_scan(person: SimulatedPerson, visit: int, arms_raised: bool = False) -> Array:
-    """Returns speckled glints from what faces the scanner, with dark bands across the joints."""
-    random = person.during(visit, "mmw scan")
-    body = _coarse(_silhouette(person, visit, arms_raised))
-    facing = body * cv2.GaussianBlur(body, (0, 0), 2.5) ** 2
-    heights = (_ROWS - 12 - np.arange(_ROWS)) * _PIXEL_M / person.stature_m
-    facing[(np.abs(heights - 0.28) < 0.008) | (np.abs(heights - 0.86) < 0.006)] = 0
-    speckle = cv2.GaussianBlur(random.exponential(1, body.shape), (0, 0), 0.7, sigmaY=1.5)
-    return _digitised(170 * facing * speckle + random.normal(0, 2, body.shape))
-
-
-def _silhouette(person: SimulatedPerson, visit: int, arms_raised: bool) -> Array:
+def coverage(person: SimulatedPerson, visit: int, arms_raised: bool) -> np.ndarray:
+    """Returns the share of each pixel of a scan that the body covers."""
     shape, pose = person.lifelong("mmw shape"), person.during(visit, "mmw pose")
     girth = np.exp(_GIRTH_PER_BUILD * person.build)
 
-    def own(table: Array) -> Array:
+    def own(table: np.ndarray) -> np.ndarray:
         spread = shape.normal(0, (_LENGTH_SPREAD, _GIRTH_SPREAD), table.shape)
-        varied: Array = table * (1 + spread) * (1, girth)
+        varied: np.ndarray = table * (1 + spread) * (1, girth)
         return varied
 
     trunk = own(np.column_stack([np.diff(_TRUNK[:, 0], prepend=0), _TRUNK[:, 1 + person.female]]))
@@ -106,18 +93,21 @@ def _silhouette(person: SimulatedPerson, visit: int, arms_raised: bool) -> Array
         limbs += _limb((halves[-2] - leg[0, 1], depths[-2]), leg, leg_degrees)
         parts += [part * (side, 1) for part in limbs]
 
-    scale = person.stature_m / _PIXEL_M * _FINE * pose.normal(1, 0.003)
+    scale = person.stature_m / PIXEL_M * _FINE * pose.normal(1, 0.003)
     lean, narrowing = pose.normal(0, 0.012), np.cos(pose.normal(0, 0.12))
     to_frame = scale * np.array([[narrowing, lean], [-lean, 1]])
-    between_feet = _FINE * np.array([_COLUMNS / 2 + pose.normal(0, 3), _ROWS - 12])
+    between_feet = _FINE * np.array([_COLUMNS / 2 + pose.normal(0, 3), FLOOR_ROW])
     drawn = np.zeros((_ROWS * _FINE, _COLUMNS * _FINE), np.uint8)
     for part in parts:
         corners = (part - (0, 1)) @ to_frame + between_feet
         cv2.fillPoly(drawn, [np.rint(corners).astype(np.int32)], (255,))
-    return drawn
+    scanned = cv2.resize(drawn, (_COLUMNS, _ROWS), interpolation=cv2.INTER_AREA)
+    return scanned.astype(np.float32) / 255
 
 
-def _limb(joint: tuple[float, float], stretches: Array, degrees: Array) -> list[Array]:
+def _limb(
+    joint: tuple[float, float], stretches: np.ndarray, degrees: np.ndarray
+) -> list[np.ndarray]:
     """Returns tapered segments with round ends; `degrees` are outwards from straight down."""
     angles = np.radians(degrees)
     along = np.column_stack([np.sin(angles), np.cos(angles)])
@@ -127,16 +117,7 @@ def _limb(joint: tuple[float, float], stretches: Array, degrees: Array) -> list[
     return [np.vstack([centres + across, (centres - across)[::-1]]), *ends]
 
 
-def _oval(centre: Array, radii: Array) -> Array:
+def _oval(centre: np.ndarray, radii: np.ndarray) -> np.ndarray:
     turn = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-    points: Array = centre + radii * np.column_stack([np.cos(turn), np.sin(turn)])
+    points: np.ndarray = centre + radii * np.column_stack([np.cos(turn), np.sin(turn)])
     return points
-
-
-def _coarse(drawn: Array) -> Array:
-    scanned = cv2.resize(drawn, (_COLUMNS, _ROWS), interpolation=cv2.INTER_AREA)
-    return scanned.astype(np.float32) / 255
-
-
-def _digitised(scan: Array) -> Array:
-    return np.asarray(scan.clip(0, 255), np.uint8)

@@ -4,11 +4,9 @@ Lengths are in radii of a 45° field. The optic disc is the origin and the macul
 """
 
 from collections.abc import Iterator
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from sensors.recording import Recording
 from sensors.simulated.person import SimulatedPerson
@@ -26,18 +24,16 @@ _STEPS = 10  # along a vessel, from one fork to the next
 _LENS_DIRT_PX = ((250, 300), (150, 345), (262, 215))  # the same in every photograph
 _SUBPIXEL_BITS = 4
 
-_Array = NDArray[Any]
-
 
 def capture(person: SimulatedPerson, visit: int) -> Recording:
     random = person.during(visit, "retina")
     gaze = complex(random.uniform(0, _MACULA), random.normal(0, 0.05))
     roll_and_zoom = np.exp(complex(random.normal(0, 0.015), random.normal(0, 0.05)))
 
-    def to_pixels(places: _Array) -> _Array:
+    def to_pixels(places: np.ndarray) -> np.ndarray:
         flat = (places - gaze) * roll_and_zoom
         seen = flat * (1 + np.abs(flat / _FOCAL_LENGTH) ** 2 / 12)
-        pixels: _Array = np.stack([seen.real, seen.imag], axis=-1) * _RADIUS_PX + SIZE_PX / 2
+        pixels: np.ndarray = np.stack([seen.real, seen.imag], axis=-1) * _RADIUS_PX + SIZE_PX / 2
         return pixels
 
     vessels = np.zeros((SIZE_PX, SIZE_PX), np.uint8)
@@ -49,14 +45,8 @@ def capture(person: SimulatedPerson, visit: int) -> Recording:
             cv2.polylines(vessels, [run], False, darkness, thickness, cv2.LINE_AA, _SUBPIXEL_BITS)
 
     disc_px, macula_px = to_pixels(np.array([0, _MACULA], complex))
-    shade: _Array = cv2.resize(
-        random.normal(1, 0.13, (4, 4)).astype(np.float32),
-        vessels.shape,
-        None,
-        0,
-        0,
-        cv2.INTER_CUBIC,
-    )
+    patches = random.normal(1, 0.13, (4, 4)).astype(np.float32)
+    shade: np.ndarray = cv2.resize(patches, vessels.shape, interpolation=cv2.INTER_CUBIC)
     shade *= 1 + 0.8 * _spot(disc_px, _DISC_RADIUS * 0.8) - 0.3 * _spot(macula_px, 0.12)
     shade *= 1 - vessels * np.float32(random.uniform(0.12, 0.3) / 255)
     for dirt_px in _LENS_DIRT_PX:
@@ -70,7 +60,7 @@ def capture(person: SimulatedPerson, visit: int) -> Recording:
     return Recording(cv2.merge(channels)[np.newaxis])
 
 
-def _generations(random: np.random.Generator) -> Iterator[tuple[_Array, _Array]]:
+def _generations(random: np.random.Generator) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """Yields each generation's paths (as complex numbers) and widths. Every vessel forks in two."""
     degrees, bends, widths = np.repeat(_TRUNKS, 2, axis=0).T
     headings = np.radians(degrees) + random.normal(0, 0.3, len(widths))
@@ -95,7 +85,7 @@ def _generations(random: np.random.Generator) -> Iterator[tuple[_Array, _Array]]
         starts, headings, bends, widths = (a[visible] for a in (starts, headings, bends, widths))
 
 
-def _spot(centre_px: _Array, radius: float) -> _Array:
+def _spot(centre_px: np.ndarray, radius: float) -> np.ndarray:
     offsets = (np.arange(SIZE_PX) - centre_px[:, None]) / (radius * _RADIUS_PX)
     across, down = np.exp(-np.minimum(offsets**2 / 2, 30)).astype(np.float32)
     return np.outer(down, across)

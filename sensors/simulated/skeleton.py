@@ -1,9 +1,6 @@
 """Simulates a three-second walk towards a body tracker, in metres, with y up from the floor."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from sensors.joints import Joint
 from sensors.recording import Recording
@@ -64,7 +61,7 @@ def capture(person: SimulatedPerson, visit: int) -> Recording:
     return Recording(joints.astype(np.float32), times_s)
 
 
-def posed_joints(person: SimulatedPerson, visit: int, times_s: NDArray[Any]) -> NDArray[Any]:
+def posed_joints(person: SimulatedPerson, visit: int, times_s: np.ndarray) -> np.ndarray:
     """Returns noise-free (time, Joint, 3), walking from the origin towards −z, right side at +x."""
     size = _lengths_m(person)
     habit = _habits(person, visit)
@@ -109,8 +106,8 @@ def _habits(person: SimulatedPerson, visit: int) -> dict[str, float]:
 
 
 def _arm(
-    size: dict[str, float], habit: dict[str, float], side: int, phase: NDArray[Any]
-) -> NDArray[Any]:
+    size: dict[str, float], habit: dict[str, float], side: int, phase: np.ndarray
+) -> np.ndarray:
     """Returns shoulder, elbow, wrist and hand, from the base of the neck."""
     swing = habit["arm_carriage"] - habit["arm_swing"] * np.sin(phase)
     bent = swing + habit["elbow_bend"] * (1 - 0.3 * np.sin(phase))
@@ -125,8 +122,8 @@ def _arm(
 
 
 def _leg(
-    size: dict[str, float], habit: dict[str, float], side: int, phase: NDArray[Any]
-) -> NDArray[Any]:
+    size: dict[str, float], habit: dict[str, float], side: int, phase: np.ndarray
+) -> np.ndarray:
     """Returns hip, knee, ankle and foot, from the centre of the hips."""
     swing = 0.1 + habit["hip_swing"] * np.sin(phase)
     # The knee bends while the leg swings forward, most of all just after toe-off.
@@ -140,11 +137,11 @@ def _leg(
     )
 
 
-def _limb(length_m: float, forward: float | NDArray[Any], outward: float = 0) -> NDArray[Any]:
+def _limb(length_m: float, forward: float | np.ndarray, outward: float = 0) -> np.ndarray:
     """Returns a limb that hangs down and is swung by two angles. A negative length points up."""
     parts = np.sin(outward), -np.cos(outward) * np.cos(forward), -np.cos(outward) * np.sin(forward)
     return np.asarray(length_m * np.stack(np.broadcast_arrays(*parts), axis=-1))
 
 
-def _chain(*links: NDArray[Any]) -> NDArray[Any]:
+def _chain(*links: np.ndarray) -> np.ndarray:
     return np.asarray(np.stack(np.broadcast_arrays(*links), axis=1).cumsum(axis=1))

@@ -4,16 +4,12 @@ Places on a face are in head widths from the point between the eyes, x right and
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from sensors.recording import Recording
 from sensors.simulated.person import SimulatedPerson
-
-Image = NDArray[Any]
 
 WIDTH, HEIGHT = 160, 120
 FOCAL_PX = 147.0  # 57° across
@@ -48,7 +44,7 @@ def capture(person: SimulatedPerson, visit: int) -> Recording:
     return Recording(render(person, visit, scene)[np.newaxis])
 
 
-def render(person: SimulatedPerson, visit: int, scene: Scene) -> Image:
+def render(person: SimulatedPerson, visit: int, scene: Scene) -> np.ndarray:
     random = person.during(visit, "thermal frame")
     shape = person.lifelong("head shape")
     width_m = (0.148 if person.female else 0.154) + 0.003 * person.build + shape.normal(0, 0.004)
@@ -73,16 +69,16 @@ def render(person: SimulatedPerson, visit: int, scene: Scene) -> Image:
     return np.asarray(np.rint((seen + 273.15) * 100), np.uint16)
 
 
-def _head_coordinates(scene: Scene, width_px: float) -> tuple[Image, Image]:
+def _head_coordinates(scene: Scene, width_px: float) -> tuple[np.ndarray, np.ndarray]:
     rows, columns = np.mgrid[:HEIGHT, :WIDTH]
     places = (columns - scene.eyes_xy[0] + 1j * (rows - scene.eyes_xy[1])) / width_px
     upright = (places * np.exp(-1j * np.radians(scene.tilt_deg))).astype(np.complex64)
     return upright.real, upright.imag
 
 
-def _room(random: np.random.Generator, room_c: float) -> Image:
+def _room(random: np.random.Generator, room_c: float) -> np.ndarray:
     """Returns an uneven wall with a radiator and a hot lamp at its sides."""
-    celsius: Image = room_c + 0.5 * _blotches(random, (HEIGHT, WIDTH), 4)
+    celsius: np.ndarray = room_c + 0.5 * _blotches(random, (HEIGHT, WIDTH), 4)
     left, top = random.integers((0, 30), (12, 90))
     celsius[top : top + 28, left : left + 16] += random.uniform(0, 18)
     column, row = random.integers((145, 5), (158, 40)).tolist()
@@ -90,7 +86,7 @@ def _room(random: np.random.Generator, room_c: float) -> Image:
     return celsius
 
 
-def _skin(person: SimulatedPerson, visit: int, scene: Scene) -> Image:
+def _skin(person: SimulatedPerson, visit: int, scene: Scene) -> np.ndarray:
     own, today = person.lifelong("thermal skin"), person.during(visit, "thermal skin")
     eye, brow, nose, mouth = own.normal((0.21, -0.12, 0.24, 0.46), (0.012, 0.015, 0.025, 0.025))
     features = [  # x (mirrored), y, half width, half height, kelvins
@@ -121,7 +117,7 @@ def _skin(person: SimulatedPerson, visit: int, scene: Scene) -> Image:
     return np.asarray(scene.room_c + bare * (celsius - scene.room_c), np.float32)
 
 
-def _vessels(random: np.random.Generator) -> Image:
+def _vessels(random: np.random.Generator) -> np.ndarray:
     """Returns wandering lines that cross here and there, blurred as heat reaches the skin."""
     count, steps = 22, 9
     headings = random.uniform(0, 2 * np.pi, (count, 1))
@@ -133,6 +129,6 @@ def _vessels(random: np.random.Generator) -> Image:
     return 2 * cv2.GaussianBlur(lines, (0, 0), 1.1)
 
 
-def _blotches(random: np.random.Generator, shape: tuple[int, ...], across: int) -> Image:
+def _blotches(random: np.random.Generator, shape: tuple[int, ...], across: int) -> np.ndarray:
     coarse = random.standard_normal((across * shape[0] // shape[1], across), np.float32)
     return cv2.resize(coarse, shape[::-1], interpolation=cv2.INTER_CUBIC)

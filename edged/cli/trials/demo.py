@@ -39,10 +39,9 @@ def demo(
 ) -> None:
     """Watch a real gate decide about simulated people. Needs no hardware and no broker."""
     with _needing_extra("the demo"):
-        from edged.demo.scene import demo_scene
+        from edged.demo.scene import demo_scene, show_live
     from edged.daemon.workers.child import exit_on_signals
     from edged.demo.lane import WALK_S
-    from edged.demo.scene import LiveView
 
     is_watched = sys.stdout.isatty() and not as_json
     if attempts is None:
@@ -56,7 +55,7 @@ def demo(
         pause_s = WALK_S if is_watched or not attempts else 0
         visits = islice(scene.lane.visits(pause_s), attempts or None)
         if is_watched:
-            LiveView(scene).play(visits)
+            show_live(scene.relay, visits)
             return
         for visitor, decision in visits:
             if as_json:
@@ -130,9 +129,8 @@ def bench(
 ) -> None:
     """Time a gate of its own on this machine, with simulated people. Touches no real gate."""
     with _needing_extra("bench"):
-        from edged.demo.bench.gate import SENSORS, bench_gate
+        from edged.demo.bench.gate import SENSORS, bench_gate, measure
     from edged.demo.bench.crowd import fill
-    from edged.demo.bench.gate import measure
     from edged.site.site import own_site
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())

@@ -14,11 +14,11 @@ from edged.daemon.gate.door_link import DoorLink
 from edged.daemon.gate.monitor import Monitor
 from edged.fleet.protocol.messages import last_order
 from edged.mqtt.connection import Connection
-from edged.mqtt.line import BrokerMessage
 from edged.records.errors import StoreFailed
 from edged.records.message import SCHEMA
 from edged.signing.command import CHALLENGE_EVERY_S, Action
 from edged.site.site import Site
+from sensors.broker import BrokerMessage
 
 MAX_WAITING = 256
 # Anyone who can reach the broker can send rubbish; it must not be able to fill the disk.

@@ -8,12 +8,12 @@ from edged.config.keys import key_file
 from edged.fleet.hub.sync import Hub
 from edged.fleet.protocol.message_queue import MessageQueue
 from edged.mqtt.connection import Connection
-from edged.mqtt.line import BrokerMessage
 from edged.operations.gates import write_broker_files_of
 from edged.records.errors import StoreFailed
 from edged.records.message import FLEET_DOWN, FLEET_UP
 from edged.signing.envelope import Refused
 from edged.site.site import Site
+from sensors.broker import BrokerMessage
 
 BATCH = 100  # reports that share one write to the disk
 RETRY_S = 1

@@ -32,7 +32,8 @@ def fill(
     originals = []
     for seed in range(drawn):
         progress("Drawing simulated people", seed, drawn)
-        taken = samples_of(seed, traits, samples)
+        person = SimulatedPerson.from_seed(seed)
+        taken = [Sample(t, capture(t, person, visit)) for t in traits for visit in range(samples)]
         originals.append(extract_features(site.gallery_cache.catalog, taken)[0])
     crowd = chain(originals, _blends(originals))
     for start in range(0, people, BATCH):
@@ -44,11 +45,6 @@ def fill(
     # Otherwise the first decision would queue behind all those enrolments.
     site.journal.mark_published(site.journal.epoch, site.journal.head)
     site.journal.store_published(site.journal.head)
-
-
-def samples_of(seed: int, traits: Collection[Trait], visits: int) -> list[Sample]:
-    person = SimulatedPerson.from_seed(seed)
-    return [Sample(t, capture(t, person, visit)) for t in traits for visit in range(visits)]
 
 
 def _blends(originals: Sequence[PersonFeatures]) -> Iterator[PersonFeatures]:

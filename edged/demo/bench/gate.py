@@ -1,4 +1,4 @@
-"""A daemon in its own process, with four folder sensors, a simulated relay and a subscriber."""
+"""Runs a gate in its own process, and measures its start, visits, a rest and an enrolment."""
 
 import json
 import os
@@ -6,20 +6,17 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from edged.config.load import load_config
 from edged.config.model import Config
 from edged.control.client import call
 from edged.demo import lane
-from edged.demo.broker import embedded_broker
-from edged.demo.lane import enrolment_samples
+from edged.demo.broker import simulated_site
 from edged.demo.people import Visitor, resident_id
-from edged.demo.relay import SimulatedRelay
 from edged.enrollment.enroll import Applicant, enroll
 from edged.mqtt.line import BrokerLine
 from edged.records.errors import Unavailable
@@ -66,28 +63,9 @@ class BenchGate:
 
 @contextmanager
 def bench_gate(folder: Path) -> Iterator[BenchGate]:
-    with ExitStack() as stack:
-        relay = stack.enter_context(closing(SimulatedRelay()))
-        port = stack.enter_context(embedded_broker())
-        (folder / "edged.toml").write_text(_config_text(port, relay.port))
-        config = load_config(folder / "edged.toml")
-        listener = stack.enter_context(closing(BrokerLine(config.mqtt)))
-        listener.subscribe(gate_topic(_GATE, "decision"), gate_topic(_GATE, "status"))
+    with simulated_site(folder, _GATE, SENSORS, unlock_s=1) as (config, _, listener):
+        listener.subscribe(gate_topic(_GATE, "status"))
         yield BenchGate(config, listener)
-
-
-def _config_text(broker_port: int, relay_port: str) -> str:
-    sensors = "".join(
-        f'sensors.{name} = {{driver = "folder", trait = "{trait}", path = "{name}",'
-        " delete_decided = true}\n"
-        for name, trait in SENSORS.items()
-    )
-    return (
-        f'gate = {{id = "{_GATE}", state_dir = "state"}}\n'
-        f'mqtt = {{port = {broker_port}, protocol = "3.1.1"}}\n'
-        f'door = {{driver = "lcus", port = "{relay_port}", unlock_seconds = 1}}\n'
-        f"access = {{trust_clock = true}}\n{sensors}"
-    )
 
 
 _STRANGER_EVERY = 5
@@ -184,7 +162,7 @@ def _visits_during_refit(
 
 
 def _enrolment_s(gate: BenchGate, seed: int) -> float:
-    samples = enrolment_samples(seed, SENSORS.values())
+    samples = lane.enrolment_samples(seed, SENSORS.values())
     newcomer = Applicant(person=resident_id(seed), name=None, groups=[], samples=samples)
     started_s = time.monotonic()
     call(gate.config, enroll, iter([newcomer]))

@@ -32,9 +32,8 @@ class Pace:
 
     def answered(self, asked_s: float, now_s: float, brought_features: bool) -> None:
         if brought_features:
-            wanted = (
-                2 * self.batch_size if now_s - asked_s < TARGET_ANSWER_S else self.batch_size // 2
-            )
+            is_prompt = now_s - asked_s < TARGET_ANSWER_S
+            wanted = 2 * self.batch_size if is_prompt else self.batch_size // 2
             self.batch_size = min(max(wanted, FEWEST_FEATURES), MOST_FEATURES)
         if asked_s == self._sent_s:
             self.is_waiting, self._retry_s = False, FIRST_RETRY_S

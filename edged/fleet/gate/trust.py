@@ -7,19 +7,11 @@ An update is taken only if
 - it continues from exactly where the gate stands, and never leads to an older version.
 """
 
-from typing import NamedTuple
-
 from edged.fleet.protocol.messages import SyncPosition, Update
 from edged.signing.envelope import Endorsement, Envelope, Refused, Route, SealingKey
 
 # The network alone can cause these, by delaying or repeating a message.
 HARMLESS = frozenset({"stale", "repeated", "out_of_order"})
-
-
-class VerifiedUpdate(NamedTuple):
-    update: Update
-    endorsement: Endorsement
-    asked_s: float  # when its nonce was issued: the hub said all this no earlier
 
 
 class Trust:
@@ -39,8 +31,11 @@ class Trust:
 
     def check(
         self, payload: bytes, position: SyncPosition, known: Endorsement | None, now_s: float
-    ) -> VerifiedUpdate:
-        """Opens an update and returns it, or raises Refused."""
+    ) -> tuple[Update, Endorsement, float]:
+        """Returns the update, its key's endorsement and when it was asked for, or raises Refused.
+
+        The hub said all this no earlier than that.
+        """
         envelope = Envelope.parse(payload, self._route)
         endorsement = self._endorsed(envelope.endorsement, known)
         update = Update.unpacked(envelope.open(self._route, endorsement.key, self._key))
@@ -54,7 +49,7 @@ class Trust:
         if update.reaches.version < position.version:
             raise Refused("older")
         self._newest = asked_s, update.sent_s
-        return VerifiedUpdate(update, endorsement, asked_s)
+        return update, endorsement, asked_s
 
     def _endorsed(self, shown: Endorsement | None, known: Endorsement | None) -> Endorsement:
         if shown is None or not (shown == known or shown.is_by(self._route.root)):

@@ -3,18 +3,11 @@
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from edged.fleet.hub import updates
 from edged.fleet.hub.journal_collection import collect
 from edged.fleet.hub.remote_calls import RemoteCalls
-from edged.fleet.hub.updates import (
-    GateView,
-    crossings_part,
-    empty_roster,
-    is_known,
-    order_for,
-    roster_part,
-)
 from edged.fleet.protocol.identity import Identity
-from edged.fleet.protocol.messages import REMOVED, Report, Update, last_order
+from edged.fleet.protocol.messages import REMOVED, Report, SyncPosition, Update, last_order
 from edged.fleet.recovery import (
     RECOVERY,
     RecoveryRecord,
@@ -30,7 +23,6 @@ from edged.signing.envelope import Endorsement, Envelope, Refused, Route, seal
 from edged.store.database import Database
 from edged.store.fleet.gates import GateRecord, Gates
 from edged.store.journal.chain import Journal
-from edged.store.ledger import SpentRecoveryRecords
 from edged.store.roster import Roster, digest_of
 from edged.store.zone_crossings import ZoneCrossings
 
@@ -113,7 +105,7 @@ class Hub:
         self, gate: GateRecord, report: Report, endorsement: Endorsement | None, now_s: float
     ) -> None:
         name, identity = gate.name, self._identity
-        is_lost = not is_known(self._roster, identity, report.position)
+        is_lost = not updates.is_known(self._roster, identity, report.position)
         if is_lost and not identity.has_tagged(*report.position[:2]):
             raise Refused("invented_version")
         self._outrank(endorsement)  # the last check, and the first write
@@ -160,7 +152,7 @@ class Hub:
                     break
                 del self._reports[key_id]
                 if gate := self._gates.removed_with_key(key_id):
-                    parts = empty_roster(report.position)
+                    parts = updates.empty_roster(report.position)
                     break
             else:
                 return None
@@ -190,40 +182,45 @@ class Hub:
 
     def _answer(self, gate: GateRecord, report: Report, now_s: float) -> dict[str, Any]:
         roster, follows, zone = self._roster, report.position, report.state.zone
-        is_recovered = follows.tag == gate.recovered_mark and follows.version < roster.version
-        if not (is_known(roster, self._identity, follows) or is_recovered):
+        is_known = updates.is_known(roster, self._identity, follows)
+        if not (is_known or self._is_recovered(gate, follows)):
             return {"reaches": follows, "is_recall": True}
-        view = GateView(roster, gate, report.state.traits)
-        parts = roster_part(roster, self._gates, self._identity, view, report)
+        view = updates.GateView(roster, gate, report.state.traits)
+        parts = updates.roster_part(roster, self._gates, self._identity, view, report)
         parts |= {
-            "lockdown": order_for(report, last_order(self._database)),
+            "lockdown": updates.order_for(report, last_order(self._database)),
             "collected": (report.epoch, *self._gates.collected(gate.name, report.epoch)),
             "config_digest": digest_of(self._gates.config(gate.name).encode()),
             "passages_cursor": report.passages_cursor,
             "errand": self.remote_calls.open_at(gate.name),
         }
         if zone and report.state.is_settled and parts["reaches"] == follows:
-            parts |= crossings_part(roster, self._crossings, view, zone, report.passages_cursor)
+            cursor = report.passages_cursor
+            parts |= updates.crossings_part(roster, self._crossings, view, zone, cursor)
             neighbours = self._gates.in_zone(zone)
             parts["are_passages_current"] &= all(each.is_online(now_s) for each in neighbours)
         return parts
+
+    def _is_recovered(self, gate: GateRecord, position: SyncPosition) -> bool:
+        return position.tag == gate.recovered_mark and position.version < self._roster.version
 
     def _recover(self, gate: GateRecord, report: Report) -> GateRecord:
         """Takes back what a gate holds of a history that this hub has lost."""
         identity, (version, tag, _) = self._identity, report.position
         state = gate.state.model_copy(update={"applied": 0, "heard": 0, "is_settled": False})
-        is_recovered = tag == gate.recovered_mark and version < self._roster.version
-        if report.withdrawals is None or is_recovered:
-            return gate if is_recovered else gate.but(state=state)
+        if self._is_recovered(gate, report.position):
+            return gate
+        if report.withdrawals is None:
+            return gate.but(state=state)
         withdrawn = {
             pseudonym: status
             for pseudonym, status, proof in report.withdrawals
             if identity.has_said(proof, pseudonym, status)
         }
-        spent, lost = SpentRecoveryRecords(self._database), {}
+        ledger, lost = self._roster.ledger, {}
         for key, sealed in report.deposits.items():
             record = RecoveryRecord.opened(identity, key, sealed)
-            if record and spent.spend(key, record.version, record.mark):
+            if record and ledger.spend_recovery_record(key, record.version, record.mark):
                 lost[key] = record
         with acting_as(RECOVERY):
             change = withdraw_again(self._roster, self._gates, withdrawn, version)

@@ -113,7 +113,7 @@ class Update(_Message, frozen=True):
     rules: Rules | None = None  # with the last entries
     withdrawals: list[Withdrawal] = []  # in force at once; they run ahead of the entries
     features: dict[bytes, bytes] = {}  # packed, by digest
-    deposits: dict[str, bytes] = {}  # sealed; see recovery/records.py
+    deposits: dict[str, bytes] = {}  # sealed; see recovery.py
 
     lockdown: Lockdown = Lockdown()
     collected: tuple[str, int, bytes] = ("", 0, b"")  # epoch, position and hash in the journal

@@ -66,11 +66,8 @@ class Presence:
         usual_noise = noises[2 * (len(noises) - 1) // 3]  # a camera may send each frame twice
         limit = max(least_step, _NOISE_MULTIPLE * usual_noise, LEAST_CONTRAST * span)
         foreground = self._foreground(now_s, thumbnail, self._background, step > limit, limit)
-        self._previous, self._previous_s, self._was_present = (
-            thumbnail,
-            now_s,
-            foreground is not None,
-        )
+        self._previous, self._previous_s = thumbnail, now_s
+        self._was_present = foreground is not None
         return foreground
 
     def _foreground(

@@ -41,14 +41,14 @@ class BestStill:
         if self._best is None or merit >= self._best[0]:
             self._best = (merit, now_s, image)
         is_due = now_s - self._offered_s >= _OFFER_EVERY_S
-        return self._offer(now_s) if is_due or (is_still and not self._has_offered) else []
+        if not (is_due or (is_still and not self._has_offered)):
+            return []
+        _, best_s, best = self._best
+        self._best, self._offered_s, self._has_offered = None, now_s, True
+        return [Offer(self._trait, best_s, Recording(best[np.newaxis]))]
 
     def end(self, now_s: float) -> list[Offer]:
         return []
-
-    def _offer(self, now_s: float) -> list[Offer]:
-        best, self._best, self._offered_s, self._has_offered = self._best, None, now_s, True
-        return [Offer(self._trait, best[1], Recording(best[2][np.newaxis]))] if best else []
 
 
 class PeakPressure:

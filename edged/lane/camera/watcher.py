@@ -37,9 +37,8 @@ class CameraWatcher:
     def __init__(self, traits: Sequence[Trait], view: ViewSettings) -> None:
         self._traits = traits
         self._view = view
-        self._presence = Presence(
-            *min(_LEAST_FOREGROUND.get(t, _USUAL_LEAST_FOREGROUND) for t in traits)
-        )
+        least = min(_LEAST_FOREGROUND.get(trait, _USUAL_LEAST_FOREGROUND) for trait in traits)
+        self._presence = Presence(*least)
         self._stillness = Stillness()
         self._track = Track(dropout_s=0)
         self._selectors: list[SampleSelector] = []
@@ -60,11 +59,8 @@ class CameraWatcher:
             offers = [offer for selector in self._selectors for offer in selector.end(now_s)]
             self._selectors, self._empty = [], (now_s, image)
         elif people == 1 and not (may_be_scenery and foreground.still_s > _SCENERY_OFFERS_S):
-            offers = [
-                offer
-                for selector in self._selectors
-                for offer in selector.add(now_s, image, foreground)
-            ]
+            for selector in self._selectors:
+                offers += selector.add(now_s, image, foreground)
             self._empty = None
         offers = [replace(offer, is_radiometric=is_radiometric) for offer in offers]
         seen = Sighting(now_s, people, self._track.began_s, offers, may_be_scenery=may_be_scenery)
@@ -80,12 +76,8 @@ class CameraWatcher:
         )
 
     def _zone_of(self, image: Array) -> Array:
-        rows, columns = (
-            slice(int(low * side), math.ceil(high * side))
-            for (low, high), side in zip(
-                (self._view.rows, self._view.columns), image.shape, strict=False
-            )
-        )
+        spans = zip((self._view.rows, self._view.columns), image.shape, strict=False)
+        rows, columns = (slice(int(a * side), math.ceil(b * side)) for (a, b), side in spans)
         return np.asarray(image[rows, columns])
 
     def _count(self, foreground: Foreground, image: Array) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from edged.records.change import ByStamp, RosterStatus
+from edged.records.change import RosterStatus
 from edged.records.person import Person
 from edged.store.database import Database
 from edged.store.schema import PERSON
@@ -72,7 +72,7 @@ class Staging:
             for serial, key, status, record in self._run("SELECT * FROM staged")
         ]
 
-    def in_force(self, staged_only: bool) -> dict[str, tuple[Person, ByStamp]]:
+    def in_force(self, staged_only: bool) -> dict[str, tuple[Person, dict[str, bytes]]]:
         """Returns the people and digests that the entries will replace, by pseudonym."""
         people = "staged CROSS JOIN people USING (surrogate)" if staged_only else "people"
         query = f"""
@@ -85,7 +85,7 @@ class Staging:
                 held[pseudonym] = PERSON.validate_json(record), {}
             if stamp:
                 held[pseudonym][1][stamp] = digest
-        return dict(held)
+        return held
 
     def clear(self) -> None:
         self._run("DELETE FROM staged")

@@ -23,6 +23,8 @@ from edged.store.journal.settings import JournalSettings
 Topic = Literal["decision", "event"]
 _ROW_OVERHEAD_BYTES = 100  # its other columns, and its share of a page's unused end
 _PAGE_ROWS = 1000
+LONGEST_STEP_S = 7 * 24 * 3600
+LONGEST_STEP_SHARE = 0.1  # of the age at which entries expire
 _NAMING = ("person", "card_holder")
 _WITH_PEOPLE = """
     SELECT position, topic, message,
@@ -57,14 +59,19 @@ class Gap(NamedTuple):
     hash: bytes
 
 
+class Extent(NamedTuple):
+    size_bytes: int
+    age_s: float
+
+
 class Head(NamedTuple):
     """The journal's counters and newest hash, stored in one row apart from the entries."""
 
     position: int
     hash: bytes
     end_byte: int
-    clock_s: float  # this and the next are an AgeClock's reading
-    wall_s: float
+    clock_s: float  # on the clock that entries age by
+    wall_s: float  # the latest that the wall clock has ever shown, so that no step counts twice
     decision_seq: int
     event_seq: int
     published: int
@@ -84,7 +91,7 @@ class Journal:
         self._database = database
         self._gate = gate
         self._acknowledged = (self.epoch, 0)
-        self._clock = AgeClock(self.settings.max_age_s)
+        self._aged_s = _running_s()  # when the stored head was last aged
 
     def append(self, topic: Topic, body: Mapping[str, Any]) -> Message:
         """Stores a message and returns it. Each topic has its own `seq`, so that gaps show."""
@@ -150,17 +157,14 @@ class Journal:
         rows = [row for row in self._database.run(query) if all(row)]
         return Gap(*rows[0]) if rows else Gap(0, b"")
 
-    @property
-    def end_byte(self) -> int:
-        """Returns the size of all that was ever written."""
-        return self._head().end_byte
-
-    @property
-    def clock_s(self) -> float:
-        """Returns the present reading of the clock that entries age by."""
+    def extent_from(self, position: int) -> Extent:
+        """Returns the size and age of the journal from this entry on."""
+        query = "SELECT start_byte, clock_s FROM journal WHERE position >= ? LIMIT 1"
         with self._database.transaction():
-            head = self._head()
-            return self._clock.read(Reading(head.clock_s, head.wall_s)).clock_s
+            for start_byte, clock_s in self._database.run(query, [position]):
+                head = self._aged(self._head())
+                return Extent(head.end_byte - start_byte, head.clock_s - clock_s)
+        return Extent(0, 0)
 
     @property
     def published(self) -> int:
@@ -228,21 +232,31 @@ class Journal:
     def _head(self) -> Head:
         return Head(*self._database.run("SELECT * FROM journal_head")[0])
 
+    def _aged(self, head: Head) -> Head:
+        """Advances the clock that entries age by, which never runs back.
+
+        Time spent running counts in full. Time spent switched off is known only from the wall
+        clock, which may be wrong, so it counts up to a limit. Every error keeps entries longer,
+        but for that one step.
+        """
+        wall_s = time.time()
+        longest_s = min(LONGEST_STEP_S, LONGEST_STEP_SHARE * self.settings.max_age_s)
+        passed_s = max(_running_s() - self._aged_s, min(wall_s - head.wall_s, longest_s))
+        return head._replace(clock_s=head.clock_s + passed_s, wall_s=max(head.wall_s, wall_s))
+
     def _add(self, head: Head, topic: Topic, text: str) -> None:
-        position, now = head.position + 1, self._clock.read(Reading(head.clock_s, head.wall_s))
+        position, head = head.position + 1, self._aged(head)
         chained = chain(head.hash, position, topic, text)
-        row = [position, topic, text, chained, head.end_byte, int(now.clock_s)]
+        row = [position, topic, text, chained, head.end_byte, int(head.clock_s)]
         self._database.run("INSERT INTO journal VALUES (?, ?, ?, ?, ?, ?)", row)
         moved = head._replace(
             position=position,
             hash=chained,
             end_byte=head.end_byte + len(text.encode()) + _ROW_OVERHEAD_BYTES,
-            clock_s=now.clock_s,
-            wall_s=now.wall_s,
             published=self._published(head),
         )
         self._database.run(_PUT_HEAD, moved)
-        self._clock.on_stored()
+        self._aged_s = _running_s()
         self.grew.set()
 
     def _published(self, head: Head) -> int:
@@ -261,31 +275,6 @@ def _entry(position: int, topic: Topic, text: str, *people: str | None) -> Journ
         if read.get(key):
             read |= {key: person} if person else {key: None, "erased": True}
     return JournalEntry(position, topic, read)
-
-
-LONGEST_STEP_S = 7 * 24 * 3600
-LONGEST_STEP_SHARE = 0.1  # of the age at which entries expire
-
-
-class Reading(NamedTuple):
-    clock_s: float
-    wall_s: float  # the latest that the wall clock has ever shown, so that no step counts twice
-
-
-class AgeClock:
-    def __init__(self, max_age_s: float) -> None:
-        self._longest_step_s = min(LONGEST_STEP_S, LONGEST_STEP_SHARE * max_age_s)
-        self._stored_s = _running_s()
-
-    def read(self, stored: Reading) -> Reading:
-        wall_s = time.time()
-        step_s = min(wall_s - stored.wall_s, self._longest_step_s)
-        passed_s = max(_running_s() - self._stored_s, step_s)
-        return Reading(stored.clock_s + passed_s, max(stored.wall_s, wall_s))
-
-    def on_stored(self) -> None:
-        """Notes that a reading which was just made has replaced the stored one."""
-        self._stored_s = _running_s()
 
 
 def _running_s() -> float:

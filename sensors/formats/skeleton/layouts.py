@@ -1,10 +1,9 @@
-"""Interprets a table of numbers as a skeleton, with a row for each frame or for each joint."""
+"""Parses each layout of a skeleton file: a row a frame, a line a joint, or Kinectron's JSON."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel, FailFast, Field, TypeAdapter, ValidationError
 
 from sensors import limits
@@ -47,7 +46,7 @@ def _azure(table: NumberTable) -> ParsedSkeleton:
         raise BadRecording("the rows and the header differ in length; is the file cut short?")
     names = [name.lower() for name in table.header]
 
-    def column(name: str) -> NDArray[Any]:
+    def column(name: str) -> np.ndarray:
         if names.count(name.lower()) != 1:
             raise BadRecording(f"the header should have one column {name!r}")
         return table.values[:, names.index(name.lower())]
@@ -58,7 +57,7 @@ def _azure(table: NumberTable) -> ParsedSkeleton:
     return ParsedSkeleton(positions, column("timestamp") / 1e6, len(np.unique(column("body_idx"))))
 
 
-def _seconds(clock: NDArray[Any]) -> NDArray[Any]:
+def _seconds(clock: np.ndarray) -> np.ndarray:
     """Returns a clock in seconds. Its unit shows in its step from one frame to the next."""
     steps = np.diff(clock)
     if not (np.isfinite(clock).all() and (steps > 0).any()):
@@ -126,6 +125,7 @@ _BODIES = TypeAdapter[list[_Body]](Annotated[list[_Body], FailFast()])
 
 
 def parse_kinectron(text: str) -> ParsedSkeleton:
+    """Parses a JSON list of bodies, one for each frame."""
     if text.count("{") + text.count("[") > limits.SKELETON_OBJECTS:
         raise BadRecording(f"more than {limits.SKELETON_OBJECTS:,} objects")
     if text.count(",") > limits.SKELETON_VALUES:

@@ -1,10 +1,8 @@
 """Checks what any skeleton format was parsed into, and makes it a recording of one body."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sensors import limits
 from sensors.errors import BadRecording
@@ -20,8 +18,8 @@ _FLAT_M = 0.01  # no joint is farther than this from the hips along one axis
 
 @dataclass(frozen=True)
 class ParsedSkeleton:
-    positions: NDArray[Any]  # (frame, Joint, 3) in the file's own units and axes
-    times_s: NDArray[Any] | None = None
+    positions: np.ndarray  # (frame, Joint, 3) in the file's own units and axes
+    times_s: np.ndarray | None = None
     bodies: int = 1  # as the file numbers them
 
 
@@ -38,7 +36,7 @@ def to_recording(parsed: ParsedSkeleton) -> Recording:
     return Recording(frames) if parsed.times_s is None else _timed(frames, parsed.times_s)
 
 
-def _timed(frames: NDArray[Any], clock_s: NDArray[Any]) -> Recording:
+def _timed(frames: np.ndarray, clock_s: np.ndarray) -> Recording:
     if not np.isfinite(clock_s).all():
         raise BadRecording(f"frame {np.isfinite(clock_s).argmin() + 1} has no time")
     times_s = clock_s - clock_s[0]
@@ -52,12 +50,12 @@ def _timed(frames: NDArray[Any], clock_s: NDArray[Any]) -> Recording:
     return Recording(frames[steps > 0], times_s[steps > 0])
 
 
-def _is_flat(frames: NDArray[Any]) -> bool:
+def _is_flat(frames: np.ndarray) -> bool:
     axes = (frames[..., axis] - frames[:, :1, axis] for axis in range(3))  # from the hips
     return any(np.fmax.reduce(abs(each).ravel()) < _FLAT_M for each in axes)
 
 
-def _alternating(hips: NDArray[Any]) -> NDArray[Any]:
+def _alternating(hips: np.ndarray) -> np.ndarray:
     """Marks the frames far from both neighbours, as when two bodies are written in turn."""
     jumps = np.linalg.norm(np.diff(hips, axis=0), axis=1) > _OTHER_BODY_M
     return np.asarray(np.append(jumps, False) & np.append(False, jumps))

@@ -5,10 +5,8 @@ import math
 import re
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from sensors import limits
 from sensors.errors import BadRecording
@@ -24,7 +22,7 @@ _DECIMALS = re.compile(r"[.,]\d+$")
 class NumberTable:
     header: list[str]  # the cells of the line above the numbers, if any
     labels: list[str]  # the first column, if that is text
-    values: NDArray[Any]
+    values: np.ndarray
 
 
 def parse_table(text: str) -> NumberTable:

@@ -16,7 +16,7 @@ from edged.traits.trace import NO_TRACE, Trace
 from edged.vision.regions import regions_by_size
 from sensors.formats.image import read_pixels
 from sensors.recording import Recording
-from sensors.simulated.mmw_body import active_scan, passive_scan
+from sensors.simulated.mmw_body import FLOOR_ROW, PIXEL_M, coverage, passive_scan
 from sensors.simulated.person import SimulatedPerson
 
 METHODS = {method.name: method for method in SPEC.methods(SPEC.settings(contour_points=100))}
@@ -24,6 +24,18 @@ DEFAULT = METHODS["default"]
 PEOPLE = [SimulatedPerson.from_seed(seed) for seed in range(8)]
 SCAN = passive_scan(PEOPLE[0], 0)
 ROOM = int(np.median(SCAN))
+
+
+def active_scan(person, visit, arms_raised=False):
+    """Returns speckled glints from what faces the scanner, with dark bands across the joints."""
+    random = person.during(visit, "mmw scan")
+    body = coverage(person, visit, arms_raised)
+    facing = body * cv2.GaussianBlur(body, (0, 0), 2.5) ** 2
+    heights = (FLOOR_ROW - np.arange(len(body))) * PIXEL_M / person.stature_m
+    facing[(np.abs(heights - 0.28) < 0.008) | (np.abs(heights - 0.86) < 0.006)] = 0
+    speckle = cv2.GaussianBlur(random.exponential(1, body.shape), (0, 0), 0.7, sigmaY=1.5)
+    scan = 170 * facing * speckle + random.normal(0, 2, body.shape)
+    return scan.clip(0, 255).astype(np.uint8)
 
 
 def as_sample(image):
