@@ -15,7 +15,7 @@ class BrokerMessage(NamedTuple):
 
 
 class Broker(Protocol):
-    """Is one connection. Once it is lost every call raises OSError, so nothing is sent late."""
+    """Talks over one connection. Once it is lost every call raises OSError, so nothing is late."""
 
     def subscribe(self, *filters: str) -> None: ...
 

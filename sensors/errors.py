@@ -16,7 +16,7 @@ def one_line(text: str) -> str:
 
 
 class OneLine(Exception):
-    """Is the base of errors whose message is safe to print, whatever it quotes."""
+    """Makes an error's message safe to print, whatever it quotes."""
 
     def __str__(self) -> str:
         return one_line(super().__str__())

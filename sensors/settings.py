@@ -11,7 +11,7 @@ CREDENTIALS = "CREDENTIALS_DIRECTORY"
 
 
 class Settings(BaseModel):
-    """Is an immutable table, in which an unknown key is an error. Errors never quote a secret."""
+    """Holds an immutable table, in which an unknown key is an error. No error quotes a secret."""
 
     model_config = ConfigDict(
         extra="forbid",

@@ -1,1 +1,1 @@
-"""A real gate with an embedded broker, simulated people and a simulated relay."""
+"""Runs a real gate with an embedded broker, simulated people and a simulated relay."""

@@ -1,4 +1,4 @@
-"""The simulated people who come to the demo's gate, and their samples."""
+"""Chooses the simulated people who come to the demo's gate, and writes their samples."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +22,7 @@ STRANGER_EVERY = 3
 
 @dataclass(frozen=True)
 class Visitor:
-    """One visit of the simulated person who is drawn from a seed."""
+    """Names one visit of the simulated person who is drawn from a seed."""
 
     seed: int
     visit: int

@@ -1,4 +1,4 @@
-"""The far end of an LCUS relay's serial line, on a pseudo-terminal."""
+"""Simulates the far end of an LCUS relay's serial line, on a pseudo-terminal."""
 
 import os
 import tty

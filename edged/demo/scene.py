@@ -19,7 +19,7 @@ from edged.config.model import Config
 from edged.control.client import call
 from edged.daemon.gate.assembly import running_gate
 from edged.daemon.service.threads import Threads
-from edged.demo.broker import free_port, simulated_site
+from edged.demo.equipment import free_port, simulated_equipment
 from edged.demo.lane import SENSORS, SimulatedLane, enrolment_samples
 from edged.demo.people import RESIDENTS, Visitor, resident_id
 from edged.demo.relay import SimulatedRelay
@@ -53,7 +53,7 @@ def demo_scene(progress: Progress) -> Iterator[Demo]:
         stack.callback(compiling.kill)
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="edged-demo-")))
         console = f'console = {{listen = "127.0.0.1:{free_port()}"}}\n'
-        site = simulated_site(folder, "demo", SENSORS, UNLOCK_SECONDS, console)
+        site = simulated_equipment(folder, "demo", SENSORS, UNLOCK_SECONDS, console)
         config, relay, listener = stack.enter_context(site)
         stack.enter_context(running_gate(config, Threads()))
         call(config, set_group, GROUP, None, None)

@@ -1,4 +1,4 @@
-"""The roster sync: a hub keeps its gates' rosters like its own, over an untrusted broker.
+"""Keeps the rosters of a hub's gates like its own, over an untrusted broker.
 
     gate.follower -> hub.sync   Report: its position, the features it lacks, its new journal entries
     hub.sync -> gate.follower   Update: withdrawals, the next page of people, features, the lockdown

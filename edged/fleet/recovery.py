@@ -28,7 +28,7 @@ RULES_KEY = "rules"  # any other key is a pseudonym, or the id of a gate's key
 
 
 class RecoveryRecord(BaseModel, frozen=True):
-    """A person's rights, a gate's keys or the rules, as they stood at one version."""
+    """Holds a person's rights, a gate's keys or the rules, as they stood at one version."""
 
     version: int
     mark: str  # the version's tag, under the name that gates already hold

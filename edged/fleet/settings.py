@@ -1,4 +1,4 @@
-"""The settings in a gate's [fleet] table and in the [hub] table."""
+"""Defines the settings in a gate's [fleet] table and in the [hub] table."""
 
 from pathlib import Path
 from typing import Literal

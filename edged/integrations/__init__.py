@@ -1,1 +1,1 @@
-"""What other systems read: Home Assistant, Prometheus, and the messages' JSON Schemas."""
+"""Makes what other systems read: Home Assistant, Prometheus, and the messages' JSON Schemas."""

@@ -1,4 +1,4 @@
-"""The JSON messages under edged/<gate>/, as models that their JSON Schemas are generated from.
+"""Defines the JSON messages under edged/<gate>/, from which their JSON Schemas are generated.
 
 A later version may add keys, reasons and events without changing `schema`.
 """

@@ -1,4 +1,4 @@
-"""The settings in [metrics] and [home_assistant]. Each is off until its table is present."""
+"""Defines the [metrics] and [home_assistant] tables. Each is off until its table is present."""
 
 from pydantic import Field
 

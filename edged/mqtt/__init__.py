@@ -1,1 +1,1 @@
-"""Everything that talks to the broker."""
+"""Holds everything that talks to the broker."""

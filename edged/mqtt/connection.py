@@ -1,4 +1,4 @@
-"""A daemon's lasting connection to the broker. Only `deliver` waits for the network."""
+"""Keeps a daemon's lasting connection to the broker. Only `deliver` waits for the network."""
 
 import json
 import logging

@@ -1,4 +1,4 @@
-"""A connection for what must happen now or never: it neither reconnects nor queues."""
+"""Provides a connection for what must happen now or never: it neither reconnects nor queues."""
 
 import threading
 from collections import deque

@@ -1,4 +1,4 @@
-"""The settings in the [mqtt] table."""
+"""Defines the settings in the [mqtt] table."""
 
 import ipaddress
 from typing import Literal, Self

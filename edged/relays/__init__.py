@@ -1,1 +1,1 @@
-"""The relay drivers. Each is one file, registered under the `edged.relays` entry point."""
+"""Holds one file for each driver, which is registered under the `edged.relays` entry point."""

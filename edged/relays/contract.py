@@ -1,4 +1,4 @@
-"""What every relay driver promises. It runs in the door process, which does nothing else."""
+"""Defines what every relay driver promises. The door process runs it, and does nothing else."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -14,7 +14,7 @@ from sensors.reader import Credential, Prompt
 
 @dataclass(frozen=True)
 class RelayContext:
-    """What a driver is given besides its own settings."""
+    """Holds what a driver is given besides its own settings."""
 
     connect: Connect
     command_key_file: Path
@@ -27,7 +27,7 @@ Surroundings = RelayContext  # Third-party drivers import it under this name.
 
 @dataclass(frozen=True)
 class Polled:
-    """What a relay has reported since it was last polled."""
+    """Holds what a relay has reported since it was last polled."""
 
     inputs: Mapping[int, bool] = field(default_factory=dict)  # True is closed; new readings only
     credentials: Sequence[Credential] = ()  # from a reader on the relay's bus
@@ -36,7 +36,7 @@ class Polled:
 
 
 class Relay(Protocol):
-    """A driver of a lock, which sends each command now or never.
+    """Drives a lock, and sends each command now or never.
 
     Once open, each method returns within a second. On any fault it raises OSError with a message
     that names the fix; the process then ends, and its successor starts by locking.

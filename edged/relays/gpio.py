@@ -1,4 +1,4 @@
-"""A relay module on a GPIO line. It has no timer."""
+"""Drives a relay module on a GPIO line. It has no timer."""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""LCUS USB relays (CH340). They have no timer and do not acknowledge."""
+"""Drives LCUS USB relays (CH340). They have no timer and do not acknowledge."""
 
 import time
 from typing import ClassVar

@@ -1,4 +1,4 @@
-"""A coil of a Modbus RTU board, and the board's discrete inputs."""
+"""Drives a coil of a Modbus RTU board, and reads the board's discrete inputs."""
 
 import logging
 import struct
@@ -33,7 +33,7 @@ class ModbusSettings(Settings):
 
 
 class TimedCoil(PDUwriteSingleCoil):
-    """Waveshare's write of a time to a coil, where the standard allows only on and off."""
+    """Writes a time to a Waveshare coil, where the standard allows only on and off."""
 
     tenths = 0
 

@@ -1,4 +1,4 @@
-"""What Shelly, Tasmota and Zigbee2MQTT relays share: they obey the broker, and say their state."""
+"""Drives relays that obey the broker and say their state: Shelly, Tasmota and Zigbee2MQTT."""
 
 import time
 from abc import abstractmethod
@@ -30,7 +30,7 @@ class NetworkedSettings(Settings):
 
 
 class NetworkedRelay(Relay):
-    """A relay behind the broker. A subclass supplies its messages, and reads its answers."""
+    """Drives a relay behind the broker. A subclass supplies its messages, and reads its answers."""
 
     transit_s = PROBE_S
 

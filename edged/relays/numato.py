@@ -1,4 +1,4 @@
-"""Numato USB relays. They have no timer; they echo each command and end with a prompt."""
+"""Drives Numato USB relays. They have no timer; they echo each command and end with a prompt."""
 
 import string
 import time

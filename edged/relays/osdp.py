@@ -1,4 +1,4 @@
-"""An output of an OSDP peripheral, with its inputs and a reader on the same bus."""
+"""Drives an output of an OSDP peripheral, with its inputs and a reader on the same bus."""
 
 from pathlib import Path
 from typing import ClassVar, Self

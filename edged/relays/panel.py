@@ -1,4 +1,4 @@
-"""An existing access panel. To it edged is an OSDP reader, which reads the person's card."""
+"""Opens the door through an access panel, by posing as an OSDP reader of the person's card."""
 
 import time
 from collections.abc import Callable

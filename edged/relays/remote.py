@@ -1,4 +1,4 @@
-"""A door-only edged on the secure side, opened by commands that this gate signs."""
+"""Opens a door-only edged on the secure side, by commands that this gate signs."""
 
 import time
 from typing import Annotated, ClassVar

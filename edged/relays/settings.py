@@ -1,4 +1,4 @@
-"""The keys of [door] that say how its inputs and lights are wired."""
+"""Defines the keys of [door] that say how its inputs and lights are wired."""
 
 from pathlib import Path
 from typing import Literal, Self

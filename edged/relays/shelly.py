@@ -1,4 +1,4 @@
-"""Shelly relays of the second generation and later, by RPC over MQTT."""
+"""Drives Shelly relays of the second generation and later, by RPC over MQTT."""
 
 import json
 import secrets

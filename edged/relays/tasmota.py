@@ -1,4 +1,4 @@
-"""Relays that run Tasmota, with its TimedPower command and its default topics."""
+"""Drives relays that run Tasmota, with its TimedPower command and its default topics."""
 
 from typing import ClassVar
 

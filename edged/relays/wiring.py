@@ -1,4 +1,4 @@
-"""The door's inputs and lights, on the relay's board or on GPIO."""
+"""Reads the door's inputs and drives its lights, on the relay's board or on GPIO."""
 
 from collections.abc import Mapping
 

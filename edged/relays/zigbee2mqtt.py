@@ -1,4 +1,4 @@
-"""Zigbee relays behind Zigbee2MQTT."""
+"""Drives Zigbee relays behind Zigbee2MQTT."""
 
 import json
 import math

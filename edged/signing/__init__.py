@@ -1,1 +1,1 @@
-"""Keys, and the signed messages that a broker can carry but not forge."""
+"""Holds keys, and the signed messages that a broker can carry but not forge."""

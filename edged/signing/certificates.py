@@ -1,4 +1,4 @@
-"""A fleet's own certificate authority, for mutual TLS with the broker."""
+"""Runs a fleet's own certificate authority, for mutual TLS with the broker."""
 
 import ipaddress
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""A door command, as docs/doors.md specifies it for other programs."""
+"""Defines a door command, as docs/doors.md specifies it for other programs."""
 
 import re
 import secrets

@@ -1,4 +1,4 @@
-"""A message between a hub and one gate: encrypted with HPKE, then signed with Ed25519.
+"""Wraps a message between a hub and one gate: encrypted with HPKE, then signed with Ed25519.
 
 Both steps cover the fleet, the gate and the direction, so an envelope means nothing elsewhere.
 """
@@ -24,11 +24,11 @@ _SUITE = hpke.Suite(hpke.KEM.X25519, hpke.KDF.HKDF_SHA256, hpke.AEAD.AES_256_GCM
 
 
 class Refused(Exception):
-    """Raised for a message that is not to be believed. Its text is the reason, in a word."""
+    """A message is not to be believed. The error's text is the reason, in a word."""
 
 
 class SealingKey:
-    """The private X25519 key that envelopes are encrypted to."""
+    """Holds the private X25519 key that envelopes are encrypted to."""
 
     def __init__(self, pem: bytes) -> None:
         self.private = load_key(pem, X25519PrivateKey)
@@ -60,7 +60,7 @@ class Endorsement(BaseModel, frozen=True):
 
 
 class Route(NamedTuple):
-    """The fleet, gate and direction that an envelope is bound to."""
+    """Names the fleet, gate and direction that an envelope is bound to."""
 
     root: str  # the fleet's public root key
     gate: str

@@ -1,4 +1,4 @@
-"""Ed25519 keys: private ones as PEM, public ones and signatures as base64."""
+"""Makes and uses Ed25519 keys: private ones as PEM, public ones and signatures as base64."""
 
 import base64
 from typing import Any

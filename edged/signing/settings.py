@@ -1,4 +1,4 @@
-"""The settings in the [commands] table."""
+"""Defines the settings in the [commands] table."""
 
 import base64
 import binascii

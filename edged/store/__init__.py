@@ -1,1 +1,1 @@
-"""The encrypted database: roster, journal and what was learnt from the roster."""
+"""Keeps the roster, the journal and what was learnt from the roster in an encrypted database."""

@@ -45,7 +45,7 @@ def write_backup(
 
 
 class Backup:
-    """A backup that is attached to the store, to be inspected and copied back."""
+    """Reads a backup that is attached to the store, and copies it back."""
 
     def __init__(self, database: Database) -> None:
         self._database = database

@@ -1,4 +1,4 @@
-"""The store: one encrypted database in the present format, with disk space in reserve."""
+"""Opens the store: one encrypted database in the present format, with disk space in reserve."""
 
 import os
 import shutil
@@ -22,7 +22,7 @@ _STEP_BYTES = 32 * 2**10
 
 
 class Reserve:
-    """Disk space that is held back, so that someone can still be revoked once the disk is full.
+    """Holds disk space back, so that someone can still be revoked once the disk is full.
 
     Neither call fails: a disk that refuses them will also refuse the write, which says why.
     """
@@ -54,7 +54,7 @@ _PRAGMAS = ("journal_mode = WAL", f"journal_size_limit = {_LOG_KEPT_BYTES}", "fo
 
 
 class Database(EncryptedDatabase):
-    """The store's connection. Unless it only reads, the caller holds the state folder's lock."""
+    """Connects to the store. Unless it only reads, the caller holds the state folder's lock."""
 
     def __init__(self, state_dir: Path, key_file: Path | None = None, only_reads: bool = False):
         self._key_file = key_file or state_dir / KEY_FILE

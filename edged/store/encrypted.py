@@ -1,4 +1,4 @@
-"""A connection to one encrypted SQLite file, on disk before any write is acknowledged."""
+"""Connects to one encrypted SQLite file, whose writes are on disk before they are acknowledged."""
 
 import os
 import threading
@@ -15,7 +15,7 @@ _ROWS_AT_ONCE = 1000
 
 
 class EncryptedDatabase:
-    """A SQLCipher connection that threads can share, and whose errors are StoreFailed."""
+    """Wraps a SQLCipher connection so that threads can share it and its errors are StoreFailed."""
 
     def __init__(self, path: Path, key: bytes, *pragmas: str, only_reads: bool = False) -> None:
         self.only_reads = only_reads

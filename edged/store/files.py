@@ -1,4 +1,4 @@
-"""Files that must survive a power cut, and files that must not outlive their process."""
+"""Writes files that must survive a power cut, and files that must not outlive their process."""
 
 import fcntl
 import os

@@ -37,7 +37,7 @@ GalleryRow = tuple[
 
 @dataclass(frozen=True)
 class GalleryFileRecord:
-    """What the store keeps of a gallery file: its name, its key and what it was fitted to."""
+    """Holds what the store keeps of a gallery file: its name, key and what it was fitted to."""
 
     file: str
     key: bytes

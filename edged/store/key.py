@@ -1,4 +1,4 @@
-"""The key that the database is encrypted with."""
+"""Makes and reads the key that the database is encrypted with."""
 
 import secrets
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The roster's history on the machine that writes it, which gates sync from and audits read.
+"""Stores the roster's history on the machine that writes it, for gates to sync from and audits.
 
 Each version has a random tag, which tells it from the same number in a history that a restore has
 lost. Each person is once in the list of latest changes, and moves to its end whenever they change,
@@ -21,7 +21,7 @@ _RULES_CHANGED = "coalesce(groups, holidays) NOT NULL"
 
 
 class LatestChange(NamedTuple):
-    """A person's or a gate's place in the list of latest changes."""
+    """Holds a person's or a gate's place in the list of latest changes."""
 
     serial: int
     pseudonym: str
@@ -36,7 +36,7 @@ class Authorship(NamedTuple):
 
 
 class Version(NamedTuple):
-    """One version of the roster: who made it, when, and what it changed."""
+    """Describes one version of the roster: who made it, when, and what it changed."""
 
     number: int
     tag: str

@@ -1,4 +1,4 @@
-"""People, their features and, on the machine that enrols, their samples."""
+"""Stores people, their features and, on the machine that enrols, their samples."""
 
 import hashlib
 import secrets

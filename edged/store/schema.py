@@ -1,4 +1,4 @@
-"""The database's layout, and the JSON that its columns hold.
+"""Defines the database's layout, and the JSON that its columns hold.
 
 Step n of MIGRATIONS takes format n to n + 1. A released step never changes, not even its comments,
 so format 1 has older words than the code. A `surrogate` is a pseudonym, a `standing` a roster

@@ -1,4 +1,4 @@
-"""Searches that may cover a whole table, in steps so short that an erasure can wait for one."""
+"""Searches whole tables, in steps so short that an erasure can wait for one."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""Keyed digests of the samples that a gate has been shown, so that it knows them again.
+"""Stores keyed digests of the samples that a gate has been shown, so that it knows them again.
 
 They name nobody, and nothing of a sample can be recovered from one.
 """

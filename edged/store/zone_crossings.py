@@ -1,4 +1,4 @@
-"""Each person's last crossing into or out of each zone, for anti-passback."""
+"""Stores each person's last crossing into or out of each zone, for anti-passback."""
 
 import time
 from datetime import UTC, datetime
@@ -11,7 +11,7 @@ from edged.store.database import Database
 
 
 class SharedCrossing(NamedTuple):
-    """A zone crossing as it travels between a hub and its gates."""
+    """Holds a zone crossing as it travels between a hub and its gates."""
 
     pseudonym: str
     direction: Direction | None  # None once reset

@@ -49,7 +49,7 @@ _MANNER = {
 
 @dataclass(frozen=True)
 class _Limb:
-    """Is a tapering strip through joints (frame, joint, forward and down), in statures."""
+    """Holds a tapering strip through joints (frame, joint, forward and down), in statures."""
 
     joints: np.ndarray
     radii: tuple[float, ...]

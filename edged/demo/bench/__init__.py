@@ -1,1 +1,1 @@
-"""`edged bench`: times a real daemon on this machine, with simulated people."""
+"""Times a real daemon on this machine, with simulated people, for `edged bench`."""

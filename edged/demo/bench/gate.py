@@ -15,7 +15,7 @@ import numpy as np
 from edged.config.model import Config
 from edged.control.client import call
 from edged.demo import lane
-from edged.demo.broker import simulated_site
+from edged.demo.equipment import simulated_equipment
 from edged.demo.people import Visitor, resident_id
 from edged.enrollment.enroll import Applicant, enroll
 from edged.mqtt.line import BrokerLine
@@ -63,7 +63,7 @@ class BenchGate:
 
 @contextmanager
 def bench_gate(folder: Path) -> Iterator[BenchGate]:
-    with simulated_site(folder, _GATE, SENSORS, unlock_s=1) as (config, _, listener):
+    with simulated_equipment(folder, _GATE, SENSORS, unlock_s=1) as (config, _, listener):
         listener.subscribe(gate_topic(_GATE, "status"))
         yield BenchGate(config, listener)
 

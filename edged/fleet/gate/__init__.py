@@ -1,1 +1,1 @@
-"""The gate's side of the roster sync."""
+"""Holds the gate's side of the roster sync."""

@@ -1,4 +1,4 @@
-"""A gate's side of the sync. It is handed messages and the time, and uses only its store."""
+"""Runs a gate's side of the sync. It is handed messages and the time, and uses only its store."""
 
 import secrets
 from collections.abc import Callable, Collection
@@ -34,7 +34,7 @@ _BULK_DROPPED: dict[str, Any] = {"entries": [], "features": {}, "withdrawals": [
 
 @dataclass(frozen=True)
 class GateProfile:
-    """What a gate tells its hub about itself."""
+    """Holds what a gate tells its hub about itself."""
 
     gate: str
     traits: tuple[Trait, ...] = ()
@@ -45,7 +45,7 @@ class GateProfile:
 
 @dataclass(frozen=True)
 class AcceptedUpdate:
-    """An update that has been stored, and what it changed at the gate."""
+    """Holds an update that has been stored, and what it changed at the gate."""
 
     update: Update
     asked_s: float  # when the report that it answers was sent

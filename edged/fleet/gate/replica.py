@@ -1,4 +1,4 @@
-"""A gate's copy of the roster: updates gather in staging, then come into force in one step.
+"""Keeps a gate's copy of the roster: updates gather in staging, then come into force in one step.
 
 Only what takes a right away runs ahead of that step.
 """
@@ -18,7 +18,7 @@ from edged.store.roster import Roster
 
 
 class _Progress(BaseModel, frozen=True):
-    """How far the sync has got, as it is stored across restarts."""
+    """Says how far the sync has got, as it is stored across restarts."""
 
     traits: tuple[Trait, ...] = ()  # that the hub chose features for
     position: SyncPosition = SyncPosition()

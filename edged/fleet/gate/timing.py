@@ -1,4 +1,4 @@
-"""When a gate next reports, and how long ago its roster was confirmed. Time is an argument."""
+"""Says when a gate next reports, and how long ago its roster was confirmed. It reads no clock."""
 
 from edged.fleet.protocol.messages import Update
 from edged.fleet.settings import FleetSettings

@@ -1,4 +1,4 @@
-"""Which updates a gate believes. No I/O, and time is an argument.
+"""Decides which updates a gate believes. It does no I/O, and time is an argument.
 
 An update is taken only if
 - it is signed by a key that the fleet's root endorsed, and no newer key is known;

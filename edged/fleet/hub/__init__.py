@@ -1,1 +1,1 @@
-"""The hub's side of the roster sync."""
+"""Holds the hub's side of the roster sync."""

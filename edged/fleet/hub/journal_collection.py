@@ -22,7 +22,7 @@ def _checked_time(text: str) -> str:
 
 
 class _Head(BaseModel, strict=True):
-    """The keys of an entry that the hub's readers rely on, so that no gate can break them."""
+    """Checks the keys of an entry that the hub's readers rely on, so no gate can break them."""
 
     gate: str
     time: Annotated[str, AfterValidator(_checked_time)]

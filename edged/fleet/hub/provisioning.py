@@ -1,4 +1,4 @@
-"""The files that a hub writes: its own config, its gates', and their broker's."""
+"""Makes the files that a hub writes: its own config, its gates', and their broker's."""
 
 import json
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Operators' requests that a gate must carry out, such as capturing a sample.
+"""Passes on operators' requests that a gate must carry out, such as capturing a sample.
 
 A remote call rides on every update until its result comes back, and a gate runs each one once.
 """

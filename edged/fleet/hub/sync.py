@@ -1,4 +1,4 @@
-"""The hub's side of the sync. It is handed messages and the time, and uses only its store."""
+"""Runs the hub's side of the sync. It is handed messages and the time, and uses only its store."""
 
 from contextlib import suppress
 from typing import Any, NamedTuple

@@ -21,7 +21,7 @@ MOST_FEATURE_BYTES = 4 << 20  # in one update
 
 
 class GateView:
-    """The part of the hub's roster that one gate may see."""
+    """Gives the part of the hub's roster that one gate may see."""
 
     def __init__(self, roster: Roster, gate: GateRecord, traits: Collection[Trait]) -> None:
         self._roster = roster

@@ -1,1 +1,1 @@
-"""The messages and keys that both sides of the roster sync use."""
+"""Defines the messages and keys that both sides of the roster sync use."""

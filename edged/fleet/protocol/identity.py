@@ -1,4 +1,4 @@
-"""A hub's keys and secret, which are kept in its database."""
+"""Defines a hub's keys and secret, which are kept in its database."""
 
 import hmac
 import secrets
@@ -19,7 +19,7 @@ _PROOF_BYTES = 12
 
 
 class Identity(BaseModel, frozen=True):
-    """The keys with which a hub signs, decrypts, issues certificates and proves its own words."""
+    """Holds the keys with which a hub signs, decrypts, certifies and proves its own words."""
 
     root: str  # public
     endorsement: Endorsement

@@ -1,4 +1,4 @@
-"""Fleet messages on their way from the network's thread to the one that checks them."""
+"""Carries fleet messages from the network's thread to the one that checks them."""
 
 import threading
 import time
@@ -15,7 +15,7 @@ REFUSALS_BURST, REFUSALS_EVERY_S = 10, 600
 
 
 class MessageQueue:
-    """A bounded queue that drops what does not fit, since the sender will ask again."""
+    """Drops a message that does not fit, since the sender will ask again."""
 
     def __init__(self, wake: threading.Event) -> None:
         self._wake = wake

@@ -1,4 +1,4 @@
-"""The two messages of the roster sync, as they travel inside envelopes.
+"""Defines the two messages of the roster sync, as they travel inside envelopes.
 
 Field names are fixed by protocol 1, and some differ from the code's words: `deposits` are recovery
 records, `errand` is a remote call and `outcome` its result, and `passages` are zone crossings. A
@@ -25,7 +25,7 @@ Serial = Annotated[int, Field(ge=UNREAD, lt=2**63)]  # as much as SQLite holds
 
 
 class SyncPosition(NamedTuple):
-    """How far a gate has read the hub's list of latest changes, and the hub's version then."""
+    """Says how far a gate has read the hub's latest changes, and the hub's version then."""
 
     version: Serial = 0
     tag: str = ""
@@ -33,21 +33,21 @@ class SyncPosition(NamedTuple):
 
 
 class Rules(NamedTuple):
-    """The groups and holidays, which travel whole."""
+    """Holds the groups and holidays, which travel whole."""
 
     groups: tuple[Group, ...]
     holidays: tuple[date, ...]
 
 
 class Lockdown(NamedTuple):
-    """The hub's latest lockdown order to every gate."""
+    """Holds the hub's latest lockdown order to every gate."""
 
     version: int = 0
     is_on: bool = False
 
 
 class RemoteCall(NamedTuple):
-    """An operation that the hub asks a gate to run, such as capturing a sample."""
+    """Names an operation that the hub asks a gate to run, such as capturing a sample."""
 
     id: str
     name: str
@@ -77,7 +77,7 @@ class _Message(BaseModel, frozen=True, allow_inf_nan=False):
 
 
 class Report(_Message, frozen=True):
-    """A gate's message to its hub, which says where the gate stands."""
+    """Tells the hub where a gate stands."""
 
     nonce: bytes
     echo_s: float  # `sent_s` of the last update taken, which shows that this report is recent
@@ -97,7 +97,7 @@ class Report(_Message, frozen=True):
 
 
 class Update(_Message, frozen=True):
-    """A hub's answer to a report, which takes the gate from `follows` to `reaches`."""
+    """Answers a report, and takes the gate from `follows` to `reaches`."""
 
     nonce: bytes  # of the report that it answers
     sent_s: float

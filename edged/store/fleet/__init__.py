@@ -1,1 +1,1 @@
-"""The tables in which a hub and its gates keep track of each other."""
+"""Holds the tables in which a hub and its gates keep track of each other."""

@@ -1,4 +1,4 @@
-"""A hub's gates: their keys, and what each last said of itself."""
+"""Stores a hub's gates: their keys, and what each last said of itself."""
 
 import json
 from typing import Annotated, NamedTuple, Self
@@ -16,7 +16,7 @@ MISSED_HEARTBEATS = 3  # after which the other side counts as away
 
 
 class UnknownGates:
-    """The names that report to a hub which has no keys for them."""
+    """Lists the names that report to a hub which has no keys for them."""
 
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -46,7 +46,7 @@ class UnknownGates:
 
 
 class GateState(BaseModel, frozen=True, allow_inf_nan=False):
-    """What a gate says of itself in each report."""
+    """Holds what a gate says of itself in each report."""
 
     applied: int = 0  # the roster version in force
     is_settled: bool = False  # nothing that it has heard is waiting to come into force
@@ -59,7 +59,7 @@ class GateState(BaseModel, frozen=True, allow_inf_nan=False):
 
 
 class GateRecord(BaseModel, frozen=True):
-    """What a hub keeps of one gate."""
+    """Holds what a hub keeps of one gate."""
 
     name: str
     keys: PublicKeys
@@ -78,7 +78,7 @@ class GateRecord(BaseModel, frozen=True):
 
 
 class RemovedGate(NamedTuple):
-    """A controller that was removed or replaced."""
+    """Describes a controller that was removed or replaced."""
 
     name: str
     record: GateRecord | None  # None if the hub lacks its keys, and so cannot wipe it
@@ -86,7 +86,7 @@ class RemovedGate(NamedTuple):
 
 
 class Gates:
-    """A hub's present and removed gates, and how far it has collected their journals."""
+    """Stores a hub's present and removed gates, and how far it has collected their journals."""
 
     def __init__(self, database: Database) -> None:
         self.unknown = UnknownGates(database)

@@ -1,4 +1,4 @@
-"""What a gate has heard from its hub and not yet put in force. It survives a restart."""
+"""Stores what a gate has heard from its hub and not yet put in force, and its recovery records."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from edged.store.schema import PERSON
 
 
 class RosterRow(NamedTuple):
-    """What a gate should hold for one pseudonym."""
+    """Says what a gate should hold for one pseudonym."""
 
     pseudonym: str
     status: RosterStatus
@@ -19,7 +19,7 @@ class RosterRow(NamedTuple):
 
 
 class Withdrawal(NamedTuple):
-    """A revocation or erasure, which a gate obeys as soon as it hears of it."""
+    """Names a revocation or erasure, which a gate obeys as soon as it hears of it."""
 
     pseudonym: str
     status: RosterStatus
@@ -108,7 +108,7 @@ MOST_RETURNED_BYTES = 8 << 20  # half of a report
 
 
 class KeptRecoveryRecords:
-    """The records that a gate keeps for its hub, and cannot read."""
+    """Stores the sealed records that a gate keeps for its hub, and cannot read."""
 
     def __init__(self, database: Database) -> None:
         self._run = database.run

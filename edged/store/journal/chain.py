@@ -1,4 +1,4 @@
-"""Everything the gate decided or noticed, in a hash chain that is also the MQTT outbox.
+"""Stores everything the gate decided or noticed, in a hash chain that is also the MQTT outbox.
 
 Each row's hash covers the row before, and the newest hash is kept apart, so an edited, removed
 or cut-off row shows. Rows name people by pseudonym; readers get the id while the person exists.
@@ -36,7 +36,7 @@ _WITH_PEOPLE = """
 
 @dataclass(frozen=True)
 class JournalEntry:
-    """An entry as readers get it, with people's ids."""
+    """Holds an entry as readers get it, with people's ids."""
 
     position: int
     topic: Topic
@@ -44,7 +44,7 @@ class JournalEntry:
 
 
 class JournalRow(NamedTuple):
-    """An entry as it is stored, with pseudonyms."""
+    """Holds an entry as it is stored, with pseudonyms."""
 
     position: int
     topic: Topic
@@ -53,7 +53,7 @@ class JournalRow(NamedTuple):
 
 
 class Gap(NamedTuple):
-    """The last entry that has expired; position 0 if none has."""
+    """Names the last entry that has expired, or position 0 if none has."""
 
     position: int
     hash: bytes
@@ -65,7 +65,7 @@ class Extent(NamedTuple):
 
 
 class Head(NamedTuple):
-    """The journal's counters and newest hash, stored in one row apart from the entries."""
+    """Holds the journal's counters and newest hash, stored in one row apart from the entries."""
 
     position: int
     hash: bytes

@@ -1,4 +1,4 @@
-"""The settings in the [journal] table."""
+"""Defines the settings in the [journal] table."""
 
 from pydantic import Field
 

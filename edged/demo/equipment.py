@@ -26,7 +26,7 @@ def free_port() -> int:
 
 
 @contextmanager
-def simulated_site(
+def simulated_equipment(
     folder: Path, gate: str, sensors: Mapping[str, Trait], unlock_s: float, more: str = ""
 ) -> Iterator[tuple[Config, SimulatedRelay, BrokerLine]]:
     """Yields a gate's config, ending in `more`, its relay, and a subscriber to its decisions."""
