@@ -6,7 +6,7 @@ from pathlib import Path
 from edged.config.model import Config
 from edged.settings import CREDENTIALS, beside
 from edged.signing.keys import COMMAND_KEY_FILE
-from edged.store.key import KEY_FILE
+from edged.store.files import KEY_FILE
 
 
 def key_file(config: Config, made_at: Path) -> Path:

@@ -7,7 +7,7 @@ from typing import Any
 
 from edged.config.keys import command_key_file
 from edged.config.model import Config
-from edged.mqtt.line import BrokerLine
+from edged.mqtt.client import BrokerLine
 from edged.mqtt.settings import MqttSettings
 from edged.records.errors import Unavailable
 from edged.records.message import Message, gate_topic

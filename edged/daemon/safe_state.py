@@ -16,8 +16,7 @@ from edged.config.model import Config, config_of, job_for
 from edged.daemon.workers.door_host import open_relay
 from edged.records.errors import OperatorError
 from edged.settings import CREDENTIALS
-from edged.store.files import write_secret
-from edged.store.key import KEY_FILE
+from edged.store.files import KEY_FILE, write_secret
 
 # Not systemd's own RUNTIME_DIRECTORY, which a gate might inherit from some other service.
 FOLDER = "EDGED_SAFE_STATE"

@@ -13,7 +13,7 @@ from amqtt.broker import Broker
 from edged.config.load import CONFIG_FILE, load_config
 from edged.config.model import Config
 from edged.demo.relay import SimulatedRelay
-from edged.mqtt.line import BrokerLine
+from edged.mqtt.client import BrokerLine
 from edged.records.message import gate_topic
 from edged.records.trait import Trait
 

@@ -16,7 +16,7 @@ from edged.demo.people import (
     whose_turn,
     write_sample,
 )
-from edged.mqtt.line import BrokerLine
+from edged.mqtt.client import BrokerLine
 from edged.operations.status import present_state
 from edged.records.errors import Unavailable
 from edged.records.message import Message

@@ -34,6 +34,9 @@ from edged.records.trait import Trait
 UNLOCK_SECONDS = 1.5
 GROUP = "staff"
 USER = "demo"
+ROWS_SHOWN = 12
+BAR_CELLS = 10
+TRAITS = tuple(SENSORS.values())
 
 
 @dataclass(frozen=True)
@@ -77,11 +80,6 @@ def _residents(progress: Progress) -> Iterator[Applicant]:
             groups=[GROUP],
             samples=enrolment_samples(seed, SENSORS.values()),
         )
-
-
-ROWS_SHOWN = 12
-BAR_CELLS = 10
-TRAITS = tuple(SENSORS.values())
 
 
 def show_live(relay: SimulatedRelay, visits: Iterable[tuple[Visitor, Message]]) -> None:

@@ -54,7 +54,7 @@ def clock_finding(is_trusted: bool) -> Finding:
 
 
 def broker_finding(config: Config) -> Finding:
-    from edged.mqtt.line import BrokerLine
+    from edged.mqtt.client import BrokerLine
 
     try:
         BrokerLine(config.mqtt).close()

@@ -25,6 +25,7 @@ from edged.store.journal.chain import Journal
 from edged.store.roster import Roster
 
 RULES_KEY = "rules"  # any other key is a pseudonym, or the id of a gate's key
+RECOVERY = "recovery"  # who the journal and `hub access` say made these changes
 
 
 class RecoveryRecord(BaseModel, frozen=True):
@@ -47,9 +48,6 @@ class RecoveryRecord(BaseModel, frozen=True):
         with suppress(InvalidTag, ValueError):
             return cls.model_validate_json(identity.own_cipher.decrypt(sealed, [key.encode()]))
         return None
-
-
-RECOVERY = "recovery"  # who the journal and `hub access` say made these changes
 
 
 def repeat_lost_changes(

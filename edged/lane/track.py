@@ -10,6 +10,11 @@ from edged.vision.arrays import Array
 from sensors.recording import Recording
 
 CROWD_S = 0.3  # a second person seen for less is a tracker's phantom or a flash of noise
+_LONGEST_S = 4.0  # four strides
+_SHORTEST_S = 0.5
+_FIRST_OFFER_S = {Trait.SKELETON: 1.5, Trait.GAIT: 2.0}
+_OFFER_EVERY_S = 1.0
+_SPACING_S = 0.02  # so up to 30 frames a second; gait loses much at half of that
 
 
 class Track:
@@ -35,13 +40,6 @@ class Track:
             self._crowded_s = now_s if people > 1 else None
         self._empty_s = None
         return is_new
-
-
-_LONGEST_S = 4.0  # four strides
-_SHORTEST_S = 0.5
-_FIRST_OFFER_S = {Trait.SKELETON: 1.5, Trait.GAIT: 2.0}
-_OFFER_EVERY_S = 1.0
-_SPACING_S = 0.02  # so up to 30 frames a second; gait loses much at half of that
 
 
 class Clip:

@@ -23,6 +23,8 @@ _CAPABILITIES = [
     (Capability.LEDControl, 2, 1),
     (Capability.AudibleControl, 2, 1),
 ]
+FIRST_POLL_S = 20  # A panel tries a missing reader only now and then.
+PAIRING_S = 120
 
 
 class PanelLink:
@@ -81,10 +83,6 @@ class PanelLink:
         elif isinstance(command, commands.Status) and command.type is osdp.StatusReportType.Local:
             return commands.Status(type=command.type, report=bytes(2))  # no tamper, no power fault
         return None
-
-
-FIRST_POLL_S = 20  # A panel tries a missing reader only now and then.
-PAIRING_S = 120
 
 
 class PanelSettings(LineSettings):

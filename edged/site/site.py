@@ -22,10 +22,10 @@ from edged.site.capture_lease import CaptureLease
 from edged.site.clock import Clock
 from edged.site.state_folder import is_daemon_running, make_state_dir
 from edged.store.database import DATABASE_FILE, Database
+from edged.store.files import is_new_store
 from edged.store.fleet.gates import Gates
 from edged.store.gallery_file import finish_erasures
 from edged.store.journal.chain import Journal
-from edged.store.key import is_new_store
 from edged.store.roster import Roster
 
 if TYPE_CHECKING:

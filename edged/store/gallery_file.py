@@ -15,8 +15,7 @@ from typing import Self
 import msgpack
 
 from edged.records.errors import StoreFailed
-from edged.store.database import Database
-from edged.store.encrypted import EncryptedDatabase
+from edged.store.database import Database, EncryptedDatabase
 from edged.store.files import delete_snapshots
 
 HAS_ERASED = "has_erased"  # in the store's meta table: since the store was last opened

@@ -23,6 +23,9 @@ _ENDS = {"lines": rb"[\r\n\x03]", "em4100": rb"\x03"}
 _DIGIT = re.compile(rb"[0-9A-Fa-f]")
 _LINE = re.compile(rb"\x02?\s*([0-9A-Fa-f]+(?:[ :,/-]+[0-9A-Fa-f]+)*)\s*")
 _EM4100 = re.compile(rb"\x02([0-9A-Fa-f]{12})\r?\n?\Z")
+UNWATCHED_S = 1  # what arrived while nobody looked for longer than this is of unknown age
+QUIET_S = 0.1  # a line that is silent this long is between two cards
+_LOOK_S = 0.1
 
 
 class CardText:
@@ -65,11 +68,6 @@ def _em4100(piece: bytes) -> str | None:
         return None
     frame = bytes.fromhex(match[1].decode())
     return None if reduce(xor, frame) else str(int.from_bytes(frame[1:5]))
-
-
-UNWATCHED_S = 1  # what arrived while nobody looked for longer than this is of unknown age
-QUIET_S = 0.1  # a line that is silent this long is between two cards
-_LOOK_S = 0.1
 
 
 class SerialReaderSettings(Settings):

@@ -12,6 +12,8 @@ from sensors.osdp.line import LOG_LEVEL, TURN_S, Line
 from sensors.osdp.peripheral import SILENCE_S, KeyRefused, Peripheral
 from sensors.osdp.settings import KEY_BYTES, LineSettings, read_key
 
+SaveSecret = Callable[[Path, bytes], None]
+
 
 class Bus:
     """Polls a line's devices. The loss of `main`, at the table's own address, ends the bus."""
@@ -66,9 +68,6 @@ class Bus:
         while not self.main.is_current and time.monotonic() <= until_s:
             self.turn(TURN_S)
         self.turn(0)
-
-
-SaveSecret = Callable[[Path, bytes], None]
 
 
 def save_key(path: Path, key: bytes, save: SaveSecret) -> None:

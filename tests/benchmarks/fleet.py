@@ -193,7 +193,7 @@ def costs(folder, _):
 
         reading, answering = [], []
         for _ in range(500):
-            gate.follower.pace.hurry()
+            gate.follower.pace.report_now()
             report = gate.follower.report(fleet.tick())
             reading.append(hub_ms(lambda: fleet.hub.receive("north", report, fleet.now_s)))  # noqa: B023
             answering.append(hub_ms(fleet.updates))

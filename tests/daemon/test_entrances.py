@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 import serial
 
-from edged.mqtt.line import BrokerLine
+from edged.mqtt.client import BrokerLine
 from edged.mqtt.settings import MqttSettings
 from edged.relays.contract import RelayContext
 from edged.relays.remote import RemoteDoor, RemoteSettings

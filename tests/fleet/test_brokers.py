@@ -10,7 +10,7 @@ import pytest
 from edged.config.load import load_config
 from edged.daemon.service.threads import Threads
 from edged.fleet.hub.provisioning import INSTALLED_AT
-from edged.mqtt.line import BrokerLine
+from edged.mqtt.client import BrokerLine
 from edged.operations import gates
 from edged.operations.fleet import fleet_status
 from edged.operations.people import set_revoked, set_rights

@@ -306,7 +306,7 @@ def test_the_console_lists_unknown_and_unwiped_gates(fleet, north):
 
 def test_only_so_many_unknown_gates_of_this_fleet_are_remembered(fleet, north, monkeypatch):
     monkeypatch.setattr("edged.store.fleet.gates.MOST_UNKNOWN_GATES", 2)
-    north.follower.pace.hurry()
+    north.follower.pace.report_now()
     report = north.follower.report(fleet.tick())
     for name, payload in [("noise", b"?"), *((name, report) for name in ("a b", "c", "d", "e"))]:
         with pytest.raises(Refused, match="unknown_gate"):

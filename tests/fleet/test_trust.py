@@ -127,7 +127,7 @@ def test_the_hub_runs_without_its_root_key_but_cannot_rotate(fleet, north):
 
 
 def test_a_replayed_report_does_not_make_a_gate_look_alive(fleet, north):
-    north.follower.pace.hurry()
+    north.follower.pace.report_now()
     report = north.follower.report(fleet.tick())
     fleet.hub.receive("north", report, fleet.tick())
     assert fleet.site.gates.get("north").is_online(fleet.now_s)

@@ -143,7 +143,7 @@ class Exchange:
         self.sealed_update = fleet.ask(self.gate)
         self.update = self.opened(self.sealed_update)
         self.gate.site.journal.event("door_forced")
-        self.gate.follower.pace.hurry()
+        self.gate.follower.pace.report_now()
         envelope = Envelope.parse(self.gate.follower.report(fleet.tick()), self.up)
         self.report = envelope.open(self.up, self.signing_key.public, hub.sealing_key)
 

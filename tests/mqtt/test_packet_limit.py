@@ -1,6 +1,6 @@
 from contextlib import closing
 
-from edged.mqtt.line import BrokerLine
+from edged.mqtt.client import BrokerLine
 from edged.mqtt.settings import MqttSettings
 from sensors import limits
 from tests.rig.waiting import PATIENCE_S

@@ -17,7 +17,7 @@ from pymodbus.server import ModbusSerialServer
 from pymodbus.simulator import DataType, SimData, SimDevice
 
 from edged.config.load import RELAYS, load_driver
-from edged.mqtt.line import BrokerLine
+from edged.mqtt.client import BrokerLine
 from edged.mqtt.settings import MqttSettings
 from edged.relays.contract import RelayContext
 from tests.rig import osdp

@@ -12,7 +12,7 @@ import msgpack
 import numpy as np
 
 from edged.config.load import SENSORS, load_driver
-from edged.mqtt.line import BrokerLine
+from edged.mqtt.client import BrokerLine
 from edged.mqtt.settings import MqttSettings
 from sensors.contract import Output, SensorContext
 from sensors.frame import Plane

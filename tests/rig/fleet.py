@@ -114,7 +114,7 @@ class PaperFleet:
 
     def ask(self, gate):
         """The hub's answer to a fresh report, not yet delivered."""
-        gate.follower.pace.hurry()
+        gate.follower.pace.report_now()
         self.hub.receive(gate.name, gate.follower.report(self.tick()), self.now_s)
         return dict(self.updates())[gate.name]
 
@@ -131,7 +131,7 @@ class PaperFleet:
             self.hub.receive(name, report, self.now_s)
 
         for gate in configured.values() if hurry else ():
-            gate.follower.pace.hurry()
+            gate.follower.pace.report_now()
         for _ in range(1000):
             before = len(travelled)
             for name, gate in configured.items():

@@ -9,9 +9,9 @@ from edged.records.errors import BadInput, StoreFailed
 from edged.records.person import Person
 from edged.records.trait import Trait
 from edged.store.database import DATABASE_FILE, Database
+from edged.store.files import KEY_FILE
 from edged.store.gallery_file import GalleryFileRecord
 from edged.store.journal.chain import Journal
-from edged.store.key import KEY_FILE
 from edged.store.roster import Roster
 
 ADA = Person("p1", "Unmistakable Name")

@@ -82,7 +82,7 @@ class HubLink:
             self._wake.wait(_POLL_S)
             self._wake.clear()
             if (is_up := self._connection.is_up) and not was_up:
-                self._follower.pace.nudge()
+                self._follower.pace.retry_soon()
             was_up = is_up
             try:
                 if not has_resumed:
@@ -103,7 +103,7 @@ class HubLink:
 
     def _receive(self, payload: bytes) -> None:
         if not payload:
-            self._follower.pace.nudge()
+            self._follower.pace.retry_soon()
             return
         try:
             if accepted := self._follower.receive(payload, time.monotonic(), self._send):

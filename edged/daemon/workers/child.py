@@ -121,7 +121,7 @@ def connector(config: Config) -> Connect:
     """Returns a function by which a driver connects to the broker."""
 
     def connect() -> Broker:
-        from edged.mqtt.line import BrokerLine
+        from edged.mqtt.client import BrokerLine
 
         return BrokerLine(config.mqtt)
 

@@ -18,7 +18,7 @@ from edged.demo import lane
 from edged.demo.equipment import simulated_equipment
 from edged.demo.people import Visitor, resident_id
 from edged.enrollment.enroll import Applicant, enroll
-from edged.mqtt.line import BrokerLine
+from edged.mqtt.client import BrokerLine
 from edged.records.errors import Unavailable
 from edged.records.message import Message, gate_topic
 from edged.records.progress import Progress
@@ -27,6 +27,12 @@ from edged.records.trait import Trait
 SENSORS = {**lane.SENSORS, "depth": Trait.DEPTH_FACE}
 _GATE = "bench"
 _REST_S = 0.05  # before each visit, so that it does not meet the end of the last
+_STRANGER_EVERY = 5
+_FIRST_VISIT = 100  # Earlier ones may be enrolled.
+_RELOCK_S = 1.5  # The door's last events are not idle writes.
+_IDLE_S = 5
+_BETWEEN_S = 0.2
+_TAKEOVER_S = 2
 
 
 @dataclass(frozen=True)
@@ -66,14 +72,6 @@ def bench_gate(folder: Path) -> Iterator[BenchGate]:
     with simulated_equipment(folder, _GATE, SENSORS, unlock_s=1) as (config, _, listener):
         listener.subscribe(gate_topic(_GATE, "status"))
         yield BenchGate(config, listener)
-
-
-_STRANGER_EVERY = 5
-_FIRST_VISIT = 100  # Earlier ones may be enrolled.
-_RELOCK_S = 1.5  # The door's last events are not idle writes.
-_IDLE_S = 5
-_BETWEEN_S = 0.2
-_TAKEOVER_S = 2
 
 
 @dataclass(frozen=True)

@@ -153,7 +153,7 @@ class Follower:
         was_recalled, self._is_recalled = self._is_recalled, update.is_recall
         if update.is_recall:
             if not was_recalled:
-                self.pace.hurry()
+                self.pace.report_now()
             return None
         if update.lockdown.is_on and not self._database.get("lockdown"):
             self._before_lockdown()
@@ -175,7 +175,7 @@ class Follower:
         self._is_scrubbed &= not (change and (change.erased or has_erasure or not was_settled))
         has_news = has_new_key or has_new_order or change or update.passages or not self._last
         if has_news or (has_progressed and not more):
-            self.pace.hurry()
+            self.pace.report_now()
         self._last = update.model_copy(update=_BULK_DROPPED)
         return AcceptedUpdate(update, asked_s, change, has_new_order)
 

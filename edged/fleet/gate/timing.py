@@ -9,6 +9,7 @@ FIRST_RETRY_S = 1.0
 # An answer should take about this long, because a revocation may queue behind it.
 TARGET_ANSWER_S = 0.3
 FEWEST_FEATURES, MOST_FEATURES = 8, 512
+SAVE_EVERY_S = 600  # A write for each heartbeat would wear out an SD card.
 
 
 class Pace:
@@ -39,16 +40,13 @@ class Pace:
             self.is_waiting, self._retry_s = False, FIRST_RETRY_S
             self._due_s = asked_s + self._heartbeat_s
 
-    def hurry(self) -> None:
+    def report_now(self) -> None:
         """Makes a report due now, because there is more to fetch or something to confirm."""
         self.is_waiting, self._due_s = False, float("-inf")
 
-    def nudge(self) -> None:
+    def retry_soon(self) -> None:
         """Retries soon, as the hub or broker is back. Anyone can claim that, so it cannot flood."""
         self._due_s = min(self._due_s, self._sent_s + FIRST_RETRY_S)
-
-
-SAVE_EVERY_S = 600  # A write for each heartbeat would wear out an SD card.
 
 
 class Freshness:

@@ -18,6 +18,8 @@ from edged.store.roster import Roster
 from edged.store.zone_crossings import ZoneCrossings
 
 MOST_FEATURE_BYTES = 4 << 20  # in one update
+ENTRIES_PAGE = 500
+CROSSINGS_PAGE = 1000
 
 
 class GateView:
@@ -61,10 +63,6 @@ class GateView:
                 found[digest] = packed
                 size += len(packed)
         return found
-
-
-ENTRIES_PAGE = 500
-CROSSINGS_PAGE = 1000
 
 
 def is_known(roster: Roster, identity: Identity, position: SyncPosition) -> bool:

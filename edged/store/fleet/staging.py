@@ -8,6 +8,8 @@ from edged.records.person import Person
 from edged.store.database import Database
 from edged.store.schema import PERSON
 
+MOST_RETURNED_BYTES = 8 << 20  # half of a report
+
 
 class RosterRow(NamedTuple):
     """Says what a gate should hold for one pseudonym."""
@@ -102,9 +104,6 @@ class Staging:
 
     def withdrawals(self) -> list[Withdrawal]:
         return [Withdrawal(*row) for row in self._run("SELECT * FROM withdrawn")]
-
-
-MOST_RETURNED_BYTES = 8 << 20  # half of a report
 
 
 class KeptRecoveryRecords:
