@@ -6,7 +6,7 @@ import typer
 
 from edged.cli.client import call, load_config, print_confirmation
 from edged.cli.options import ConfigOption, ConsentOption, JsonOption, Many, ask_secret
-from edged.cli.output import print_json, print_table
+from edged.cli.output import print_json, print_result, table
 
 PersonArgument = Annotated[str, typer.Argument(help="An id, such as a staff number.")]
 person_app = typer.Typer(help="Add a person without biometrics, or change anyone's rights.")
@@ -39,7 +39,7 @@ def people(config: ConfigOption = None, as_json: JsonOption = False) -> None:
         header += ["lacks", "consent"]
         for row, each in zip(rows, listed, strict=True):
             row += [", ".join(each["lacks"]), each["consent"]]
-    print_table(header, rows)
+    print(table(header, rows))
 
 
 def revoke(person: PersonArgument, config: ConfigOption = None) -> None:
@@ -156,14 +156,11 @@ def list_groups(config: ConfigOption = None, as_json: JsonOption = False) -> Non
     from edged.operations import groups
 
     listed = call(load_config(config), groups.list_groups)
-    if as_json:
-        print_json(listed)
-        return
     rows = [
         [each["group"], ", ".join(each["gates"]) or "all", "; ".join(each["hours"]) or "always"]
         for each in listed
     ]
-    print_table(["group", "gates", "hours"], rows)
+    print_result(as_json, listed, table(["group", "gates", "hours"], rows))
 
 
 def holidays(
@@ -176,7 +173,4 @@ def holidays(
     from edged.operations.groups import set_holidays
 
     days = call(load_config(config), set_holidays, add or [], remove or [])
-    if as_json:
-        print_json(days)
-    else:
-        print(*days or ["There are no holidays."], sep="\n")
+    print_result(as_json, days, "\n".join(days) or "There are no holidays.")

@@ -10,7 +10,7 @@ import typer
 
 from edged.cli.client import call, load_config
 from edged.cli.options import ConfigOption, ConsentOption, JsonOption, Many
-from edged.cli.output import describe, print_json, progress_bars
+from edged.cli.output import describe, print_json, print_result, progress_bars
 from edged.records.errors import BadInput
 from edged.records.wording import count_new_samples
 
@@ -110,8 +110,5 @@ def identify(
         explain.write_bytes(result["explanation"])
     if problems := decision.get("problems"):
         raise BadInput(" | ".join(problems.values()))
-    if as_json:
-        print_json(decision)
-    else:
-        print(describe(decision))
+    print_result(as_json, decision, describe(decision))
     raise typer.Exit(0 if decision["decision"] == "accept" else 1)

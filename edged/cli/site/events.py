@@ -8,7 +8,7 @@ import typer
 
 from edged.cli.client import call, load_config
 from edged.cli.options import ConfigOption, JsonOption
-from edged.cli.output import describe, print_json
+from edged.cli.output import describe, print_json, print_result
 from edged.records.errors import BadInput
 
 _PAGE = 5000
@@ -44,14 +44,11 @@ def events(
         return
     if verify:
         verified = read(loaded, journal.verify_journal)
-        if as_json:
-            print_json(verified)
-        elif verified["fault"]:
-            print(f"The journal is broken: {verified['fault']}.")
-        else:
-            gap = f", after {verified['expired']} that expired" if verified["expired"] else ""
-            print(f"The journal is whole: {verified['entries']} entries{gap}.")
-        raise typer.Exit(1 if verified["fault"] else 0)
+        fault, expired = verified["fault"], verified["expired"]
+        gap = f", after {expired} that expired" if expired else ""
+        state = f"broken: {fault}" if fault else f"whole: {verified['entries']} entries{gap}"
+        print_result(as_json, verified, f"The journal is {state}.")
+        raise typer.Exit(1 if fault else 0)
     head = call(loaded, journal.journal_head)
     last = (0 if csv else _SHOWN) if last is None else last
     messages = (

@@ -8,7 +8,7 @@ import typer
 
 from edged.cli.client import call, load_config, print_confirmation
 from edged.cli.options import ConfigOption, JsonOption
-from edged.cli.output import print_json, print_table, progress_bars
+from edged.cli.output import print_json, print_result, progress_bars, table
 from edged.records.errors import BadInput
 from edged.records.wording import count_people
 
@@ -132,7 +132,7 @@ def status(config: ConfigOption = None, as_json: JsonOption = False) -> None:
     notes += ["not running"] * (not fleet["running"])
     print(", ".join([f"The hub is at roster {fleet['roster_version']}", *notes]) + ".")
     header = ["gate", "link", "last seen", "roster", "key", "traits", "notes"]
-    print_table(header, map(_row, fleet["gates"]))
+    print(table(header, map(_row, fleet["gates"])))
     if outside:
         print(f"Not known to be locked down, and may admit people: {', '.join(outside)}.")
     _print_unwiped(fleet["unwiped_gates"])
@@ -163,9 +163,6 @@ def access(
     from edged.operations.access_history import rights_on
 
     rights = call(load_config(config), rights_on, on, gate, person)
-    if as_json:
-        print_json(rights)
-        return
     rows = [
         [
             *(each["person"], ", ".join(each["gates"]) or "all"),
@@ -174,7 +171,8 @@ def access(
         ]
         for each in rights
     ]
-    print_table(["person", "gates", "hours", "group", "granted by", "at", "group set by"], rows)
+    header = ["person", "gates", "hours", "group", "granted by", "at", "group set by"]
+    print_result(as_json, rights, table(header, rows))
 
 
 def _row(gate: "GateStatus") -> list[str]:

@@ -6,7 +6,7 @@ import typer
 
 from edged.cli.client import call, load_config
 from edged.cli.options import ConfigOption, JsonOption, ask_secret
-from edged.cli.output import print_json, print_table
+from edged.cli.output import print_result, table
 from edged.records.errors import BadInput
 
 user_app = typer.Typer(help="Say who may log in to the console.")
@@ -62,10 +62,8 @@ def list_users(config: ConfigOption = None, as_json: JsonOption = False) -> None
 
     accounts = call(load_config(config), list_accounts)
     rows = [[name, account["role"]] for name, account in accounts.items()]
-    if as_json:
-        print_json([{"user": name, "role": role} for name, role in rows])
-    else:
-        print_table(["user", "role"], rows)
+    listed = [{"user": name, "role": role} for name, role in rows]
+    print_result(as_json, listed, table(["user", "role"], rows))
 
 
 def _new_password_hash() -> str:
