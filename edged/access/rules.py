@@ -87,6 +87,8 @@ class ZoneCrossing:
 
 
 class Passback(Enum):
+    """Names the results of the anti-passback check."""
+
     CLEAR = auto()
     VIOLATED = auto()
     SUSPECTED = auto()  # they may have left by a gate that this one has not heard from

@@ -29,6 +29,8 @@ class Session:
 
 
 class Logins:
+    """Checks passwords, throttles failures by address and by user, and keeps the sessions."""
+
     def __init__(self) -> None:
         self._sessions: dict[str, Session] = {}
         self._by_address: dict[str, Throttle] = defaultdict(lambda: Throttle(*FROM_AN_ADDRESS))

@@ -6,16 +6,16 @@ A change is in force at once, in memory. A refit then stores it, and its gallery
 import logging
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from edged.config.model import Config
 from edged.gallery.rebuild import rebuild_stale_features
-from edged.gallery.refit import OUTGROWN_AT, Refitted, fit_unsaved, refit
+from edged.gallery.refit import Refitted, fit_unsaved, refit
 from edged.gallery.refit_process import FitDied, refit_in_child
 from edged.gallery.stored_features import Digests, FeaturesChanged, stored_features
-from edged.gallery.stored_gallery import fitted_to, methods_for, read_gallery, superseded
+from edged.gallery.stored_gallery import Snapshot, fitted_to, methods_for, read_snapshot
 from edged.recognition.gallery import Enrolled, Gallery
 from edged.records.errors import StoreFailed
 from edged.records.progress import Progress, silently
@@ -37,28 +37,6 @@ _YIELD_S = 0.001
 log = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True)
-class _Snapshot:
-    """Holds the gallery in force, and the file that it was read from."""
-
-    gallery: Gallery
-    sizes: Mapping[str, int]  # by stamp: the people that each index was fitted for
-    unreadable_people: int
-    record: GalleryFileRecord | None = None  # None if there was no room to save it
-    gallery_file: GalleryFile | None = None
-
-    @property
-    def has_failed(self) -> bool:
-        return self.gallery_file is not None and self.gallery_file.has_failed
-
-    def is_outgrown_by(self, changed: Enrolled) -> bool:
-        indexes = self.gallery.indexes
-        return any(
-            stamp not in indexes or len(indexes[stamp].people) > OUTGROWN_AT * self.sizes[stamp]
-            for stamp in {stamp for features in changed.values() for stamp in features}
-        )
-
-
 class GalleryCache:
     """Holds the gallery that recognition searches, and keeps it in step with the roster."""
 
@@ -75,7 +53,7 @@ class GalleryCache:
         self._state_dir = config.gate.state_dir
         self._database = database
         self._roster = roster
-        self._snapshot: _Snapshot | None = None
+        self._snapshot: Snapshot | None = None
         self._hurry = threading.Lock()  # held by whoever waits for a refit in the background to end
         self._fitting = threading.Lock()  # taken before the next
         self._swapping = threading.RLock()
@@ -138,9 +116,7 @@ class GalleryCache:
         is_bulk = len(changed) > MOST_FOLLOWED_AT_ONCE
         with self._swapping, self._or_later():
             if is_bulk and (snapshot := self._snapshot):
-                record, old = snapshot.record, {*changed}
-                if record:
-                    old = superseded(snapshot.gallery, self._state_dir, record, changed)
+                old = snapshot.superseded(self._state_dir, changed)
                 self._put_in_force({id_: {} for id_ in old})
             now = {} if is_bulk else stored_features(self._roster, self._usable(changed))
             self.is_behind |= is_bulk
@@ -214,10 +190,8 @@ class GalleryCache:
             raise
         except (StoreFailed, OSError) as error:
             with self._swapping, suppress(FeaturesChanged):
-                made = fit_unsaved(self.catalog, self._roster)
+                self._snapshot, self.damaged = fit_unsaved(self.catalog, self._roster)
                 log.warning("the gallery is only in memory until it can be saved: %s", error)
-                self._snapshot = _Snapshot(made.gallery, made.sizes, made.unreadable_people)
-                self.damaged = frozenset(made.damaged)
                 self.refit_wanted.set()
         progress("Fitting", 1, 1)
 
@@ -291,11 +265,8 @@ class GalleryCache:
             else:
                 self.refit_wanted.set()
 
-    def _read(self, record: GalleryFileRecord) -> _Snapshot:
-        gallery_file = GalleryFile(self._state_dir, record)
-        methods = self.catalog.gallery_methods(traits_in(record.fitted_to[1:]))
-        gallery, sizes = read_gallery(methods, gallery_file, self._give_way)
-        return _Snapshot(gallery, sizes, record.unreadable_people, record, gallery_file)
+    def _read(self, record: GalleryFileRecord) -> Snapshot:
+        return read_snapshot(self.catalog, self._state_dir, record, self._give_way)
 
     def _give_way(self) -> None:
         """Lets decisions go first, since a busy thread delays each of their turns at the GIL."""

@@ -18,7 +18,15 @@ from edged.gallery.stored_features import (
     feature_reader,
     verified_features,
 )
-from edged.gallery.stored_gallery import MOST_HELD, Learnt, filled, fitted_to, methods_for
+from edged.gallery.stored_gallery import (
+    MOST_HELD,
+    OUTGROWN_AT,
+    Learnt,
+    Snapshot,
+    filled,
+    fitted_to,
+    methods_for,
+)
 from edged.recognition.calibration.trials import FeaturesByPerson, shuffled
 from edged.recognition.dependence import PairZScores, measured_correlations
 from edged.recognition.fitting import basis, damaged_among, fit_index
@@ -34,7 +42,6 @@ from edged.store.roster import Roster
 from edged.traits.catalog import Catalog, ConfiguredMethod
 from edged.traits.contract import Arrays, Entry
 
-OUTGROWN_AT = 1.25  # times the people that a model was fitted for
 _FITTED_AT_ONCE = 2  # methods; each needs memory of its own
 _WRITTEN_AT_ONCE = 200  # people
 
@@ -52,16 +59,6 @@ class Refitted:
     record: GalleryFileRecord
     basis: Sequence[str] | None  # None if the models were kept
     damaged: Sequence[str]  # people whose features under some method were left out
-
-
-@dataclass(frozen=True)
-class UnsavedGallery:
-    """Holds a gallery that was fitted in memory alone."""
-
-    gallery: Gallery
-    sizes: Mapping[str, int]  # by stamp
-    unreadable_people: int
-    damaged: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -101,8 +98,8 @@ def refit(
         return _without_damaged(catalog, roster, carry_out)
 
 
-def fit_unsaved(catalog: Catalog, roster: Roster) -> UnsavedGallery:
-    """Fits a gallery without writing anything, for a disk that has no room for its file."""
+def fit_unsaved(catalog: Catalog, roster: Roster) -> tuple[Snapshot, frozenset[str]]:
+    """Fits a gallery in memory alone, for a full disk. It also returns the damaged people."""
 
     def fill(digests: DigestsByPerson, empty: Index, _: FeaturesByPerson) -> Index:
         def fetch(people: Sequence[str]) -> Entries:
@@ -117,14 +114,14 @@ def fit_unsaved(catalog: Catalog, roster: Roster) -> UnsavedGallery:
                 held |= {p: each for p, each in entries.items() if is_small or p in empty.cohort}
         return replace(empty, codes=codes, people=frozenset(codes.people), held=held, fetch=fetch)
 
-    def carry_out(plan: _Plan) -> UnsavedGallery:
+    def carry_out(plan: _Plan) -> tuple[Snapshot, frozenset[str]]:
         indexes, pairs, sizes = {}, {}, {}
         for configured in plan.used:
             digests = plan.digests[stamp := configured.stamp]
             features, sizes[stamp] = _stored(roster, digests), len(digests)
             indexes[stamp], pairs[stamp] = fit_index(configured, features, partial(fill, digests))
         gallery = Gallery.of(indexes, measured_correlations(pairs))
-        return UnsavedGallery(gallery, sizes, plan.unreadable_people, plan.damaged)
+        return Snapshot(gallery, sizes, plan.unreadable_people), frozenset(plan.damaged)
 
     return _without_damaged(catalog, roster, carry_out)
 

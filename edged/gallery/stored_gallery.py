@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict
@@ -10,7 +10,7 @@ from typing import Any, TypedDict
 from edged.gallery.stored_features import Digests
 from edged.recognition.calibration.shipped import REVISION
 from edged.recognition.codes import Codes
-from edged.recognition.gallery import Gallery
+from edged.recognition.gallery import Enrolled, Gallery
 from edged.recognition.index import Entries, Index
 from edged.records.errors import StoreFailed
 from edged.records.packing import unpack
@@ -22,6 +22,7 @@ from edged.traits.contract import Entry
 
 LAYOUT = 1  # raised when a fit learns something else, so that saved ones are made again
 MOST_HELD = 2200  # people; a larger site's entries are read as they are shortlisted
+OUTGROWN_AT = 1.25  # times the people that a model was fitted for
 _HELD_AT_ONCE = 32
 
 
@@ -31,6 +32,47 @@ class Learnt(TypedDict):
     indexes: dict[str, Any]  # `Index.learnt`, by stamp
     sizes: dict[str, int]  # how many people each had when it was fitted
     correlations: Mapping[str, float]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Holds the gallery in force, and the file that it was read from."""
+
+    gallery: Gallery
+    sizes: Mapping[str, int]  # by stamp: the people that each index was fitted for
+    unreadable_people: int
+    record: GalleryFileRecord | None = None  # None if there was no room to save it
+    gallery_file: GalleryFile | None = None
+
+    @property
+    def has_failed(self) -> bool:
+        return self.gallery_file is not None and self.gallery_file.has_failed
+
+    def is_outgrown_by(self, changed: Enrolled) -> bool:
+        indexes = self.gallery.indexes
+        return any(
+            stamp not in indexes or len(indexes[stamp].people) > OUTGROWN_AT * self.sizes[stamp]
+            for stamp in {stamp for features in changed.values() for stamp in features}
+        )
+
+    def superseded(self, state_dir: Path, now: Digests) -> set[str]:
+        """Returns the people whose entries may come from other features than they have now.
+
+        An upgrade of the hub changes everyone's, but only under methods that do not run here.
+        """
+        if self.record is None:
+            return {*now}
+        known, found = now.keys() & self.gallery.people, set()
+        try:
+            # A connection of its own, so that no decision waits.
+            with closing(GalleryFile(state_dir, self.record)) as gallery_file:
+                for stamp, index in self.gallery.indexes.items():
+                    stored = gallery_file.digests(stamp, known - index.newcomers)
+                    same = {id_ for id_, digest in stored.items() if digest == now[id_].get(stamp)}
+                    found |= (known & index.people) - same
+        except StoreFailed:
+            return known
+        return found
 
 
 def methods_for(catalog: Catalog, roster: Roster) -> list[ConfiguredMethod]:
@@ -43,13 +85,12 @@ def fitted_to(methods: Sequence[ConfiguredMethod]) -> list[str]:
     return [f"{LAYOUT}.{REVISION}", *(configured.stamp for configured in methods)]
 
 
-def read_gallery(
-    methods: Sequence[ConfiguredMethod], gallery_file: GalleryFile, give_way: Callable[[], None]
-) -> tuple[Gallery, Mapping[str, int]]:
-    """Returns the gallery and the sizes at which its models were fitted, by stamp.
-
-    `give_way` is called between short steps.
-    """
+def read_snapshot(
+    catalog: Catalog, state_dir: Path, record: GalleryFileRecord, give_way: Callable[[], None]
+) -> Snapshot:
+    """Opens a gallery file and reads its gallery. `give_way` is called between short steps."""
+    gallery_file = GalleryFile(state_dir, record)
+    methods = catalog.gallery_methods(traits_in(record.fitted_to[1:]))
     learnt: Learnt = unpack(gallery_file.learnt())
     indexes = {}
     for configured in (each for each in methods if each.stamp in learnt["indexes"]):
@@ -65,27 +106,8 @@ def read_gallery(
         is_short = len(cohort) < len(index.cohort)
         index = replace(index, held=held, cohort=cohort, has_lost_cohort=is_short)
         indexes[configured.stamp] = index
-    return Gallery.of(indexes, learnt["correlations"]), learnt["sizes"]
-
-
-def superseded(
-    gallery: Gallery, state_dir: Path, record: GalleryFileRecord, now: Digests
-) -> set[str]:
-    """Returns the people whose entries may come from other features than they have now.
-
-    An upgrade of the hub changes everyone's, but only under methods that do not run here.
-    """
-    known, found = now.keys() & gallery.people, set()
-    try:
-        # A connection of its own, so that no decision waits.
-        with closing(GalleryFile(state_dir, record)) as gallery_file:
-            for stamp, index in gallery.indexes.items():
-                stored = gallery_file.digests(stamp, known - index.newcomers)
-                same = {each for each, digest in stored.items() if digest == now[each].get(stamp)}
-                found |= (known & index.people) - same
-    except StoreFailed:
-        return known
-    return found
+    gallery = Gallery.of(indexes, learnt["correlations"])
+    return Snapshot(gallery, learnt["sizes"], record.unreadable_people, record, gallery_file)
 
 
 def filled(empty: Index, gallery_file: GalleryFile) -> Index:

@@ -28,7 +28,7 @@ _CONFIG = "config"
 _IDS_NAMED = 5
 
 
-class Restored(TypedDict):
+class RestoreResult(TypedDict):
     people: int
     is_on_new_machine: bool
     saved_config: str | None  # where the backup's config was put, if it differs from the present
@@ -48,7 +48,7 @@ def back_up(site: Site, name: str, passphrase: str) -> None:
     site.journal.event("backed_up", roster_version=site.roster.version)
 
 
-def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) -> Restored:
+def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) -> RestoreResult:
     _refuse_fleet_gate(site)
     database, roster, state_dir = site.database, site.roster, site.config.gate.state_dir
     with site.enrolling:
@@ -95,7 +95,7 @@ def restore(site: Site, name: str, passphrase: str, is_confirmed: bool = False) 
     saved = state_dir / "restored.toml"
     if differs := backup.files[_CONFIG] != site.config.text.encode():
         write_secret(saved, backup.files[_CONFIG])
-    return Restored(
+    return RestoreResult(
         people=len(roster.people()),
         is_on_new_machine=is_new,
         saved_config=str(saved) if differs else None,

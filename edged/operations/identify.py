@@ -20,14 +20,14 @@ from edged.traits.trace import Trace
 _WITH_PIN = (Factors.CARD_AND_PIN, Factors.PIN)  # a card and biometrics do not let them in
 
 
-class Identified(TypedDict):
+class Identification(TypedDict):
     decision: Message
     explanation: bytes | None  # a PNG
 
 
 def identify(
     site: Site, offered: list[OfferedSample], claim: str | None, explain: bool
-) -> Identified:
+) -> Identification:
     sources = {Trait(each["trait"]): each["source"] for each in offered}
     if len(sources) < len(offered):
         raise BadInput("a visit has one sample of each trait")
@@ -45,7 +45,7 @@ def identify(
     decision = replace(decision, latency_ms=latency_ms)
     if holder and decision.accepted and (holder.factors or site.config.access.factors) in _WITH_PIN:
         decision = replace(decision, reason=Reason.INCOMPLETE)
-    return Identified(
+    return Identification(
         decision=site.journal.unwritten(decision.body()),
         explanation=explanation_png(trace.pictures) if trace.pictures else None,
     )

@@ -36,7 +36,7 @@ _RIGHTS = ("groups", "cards", "factors", "valid_from", "valid_until")
 Line = tuple[int, Mapping[str, str], str | None]
 
 
-class Imported(TypedDict):
+class ImportResult(TypedDict):
     added: list[str]
     changed: list[str]
     revoked: list[str]
@@ -108,7 +108,9 @@ def _titles(
     return titles
 
 
-def import_people(site: Site, lines: list[Line], revoke_absent: bool, preview: bool) -> Imported:
+def import_people(
+    site: Site, lines: list[Line], revoke_absent: bool, preview: bool
+) -> ImportResult:
     site.roster.check_writable()
     with suppress(_Previewed), site.database.transaction():
         before = {person.id: person for person in site.roster.people()}
@@ -123,7 +125,7 @@ def import_people(site: Site, lines: list[Line], revoke_absent: bool, preview: b
                 site.roster.apply(Change(site.roster.version + 1, action, tuple(people)))
         if preview:
             raise _Previewed
-    return Imported(
+    return ImportResult(
         added=[each.id for each in added],
         changed=[each.id for each in changed],
         revoked=[each.id for each in revoked],

@@ -14,7 +14,7 @@ ByStamp = Mapping[str, bytes]  # something of one person's, under each method st
 
 @dataclass(frozen=True)
 class Change:
-    """Is applied whole or not at all, and only to the roster version that it follows."""
+    """Describes one write, applied whole or not at all to the roster version that it follows."""
 
     version: int
     action: str  # what the journal calls it: "enrolled", "revoked"…

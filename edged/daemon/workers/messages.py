@@ -11,7 +11,7 @@ from sensors.reader import Credential, Prompt
 
 @dataclass(frozen=True)
 class Job:
-    """Is the first order, and holds the config and whatever else the child needs to start."""
+    """Gives a child, as its first order, the config and whatever else it needs to start."""
 
     values: dict[str, Any]
 
