@@ -18,7 +18,7 @@ class Status(StrEnum):
 
 @dataclass(frozen=True)
 class Finding:
-    """The result of one check, which is one line of the doctor's report."""
+    """Holds the result of one check, which is one line of the doctor's report."""
 
     check: str
     status: Status

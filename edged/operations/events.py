@@ -16,7 +16,7 @@ _HEAD = ("time", "gate", "epoch", "seq")
 _COLUMNS = (*_HEAD, "decision", "reason", "event", "person", "fused_score", "by")
 
 
-class Verified(TypedDict):
+class JournalCheck(TypedDict):
     entries: int
     expired: int
     size_bytes: int  # as `max_megabytes` counts them
@@ -55,11 +55,11 @@ def read_journal(site: Site, after: int, through: int) -> list[Message]:
     return [entry.message for entry in entries if entry.position <= through]
 
 
-def verify_journal(site: Site) -> Verified:
+def verify_journal(site: Site) -> JournalCheck:
     journal = site.journal
     fault, expired = journal.first_fault(), journal.gap.position
     size_bytes = journal.extent_from(expired + 1).size_bytes
-    return Verified(
+    return JournalCheck(
         entries=journal.head - expired, expired=expired, size_bytes=size_bytes, fault=fault
     )
 
@@ -73,13 +73,15 @@ def _row(message: Mapping[str, Any]) -> list[Any]:
     return [*map(message.get, _COLUMNS), json.dumps(rest, ensure_ascii=False)]
 
 
-class Found(TypedDict):
+class FoundEntry(TypedDict):
     position: int
     message: Message
     name: str  # of the person whom it is about, if they have one
 
 
-def find_entries(site: Site, typed: dict[str, str], before: int | None, most: int) -> list[Found]:
+def find_entries(
+    site: Site, typed: dict[str, str], before: int | None, most: int
+) -> list[FoundEntry]:
     """Returns a page of matching entries, newest first.
 
     `typed` may hold topic, decision, what, gate, by, person, since and until.
@@ -96,5 +98,5 @@ def find_entries(site: Site, typed: dict[str, str], before: int | None, most: in
         for entry in site.journal.after(position - 1, 1):
             person = site.roster.person(entry.message.get("person") or "")
             name = person.name if person else ""
-            found.append(Found(position=entry.position, message=entry.message, name=name))
+            found.append(FoundEntry(position=entry.position, message=entry.message, name=name))
     return found

@@ -14,7 +14,7 @@ from typing import Annotated
 import typer
 
 from edged.cli.options import JsonOption
-from edged.cli.output import describe, print_json, progress_bars
+from edged.cli.output import describe, print_result, progress_bars
 from edged.records.errors import BadInput
 from edged.records.wording import parse_trait
 
@@ -58,10 +58,7 @@ def demo(
             show_live(scene.relay, visits)
             return
         for visitor, decision in visits:
-            if as_json:
-                print_json(decision)
-            else:
-                print(f"{visitor.label:<20}{describe(decision)}", flush=True)
+            print_result(as_json, decision, f"{visitor.label:<20}{describe(decision)}")
 
 
 simulate_app = typer.Typer(help="Stand-ins for people and a relay, to try a gate without either.")
@@ -146,7 +143,4 @@ def bench(
         figures = measure(gate, people, drawn, visits, progress)
     report = {"simulated": True, "people": people, "drawn": drawn, "samples": samples}
     report |= asdict(figures)
-    if as_json:
-        print_json(report)
-    else:
-        print(_REPORT.format_map(report))
+    print_result(as_json, report, _REPORT.format_map(report))

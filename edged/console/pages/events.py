@@ -9,7 +9,7 @@ from flask import Blueprint, Response, render_template, request, send_file
 from edged.console.context import ask, context, look_up, showing_refusal
 from edged.console.guard import ACTOR_PREFIX
 from edged.operations.accounts import note_action
-from edged.operations.events import Found, find_entries, write_journal_table
+from edged.operations.events import FoundEntry, find_entries, write_journal_table
 from edged.records.message import Message
 from edged.store.files import transient_file
 
@@ -27,7 +27,7 @@ _FILTERS = ("what", "person", "gate", "since", "until")
 
 @pages.get("/events")
 def listing() -> str:
-    found: list[Found] = []
+    found: list[FoundEntry] = []
     with showing_refusal():
         before = request.args.get("before", type=int)
         found = look_up(find_entries, _wanted(), before, PAGE_ROWS + 1)
