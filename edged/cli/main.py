@@ -9,26 +9,9 @@ from collections.abc import Callable
 
 import typer
 
-from edged.cli.roster.people import (
-    erase,
-    group_app,
-    holidays,
-    people,
-    person_app,
-    reinstate,
-    reset_passback,
-    revoke,
-)
-from edged.cli.roster.people_import import import_people
-from edged.cli.roster.samples import enroll, identify
-from edged.cli.site.backup import backup, confirm_roster, restore
-from edged.cli.site.door import hold_open, key, lockdown, normal, unlock
-from edged.cli.site.events import events
-from edged.cli.site.gate import doctor, init, pair, run
-from edged.cli.site.hub import hub_app
-from edged.cli.site.users import user_app
-from edged.cli.trials.demo import bench, demo, simulate_app
-from edged.cli.trials.evaluate import evaluate
+from edged.cli.roster import people, samples
+from edged.cli.site import backup, door, events, gate, hub, users
+from edged.cli.trials import demo, evaluate
 from edged.records.errors import NeedsForce, OperatorError
 from sensors.errors import OUT_OF_MEMORY, is_out_of_memory, one_line
 
@@ -41,18 +24,19 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 _COMMANDS: list[Callable[..., None]] = [
-    *(demo, init, doctor, bench, run, events, evaluate),
-    *(enroll, identify, people, revoke, reinstate, erase, holidays, reset_passback),
-    *(import_people, backup, restore, confirm_roster),
-    *(unlock, lockdown, hold_open, normal, key, pair),
+    *(demo.demo, gate.init, gate.doctor, demo.bench, gate.run, events.events, evaluate.evaluate),
+    *(samples.enroll, samples.identify, people.people, people.revoke, people.reinstate),
+    *(people.erase, people.holidays, people.reset_passback, people.import_people),
+    *(backup.backup, backup.restore, backup.confirm_roster),
+    *(door.unlock, door.lockdown, door.hold_open, door.normal, door.key, gate.pair),
 ]
 for command in _COMMANDS:
     app.command()(command)
-app.add_typer(hub_app, name="hub")
-app.add_typer(person_app, name="person")
-app.add_typer(group_app, name="group")
-app.add_typer(user_app, name="user")
-app.add_typer(simulate_app, name="simulate")
+app.add_typer(hub.hub_app, name="hub")
+app.add_typer(people.person_app, name="person")
+app.add_typer(people.group_app, name="group")
+app.add_typer(users.user_app, name="user")
+app.add_typer(demo.simulate_app, name="simulate")
 
 
 def main() -> None:

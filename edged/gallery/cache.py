@@ -240,14 +240,14 @@ class GalleryCache:
         with self._swapping, suppress(StoreFailed):
             now = fitted_to(methods_for(self.catalog, self._roster)), self._roster.features_revision
             if (saved := self._saved()) and (saved.fitted_to, saved.revision) == now:
-                self._snapshot = self._read(saved)
+                self._snapshot = read_snapshot(self.catalog, self._state_dir, saved, self._give_way)
                 if saved.unreadable_people:  # The cause may have gone.
                     self.refit_wanted.set()
         return self._snapshot is not None
 
     def _adopt(self, made: Refitted) -> None:
         """Puts a refit's gallery in force, with the changes that came while it was fitted."""
-        snapshot = self._read(made.record)
+        snapshot = read_snapshot(self.catalog, self._state_dir, made.record, self._give_way)
         with self._swapping:
             now = self._usable({id_: self._roster.digests(id_) for id_ in self._changed})
             gallery = snapshot.gallery.changed(stored_features(self._roster, now))
@@ -264,9 +264,6 @@ class GalleryCache:
                 self.is_behind = False
             else:
                 self.refit_wanted.set()
-
-    def _read(self, record: GalleryFileRecord) -> Snapshot:
-        return read_snapshot(self.catalog, self._state_dir, record, self._give_way)
 
     def _give_way(self) -> None:
         """Lets decisions go first, since a busy thread delays each of their turns at the GIL."""

@@ -9,7 +9,7 @@ from edged.fleet.protocol.messages import Lockdown, keep_order, last_order
 from edged.operations.gate_templates import Lacking, lacking_templates
 from edged.operations.gates import known_gate, running_remote_calls
 from edged.records.change import Change
-from edged.records.errors import BadInput, Unavailable
+from edged.records.errors import BadInput
 from edged.records.message import timestamp
 from edged.site.site import Site
 from edged.store.fleet.gates import MISSED_HEARTBEATS, GateRecord
@@ -113,8 +113,7 @@ def leave_hubs_lockdown(site: Site) -> None:
     """Lets `normal` end the hub's lockdown at a gate that has lost its hub, until it is back."""
     if site.config.fleet is None:
         raise BadInput("--without-hub is for a gate in a fleet, on its own controller")
-    if site.running is None:
-        raise Unavailable("the gate is not running")
+    site.require_running()
     with site.database.transaction():
         if (order := last_order(site.database)).is_on:
             if site.access_state.hears_hub():

@@ -2,29 +2,22 @@
 
 from typing import Any
 
-from edged.records.errors import Unavailable
 from edged.records.message import Message
-from edged.site.site import Preview, RunningDaemon, Site
+from edged.site.site import Preview, Site
 
 
 def present_state(site: Site) -> Message:
-    return _running(site).state() | {"is_capturing": site.capture_lease.is_held}
+    return site.require_running().state() | {"is_capturing": site.capture_lease.is_held}
 
 
 def sensor_previews(site: Site, known_s: dict[str, float]) -> dict[str, Preview]:
     """Returns each sensor's newest picture. Previews are made only while someone asks."""
-    return _running(site).previews(known_s)
+    return site.require_running().previews(known_s)
 
 
 def command_own_door(site: Site, action: str, made_s: float) -> str | None:
     """Commands the door, and returns any refusal. An unlock expires a second after `made_s`."""
-    return _running(site).obey(action, made_s)
-
-
-def _running(site: Site) -> RunningDaemon:
-    if site.running is None:
-        raise Unavailable("the gate is not running")
-    return site.running
+    return site.require_running().obey(action, made_s)
 
 
 def daemon_health(site: Site) -> dict[str, Any] | None:

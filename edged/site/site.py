@@ -121,9 +121,13 @@ class Site:
             raise BadInput("this is not a hub's config; `edged hub init DIR` writes one")
         return self.config.hub
 
+    def require_running(self) -> RunningDaemon:
+        if self.running is None:
+            raise Unavailable("the gate is not running")
+        return self.running
+
     def known_person(self, typed: str) -> Person:
-        person = self.roster.person(parse_id(typed))
-        if person is None:
+        if (person := self.roster.person(parse_id(typed))) is None:
             raise BadInput(f"unknown person {typed!r}; `edged people` lists who is enrolled")
         return person
 

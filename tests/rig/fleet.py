@@ -12,7 +12,7 @@ from unittest import mock
 from edged.config.load import load_config
 from edged.daemon.gate.hub_link import HubLink
 from edged.daemon.gate.monitor import Monitor
-from edged.daemon.hub.gates_link import GatesLink
+from edged.daemon.hub.assembly import GatesLink
 from edged.fleet.gate.follower import Follower, GateProfile
 from edged.fleet.gate.timing import Freshness
 from edged.fleet.hub.sync import Hub

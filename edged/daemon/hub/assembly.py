@@ -1,23 +1,33 @@
-"""Assembles and starts the threads of a hub."""
+"""Assembles and starts a hub's threads, one of which answers its gates."""
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
+from edged.config.keys import key_file
 from edged.config.model import Config
 from edged.control.server import ControlServer
-from edged.daemon.hub.gates_link import GatesLink
 from edged.daemon.service.console_link import console_child
 from edged.daemon.service.threads import Threads
+from edged.fleet.hub.sync import Hub
+from edged.fleet.protocol.message_queue import MessageQueue
 from edged.integrations.metrics import FleetState, serving_metrics
 from edged.mqtt.connection import Connection
+from edged.operations.gates import write_broker_files_of
 from edged.records.errors import StoreFailed
+from edged.records.message import FLEET_DOWN, FLEET_UP
 from edged.records.progress import Progress, silently
+from edged.signing.envelope import Refused
 from edged.site.site import Site, own_store
 from edged.store.database import Database
+from sensors.broker import BrokerMessage
 
 UPKEEP_EVERY_S = 2
+BATCH = 100  # reports that share one write to the disk
+RETRY_S = 1
+_POLL_S = 0.1
 
 log = logging.getLogger(__name__)
 
@@ -72,3 +82,68 @@ def _keep_templates(site: Site, stopping: threading.Event) -> None:
 def _log_console(fault: str | None) -> None:
     if fault:
         log.error("the console is down: %s", fault)
+
+
+class GatesLink:
+    """Reads the gates' reports from the broker, and sends them their updates."""
+
+    def __init__(self, site: Site, connection: Connection) -> None:
+        self._site = site
+        self._connection = connection
+        # A hub has no outbox, and whatever an operator does grows its journal.
+        self._wake = site.journal.grew
+        self._inbox = MessageQueue(self._wake)
+        settings = site.require_hub()
+        root_key_file = key_file(site.config, settings.root_key_file)
+        settings = settings.model_copy(update={"root_key_file": root_key_file})
+        self._hub = Hub(settings, site.database, site.journal, site.roster)
+        self.remote_calls = self._hub.remote_calls
+        connection.listen(FLEET_UP, self._inbox.put, gate="+")
+
+    def run(self, stopping: threading.Event) -> None:
+        was_up = False
+        while not stopping.is_set():
+            self._wake.wait(_POLL_S)
+            self._wake.clear()
+            try:
+                if (is_up := self._connection.is_up) and not was_up:
+                    # An empty message asks a gate to report now instead of at its next heartbeat.
+                    gates = self._site.gates
+                    for name in {each.name for each in gates.all() + gates.unwiped()}:
+                        self._connection.send(FLEET_DOWN, b"", name)
+                was_up = is_up
+                self._read_reports()
+                self._send_updates()
+            except StoreFailed as error:
+                log.error("the gates cannot be served: %s", error)
+                stopping.wait(RETRY_S)
+
+    def _read_reports(self) -> None:
+        site = self._site
+        if reports := self._inbox.take(BATCH):
+            with site.database.transaction():
+                for heard in reports:
+                    self._read(heard)
+        if erased := [person for each in self._hub.take_recoveries() for person in each.erased]:
+            site.database.scrub()
+            site.gallery_cache.follow({}, erased)
+        if self._hub.are_broker_files_stale:
+            self._hub.are_broker_files_stale = False
+            try:
+                write_broker_files_of(site)
+            except OSError as error:
+                log.error("the broker's files were not brought up to date: %s", error)
+
+    def _read(self, heard: BrokerMessage) -> None:
+        gate = heard.topic.split("/")[1]
+        try:
+            self._hub.receive(gate, heard.payload, time.time())
+        except Refused as refusal:
+            if self._inbox.may_journal_refusal():
+                log.warning("a report from gate %.64r was refused: %s", gate, refusal)
+                self._site.journal.event("report_refused", at_gate=gate[:64], reason=str(refusal))
+
+    def _send_updates(self) -> None:
+        is_trusted = self._site.clock.is_trusted()
+        while update := self._hub.next_update(time.time(), is_trusted):
+            self._connection.send(FLEET_DOWN, update.payload, update.gate)
