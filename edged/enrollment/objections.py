@@ -8,8 +8,7 @@ from edged.enrollment import duplicates
 from edged.enrollment.consistency import first_disagreement, unverified
 from edged.enrollment.duplicates import features_digest, with_norms
 from edged.recognition.gallery import Enrolled, Gallery, PersonFeatures
-from edged.records.stamp import traits_in, traits_of
-from edged.records.trait import Trait
+from edged.records.trait import Trait, traits_in, traits_of
 from edged.traits.catalog import Catalog, ConfiguredMethod
 
 _SURELY_REVOKED = 3.0  # an honest batch of any size scores this once in 10 to this power, at most

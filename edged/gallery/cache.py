@@ -19,7 +19,7 @@ from edged.gallery.stored_gallery import Snapshot, fitted_to, methods_for, read_
 from edged.recognition.gallery import Enrolled, Gallery
 from edged.records.errors import StoreFailed
 from edged.records.progress import Progress, silently
-from edged.records.stamp import traits_in
+from edged.records.trait import traits_in
 from edged.records.wording import count_people
 from edged.store.database import Database
 from edged.store.files import delete_snapshots

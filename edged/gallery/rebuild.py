@@ -12,7 +12,7 @@ from edged.recognition.gallery import PersonFeatures
 from edged.records.change import ByStamp, Change
 from edged.records.errors import OperatorError
 from edged.records.progress import Progress
-from edged.records.stamp import traits_of
+from edged.records.trait import traits_of
 from edged.store.database import Database
 from edged.store.fleet.gates import Gates
 from edged.store.roster import Roster, StoredSample

@@ -14,7 +14,7 @@ from edged.recognition.gallery import Enrolled, Gallery
 from edged.recognition.index import Entries, Index
 from edged.records.errors import StoreFailed
 from edged.records.packing import unpack
-from edged.records.stamp import traits_in
+from edged.records.trait import traits_in
 from edged.store.gallery_file import GalleryFile, GalleryFileRecord
 from edged.store.roster import Roster
 from edged.traits.catalog import Catalog, ConfiguredMethod

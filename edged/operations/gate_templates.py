@@ -14,8 +14,7 @@ from edged.fleet.hub.updates import GateView
 from edged.operations.gates import known_gate, running_remote_calls
 from edged.records.change import ByStamp, Change
 from edged.records.errors import Unavailable
-from edged.records.stamp import made_at, traits_of
-from edged.records.trait import Trait
+from edged.records.trait import Trait, made_at, traits_of
 from edged.site.site import Site
 from edged.store.fleet.gates import GateRecord
 from edged.store.roster import StoredSample

@@ -21,7 +21,7 @@ from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.retina import SPEC
-from edged.traits.retina.settings import RetinaSettings, Similarity
+from edged.traits.retina.vessel_points import RetinaSettings, Similarity
 from edged.traits.trace import NO_TRACE
 from sensors.recording import Recording
 from sensors.simulated.person import SimulatedPerson

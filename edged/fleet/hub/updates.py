@@ -9,8 +9,7 @@ from edged.fleet.protocol.identity import Identity
 from edged.fleet.protocol.messages import REMOVED, UNREAD, Lockdown, Report, Rules, SyncPosition
 from edged.fleet.recovery import RULES_KEY, RecoveryRecord
 from edged.records.person import Person
-from edged.records.stamp import parts_of, traits_of
-from edged.records.trait import Trait
+from edged.records.trait import Trait, parts_of, traits_of
 from edged.store.fleet.gates import GateRecord, Gates
 from edged.store.fleet.staging import RosterRow, Withdrawal
 from edged.store.ledger import LatestChange

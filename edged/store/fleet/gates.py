@@ -5,8 +5,7 @@ from typing import Annotated, NamedTuple, Self
 
 from pydantic import AfterValidator, BaseModel
 
-from edged.records.stamp import made_at, parse_stamp
-from edged.records.trait import Trait
+from edged.records.trait import Trait, made_at, parse_stamp
 from edged.signing.envelope import PublicKeys
 from edged.store.database import Database
 

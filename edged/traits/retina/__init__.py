@@ -7,8 +7,7 @@
 
 from edged.traits.contract import TraitSpec
 from edged.traits.retina.field import crop
-from edged.traits.retina.settings import RetinaSettings
-from edged.traits.retina.vessel_points import vessel_points
+from edged.traits.retina.vessel_points import RetinaSettings, vessel_points
 from edged.traits.retina.vessel_tree import VESSEL_TREE
 
 SPEC = TraitSpec(RetinaSettings, lambda settings: [VESSEL_TREE, vessel_points(settings)], crop)

@@ -2,13 +2,16 @@
 
 import math
 from functools import partial
+from typing import Literal
 
 import cv2
 import numpy as np
+from pydantic import Field
 
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
+from edged.settings import Settings
 from edged.traits.contract import Arrays, Entry, Features, Method, Recipe
 from edged.traits.detail import Detail
 from edged.traits.matchers.points import PointMatcher, point_arrays, split_samples
@@ -21,12 +24,20 @@ from edged.traits.retina.branch_points import (
     track_from_disc,
 )
 from edged.traits.retina.photograph import ADVICE, analyse_photograph
-from edged.traits.retina.settings import RetinaSettings, Similarity
 from edged.traits.retina.shortlist_code import shortlist_code
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array, unit_length
 from edged.vision.drawing import BLUE, with_points
 from edged.vision.point_match import Limits, PointMatch
+
+Similarity = Literal["min", "geometric-mean", "gamma"]
+
+
+class RetinaSettings(Settings):
+    similarity: Similarity = "gamma"
+    gamma: float = Field(default=1.12, ge=1, le=2)
+    least_points: int = Field(default=5, ge=3, le=100)  # any two points match any other two
+
 
 _LIMITS = Limits(distance=4.0, rotation=0.5, scale=1.15)
 _DETAIL = Detail.by_quality(0.08)

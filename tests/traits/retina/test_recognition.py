@@ -12,7 +12,7 @@ from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.contract import POOR_QUALITY
 from edged.traits.retina import SPEC
-from edged.traits.retina.settings import RetinaSettings
+from edged.traits.retina.vessel_points import RetinaSettings
 from edged.traits.trace import NO_TRACE, Trace
 from sensors.recording import Recording
 from sensors.simulated.person import SimulatedPerson
