@@ -9,8 +9,8 @@ import numpy as np
 from scipy import special
 
 from edged.recognition.calibration.calibration import Calibration
+from edged.recognition.calibration.cohort import COHORT
 from edged.recognition.calibration.trials import (
-    COHORT,
     FeaturesByPerson,
     Trial,
     entry_of,

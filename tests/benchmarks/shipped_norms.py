@@ -3,45 +3,41 @@
     python -m tests.benchmarks.shipped_norms PROTOCOLS [LABEL...]
 
 Run it whenever a method's scores change. A LABEL is `retina/default`, or a pattern such as
-`*/default`; other methods keep their rows. Where a trait has several protocols, each size of
-gallery takes the worst of their tails. The protocols in `LEFT_OUT` are kept for checking the norms.
+`*/default`; other methods keep their rows. Every protocol of a trait weighs the same.
+`stranger_rate --left-out` checks the procedure on sets that it did not see.
 """
 
+import functools
 import re
 import sys
 import tomllib
-from dataclasses import astuple, replace
+from dataclasses import replace
 from fnmatch import fnmatch
+from itertools import product
 from pathlib import Path
 
 import numpy as np
+from scipy import special
 
 from edged.evaluation.protocol import read_protocol
 from edged.recognition.calibration import shipped
 from edged.recognition.calibration.calibration import UNSEEN_BEND
 from edged.recognition.calibration.norms import LOW_QUANTILE, Norms
-from edged.recognition.calibration.tail import KNEE, Tail
 from edged.recognition.calibration.trials import Trial, genuine_trial
 from edged.records.trait import Trait
 from edged.traits.catalog import Catalog, ConfiguredMethod, spec_of
 from tests.benchmarks.recorded import recorded
 
-LEFT_OUT = (
-    *("depth-face-poses", "gait-bag", "gait-speed", "skeleton-large", "skeleton-views"),
-    *("thermal-days", "week-*"),
-)
-SIZES = (1, 2, 3, 4, 6, 8, 16, 48)  # close where each person more changes what a model learns
-# A tail is widened by this over the number of people measured, which is the root of their pairs.
-MARGIN = 2.0
-# Without these further factors, small galleries of the people left out only just kept the promise.
-SMALL, SMALL_MARGIN = 8, {"skeleton/default": 1.1, "depth_face/default": 1.06}
+SIZES = (1, 2, 3, 4, 6, 8, 12, 18, 32, 56, 100)  # close where each person changes a model
 # Each size and protocol gets (about so many pairs, least galleries, most galleries). The tail of
 # a small gallery comes mostly from the few galleries that hold a very ordinary person.
-EFFORT = {"default": (16_000, 6, 80)}
-OTHER_EFFORT = (1500, 2, 10)
-MOST_STRANGERS = 60  # probes a gallery
+EFFORT = {"default": (6000, 3, 40)}
+OTHER_EFFORT = (1000, 1, 10)
+STRANGERS = 40  # probes a gallery, at least
+WEIGHTS = list(product((1, 0.75, 0.5), (0, 1, 2)))  # of the cohort's mean and of its spread
+WORTH_A_CHANGE = 0.003  # of residents admitted; the first weights adapt best to an unknown sensor
+RATE = 0.001
 AMPLE = 8.0  # a z-score that opens the door at any rate and size of gallery in use
-Z_SCORES = np.linspace(KNEE, 4.5, 8)
 
 
 def every_method():
@@ -62,13 +58,13 @@ class GalleryTrials:
         for person, features in data.visits:
             if features:
                 probes.setdefault(person, []).append(features[stamp])
-        self.people = len(people.keys() | probes.keys())
+        self.size = size
         self.strangers, self.residents, self.enrolments = [], [], []
         pairs, *galleries = EFFORT.get(method.name, OTHER_EFFORT)
         waiting = []
-        turns = np.clip(pairs // (size * MOST_STRANGERS), *galleries)
+        turns = np.clip(pairs // (size * STRANGERS), *galleries)
         # Galleries of one or two need more visitors each, or too few pairs show their tail.
-        visitors = max(MOST_STRANGERS, pairs // (size * turns))
+        visitors = max(STRANGERS, pairs // (size * turns))
         for turn in range(turns):
             if len(waiting) < size:
                 waiting = random.permutation(sorted(people)).tolist()
@@ -91,66 +87,85 @@ class GalleryTrials:
             most = max(24 // size, 1)
             if own := {p: _some(random, probes[p], most) for p in gallery if p in probes}:
                 self.residents.append(Trial.of(method, model, size, gallery, own, {}))
-            if turn % 3 == 0 and (trial := genuine_trial(method, gallery, turn % 2)):
+            if turn % 5 == 0 and (trial := genuine_trial(method, gallery, turn % 2)):
                 self.enrolments.append(trial)
 
 
 def measure(configured, protocols):
+    """Returns the rows of a method's norms, with the cohort weights that admit most residents."""
     most = max(len(data.enrolled) for data in protocols)
-    sizes = [size for size in SIZES if 1.4 * size < most] + [
-        min(most - max(most // 8, 1), SIZES[-1])
+    sizes = [size for size in SIZES if 1.25 * size < most]
+    sizes = dict.fromkeys([*sizes, min(most - max(most // 8, 1), SIZES[-1])])
+    tried = [
+        [GalleryTrials(configured, data, size) for data in protocols if len(data.enrolled) > size]
+        for size in sizes
     ]
-    for size in dict.fromkeys(sizes):
-        tried = [GalleryTrials(configured, d, size) for d in protocols if len(d.enrolled) > size]
-        yield (size, *astuple(_norms(tried, configured, size)))
-
-
-def _norms(tried, configured, size):
-    level = Norms.of_impostors([trial for each in tried for trial in each.strangers])
-    each_own = [Norms.of_impostors(each.strangers, level) for each in tried]
-    tails = [
-        norms.tail.widened(1 + MARGIN / each.people)
-        for norms, each in zip(each_own, tried, strict=True)
+    chosen, best = None, -1
+    for weights in WEIGHTS:
+        norms = _smoothed([_strangers_norms(each, weights) for each in tried])
+        norms = [_with_look_alikes(each, configured.method.name == "default") for each in norms]
+        # Sites are seldom tiny, so a size weighs as its logarithm.
+        admitted = np.average([*map(_admitted, norms, tried)], weights=np.log([*sizes]))
+        if admitted > best + WORTH_A_CHANGE:
+            chosen, best = norms, admitted
+    return [
+        [size, *_with_residents(norms, each).row()]
+        for size, norms, each in zip(sizes, chosen, tried, strict=True)
     ]
-    worst = np.max([tail.scores(Z_SCORES) for tail in tails], axis=0)
-    tail = Tail.through(max(tail.median for tail in tails), Z_SCORES, worst)
-    tail = tail.reaching(Z_SCORES[-1], worst[-1])
-    tail = _with_look_alikes(tail, configured.method.name == "default", size)
-    tail = tail.widened(SMALL_MARGIN.get(configured.label, 1) if size <= SMALL else 1)
-    norms = Norms(
-        level.impostor_mean, *astuple(tail), max(each.newcomer_penalty for each in each_own)
-    )
-
-    def genuine(trials):
-        return np.concatenate([norms.trial_z_scores(trial)[trial.is_genuine] for trial in trials])
-
-    # Separation that residents do not need is spent on a heavier tail.
-    genuine_p02 = np.quantile(genuine(t for each in tried for t in each.residents), LOW_QUANTILE)
-    if genuine_p02 > AMPLE:
-        norms = replace(norms, bend=tail.reaching(AMPLE, float(tail.scores(genuine_p02))).bend)
-
-    visits = [genuine(each.residents) for each in tried]
-    enrolments = [genuine(each.enrolments) for each in tried if each.enrolments]
-    return replace(
-        norms,
-        genuine_median=np.mean([np.median(each) for each in visits]),
-        genuine_p02=np.quantile(np.concatenate(visits), LOW_QUANTILE),
-        enrolment_p02=min(np.quantile(each, LOW_QUANTILE) for each in enrolments or visits),
-    )
 
 
-def _with_look_alikes(tail, is_default, size):
-    """Returns the tail with room for a pair of other people, more alike than any measured.
+def _strangers_norms(tried, weights):
+    return Norms.of_impostors([trial for each in tried for trial in each.strangers], *weights)
+
+
+def _smoothed(by_size):
+    """Returns the norms with each tail's shape, which few scores show, shared with the next."""
+    shapes = np.array([(each.tail.slope, each.tail.bend) for each in by_size])
+    shapes /= [[each.tail.spread] for each in by_size]
+    padded = np.pad(shapes, ((1, 1), (0, 0)), "edge")
+    shapes = (padded[:-2] + shapes + padded[2:]) / 3 * [[each.tail.spread] for each in by_size]
+    return [
+        replace(each, tail=replace(each.tail, slope=slope, bend=bend))
+        for each, (slope, bend) in zip(by_size, shapes, strict=True)
+    ]
+
+
+def _with_look_alikes(norms, is_default):
+    """Returns the norms with room for a pair of other people, more alike than any measured.
 
     The papers' methods see few dimensions, where such pairs are common. Their tails only seem to
     flatten, because the few dozen people measured hold none.
     """
-    if is_default:
-        # The largest galleries admitted a tenth of the strangers promised, and need no more.
-        least = UNSEEN_BEND * tail.slope if size <= SIZES[-2] else 0
-        return replace(tail, bend=max(tail.bend, least))
-    slope = max(tail.slope, tail.spread)
-    return replace(tail, slope=slope, bend=max(tail.bend, 2 * UNSEEN_BEND * slope))
+    tail = norms.tail
+    slope = tail.slope if is_default else max(tail.slope, tail.spread)
+    bend = max(tail.bend, (1 if is_default else 2) * UNSEEN_BEND * slope)
+    return replace(norms, tail=replace(tail, slope=slope, bend=bend))
+
+
+def _genuine(norms, trials):
+    return np.concatenate([norms.trial_z_scores(trial)[trial.is_genuine] for trial in trials])
+
+
+def _admitted(norms, tried):
+    """Returns the share of residents admitted, with a soft threshold so that luck counts less."""
+    threshold = -special.ndtri(RATE / tried[0].size)
+    leads = [_genuine(norms, each.residents) - threshold for each in tried]
+    return np.mean([special.expit(2 * each).mean() for each in leads])
+
+
+def _with_residents(norms, tried):
+    # Separation that residents do not need is spent on a heavier tail.
+    everyone = [trial for each in tried for trial in each.residents]
+    if (weak := np.quantile(_genuine(norms, everyone), LOW_QUANTILE)) > AMPLE:
+        norms = replace(norms, tail=norms.tail.reaching(AMPLE, float(norms.tail.scores(weak))))
+    visits = [_genuine(norms, each.residents) for each in tried]
+    enrolments = [_genuine(norms, each.enrolments) for each in tried if each.enrolments]
+    return replace(
+        norms,
+        genuine_median=np.median([np.median(each) for each in visits]),
+        genuine_p02=np.quantile(np.concatenate(visits), LOW_QUANTILE),
+        enrolment_p02=min(np.quantile(each, LOW_QUANTILE) for each in enrolments or visits),
+    )
 
 
 def _some(random, samples, count):
@@ -169,16 +184,22 @@ def write(label, version, rows):
     path.write_text("\n".join(lines))
 
 
+def protocols_of(configured, folder):
+    """Returns the paths of the protocols that try the method alone, without learning from cards."""
+    paths = [path for path in sorted(Path(folder).glob("*.csv")) if not path.match("week-*")]
+    return [path for path in paths if _traits(path) == set(configured.method.traits)]
+
+
+@functools.cache
+def _traits(path):
+    return read_protocol(path).traits
+
+
 def main(folder, *patterns):
-    traits = {
-        path: read_protocol(path).traits
-        for path in sorted(Path(folder).glob("*.csv"))
-        if not any(fnmatch(path.stem, pattern) for pattern in LEFT_OUT)
-    }
     for configured in every_method():
-        paths = [path for path, each in traits.items() if each == set(configured.method.traits)]
-        if paths and any(fnmatch(configured.label, pattern) for pattern in patterns or "*"):
-            rows = list(measure(configured, [recorded(path, [configured]) for path in paths]))
+        is_wanted = any(fnmatch(configured.label, pattern) for pattern in patterns or "*")
+        if is_wanted and (paths := protocols_of(configured, folder)):
+            rows = measure(configured, [recorded(path, [configured]) for path in paths])
             write(configured.label, configured.method.version, rows)
             print(configured.label, flush=True)
 

@@ -25,7 +25,7 @@ STRANGER = 1_000_000  # the first seed of those never enrolled
 VISIT = 99  # one that is never enrolled
 
 # As tests/benchmarks/shipped_norms.py would measure them, rounded.
-NORMS = (1, [(1, -1.92, -1.92, 0.16, 0.17, 0.006, 0.02, 8.0, 6.5, 6.5)])
+NORMS = (1, [(1, -1.92, 0.16, 1, 0, -1.92, 0.16, 0.17, 0.006, 0.02, 8.0, 6.5, 6.5)])
 
 
 @pytest.fixture(autouse=True)

@@ -1,30 +1,38 @@
 """Turns one method's raw scores into z-scores: standard normal, or lower, for a stranger.
 
-A small site starts from the shipped norms, and its own people can only tighten them. A large site,
-or one whose method has no shipped norms, relies on its own people with a margin for their number.
+Every site starts from the shipped norms and a margin. Its own people move them either way, as far
+as their number warrants, so one rule serves from one person up. A method that has no shipped norms
+relies on the site's people alone.
 """
 
 from collections.abc import Sequence
-from dataclasses import asdict, astuple, dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Self
 
 import numpy as np
 from scipy import special
 
+from edged.recognition.calibration.cohort import COHORT, CohortNormaliser
 from edged.recognition.calibration.norms import LOW_QUANTILE, Norms
 from edged.recognition.calibration.tail import Tail
-from edged.recognition.calibration.trials import COHORT, Trial
+from edged.recognition.calibration.trials import Trial
 from edged.traits.catalog import ConfiguredMethod
 from edged.traits.contract import Arrays
 from edged.vision.arrays import Array
 
 LEAST_PEOPLE = 8  # for a method without shipped norms
-_LARGE_SITE = 100  # people
-_OWN_MARGIN = 1.5  # a site's own tail is widened by this over the root of its people
-UNSEEN_BEND = 0.025  # of its slope, added for what lies beyond the rarest score seen
-_SHIPPED_PEOPLE = 10  # what the shipped bulk weighs against a small site's
-_SHIPPED_PAIRS = 600  # what the shipped tail weighs against a small site's
-_BEYOND_ANCHOR = 3  # pairs of people above the highest quantile that a small site is believed on
+_OWN_MARGIN = 1.5  # such a method's tail is widened by this over the root of the site's people
+UNSEEN_BEND = 0.025  # of a tail's slope, for look-alikes beyond the rarest score seen
+
+# These are in z, and were chosen with each set of recordings left out in turn (docs/scores.md).
+_MARGIN = 0.1  # is kept at any site
+_UNKNOWN_SITE = 0.3  # how much higher a site's strangers are taken to score, and the doubt of that
+_SPREAD_DOUBT = 0.05  # how much wider they may spread
+_MOST_DISBELIEF = 1.5  # standard errors by which a site is believed to be better than it looks
+_PERSON_VARIANCE = 0.5  # of a site's level or spread, were it measured on one person
+_BEYOND_ANCHOR = 5  # pairs of people above the highest quantile that a site is believed on
+
+_SHIPPED_PEOPLE = 10  # what the shipped genuine scores weigh against a site's
 _TWIN_Z_SCORE = 5.0  # chance puts a pair here once in three million
 _GENUINE_MEDIAN_RANGE = (0.5, 10.0)  # so that no trait loses its say in fusion, or takes all of it
 
@@ -36,9 +44,7 @@ class Calibration:
     """Holds a method's norms at one site, and the correction that the site's people add."""
 
     norms: Norms
-    correction: Tail = (
-        _STANDARD_NORMAL  # of the z-scores that `norms` gives the site's own strangers
-    )
+    correction: Tail = _STANDARD_NORMAL  # of the z-scores that `norms` gives strangers here
     is_trusted: bool = True  # if not, z-scores rank people but are no evidence
     lowest: float = 0.0  # the raw scores that min-max fusion maps to 0 and 1
     highest: float = 1.0
@@ -53,39 +59,39 @@ class Calibration:
     ) -> Self:
         """Returns the calibration for a gallery of so many people, from its own trials."""
         shipped = Norms.shipped(configured, people)
-        if shipped and people < _LARGE_SITE:
+        if shipped:
             made = cls(shipped, _correction(configured, people, impostors))
         elif people >= LEAST_PEOPLE:
             made = cls(_own_norms(people, impostors))
         else:
-            norms = Norms(impostor_mean=0, newcomer_penalty=0, **asdict(_STANDARD_NORMAL))
-            made = cls(norms, is_trusted=False)
+            made = cls(Norms(CohortNormaliser(0, 1), _STANDARD_NORMAL, 0), is_trusted=False)
         seen = [trial.scores for trial in (*impostors, genuine) if trial]
         if seen and np.ptp(raw := np.concatenate(seen, axis=None)):
             made = replace(made, lowest=float(raw.min()), highest=float(raw.max()))
         return made._with_genuine(shipped, genuine)
 
     def z_scores(self, scores: Array, cohort: Array, is_newcomer: Array | bool = False) -> Array:
-        z_scores = self.norms.z_scores(scores, cohort, is_newcomer)
-        return np.minimum(z_scores, self.correction.z_scores(z_scores))
+        return self.correction.z_scores(self.norms.z_scores(scores, cohort, is_newcomer))
 
     def trial_z_scores(self, trial: Trial) -> Array:
         return self.z_scores(trial.scores, trial.scores[:, :COHORT])
 
     def reaching(self, z_score: float, reached: float) -> Self:
         """Returns the calibration, tightened if strangers `reached` more than `z_score`."""
-        return replace(self, correction=self.correction.reaching(z_score, reached))
+        uncorrected = float(self.correction.scores(reached))
+        return replace(self, correction=self.correction.reaching(z_score, uncorrected))
 
     def arrays(self) -> Arrays:
         return {
-            "norms": np.array(astuple(self.norms)),
+            "norms": np.array(self.norms.row()),
             "correction": np.array(astuple(self.correction)),
             "rest": np.array([self.is_trusted, self.lowest, self.highest]),
         }
 
     @classmethod
     def restore(cls, arrays: Arrays) -> Self:
-        norms, correction = Norms(*arrays["norms"].tolist()), Tail(*arrays["correction"].tolist())
+        norms = Norms.of_row(arrays["norms"].tolist())
+        correction = Tail(*arrays["correction"].tolist())
         is_trusted, lowest, highest = arrays["rest"].tolist()
         return cls(norms, correction, bool(is_trusted), lowest, highest)
 
@@ -107,8 +113,7 @@ class Calibration:
 def _own_norms(people: int, impostors: Sequence[Trial]) -> Norms:
     norms = Norms.of_impostors(impostors)
     tail = norms.tail.widened(1 + _OWN_MARGIN / np.sqrt(people))
-    bend = tail.bend + UNSEEN_BEND * tail.slope
-    return replace(norms, spread=tail.spread, slope=tail.slope, bend=bend)
+    return replace(norms, tail=replace(tail, bend=tail.bend + UNSEEN_BEND * tail.slope))
 
 
 def _correction(configured: ConfiguredMethod, people: int, impostors: Sequence[Trial]) -> Tail:
@@ -126,19 +131,30 @@ def _correction(configured: ConfiguredMethod, people: int, impostors: Sequence[T
     if len(twins) <= 1 + people // 20:
         pairs = {pair: z_scores for pair, z_scores in pairs.items() if pair not in twins}
     if not pairs:
-        return _STANDARD_NORMAL
-    return _shrunk(Tail.fit(np.concatenate(list(pairs.values()))), people, len(pairs))
+        return replace(_STANDARD_NORMAL, median=_UNKNOWN_SITE + _MARGIN)
+    visitors = len({visitor for trial in impostors for visitor in trial.visitors})
+    return _shrunk(Tail.fit(np.concatenate(list(pairs.values()))), visitors, len(pairs))
 
 
 def _shrunk(seen: Tail, people: int, pairs: int) -> Tail:
-    """Returns the tail seen, shrunk towards the standard normal as far as its pairs are few.
+    """Returns the tail seen, shrunk towards an unknown site's as far as its people are few.
 
-    A few pairs show how high strangers score. It takes many to show the shape of their tail.
+    It is anchored at the highest quantile that the pairs can show, which is nearest the threshold.
     """
-    spread = 1 + (seen.spread - 1) * people / (people + _SHIPPED_PEOPLE)
-    share = pairs / (pairs + _SHIPPED_PAIRS)
-    shape = Tail(0, spread, max(1 + share * (seen.slope - 1), spread), share * seen.bend)
     chance = min(_BEYOND_ANCHOR / pairs, 0.5)
-    anchor = -special.ndtri(chance)
-    standard_error = np.sqrt(2 * np.pi * chance * (1 - chance) / pairs) * np.exp(anchor**2 / 2)
-    return replace(shape, median=float(seen.scores(anchor) - shape.scores(anchor) - standard_error))
+    anchor = float(-special.ndtri(chance))
+    by_people = _PERSON_VARIANCE / people
+    by_pairs = 2 * np.pi * chance * (1 - chance) / pairs * np.exp(anchor**2)
+    excess = float(seen.scores(anchor)) - anchor
+    excess = _believed(excess, by_people + by_pairs, _UNKNOWN_SITE, _UNKNOWN_SITE)
+    spread = _believed(seen.spread, by_people, 1, _SPREAD_DOUBT)
+    return Tail(anchor + excess + _MARGIN - spread * anchor, spread, spread, 0)
+
+
+def _believed(seen: float, variance: float, expected: float, doubt: float) -> float:
+    """Returns the mean of what was seen and what was expected, each weighed by its precision.
+
+    A site that looks far worse than expected is not like those measured, and is believed sooner.
+    """
+    mean = expected + (seen - expected) * doubt**2 / (doubt**2 + variance)
+    return max(mean, seen - _MOST_DISBELIEF * float(np.sqrt(variance)))

@@ -8,14 +8,12 @@ from typing import Self
 
 import numpy as np
 
+from edged.recognition.calibration.cohort import COHORT, CohortNormaliser
 from edged.traits.contract import Entry, Features, Handicap, Method, Model
 from edged.vision.arrays import Array
 
 FeaturesByPerson = Mapping[str, Sequence[Features]]  # under one method, one a sample
 
-COHORT = 32  # people
-_PRIOR_PEOPLE = 2  # what the impostor mean weighs against the cohort's
-_MOST_LIFT = 3.0  # spreads; input unlike anything enrolled must stay far from everyone
 _FOLDS = 5
 _ONE_BY_ONE = 10  # people; up to here each is held out alone, so the model is nearly the real one
 _MOST_STRANGERS = 150
@@ -23,22 +21,6 @@ _MOST_PROBES = 200  # unless there are more strangers
 MOST_RESIDENTS = 64
 _MOST_NEWCOMERS = 8
 _HANDICAP = "detail_handicap"  # the array that is added to an entry
-
-
-def cohort_normalised(scores: Array, cohort: Array, impostor_mean: float, spread: float) -> Array:
-    """Returns a probe's scores, less what it scores against everybody. The last axis is people.
-
-    A blurred probe, or one from another sensor, is far from all; a bland one is near to all. The
-    cohort's best is left out, since it may be the visitor. Only the mean is corrected. Dividing by
-    the cohort's spread as well admitted fewer residents at the same stranger rate on nearly every
-    set of recordings.
-    """
-    others = cohort.shape[-1] - 1
-    if others < 1:
-        return scores
-    total = cohort.sum(axis=-1, keepdims=True) - cohort.max(axis=-1, keepdims=True)
-    lift = (others * impostor_mean - total) / (others + _PRIOR_PEOPLE)
-    return np.asarray(scores + np.minimum(lift, _MOST_LIFT * spread))
 
 
 def shuffled(people: Iterable[str]) -> list[str]:
@@ -119,13 +101,11 @@ class Trial:
         """Returns each (visitor, resident) with its value, from an array shaped like `scores`."""
         return zip(product(self.visitors, self.residents), values.ravel().tolist(), strict=True)
 
-    def cohort_normalised(self, impostor_mean: float, spread: float) -> tuple[Array, Array]:
+    def normalised(self, normaliser: CohortNormaliser) -> tuple[Array, Array]:
         """Returns the cohort-normalised scores against residents, and against newcomers."""
         cohort = self.scores[:, :COHORT]
-        return (
-            cohort_normalised(self.scores, cohort, impostor_mean, spread),
-            cohort_normalised(self.newcomers, cohort, impostor_mean, spread),
-        )
+        both = normaliser.normalised(np.hstack([self.scores, self.newcomers]), cohort)
+        return both[:, : len(self.residents)], both[:, len(self.residents) :]
 
 
 def impostor_trials(method: Method, people: FeaturesByPerson) -> list[Trial]:

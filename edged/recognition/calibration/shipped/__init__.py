@@ -1,7 +1,7 @@
 """Loads the norms that tests/benchmarks/shipped_norms.py measured; docs/scores.md says how.
 
-Each method has its version and a row for each size of gallery. A row is the size followed by the
-fields of `Norms`. A method stands in the file of its first trait.
+Each method has its version and a row for each size of gallery. A row is the size followed by
+`Norms.row`. A method stands in the file of its first trait.
 """
 
 import hashlib
