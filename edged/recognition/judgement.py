@@ -16,6 +16,7 @@ from edged.vision.arrays import Array
 _LEAST_LEAD = 0.5  # of the best z-score over the next
 _RIVAL_SHARE = 0.7  # of the best z-score, for a rival who would have got in too
 _CLEAR_LEAD = 2.0  # by which a trait must prefer someone else to be said to name them
+_WEAK_VISIT_ALLOWANCE = 1.0  # under `genuine_p02`, which would refuse 2% of residents a trait
 
 
 @dataclass(frozen=True)
@@ -71,8 +72,6 @@ class Judgement:
 
     def _is_contradicted(self, best: int) -> bool:
         """Returns whether a good sample scores like a stranger's, as a resident's rarely does."""
-        return any(
-            probe.quality >= FULL_QUALITY
-            and z_score < min(probe.index.calibration.norms.genuine_p02, LIKE_A_STRANGER)
-            for probe, z_score in zip(self.probes, self.z_scores[best], strict=True)
-        )
+        weak = np.array([probe.index.calibration.norms.genuine_p02 for probe in self.probes])
+        is_low = self.z_scores[best] < np.minimum(weak - _WEAK_VISIT_ALLOWANCE, LIKE_A_STRANGER)
+        return bool((is_low & [probe.quality >= FULL_QUALITY for probe in self.probes]).any())

@@ -53,15 +53,14 @@ def test_a_site_whose_people_are_more_alike_tightens_the_shipped_norms(size):
     assert stranger_rate(gallery(size, make=alike), lambda seed: [alike(seed)]) <= MOST
 
 
-def test_a_site_whose_people_are_far_apart_does_not_loosen_them():
-    def apart(seed, trait, visit):
-        return vectors.sample_of(3 * vectors.vector(seed, visit))
+def test_a_site_whose_people_are_far_apart_loosens_them_as_far_as_it_has_people():
+    def apart(seed, trait=FACE, visit=vectors.VISIT):
+        return vectors.sample_of(1.5 * vectors.vector(seed, visit))
 
-    calibration = gallery(5, make=apart).indexes[method().stamp].calibration
-    scores, cohort = np.linspace(-3, 0, 7), np.zeros(0)
-    assert (
-        calibration.z_scores(scores, cohort) <= calibration.norms.z_scores(scores, cohort)
-    ).all()
+    sites = [gallery(size, make=apart) for size in (1, 2, 5)]
+    granted = [site.indexes[method().stamp].calibration.correction.z_scores(4) for site in sites]
+    assert granted[0] < granted[1] < granted[2] < 4.5
+    assert all(stranger_rate(site, lambda seed: [apart(seed)]) <= MOST for site in sites)
 
 
 @pytest.mark.parametrize("configured", [method(name="unmeasured"), replace(method(), tuning="f00")])

@@ -164,7 +164,10 @@ def test_the_forecast_is_near_what_new_visits_then_get():
     fitted = Gallery.fit(methods, people)
     assert [each.sensors for each in forecasts] == [("face",), ("eye",), ("face", "eye")]
     for each in forecasts:
-        visits = [[noisy(seed, sensors[name]) for name in each.sensors] for seed in range(40)]
+        visits = [
+            [noisy(seed % 40, sensors[name], 10 + seed) for name in each.sensors]
+            for seed in range(120)
+        ]
         admitted = np.mean([verdict(fitted, visit).person is not None for visit in visits])
         assert each.share == pytest.approx(admitted, abs=0.2)
     assert forecasts[0].share < 0.9 < forecasts[2].share
