@@ -50,9 +50,9 @@ def _methods(settings: DepthFaceSettings) -> list[Method]:
         ("eigenfaces", descriptors.depths, _EIGENFACES, 0.1),
     ]
     return [
-        Recipe("default", 1, _TRAITS, partial(_shape, settings), ShapeMatcher(), DETAIL),
+        Recipe("default", 2, _TRAITS, partial(_shape, settings), ShapeMatcher(), DETAIL),
         *(
-            Recipe(name, 1, _TRAITS, partial(_described, faces, how), by, Detail.by_quality(cost))
+            Recipe(name, 2, _TRAITS, partial(_described, faces, how), by, Detail.by_quality(cost))
             for name, how, by, cost in described
         ),
     ]

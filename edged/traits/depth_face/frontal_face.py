@@ -40,8 +40,8 @@ def read_face(sample: Sample, settings: DepthFaceSettings, trace: Trace) -> Fron
 
 def _mapped(located: LocatedFace) -> tuple[Array, Array]:
     surface = located.surface
-    found = np.empty((SURVEY_ROWS, surface.lit.shape[1]), np.float32)
-    generic_face.survey_face(surface.lit, located.pose.to_face, found)
+    found = np.empty((SURVEY_ROWS, surface.points.shape[1]), np.float32)
+    generic_face.survey_face(surface.points, located.pose.to_face, found)
     heights, count = local_means(found, found[HEIGHT], generic_face.CELLS, params.MAP_BLUR_CELLS)
     weights = np.minimum(count * (surface.pixel_mm / _CELL_MM) ** 2, 1)
     known = (weights >= params.LEAST_MAP_WEIGHT) & np.isfinite(generic_face.RELIEF)
@@ -59,6 +59,7 @@ def _quality(located: LocatedFace, weights: Array) -> tuple[float, str]:
         (located.surface.pixel_mm, (3, 6), "come closer to the camera"),
         (1 - (weights[_MIDDLE] > 0).mean(), (0.15, 0.6), "keep the whole face in view"),
         (pose.fit_error, (0.3, 0.45), "uncover the face"),
+        (pose.face_score, (params.CLEAR_FACE_SCORE, params.LEAST_FACE_SCORE), "look at the camera"),
     )
     quality, advice = min(
         ((zero - value) / (zero - one), text) for value, (one, zero), text in marks

@@ -34,25 +34,24 @@ TORSOS_TRIED = 8
 
 # --- Cleaning the surface ---
 HEAD_REACH_MM = 190  # from the front of the head, in each direction
-HEAD_MM = 145  # no part of the face is farther from there
+HEAD_MM = 175  # the front of a bowed head is its hairline, and the chin lies this far from there
 FINEST_PIXEL_MM = 1.5  # a finer camera is thinned to about this
 SPECKLE_MM = 12  # a reading this far from the median of its neighbours is wrong
 HOLE_MM = 14  # wider holes stay unknown
-SHADOW_WIDTH_MM = 15
-SHADOW_DEPTH_MM = 6
 STEEPEST = 3.5  # depth over width; readings on steeper ground mix foreground with background
 
 # --- Finding noses ---
-MOST_NOSES = 10
+MOST_NOSES = 16
 NOSE_SPACING_MM = 18
 TIP_RADIUS_MM = 15  # at which the ground around a tip has fallen away
+TIP_BLUR_MM = 5  # wider than a curl, narrower than a nose
 DEEPEST_FALL_MM = 20.0  # a greater fall, or none of the head at all, counts as this
 
 # --- Fitting the pose ---
 # Each round states the poses kept, the points used, and each ICP step's tolerance in millimetres.
 POSE_ROUNDS = (
-    (32, 288, np.array([14.0, 10, 7, 6])),
-    (8, 704, np.array([6.0, 5, 5, 4, 4])),
+    (48, 200, np.array([14.0, 10, 7, 6])),
+    (12, 600, np.array([6.0, 5, 4, 4])),
 )
 LAST_STEPS_MM = np.full(4, 4.0)
 FIT_TOLERANCE_MM = 7.0  # a landmark this far off counts as half wrong
@@ -75,11 +74,13 @@ USUAL_FOCALS_PX = (365.0, 570.0)  # Kinect v2; Kinect v1 and its relatives
 HEADS_TRIED = 2
 COARSEST_PIXEL_MM = 6.0  # a nose is then five pixels wide
 COARSEST_STEP_MM = 12  # in depth; half the height of a nose
+FRONT_MM = 145  # flatness is judged this near the front, where a body behind a picture is not
 FLAT_MM = 3.0  # median distance from a plane; a face has about 10
 HOLLOW = -0.15  # depth against distance from the middle: a correlation, near 0.5 for a head
-# Faces have a face score near 0.55 and the backs of heads near 0.1. Any round thing passes more
-# easily for a profile, so a turned head must score higher.
-LEAST_FACE_SCORE = ((20, 60), (0.2, 0.28))  # degrees turned, and the score there
+# Faces have a face score near 0.55 and the backs of heads near 0.1. A doubtful one may probe, and
+# calibration rejects it if it is no face; its quality is too poor to enrol.
+LEAST_FACE_SCORE = 0.2
+CLEAR_FACE_SCORE = 0.4
 SURE_FACE_SCORE = 0.55  # which a face of the wrong size does not reach
 MOST_FIT_ERROR = 0.45  # share of the landmarks
 
@@ -91,20 +92,21 @@ RELIEF_CELLS = 1.4  # lips, eyelids and the wings of the nose are finer than thi
 
 # --- The `default` method's overlay ---
 OVERLAY_STEPS_MM = np.array([8.0, 4, 3, 3])  # the tolerance of each ICP step
-GAP_MM = 1.0  # about the noise of a cell; the cost of a wider gap grows only as its logarithm
-# The angle of view and the expression swell a face broadly, so this share of the mean gap around a
-# cell is discounted. That is the mean of 3 × 3 blocks, about 45 mm across.
-BROAD_GAP_SHARE = 0.6
-# Every overlay starts with this many cells at a stranger's cost, so a small one proves nothing.
-PRIOR_CELLS = 7.0
-PRIOR_COST = 1.8
+# The next three were chosen on the set with raised and lowered heads, and checked on the other.
+WIDEST_GAP_MM = 6.0  # gaps level off towards this, so that hair or a hand cannot outweigh the rest
+BROAD_BLOCKS = 2.0  # 16 mm: the blur that parts broad gaps from fine ones
+BROAD_WEIGHT = 0.25  # against 1 for fine gaps, of which many more vary on their own
+# Every overlay starts with this many cells at a stranger's fine and broad gap, in millimetres, so
+# that a small one proves nothing.
+PRIOR_CELLS = 10.0
+PRIOR_GAPS_MM = (1.1, 1.9)
 MOUTH_WEIGHT = 0.15  # smiles and speech move it
 
 # --- The `default` method's cohort ---
 COHORT = 12  # enrolled faces against which each face is scored
 # A face that fits the generic one better than most fits other people too, by this share of the
 # difference. That is all there is to go on in a gallery of one, and it weighs as a few faces do.
-USUAL_GENERIC_SCORE = -0.57
+USUAL_GENERIC_SCORE = -0.03
 GENERIC_SHARE = 0.35
 GENERIC_FACES = 4
 MOST_COHORT_OFFSET = 0.3  # in score, either way: about twice the spread of strangers' scores

@@ -1,3 +1,4 @@
+import contextlib
 import csv
 import functools
 import weakref
@@ -6,12 +7,13 @@ import cv2
 import numpy as np
 import pytest
 
-from edged.records.errors import Unusable
+from edged.records.errors import NotLive, Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
 from edged.traits.contract import POOR_QUALITY
 from edged.traits.depth_face import SPEC, frontal_face
-from edged.traits.depth_face.default.shape import HEIGHTS_MM, WEIGHTS, packed
+from edged.traits.depth_face.default.overlay import overlay_scores
+from edged.traits.depth_face.default.shape import HEIGHTS_MM, STORED, WEIGHTS, packed
 from edged.traits.depth_face.detection.face import locate_face
 from edged.traits.trace import NO_TRACE, Trace
 from sensors.formats.image import read_image
@@ -64,6 +66,28 @@ def assert_first_person_stands_out(*samples):
 @pytest.mark.parametrize("degrees", [(0, 45, 0), (0, -45, 0), (22, 0, 0), (-22, 0, 0), (0, 0, 30)])
 def test_a_turned_head_is_recognised(degrees):
     assert_first_person_stands_out(sample(head(degrees=degrees)))
+
+
+@pytest.mark.parametrize("pitch", [-55, 55])
+def test_a_head_raised_or_bowed_far_is_aligned_in_spite_of_curls(pitch):
+    turn = cv2.Rodrigues(np.radians((pitch, 0, 0)))[0]
+    for seed in range(4):
+        depth = head(seed, (pitch, 0, 0)).astype(np.float32)
+        curls = cv2.GaussianBlur(np.random.default_rng(seed).normal(0, 25, depth.shape), (0, 0), 1)
+        curls[np.flatnonzero(depth.any(axis=1))[0] + (30 if pitch > 0 else 8) :] = 0
+        located = locate_face(sample(depth + curls * (depth > 0)).recording, SPEC.settings())
+        left_over = cv2.Rodrigues(located.pose.to_face[:, :3] @ turn)[0]
+        assert np.degrees(np.linalg.norm(left_over)) < 15
+
+
+def test_a_broad_swelling_costs_less_than_fine_gaps_of_the_same_size():
+    rows, columns = np.nonzero(STORED)
+    weights = np.ones(len(rows))
+    swollen, rippled = (
+        packed(3 * np.cos(rows * turn) * np.cos(columns * turn), weights) for turn in (0.15, 0.8)
+    )
+    broad, fine = overlay_scores(packed(0 * weights, weights), np.array([swollen, rippled]))
+    assert broad > fine + 0.3
 
 
 def test_a_face_is_found_in_a_room():
@@ -134,6 +158,13 @@ def test_a_photograph_cut_to_the_outline_of_a_head_is_refused():
     tilted = 900 + 0.5 * np.arange(head().shape[1])
     with pytest.raises(Unusable, match="flat"):
         extract(sample(np.where(head() > 0, tilted, 0)))
+
+
+def test_a_photograph_held_before_a_body_is_not_live():
+    depth = np.where(head() > 0, 950, 0)
+    depth[20:112, 33:103] = 850
+    with pytest.raises(NotLive):
+        extract(sample(depth))
 
 
 def test_a_head_without_features_is_refused():
@@ -238,12 +269,12 @@ def test_real_frames_are_used_only_when_they_show_one_person(recordings):
 
 
 @pytest.mark.parametrize("columns", [(0, 135), (140, 250), (305, 390), (480, 640)])
-def test_the_back_of_a_real_head_is_refused(recordings, columns):
+def test_the_back_of_a_real_head_cannot_be_enrolled(recordings, columns):
     frame = read_image(recordings / "formats/depth/pcl/five_people.png").frames[0]
     alone = np.zeros_like(frame)
     alone[:, slice(*columns)] = frame[:, slice(*columns)]
-    with pytest.raises(Unusable, match="no face"):
-        extract(sample(alone, 525))
+    with contextlib.suppress(Unusable):
+        assert extract(sample(alone, 525)).quality < POOR_QUALITY
 
 
 def test_real_faces_in_free_pose_match_one_frontal_enrolment(recordings):

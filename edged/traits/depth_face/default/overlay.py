@@ -1,5 +1,6 @@
 """Lays one face's shape on others by ICP, and scores the gaps that remain."""
 
+import cv2
 import numpy as np
 
 from edged.traits.depth_face import generic_face
@@ -17,44 +18,45 @@ from edged.traits.depth_face.relief import COLUMN, HEIGHT, ROW, SURVEY_ROWS, sur
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
-_BLOCK_CELLS = 4
+_BLOCK_CELLS = 2
+_REACH = round(2 * params.BROAD_BLOCKS)
+_BELL = cv2.getGaussianKernel(2 * _REACH + 1, params.BROAD_BLOCKS, cv2.CV_32F).ravel()
 
 _X, _Y, _ = DIRECTIONS * RADII - generic_face.NOSE_TIP[:, np.newaxis]
 RIGIDITY = 1 - (1 - params.MOUTH_WEIGHT) * np.exp(-0.5 * ((_X / 35) ** 2 + ((_Y - 35) / 22) ** 2))
 
-# Neighbouring cells say much the same, so half of them are scored and an eighth aligned.
+# Neighbouring cells say much the same, so half of them are scored and a quarter aligned.
 _ROWS, _COLUMNS = np.nonzero(STORED)
 _SCORED = np.flatnonzero((_ROWS + _COLUMNS) % 2 == 0)
-_ALIGNED = np.flatnonzero((_ROWS % 2 == 0) & ((_ROWS + _COLUMNS) % 4 == 0))
+_ALIGNED = np.flatnonzero((_ROWS % 2 == 0) & (_COLUMNS % 2 == 0))
 _PLACES = np.flatnonzero(STORED).astype(np.uint32)
-_SIDE = CELLS // _BLOCK_CELLS + 2  # blocks, with an empty border
-_BLOCKS = ((_ROWS // _BLOCK_CELLS + 1) * _SIDE + _COLUMNS // _BLOCK_CELLS + 1).astype(np.uint32)
+# Blocks lie in reading order, with empty ones around them as far as the blur reaches.
+_SIDE = CELLS // _BLOCK_CELLS + _REACH
+_MARGIN = _REACH * _SIDE
+_MAP_BLOCKS = CELLS // _BLOCK_CELLS * _SIDE + 2 * _MARGIN
+_BLOCKS = (_MARGIN + _ROWS // _BLOCK_CELLS * _SIDE + _COLUMNS // _BLOCK_CELLS).astype(np.uint32)
 
-# Costs are looked up by gap, as a logarithm would take longer than all the rest.
-_COSTS_A_MM = np.float32(32)
-_WIDEST_MM = np.float32(64)
-_COSTS = np.log1p(
-    ((np.arange(_WIDEST_MM * _COSTS_A_MM + 1) + 0.5) / _COSTS_A_MM / params.GAP_MM) ** 2
-)
-_HALF = np.float32(0.5)
+_WIDEST_MM = np.float32(params.WIDEST_GAP_MM)
+_HALF, _TINY = np.float32(0.5), np.float32(1e-6)
 
 
 @kernel
 def overlay_scores(shape: Array, others: Array) -> Array:
-    """Returns −log of the mean cost of a gap, for each row of `others`."""
+    """Returns a score for each row of `others`, which rises as the gaps narrow."""
     few, few_weights, _ = _seen_points(shape, _ALIGNED)
     many, own_weights, blocks = _seen_points(shape, _SCORED)
-    found, weights = np.empty((SURVEY_ROWS, len(blocks)), np.float32), np.empty_like(own_weights)
-    gaps_mm, scores = found[HEIGHT], np.empty(len(others))
+    found, scores = np.empty((SURVEY_ROWS, len(blocks)), np.float32), np.empty(len(others))
     for other in range(len(others)):
         relief, trust = _maps(others[other])
         survey(relief, many, _pose(few, few_weights, relief), found)
+        sums, weights = np.zeros(_MAP_BLOCKS, np.float32), np.zeros(_MAP_BLOCKS, np.float32)
         for at in range(len(blocks)):
-            if np.isnan(gaps_mm[at]):
-                gaps_mm[at] = weights[at] = 0
-            else:
-                weights[at] = own_weights[at] * _nearest(trust, found[ROW, at], found[COLUMN, at])
-        scores[other] = -np.log(_mean_cost(gaps_mm, weights, blocks))
+            gap_mm = found[HEIGHT, at]
+            if not np.isnan(gap_mm):
+                weight = own_weights[at] * _nearest(trust, found[ROW, at], found[COLUMN, at])
+                sums[blocks[at]] += weight * gap_mm * _WIDEST_MM / (_WIDEST_MM + abs(gap_mm))
+                weights[blocks[at]] += weight
+        scores[other] = _closeness(sums, weights)
     return scores
 
 
@@ -78,32 +80,37 @@ def aligned_heights(shape: Array, other: Array) -> tuple[Array, Array]:
 
 
 @kernel
-def _mean_cost(gaps_mm: Array, weights: Array, blocks: Array) -> float:
-    broad_mm = _broad_gaps(gaps_mm, weights, blocks)
-    total, cells = params.PRIOR_CELLS * params.PRIOR_COST, params.PRIOR_CELLS
-    for at in range(len(blocks)):
-        gap_mm = min(abs(gaps_mm[at] - broad_mm[blocks[at]]), _WIDEST_MM)
-        total += weights[at] * _COSTS[np.uint32(gap_mm * _COSTS_A_MM)]
-        cells += weights[at]
-    return total / cells
+def _closeness(sums: Array, weights: Array) -> float:
+    """Returns −log of the mean gap, from each block's weight and weighted sum of gaps.
+
+    Fine and broad gaps are judged apart. In one mean the few broad ones, in which strangers often
+    agree by chance, would drown the fine ones.
+    """
+    near_sums, near_weights = _blurred(sums), _blurred(weights)
+    fine = broad = total = np.float32(0)
+    for at in range(len(sums)):
+        broad_mm = near_sums[at] / (near_weights[at] + _TINY)
+        fine_mm = sums[at] / (weights[at] + _TINY) - broad_mm
+        fine += weights[at] * abs(fine_mm)
+        broad += weights[at] * abs(broad_mm)
+        total += weights[at]
+    prior, (prior_fine_mm, prior_broad_mm) = params.PRIOR_CELLS, params.PRIOR_GAPS_MM
+    mean_fine_mm = (fine + prior * prior_fine_mm) / (total + prior)
+    mean_broad_mm = (broad + prior * prior_broad_mm) / (total + prior)
+    return -float(np.log(mean_fine_mm) + params.BROAD_WEIGHT * np.log(mean_broad_mm))
 
 
 @kernel
-def _broad_gaps(gaps_mm: Array, weights: Array, blocks: Array) -> Array:
-    """Returns, for each block, the millimetres of gap that are put down to broad swelling."""
-    sums, shares, broad_mm = np.zeros((3, _SIDE**2), np.float32)
-    for at in range(len(blocks)):
-        sums[blocks[at]] += weights[at] * gaps_mm[at]
-        shares[blocks[at]] += weights[at]
-    for first in range(_SIDE**2 - 2 * _SIDE - 2):
-        total = share = np.float32(0)
-        for row in range(3):
-            for column in range(3):
-                total += sums[first + row * _SIDE + column]
-                share += shares[first + row * _SIDE + column]
-        broad_mm[first + _SIDE + 1] = params.BROAD_GAP_SHARE * total / (share + 1e-6)
-    broad: Array = broad_mm
-    return broad
+def _blurred(blocks: Array) -> Array:
+    for step in (1, _SIDE):
+        blurred = np.zeros_like(blocks)
+        inner = blurred[_MARGIN:-_MARGIN]
+        for tap, share in enumerate(_BELL):
+            shifted = blocks[_MARGIN + (tap - _REACH) * step :]
+            for at in range(len(inner)):
+                inner[at] += share * shifted[at]
+        blocks = blurred
+    return blocks
 
 
 @kernel

@@ -41,7 +41,8 @@ DIRECTIONS = as_points(directions(CELLS)[STORED])
 def shape_features(face: FrontalFace) -> Features:
     weights = coarse(face.weights)[STORED]
     heights_mm = coarse(face.heights_mm * face.weights)[STORED] / np.maximum(weights, 1e-6)
-    return Features({"shape": packed(heights_mm, weights)}, face.quality, face.advice)
+    # A cell's noise falls with the root of its readings, of which a slanting surface gets fewer.
+    return Features({"shape": packed(heights_mm, np.sqrt(weights))}, face.quality, face.advice)
 
 
 @kernel

@@ -98,14 +98,14 @@ def _fault(located: LocatedFace) -> str:
     if located.surface.pixel_mm > params.COARSEST_PIXEL_MM:
         return "the head is too far away to show a face; come closer"
     points = spread(located.surface.points, _OUTLINE_POINTS)
+    points = points[:, np.linalg.norm(points, axis=0) < params.FRONT_MM]
     if points.shape[1] >= 3:
         centred = points - points.mean(axis=1, keepdims=True)
         if _is_flat(centred):
             return _FLAT
         if pose.face_score < params.SURE_FACE_SCORE and _is_hollow(centred):
             return "the head is hollow; depth must grow away from the camera, not be inverted"
-    least_score = np.interp(pose.turned_degrees, *params.LEAST_FACE_SCORE)
-    if not (pose.face_score >= least_score and pose.fit_error <= params.MOST_FIT_ERROR):
+    if not (pose.face_score >= params.LEAST_FACE_SCORE and pose.fit_error <= params.MOST_FIT_ERROR):
         return "the head shows no face; look at the camera, with the face uncovered"
     if (step_mm := depth_step_mm(_readings(located))) > params.COARSEST_STEP_MM:
         return (

@@ -9,7 +9,7 @@ from edged.traits.depth_face import generic_face
 from edged.traits.depth_face import parameters as params
 from edged.traits.depth_face.detection.face_score import face_scores
 from edged.traits.depth_face.detection.fit_error import fit_errors
-from edged.traits.depth_face.detection.surface import Surface, spread
+from edged.traits.depth_face.detection.surface import Surface, blurred_readings, spread
 from edged.traits.depth_face.icp import align
 from edged.traits.depth_face.relief import move
 from edged.vision.arrays import Array
@@ -26,9 +26,10 @@ def _turn(*degrees: float) -> Array:
 _TURNS = np.array(
     [
         _turn(pitch, 0, 0) @ _turn(0, yaw, 0) @ _turn(0, 0, roll)
-        for pitch in (-25, 0, 25)
+        for pitch in range(-50, 51, 25)
         for yaw in range(-75, 76, 25)
         for roll in (-28, 0, 28)
+        if abs(pitch) < 50 or abs(yaw) < 50  # no neck bends far both ways at once
     ]
 )
 
@@ -48,8 +49,8 @@ class Pose:
 
 def find_pose(surface: Surface) -> Pose:
     """Returns the pose in which the generic face fits the surface best."""
-    points, noses = surface.lit, nose_candidates(surface)
-    if not len(noses) or not points.size:
+    points, noses = surface.points, nose_candidates(surface)
+    if not len(noses):
         return Pose(np.eye(3, 4), fit_error=1, face_score=0)
     poses = _starts(noses)
     errors = fit_errors(surface, poses, 2 * params.FIT_TOLERANCE_MM, every=3)
@@ -119,13 +120,13 @@ def nose_candidates(surface: Surface) -> Array:
     angles = np.radians([0, 45, 90, 135])
     lines = np.stack([np.sin(angles), np.cos(angles)], axis=1)
     offsets = lines * params.TIP_RADIUS_MM / surface.pixel_mm
-    peaks = _sharpness(surface.frame.depth_mm, surface.trusted, np.rint(offsets).astype(np.int64))
-    others = len(peaks) - len(peaks) // 6
-    if others == len(peaks):
-        return np.empty((0, 3), np.float32)
-    sharpest = np.flatnonzero(peaks >= np.partition(peaks, others)[others])
-    ranked = sharpest[np.argsort(-peaks[sharpest], kind="stable")]
-    return _spaced_out(surface.points.take(ranked[: len(peaks) // 6], axis=1))
+    depth_mm, trusted = surface.frame.depth_mm, surface.trusted
+    # Curls and noise make sharper peaks than a nose does, but narrower ones.
+    smooth_mm = blurred_readings(depth_mm * trusted, params.TIP_BLUR_MM / surface.pixel_mm)
+    peaks = _sharpness(
+        np.where(trusted, smooth_mm, depth_mm), trusted, np.rint(offsets).astype(np.int64)
+    )
+    return _spaced_out(surface.points.take(np.argsort(-peaks)[: len(peaks) // 4], axis=1))
 
 
 @kernel

@@ -19,7 +19,6 @@ class Surface:
     front_mm: Array
     trusted: Array  # mask
     points: Array  # of the trusted pixels, measured from `front_mm`
-    lit: Array  # those of the points that lie in no shadow
     pixel_mm: float
 
 
@@ -54,9 +53,8 @@ def head_surface(frame: DepthFrame, front_mm: Array) -> Surface:
     trusted &= np.square(points).sum(axis=0) < params.HEAD_MM**2
     # False readings in the air around a head are never three pixels thick.
     trusted = cv2.morphologyEx(trusted.astype(np.uint8), cv2.MORPH_OPEN, disc(1)) > 0
-    lit = trusted & ~_shadows(depth_mm, pixel_mm)
-    chosen = (points.reshape(3, -1).compress(mask.ravel(), axis=1) for mask in (trusted, lit))
-    return Surface(head, front_mm, trusted, next(chosen), next(chosen), pixel_mm)
+    chosen = points.reshape(3, -1).compress(trusted.ravel(), axis=1)
+    return Surface(head, front_mm, trusted, chosen, pixel_mm)
 
 
 def spread(points: Array, most: int) -> Array:
@@ -71,22 +69,11 @@ def _cleaned(depth_mm: Array, pixel_mm: float) -> Array:
     known = (depth_mm > 0) & (np.abs(depth_mm - cv2.medianBlur(depth_mm, 3)) < params.SPECKLE_MM)
     width = 2 * round(params.HOLE_MM / pixel_mm / 2) + 1
     closed = cv2.morphologyEx(known.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((width, width)))
-    return np.where(known, depth_mm, closed * _blurred(depth_mm * known, width / 5))
+    return np.where(known, depth_mm, closed * blurred_readings(depth_mm * known, width / 5))
 
 
-def _shadows(depth_mm: Array, pixel_mm: float) -> Array:
-    """Returns the mask of narrow upright trenches.
-
-    The camera's light stands beside its lens, and readings in the nose's shadow come out too deep.
-    """
-    far = np.where(depth_mm > 0, depth_mm, depth_mm.max())
-    span = np.ones((1, 2 * round(params.SHADOW_WIDTH_MM / pixel_mm / 2) + 1))
-    trenches = cv2.morphologyEx(far, cv2.MORPH_TOPHAT, span) > params.SHADOW_DEPTH_MM
-    return cv2.dilate(trenches.astype(np.uint8), np.ones((1, 3))) > 0
-
-
-def _blurred(depth_mm: Array, sigma_px: float) -> Array:
-    """Averages the readings alone."""
+def blurred_readings(depth_mm: Array, sigma_px: float) -> Array:
+    """Returns the depths blurred, with the gaps between readings left out."""
     share = cv2.GaussianBlur((depth_mm > 0).astype(np.float32), (0, 0), sigma_px)
     blurred: Array = cv2.GaussianBlur(depth_mm, (0, 0), sigma_px) / np.maximum(share, 1e-9)
     return blurred
