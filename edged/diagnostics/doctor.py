@@ -78,8 +78,7 @@ def all_findings(config: Config, seconds: float) -> Iterator[Finding]:
             return
         yield from checks.daemon_findings(config, health)
     yield checks.clock_finding(call(config, status.is_clock_trusted))
-    for forecast in read(config, status.forecast_admission):
-        yield checks.admission_finding(*forecast)
+    yield from map(checks.admission_finding, read(config, status.forecast_admission))
 
 
 def _daemon_health(config: Config) -> dict[str, Any] | None:

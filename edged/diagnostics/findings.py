@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from edged.config.model import Config
 from edged.records.errors import BadInput
+
+if TYPE_CHECKING:
+    from edged.recognition.forecast import Forecast
 
 ENOUGH_ADMITTED = 0.9
 
@@ -24,22 +27,28 @@ class Finding:
     status: Status
     detail: str
     snapshots: tuple[str, ...] = ()
-    admitted_share: float | None = None
+    admitted_share: float | None = None  # the middle of the range
+    admitted_range: tuple[float, float] | None = None
+    people_without_samples: int | None = None
 
 
-def admission_finding(sensors: str, admitted: int, visits: int, unknown_because: str) -> Finding:
+def admission_finding(forecast: "Forecast") -> Finding:
     """Returns whether these sensors should admit enough of the residents."""
-    check = f"admission {sensors}"
-    if unknown_because:
-        return Finding(check, Status.WARNING, f"unknown: {unknown_because}")
-    share = admitted / visits
-    detail = (
-        f"should admit {100 * admitted // visits}% of residents ({admitted} of {visits} trials)"
-    )
-    if share >= ENOUGH_ADMITTED:
-        return Finding(check, Status.OK, detail, admitted_share=share)
-    detail += f"; that is under {ENOUGH_ADMITTED:.0%}, so a card or a further sensor is needed"
-    return Finding(check, Status.WARNING, detail, admitted_share=share)
+    check, without = f"admission {' + '.join(forecast.sensors)}", forecast.without_samples
+    lacking = f"; people without samples, who cannot be admitted: {without}" if without else ""
+    if forecast.unknown_because:
+        detail = f"unknown: {forecast.unknown_because}{lacking}"
+        return Finding(check, Status.WARNING, detail, people_without_samples=without)
+    low, high = forecast.low, forecast.high
+    share = (low + high) / 2
+    detail = f"should admit {int(100 * low)}% to {int(100 * high)}% of residents"
+    detail += f" ({forecast.visits} trials){lacking}"
+    if high < ENOUGH_ADMITTED:
+        detail += f"; that is under {ENOUGH_ADMITTED:.0%}, so a card or a further sensor is needed"
+    elif share < ENOUGH_ADMITTED:
+        detail += "; a card or a further sensor may be needed, as a week under `observe` will show"
+    status = Status.OK if share >= ENOUGH_ADMITTED else Status.WARNING
+    return Finding(check, status, detail, (), share, (low, high), without)
 
 
 def clock_finding(is_trusted: bool) -> Finding:

@@ -1,9 +1,14 @@
 """Reports the gate's present state and commands its door, without a broker between."""
 
-from typing import Any
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
 from edged.records.message import Message
+from edged.records.person import Factors
 from edged.site.site import Preview, Site
+
+if TYPE_CHECKING:
+    from edged.recognition.forecast import Forecast
 
 
 def present_state(site: Site) -> Message:
@@ -31,10 +36,10 @@ def is_clock_trusted(site: Site) -> bool:
     return site.clock.is_trusted()
 
 
-def forecast_admission(site: Site) -> list[tuple[str, int, int, str]]:
-    """Returns each subset of the sensors, visits admitted, visits made, and why if unknown."""
+def forecast_admission(site: Site) -> list["Forecast"]:
+    """Returns the share of residents that each subset of the sensors should admit."""
     from edged.gallery.stored_features import FeaturesChanged, stored_features
-    from edged.recognition.forecast import forecast
+    from edged.recognition.forecast import Forecast, forecast
 
     tables = {name: table.traits for name, table in site.config.sensors.items() if table.traits}
     if not tables:
@@ -46,13 +51,17 @@ def forecast_admission(site: Site) -> list[tuple[str, int, int, str]]:
     if not site.database.only_reads:  # otherwise a daemon keeps the features up to date
         site.gallery_cache.rebuild()
     enrolled = stored_features(site.roster, site.roster.all_digests())
+    counts = site.roster.sample_counts()
+    residents = {
+        person.id: counts.get(person.id, {})
+        for person in site.roster.people()
+        if not person.revoked
+        and person.factors in (None, Factors.BIOMETRIC, Factors.CARD_AND_BIOMETRIC)
+    }
     try:
-        made = forecast(methods, enrolled, sensors, site.config.recognition)
+        made = forecast(methods, enrolled, residents, sensors, site.config.recognition)
     except FeaturesChanged:
-        return [(" + ".join(tables), 0, 0, "the roster changed meanwhile; ask again")]
+        return [Forecast((*tables,), unknown_because="the roster changed meanwhile; ask again")]
     if all(each.unknown_because for each in made):
         made = made[-1:]  # once is enough
-    return [
-        (" + ".join(map(labels.__getitem__, f.sensors)), f.admitted, f.visits, f.unknown_because)
-        for f in made
-    ]
+    return [replace(each, sensors=tuple(labels[name] for name in each.sensors)) for each in made]

@@ -120,7 +120,8 @@ def _held_out_trial(method: Method, model: Model, people: FeaturesByPerson) -> T
 def _with_far_tail(index: Index, people: FeaturesByPerson) -> Calibration:
     """Returns the calibration, tightened by searching the whole gallery for held-out people.
 
-    That shows the tail nearly as far out as the threshold lies.
+    That shows the tail nearly as far out as the threshold lies. It counts for nothing at the size
+    where people are first held out, so that admission does not step there.
     """
     best = []
     for person, samples in _part(people, 0, _HELD_OUT).items():
@@ -128,7 +129,8 @@ def _with_far_tail(index: Index, people: FeaturesByPerson) -> Calibration:
         others = [each for each in index.shortlist(probe.entry) if each != person]
         best.append(probe.z_scores(others).max())
     expected = -special.ndtri(_FAR_TAIL_RANK / (_HELD_OUT * len(people)))
-    return index.calibration.reaching(expected, np.sort(best)[-_FAR_TAIL_RANK])
+    excess = (np.sort(best)[-_FAR_TAIL_RANK] - expected) * (1 - MOST_CROSS_FITTED / len(people))
+    return index.calibration.reaching(expected, expected + excess)
 
 
 def _part(

@@ -57,6 +57,7 @@ class Model(Protocol):
 
         Calibration extrapolates the upper tail of strangers' scores, so the scale should make
         them roughly bell-shaped and leave it open at the top: −log distance, not distance.
+        It also normalises the probe by a cohort (recognition/calibration/cohort.py).
         """
 
     def arrays(self) -> Arrays:

@@ -48,6 +48,12 @@ def recorded(path, methods, degradation=(), most_people=None):
     return Recorded(path.stem, {p: each for p, each in enrolled.items() if each}, visits)
 
 
+def set_of(path):
+    """Returns the folder, beside that of the protocols, from which one takes its recordings."""
+    first = read_protocol(path).attempts[0].files[0].path.resolve()
+    return first.relative_to(path.resolve().parents[1]).parts[0]
+
+
 def _extractor(configured, degradation):
     """Returns an extractor that keeps features on disk until their trait's source changes."""
     method = configured.method

@@ -91,13 +91,23 @@ class GalleryTrials:
                 self.enrolments.append(trial)
 
 
+_TRIED = {}
+
+
+def _tried(configured, data, size):
+    """Returns the trials, which are kept for norms that leave out another set."""
+    if (key := (configured.label, data.name, size)) not in _TRIED:
+        _TRIED[key] = GalleryTrials(configured, data, size)
+    return _TRIED[key]
+
+
 def measure(configured, protocols):
     """Returns the rows of a method's norms, with the cohort weights that admit most residents."""
     most = max(len(data.enrolled) for data in protocols)
     sizes = [size for size in SIZES if 1.25 * size < most]
     sizes = dict.fromkeys([*sizes, min(most - max(most // 8, 1), SIZES[-1])])
     tried = [
-        [GalleryTrials(configured, data, size) for data in protocols if len(data.enrolled) > size]
+        [_tried(configured, data, size) for data in protocols if len(data.enrolled) > size]
         for size in sizes
     ]
     chosen, best = None, -1

@@ -1,9 +1,11 @@
 """Compares the promised stranger rate with the observed one, beside the residents admitted.
 
-    python -m tests.benchmarks.stranger_rate --protocols FOLDER [--only NAME...] \
+    python -m tests.benchmarks.stranger_rate --protocols FOLDER [--only NAME...] [--left-out] \
         --simulated TRAIT... [--people 10 100 1000 10000] [--strangers 10000] --plot FILE.svg
 
 Prints Markdown tables. Intervals are 95%, and allow for one person's attempts being alike.
+With --left-out, each protocol is judged by norms measured on the other sets of its trait alone.
+Protocols that have no other set are skipped.
 """
 
 import argparse
@@ -18,6 +20,7 @@ from matplotlib.figure import Figure
 
 from edged.evaluation.protocol import read_protocol
 from edged.evaluation.rates import rate
+from edged.recognition.calibration.shipped import SHIPPED
 from edged.recognition.gallery import Gallery
 from edged.recognition.probe import Probe
 from edged.recognition.recognise import decide
@@ -29,7 +32,8 @@ from edged.traits.catalog import Catalog
 from edged.traits.trace import NO_TRACE
 from sensors.simulated.capture import capture
 from sensors.simulated.person import SimulatedPerson
-from tests.benchmarks.recorded import recorded
+from tests.benchmarks.recorded import recorded, set_of
+from tests.benchmarks.shipped_norms import measure, protocols_of
 
 DEFAULT = 0.001
 RECORDED_RATES = (0.1, 0.01, DEFAULT)
@@ -132,6 +136,17 @@ def on_protocol(path):
     return tallies
 
 
+def left_out(paths):
+    """Yields each protocol while the shipped norms are replaced by those of the other sets."""
+    for path in paths:
+        configured, *more = Catalog({}).gallery_methods(read_protocol(path).traits)
+        others = [p for p in protocols_of(configured, path.parent) if set_of(p) != set_of(path)]
+        if others and not more:
+            rows = measure(configured, [recorded(each, [configured]) for each in others])
+            SHIPPED[configured.label] = (configured.method.version, rows)
+            yield path
+
+
 def on_recordings(paths):
     pooled = {}
     header("Protocol", "Admitted, %", "Wrong", *CUTS, "Rotated: 0.1", "0.01", "0.001")
@@ -212,6 +227,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--protocols", type=Path)
     parser.add_argument("--only", nargs="+", default=["*"])
+    parser.add_argument("--left-out", action="store_true")
     parser.add_argument("--simulated", nargs="+", type=Trait)
     parser.add_argument("--people", nargs="+", type=int, default=[10, 100, 1000, 10_000])
     parser.add_argument("--strangers", type=int, default=10_000)
@@ -219,7 +235,8 @@ def main():
     options, panels = parser.parse_args(), {}
     if folder := options.protocols:
         paths = [path for name in options.only for path in sorted(folder.glob(f"{name}.csv"))]
-        panels["Recordings"] = on_recordings(paths)
+        paths = [path for path in paths if not path.match("week-*")]
+        panels["Recordings"] = on_recordings(left_out(paths) if options.left_out else paths)
     if traits := options.simulated:
         tallies = on_simulation(traits, options.people, options.strangers)
         panels[f"Simulated {', '.join(traits)}"] = tallies

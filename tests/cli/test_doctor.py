@@ -13,6 +13,7 @@ from PIL import Image
 from edged.daemon.workers.messages import PackedReading
 from edged.diagnostics.doctor import _Seen
 from edged.diagnostics.findings import Status, admission_finding
+from edged.recognition.forecast import Forecast
 from edged.records.packing import pack_reading
 from sensors.formats.skeleton import write_skeleton
 from sensors.reader import Credential
@@ -123,9 +124,12 @@ def test_a_running_daemon_is_asked_and_keeps_its_devices(gate, monkeypatch):
 
 
 def test_under_nine_in_ten_is_said_plainly():
-    enough, short = admission_finding("a", 90, 100, ""), admission_finding("a", 179, 200, "")
-    assert (enough.status, short.status) == (Status.OK, Status.WARNING)
-    assert "89% of residents" in short.detail
+    ranges = [(0.85, 0.99), (0.6, 0.95), (0.5, 0.895)]
+    enough, unsure, short = (admission_finding(Forecast(("a",), *each, 50, 2)) for each in ranges)
+    assert [enough.status, unsure.status, short.status] == [Status.OK, *[Status.WARNING] * 2]
+    assert "may be needed" in unsure.detail
+    assert "50% to 89% of residents" in short.detail
+    assert "without samples, who cannot be admitted: 2" in short.detail
     assert "under 90%, so a card or a further sensor is needed" in short.detail
 
 

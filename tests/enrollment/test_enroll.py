@@ -30,10 +30,10 @@ def test_the_heavy_work_needs_nothing_of_a_running_daemon(gate):
     try:
         newcomer = prepared(config, "p50", [(50, 0), (50, 1), (50, 2)])
         assert read(config, verify_journal)["fault"] is None
-        [(_, admitted, visits, _)] = read(config, forecast_admission)
+        [forecast] = read(config, forecast_admission)
     finally:
         gate.process.send_signal(signal.SIGCONT)
-    assert 0 < admitted <= visits
+    assert 0 < forecast.high <= 1
     with pytest.raises(StoreFailed, match="readonly"):
         read(config, set_revoked, "p1", True)
     # The kind of an error survives the control socket.

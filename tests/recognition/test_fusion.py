@@ -153,28 +153,38 @@ def test_the_papers_rules_rank_but_the_calibrated_score_decides(site, rule, join
     assert verdict(site, [sample(STRANGER, trait) for trait in TRAITS], fusion=rule).person is None
 
 
-def test_the_forecast_is_near_what_new_visits_then_get():
-    def noisy(seed, trait, visit=vectors.VISIT):
-        return sample_of(vector(seed, visit, trait, noise=0.65), trait, sensor=trait)
+@pytest.mark.parametrize("later_noise", [0.55, 0.65])
+def test_the_forecast_covers_what_visits_then_get_even_if_they_are_poorer(later_noise):
+    def noisy(seed, trait, visit, noise=0.5):
+        return sample_of(vector(seed, visit, trait, noise), trait, sensor=trait)
 
     methods = [method(trait) for trait in (FACE, EYE)]
     people = vectors.enrolled(methods, range(40), 5, noisy)
     sensors = {"face": FACE, "eye": EYE}
-    forecasts = forecast(methods, people, sensors, RecognitionSettings())
+    residents = dict.fromkeys(people, (FACE, EYE))
+    forecasts = forecast(methods, people, residents, sensors, RecognitionSettings())
     fitted = Gallery.fit(methods, people)
     assert [each.sensors for each in forecasts] == [("face",), ("eye",), ("face", "eye")]
     for each in forecasts:
         visits = [
-            [noisy(seed % 40, sensors[name], 10 + seed) for name in each.sensors]
+            [noisy(seed % 40, sensors[name], 10 + seed, later_noise) for name in each.sensors]
             for seed in range(120)
         ]
         admitted = np.mean([verdict(fitted, visit).person is not None for visit in visits])
-        assert each.share == pytest.approx(admitted, abs=0.2)
-    assert forecasts[0].share < 0.9 < forecasts[2].share
+        assert each.low <= admitted <= each.high
+    assert forecasts[0].low < 0.8 < forecasts[2].low
+
+
+def test_people_without_samples_lower_the_forecast():
+    people = vectors.enrolled([method()], range(10), samples=3)
+    residents = dict.fromkeys(people, (FACE,)) | {f"new{at}": [EYE][:at] for at in range(10)}
+    (only,) = forecast([method()], people, residents, {"face": FACE}, RecognitionSettings())
+    assert (only.without_samples, only.high) == (10, 0.5)
+    assert only.low > 0.4
 
 
 def test_one_sample_each_gives_no_forecast():
     people = vectors.enrolled([method()], range(20), samples=1)
-    (only,) = forecast([method()], people, {"face": FACE}, RecognitionSettings())
-    assert only.share is None
+    residents = dict.fromkeys(people, (FACE,))
+    (only,) = forecast([method()], people, residents, {"face": FACE}, RecognitionSettings())
     assert "two or more samples" in only.unknown_because

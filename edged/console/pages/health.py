@@ -31,7 +31,7 @@ def findings(asked_for: list[Finding] | None = None) -> str:
 @pages.post("/health/admission")
 def forecast() -> str:
     forecasts = look_up(forecast_admission)
-    return findings([checks.admission_finding(*each) for each in forecasts])
+    return findings([checks.admission_finding(each) for each in forecasts])
 
 
 @pages.post("/health/journal")
