@@ -137,7 +137,7 @@ break_bundle() {
     cd broken
     wheel=$(echo wheels/edged-*.whl)
     python3 -m zipfile -e "$wheel" unpacked
-    echo 'MIGRATIONS = (*MIGRATIONS, "CREATE TABLE newer (x);")' >>unpacked/edged/store/schema/__init__.py
+    echo 'MIGRATIONS = (*MIGRATIONS, "CREATE TABLE newer (x);")' >>unpacked/edged/store/schema.py
     echo 'Decider = None' >>unpacked/edged/daemon/gate/decider.py
     rm "$wheel" SHA256SUMS
     python3 -m zipfile -c "$wheel" unpacked/*
