@@ -3,6 +3,7 @@
 A pixel's eight neighbours are the bits of one byte, its ring, anticlockwise from the east.
 """
 
+import cv2
 import numpy as np
 
 from edged.vision.arrays import Array
@@ -12,6 +13,7 @@ ENDING, LINE, BIFURCATION, CROSSING = 1, 2, 3, 4  # crossing numbers
 
 _DX = np.array([1, 1, 0, -1, -1, -1, 0, 1])
 _DY = np.array([0, -1, -1, -1, 0, 1, 1, 1])
+_RING_WEIGHTS = np.array([[8, 4, 2], [16, 0, 1], [32, 64, 128]], np.float32)
 _BITS = (np.arange(256)[:, np.newaxis] >> np.arange(8)) & 1 > 0
 _RUNS = (_BITS & ~np.roll(_BITS, 1, axis=1)).sum(axis=1).astype(np.uint8)
 
@@ -40,7 +42,8 @@ def thin(mask: Array) -> Array:
 def crossing_numbers(skeleton: Array) -> Array:
     """Returns how many lines leave each pixel, which is 0 off the skeleton and at a lone dot."""
     pixels = _framed(skeleton)
-    return _count_runs(pixels.ravel(), pixels.shape[1]).reshape(pixels.shape)[1:-1, 1:-1]
+    runs: Array = cv2.LUT(cv2.filter2D(pixels, -1, _RING_WEIGHTS), _RUNS) * pixels
+    return runs[1:-1, 1:-1]
 
 
 def prune(skeleton: Array, length: int) -> Array:
@@ -99,15 +102,6 @@ def _peel(pixels: Array, width: int) -> None:
             pixels[at] = 0
         count, side = kept, 1 - side
         idle_passes = 0 if removed else idle_passes + 1
-
-
-@kernel
-def _count_runs(pixels: Array, width: int) -> Array:
-    runs = np.zeros_like(pixels)
-    for at in range(len(pixels)):
-        if pixels[at]:
-            runs[at] = _RUNS[_ring(pixels, width, at)]
-    return runs
 
 
 @kernel

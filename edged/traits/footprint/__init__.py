@@ -2,18 +2,15 @@
 
 from edged.records.trait import Trait
 from edged.settings import Settings
-from edged.traits.contract import Method, Recipe, TraitSpec
+from edged.traits.contract import Recipe, TraitSpec
 from edged.traits.footprint.features import crop, extract_all, extract_minutiae
 from edged.traits.footprint.matcher import RIDGE_LIMITS, FootMatcher, MinutiaMatcher
 from edged.traits.footprint.sole import DETAIL
 
+_TRAITS = (Trait.FOOTPRINT,)
+_METHODS = [
+    Recipe("default", 1, _TRAITS, extract_all, FootMatcher(), DETAIL),
+    Recipe("minutiae", 1, _TRAITS, extract_minutiae, MinutiaMatcher(RIDGE_LIMITS)),
+]
 
-def _methods(_: Settings) -> list[Method]:
-    traits = (Trait.FOOTPRINT,)
-    return [
-        Recipe("default", 1, traits, extract_all, FootMatcher(), DETAIL),
-        Recipe("minutiae", 1, traits, extract_minutiae, MinutiaMatcher(RIDGE_LIMITS)),
-    ]
-
-
-SPEC = TraitSpec(Settings, _methods, crop)
+SPEC = TraitSpec(Settings, lambda _: _METHODS, crop)

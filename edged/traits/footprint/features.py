@@ -15,7 +15,6 @@ from edged.traits.footprint.phase import phase_field
 from edged.traits.footprint.ridge_code import ridge_code
 from edged.traits.footprint.ridges import Ridges, enhance
 from edged.traits.footprint.sole import foot_shape, sole_texture
-from edged.traits.footprint.square import Square, ball_square, valley_square
 from edged.traits.matchers.points import point_arrays
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array, to_grey
@@ -35,7 +34,7 @@ _FOOT_ADVICE = "bring the camera closer or raise its resolution"
 
 def extract_minutiae(sample: Sample, trace: Trace) -> Features:
     """Returns the paper's features, the minutiae of the square under the toes."""
-    foot, region = _foot_and_region(sample, valley_square, trace)
+    foot, region = _foot_and_region(sample, _valley_square, trace)
     found = _ridges_and_points(region, trace)
     if found is None:
         raise Unusable(_NO_RIDGES if foot else _NOTHING)
@@ -46,7 +45,7 @@ def extract_minutiae(sample: Sample, trace: Trace) -> Features:
 
 def extract_all(sample: Sample, trace: Trace) -> Features:
     """Returns whichever of shape, texture and ridges the picture shows."""
-    foot, region = _foot_and_region(sample, ball_square, trace)
+    foot, region = _foot_and_region(sample, _ball_square, trace)
     arrays: dict[str, Array] = {}
     qualities = []
     if foot:
@@ -92,7 +91,7 @@ def _grey(sample: Sample) -> Array:
 
 
 def _foot_and_region(
-    sample: Sample, place: Callable[[Foot], Square], trace: Trace
+    sample: Sample, place: Callable[[Foot], Array], trace: Trace
 ) -> tuple[Foot | None, Array]:
     """Returns the foot, if any, and the region whose ridges are read: all of a close-up."""
     grey = _grey(sample)
@@ -103,12 +102,41 @@ def _foot_and_region(
     if np.ptp(quartiles) < params.FLAT * np.ptp(foot.grey):
         raise Unusable("the picture shows an outline but no skin: lower the camera's exposure")
     square = place(foot)
-    outline = square.corners[[0, 1, 2, 3, 0]]
+    outline = square[[0, 1, 2, 3, 0]]
     trace.picture(
         "Upright foot, valleys and square",
         lambda: with_lines(with_points(foot.grey * foot.cover, foot.valleys), [outline]),
     )
-    return foot, square.cut(grey, foot)
+    return foot, foot.cut(grey, square)
+
+
+def _ball_square(foot: Foot) -> Array:
+    """Places the square by the foot's axis, so it stays when toes close and their valleys move."""
+    centre = complex(WIDTH_PX / 2, MARGIN_PX + params.BALL_BACK * LENGTH_PX)
+    return _corners(centre, params.BALL_SIDE * LENGTH_PX)
+
+
+def _valley_square(foot: Foot) -> Array:
+    """Hangs the square from the midpoints of two rays, from the outer valleys to the contour."""
+    inner, outer = (complex(*foot.valleys[at]) for at in (0, -1))
+    line = (outer - inner) / abs(outer - inner)
+    turns = np.exp(1j * np.radians(params.RAY_DEGREES))
+    left = _halfway_out(foot.cover, inner, -line / turns[0])
+    right = _halfway_out(foot.cover, outer, line * turns[1])
+    return _corners((left + right) / 2 + 0.5j * (right - left), right - left)
+
+
+def _corners(centre: complex, top_edge: complex) -> Array:
+    """Returns a square's corners as x and y, clockwise from the top left. Points are x + iy."""
+    corners = centre + top_edge / 2 * np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
+    return np.column_stack([corners.real, corners.imag])
+
+
+def _halfway_out(cover: Array, start: complex, direction: complex) -> complex:
+    ray = start + direction * np.arange(WIDTH_PX // 2)
+    y = np.clip(ray.imag, 0, cover.shape[0] - 1).astype(int)
+    x = np.clip(ray.real, 0, cover.shape[1] - 1).astype(int)
+    return complex(ray[np.flatnonzero(cover[y, x] > 0.5).max(initial=0) // 2])
 
 
 def _ridges_and_points(region: Array, trace: Trace) -> tuple[Ridges, Array] | None:

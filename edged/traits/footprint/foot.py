@@ -33,6 +33,15 @@ class Foot:
     def in_image(self, points_xy: Array) -> Array:
         return np.asarray(points_xy @ self.to_image[:, :2].T + self.to_image[:, 2])
 
+    def cut(self, grey: Array, square: Array) -> Array:
+        """Cuts a square out at the camera's resolution, unmirrored as a close-up would be."""
+        corners = self.in_image(square)[[1, 0, 3, 2] if self.mirrored else [0, 1, 2, 3]]
+        side = np.linalg.norm(corners[1] - corners[0])
+        edges = (corners[[1, 3]] - corners[0]) / side
+        flags = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP
+        matrix = np.column_stack([edges.T, corners[0]])
+        return cv2.warpAffine(grey, matrix, (round(side),) * 2, flags=flags)
+
 
 def find_foot(grey: Array) -> Foot | None:
     """Returns the whole foot in a picture, or None. Of a pair, it is always the same foot."""
@@ -43,7 +52,7 @@ def find_foot(grey: Array) -> Foot | None:
     mask = otsu_mask(cv2.medianBlur(to_bytes(small), 3))
     if _border(mask).mean() > 0.5:  # a dark print on a light ground, or a negative
         mask, small = ~mask, small.max() - small
-    feet = [foot for region in _soles(mask) if (foot := _upright(small, region, step))]
+    feet = [foot for region in _large_regions(mask) if (foot := _upright(small, region, step))]
     return min(feet, key=lambda foot: foot.mirrored, default=None)
 
 
@@ -51,7 +60,7 @@ def _border(mask: Array) -> Array:
     return np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]])
 
 
-def _soles(mask: Array) -> list[Array]:
+def _large_regions(mask: Array) -> list[Array]:
     """Returns the one or two large regions, each with the loose pieces beside it."""
     labels, ranked, areas = regions_by_size(mask)
     soles = []
@@ -70,7 +79,7 @@ def _soles(mask: Array) -> list[Array]:
 
 
 def _upright(small: Array, sole: Array, step: int) -> Foot | None:
-    to_small = _frame(sole, params.LEAST_LENGTH_PX / step)
+    to_small = _upright_map(sole, params.LEAST_LENGTH_PX / step)
     if to_small is None:
         return None
     size = WIDTH_PX, LENGTH_PX + 2 * MARGIN_PX
@@ -86,7 +95,7 @@ def _upright(small: Array, sole: Array, step: int) -> Foot | None:
     return Foot(grey, cover, valleys, to_image)
 
 
-def _frame(sole: Array, least_length_px: float) -> Array | None:
+def _upright_map(sole: Array, least_length_px: float) -> Array | None:
     """Returns the map from the upright picture to the mask, if that has a foot's proportions."""
     pixels = cv2.findNonZero(sole.astype(np.uint8)).reshape(-1, 2)
     places = np.ascontiguousarray(pixels.T, float)

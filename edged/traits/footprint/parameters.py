@@ -1,4 +1,4 @@
-"""The tuned constants of the footprint methods, in the order of their steps.
+"""Holds the tuned constants of the footprint methods, in the order of their steps.
 
 No real sole was available. Where no other source is named, those of the foot and its sole were
 tuned on the simulator, and those of ridges on the simulator and the FVC2002 fingerprints.

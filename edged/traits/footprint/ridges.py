@@ -46,7 +46,7 @@ def enhance(grey: Array) -> Ridges | None:
     normals, coherence = _flow(even)
     wave = _gabor(even, normals, contrast > floor)
     clarity = np.minimum(_blur(np.abs(wave), 0.5) / np.float32(np.sqrt(2)), 1)
-    mask = _patch((contrast > floor) & (clarity > params.LEAST_CLARITY))
+    mask = _ridged_regions((contrast > floor) & (clarity > params.LEAST_CLARITY))
     clear = mask & (coherence * clarity > params.CLEAR)
     if np.count_nonzero(clear) < params.LEAST_AREA * PERIOD_PX**2 / 3:
         return None
@@ -138,7 +138,7 @@ def _between(image: Array, x: float, y: float) -> float:
     return value
 
 
-def _patch(ridged: Array) -> Array:
+def _ridged_regions(ridged: Array) -> Array:
     """Returns the large regions, without their holes or the halo that blurring gave them."""
     closed = cv2.morphologyEx(ridged.astype(np.uint8), cv2.MORPH_CLOSE, disc(PERIOD_PX))
     solid = fill_holes(closed).astype(np.uint8)

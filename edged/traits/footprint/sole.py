@@ -16,11 +16,11 @@ _PARTS = 3  # forefoot, arch and heel shift separately
 def foot_shape(foot: Foot) -> Array:
     """Returns both edges and the toes' tips, in foot lengths since the distance is unknown."""
     behind = foot.cover[MARGIN_PX + round(0.28 * LENGTH_PX) : MARGIN_PX + round(0.97 * LENGTH_PX)]
-    edges = [_bands(_gaps(side), params.EDGE_BANDS) for side in (behind, behind[:, ::-1])]
+    edges = [_gaps(side, params.EDGE_BANDS) for side in (behind, behind[:, ::-1])]
     middle, reach = foot.cover.shape[1] // 2, round(0.15 * LENGTH_PX)
     toes = foot.cover[:, middle - reach : middle + reach]
     # The toes are bridged, since the gaps between them open and close.
-    tips = _bands(_gaps(cv2.dilate(toes, np.ones((1, 13), np.uint8)).T), params.TOE_BANDS)
+    tips = _gaps(cv2.dilate(toes, np.ones((1, 13), np.uint8)).T, params.TOE_BANDS)
     return np.concatenate([*edges, params.TOE_WEIGHT * tips]).astype(np.float32) / LENGTH_PX
 
 
@@ -69,13 +69,10 @@ def sole_code(shape: Array, texture: Array) -> Array:
     return np.concatenate([params.CODE_SHAPE_WEIGHT * shape, unit_length(waves.ravel())])
 
 
-def _gaps(cover: Array) -> Array:
-    """Counts the pixels in each row before the foot begins."""
-    return np.asarray((1 - np.maximum.accumulate(cover, axis=1)).sum(axis=1))
-
-
-def _bands(values: Array, count: int) -> Array:
-    return np.array([band.mean() for band in np.array_split(values, count)])
+def _gaps(cover: Array, bands: int) -> Array:
+    """Returns, for each band of rows, the mean number of pixels before the foot begins."""
+    gaps = (1 - np.maximum.accumulate(cover, axis=1)).sum(axis=1)
+    return np.array([band.mean() for band in np.array_split(gaps, bands)])
 
 
 def _texture_roughness(features: Features) -> float:

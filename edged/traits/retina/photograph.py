@@ -1,4 +1,4 @@
-"""Finds a photograph's vessels and optic disc, and rates its quality, for both methods."""
+"""Finds what both methods need of a photograph: its vessels, optic disc, code and quality."""
 
 from contextlib import suppress
 from dataclasses import dataclass
@@ -13,13 +13,14 @@ from edged.traits.retina.centrelines import Centrelines, find_centrelines
 from edged.traits.retina.field import Field, find_field, negative
 from edged.traits.retina.optic_disc import find_optic_disc
 from edged.traits.trace import Trace
-from edged.vision.arrays import Array
+from edged.vision.arrays import Array, unit_length
 from edged.vision.drawing import BLUE, with_lines
 
 ADVICE = (
     "few vessels are visible; focus, dim the room so that the pupil widens, clean the lens, "
     "and save the photograph with little compression"
 )
+_SECTORS = np.linspace(-np.pi, np.pi, 32, endpoint=False)
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,7 @@ class Photograph:
     field: Field
     vessels: Centrelines
     disc_xy: Array
+    code: Array  # for the shortlist
     quality: float
 
     def features(self, arrays: Arrays) -> Features:
@@ -43,7 +45,8 @@ def analyse_photograph(sample: Sample, trace: Trace) -> Photograph:
     disc_xy = find_optic_disc(field, vessels)
     trace.picture("Field and optic disc", lambda: _with_disc(field, disc_xy))
     quality = min(1.0, _count(vessels, params.CLEAR_SALIENCE) / params.AMPLE_CLEAR_POINTS)
-    return Photograph(field, vessels, disc_xy, min(quality, off_grid_share(vessels.angles)))
+    code = _shortlist_code(vessels, disc_xy)
+    return Photograph(field, vessels, disc_xy, code, min(quality, off_grid_share(vessels.angles)))
 
 
 def off_grid_share(angles: Array) -> float:
@@ -73,6 +76,26 @@ def _count(vessels: Centrelines, least_salience: float) -> int:
     """Counts the salient points on lines long enough to be vessels."""
     is_long = vessels.lengths_px >= params.VESSEL_LENGTH_PX
     return int(np.count_nonzero(is_long & (vessels.salience > least_salience)))
+
+
+def _shortlist_code(vessels: Centrelines, disc_xy: Array) -> Array:
+    """Returns where the vessels lie around the optic disc, and how they slant."""
+    offsets = (vessels.xy - disc_xy) @ np.array([1, 1j])
+    bearings = np.angle(offsets)
+    slant = np.sin(2 * (vessels.angles - bearings))
+    weights = 1 / (1 + (np.arange(len(offsets)) / params.HALF_WEIGHT_RANK) ** 2)
+    rings = weights * _bell(np.abs(offsets) - params.RINGS_PX[:, np.newaxis], params.RING_WIDTH_PX)
+    apart = np.abs(bearings[:, np.newaxis] - _SECTORS)
+    apart = np.minimum(apart, 2 * np.pi - apart)
+    sectors = _bell(apart, params.SECTOR_WIDTH) - _bell(apart, params.TREND_WIDTH)
+    code = np.concatenate([rings, rings * slant]) @ sectors
+    # Saturates at about the typical value, so that no single trunk decides.
+    return unit_length(np.tanh(unit_length(code.ravel()) * np.sqrt(code.size))).astype(np.float32)
+
+
+def _bell(offsets: Array, width: float) -> Array:
+    bell: Array = np.exp(-0.5 * np.square(offsets / width, dtype=np.float32)) / width
+    return bell
 
 
 def _with_disc(field: Field, disc_xy: Array) -> Array:

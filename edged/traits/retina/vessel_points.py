@@ -1,4 +1,4 @@
-"""The `vessel-points` method is that of "Retinal Vessel Tree as Biometric Pattern"."""
+"""Defines `vessel-points`, the method of "Retinal Vessel Tree as Biometric Pattern"."""
 
 import math
 from functools import partial
@@ -24,7 +24,6 @@ from edged.traits.retina.branch_points import (
     track_from_disc,
 )
 from edged.traits.retina.photograph import ADVICE, analyse_photograph
-from edged.traits.retina.shortlist_code import shortlist_code
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array, unit_length
 from edged.vision.drawing import BLUE, with_points
@@ -71,8 +70,8 @@ def _extract(sample: Sample, trace: Trace, least_points: int) -> Features:
     points = np.concatenate([forks, crossings])
     if len(points) < least_points:
         raise Unusable(f"{len(points)} branch points, where {least_points} are needed: {ADVICE}")
-    code = shortlist_code(photograph.vessels, photograph.disc_xy)
-    return photograph.features(point_arrays(points, _patches(creases, points)) | {"code": code})
+    arrays = point_arrays(points, _patches(creases, points))
+    return photograph.features(arrays | {"code": photograph.code})
 
 
 def _patches(creases: Array, points: Array) -> Array:

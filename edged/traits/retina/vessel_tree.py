@@ -4,18 +4,19 @@ Nothing is learnt, so scores mean the same in every gallery.
 """
 
 from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from edged.records.sample import Sample
 from edged.records.trait import Trait
-from edged.traits.contract import Arrays, Entry, Features, FixedMatcher, Recipe, Template
+from edged.traits.contract import Entry, Features, FixedMatcher, Recipe, Template
 from edged.traits.detail import Detail
 from edged.traits.retina import parameters as params
-from edged.traits.retina.centrelines import Centrelines, spread_out
+from edged.traits.retina.centrelines import spread_out
 from edged.traits.retina.field import CENTRE_PX, SIZE_PX
 from edged.traits.retina.photograph import analyse_photograph, off_grid_share
-from edged.traits.retina.shortlist_code import shortlist_code
 from edged.traits.retina.voting import cells_by_direction, likely_poses
 from edged.traits.retina.warping import closeness, fit_warp, match_score, nearest_map, pair_up
 from edged.traits.trace import Trace
@@ -26,16 +27,20 @@ _STEPS_A_PX = 64  # and a radian: x, y and the angle are stored in 16 bits each
 _DRAWN_PAIRS = 25
 
 
-def tree_arrays(vessels: Centrelines, disc_xy: Array) -> Arrays:
+def _extract(sample: Sample, trace: Trace) -> Features:
     """Returns a tree as it is stored. The voters come first, so that a count names them."""
+    photograph = analyse_photograph(sample, trace)
+    vessels = photograph.vessels
+    trace.picture("Centrelines", lambda: with_points(photograph.field.picture(), vessels.xy))
     points = np.column_stack([vessels.xy - CENTRE_PX, vessels.angles])
     stored = np.rint(points * _STEPS_A_PX).astype(np.int16)
     voters = np.flatnonzero(spread_out(vessels.xy, params.VOTER_SPACING_PX))[: params.VOTERS]
-    return {
+    arrays = {
         "points": np.concatenate([stored[voters], np.delete(stored, voters, axis=0)]),
         "counts": np.array([[len(stored), len(voters)]], np.int32),
-        "codes": shortlist_code(vessels, disc_xy)[np.newaxis],
+        "codes": photograph.code[np.newaxis],
     }
+    return photograph.features(arrays)
 
 
 def vessel_point_count(features: Features) -> float:
@@ -56,11 +61,7 @@ class TreeMatcher(FixedMatcher):
 
     def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
         targets = [_Target(*tree) for tree in _trees(probe)]
-        scores = [
-            max(target.align(*tree)[0] for target in targets for tree in _trees(entry))
-            for entry in entries
-        ]
-        return np.array(scores)
+        return np.array([_best_alignment(targets, entry).score for entry in entries])
 
     def explain(self, probe: Entry, entry: Entry, trace: Trace) -> None:
         trace.picture("Matched pairs: probe, enrolled", lambda: _draw_pairs(probe, entry))
@@ -72,37 +73,37 @@ class _Target:
     def __init__(self, points: Array, voters: int) -> None:
         self.points = points
         self.nearest = nearest_map(points)
-        self._cells = cells_by_direction(points[:voters])
-
-    def align(self, points: Array, voters: int) -> tuple[float, Array]:
-        """Returns the best score of a tree against this one, and its warp."""
-        poses = likely_poses(points[:voters], *self._cells)[: params.POSES_TRIED]
-        warps = [fit_warp(points, pose, self.points, self.nearest) for pose in poses]
-        scores = [match_score(points, warp, self.points, self.nearest) for warp in warps]
-        return max(zip(scores, warps, strict=True), key=lambda tried: tried[0])
+        self.cells = cells_by_direction(points[:voters])
 
 
-def _unpack(stored: Array) -> Array:
-    points = np.empty((len(stored), 4), np.float32)
-    points[:, :3] = stored * np.float32(1 / _STEPS_A_PX)
-    points[:, 3] = np.sin(points[:, 2])
-    points[:, 2] = np.cos(points[:, 2])
-    return points
+class _Alignment(NamedTuple):
+    score: float
+    target: _Target
+    points: Array  # of the enrolled tree
+    warp: Array
+
+
+def _best_alignment(targets: Sequence[_Target], entry: Entry) -> _Alignment:
+    """Lays each of an entry's trees over each target, from its likeliest poses."""
+    tried = []
+    for target, (points, voters) in product(targets, _trees(entry)):
+        for pose in likely_poses(points[:voters], *target.cells)[: params.POSES_TRIED]:
+            warp = fit_warp(points, pose, target.points, target.nearest)
+            score = match_score(points, warp, target.points, target.nearest)
+            tried.append(_Alignment(score, target, points, warp))
+    return max(tried, key=lambda each: each.score)
 
 
 def _trees(entry: Entry) -> list[tuple[Array, int]]:
     """Returns each photograph's points, and how many of them vote."""
-    points, trees = _unpack(entry["points"]), []
-    for count, voters in entry["counts"].tolist():
-        trees.append((points[:count], voters))
-        points = points[count:]
-    return trees
+    x, y, angles = entry["points"].T * np.float32(1 / _STEPS_A_PX)
+    points = np.column_stack([x, y, np.cos(angles), np.sin(angles)])
+    counts, voters = entry["counts"].T
+    return list(zip(np.split(points, np.cumsum(counts)[:-1]), voters.tolist(), strict=True))
 
 
 def _draw_pairs(probe: Entry, entry: Entry) -> Array:
-    targets = [_Target(*tree) for tree in _trees(probe)]
-    tried = [(*each.align(*tree), each, tree[0]) for each in targets for tree in _trees(entry)]
-    _, warp, target, points = max(tried, key=lambda attempt: attempt[0])
+    _, target, points, warp = _best_alignment([_Target(*tree) for tree in _trees(probe)], entry)
     partners, gaps, _ = pair_up(points, warp, target.points, target.nearest)
     matched = np.flatnonzero((partners >= 0) & (closeness(gaps) > 0))
     left = target.points[:, :2] + CENTRE_PX
@@ -111,13 +112,6 @@ def _draw_pairs(probe: Entry, entry: Entry) -> Array:
     picture = with_points(np.zeros((SIZE_PX, 2 * SIZE_PX)), np.concatenate([left, right]), BLUE)
     picture = with_points(picture, pairs.reshape(-1, 2), ORANGE)
     return with_lines(picture, pairs[:: len(pairs) // _DRAWN_PAIRS + 1], GREEN)
-
-
-def _extract(sample: Sample, trace: Trace) -> Features:
-    photograph = analyse_photograph(sample, trace)
-    vessels = photograph.vessels
-    trace.picture("Centrelines", lambda: with_points(photograph.field.picture(), vessels.xy))
-    return photograph.features(tree_arrays(vessels, photograph.disc_xy))
 
 
 _DETAIL = Detail(vessel_point_count, 900, 0, 0.4)
