@@ -27,11 +27,11 @@ _COMMANDS: list[Callable[..., None]] = [
     *(demo.demo, gate.init, gate.doctor, demo.bench, gate.run, events.events, evaluate.evaluate),
     *(samples.enroll, samples.identify, people.people, people.revoke, people.reinstate),
     *(people.erase, people.holidays, people.reset_passback, people.import_people),
-    *(backup.backup, backup.restore, backup.confirm_roster),
-    *(door.unlock, door.lockdown, door.hold_open, door.normal, door.key, gate.pair),
+    *(backup.backup, backup.restore, backup.confirm_roster, gate.pair),
 ]
 for command in _COMMANDS:
     app.command()(command)
+app.add_typer(door.door_app)
 app.add_typer(hub.hub_app, name="hub")
 app.add_typer(people.person_app, name="person")
 app.add_typer(people.group_app, name="group")

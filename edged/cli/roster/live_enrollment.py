@@ -1,10 +1,10 @@
 """Guides one person past the sensors, enrols them and tests the result, for `enroll --live`."""
 
-from collections.abc import Callable
+import sys
 from contextlib import ExitStack, suppress
 from functools import partial
 
-from edged.cli.output import describe
+from edged.cli.output import describe, print_json
 from edged.config.model import Config
 from edged.control.client import call
 from edged.daemon.gate.assembly import running_desk
@@ -12,21 +12,16 @@ from edged.enrollment.enroll import Applicant, enroll
 from edged.enrollment.guide import Guide, GuideEvent, Remark, SampleTaken
 from edged.operations.fleet import unconfirmed_gates
 from edged.records.errors import BadInput
-from edged.records.message import Message
 from edged.records.person import parse_id, parse_name
 from edged.records.wording import count_new_samples
 from edged.site.site import DaemonRunning
 
 
 def enroll_live(
-    config: Config,
-    applicant: Applicant,
-    replace: bool,
-    force: bool,
-    say: Callable[[str], None],
-    gate: str | None = None,
-) -> tuple[str, int, Message | None]:
-    """Returns their id, how many samples were added, and the test's decision if they came."""
+    config: Config, applicant: Applicant, gate: str | None, as_json: bool, **options: bool
+) -> bool:
+    """Enrols the applicant with `enroll`'s options, and returns whether a test recognised them."""
+    say = partial(print, file=sys.stderr if as_json else sys.stdout, flush=True)
     person = parse_id(applicant["person"])
     if applicant["name"]:
         parse_name(applicant["name"])
@@ -43,7 +38,7 @@ def enroll_live(
         guide = stack.enter_context(Guide(ask, groups, lambda event: say(_line(event)), gate=gate))
         say(f"Enrolling {person}. Keep everyone else out of the lane; its door stays shut.")
         applicants = iter([Applicant(**{**applicant, "samples": guide.collect()})])
-        gained = call(config, enroll, applicants, replace=replace, force=force)[person]
+        gained = call(config, enroll, applicants, **options)[person]
         say(f"Enrolled {person}: {count_new_samples(gained)}.")
         if gate:
             call(config, unconfirmed_gates, "applied")
@@ -51,7 +46,9 @@ def enroll_live(
             say(f"The gate would decide: {describe(decision)}")
         else:
             say("The enrolment is stored, but was not tested.")
-        return person, gained, decision
+    if as_json:
+        print_json([{"person": person, "samples_added": gained, "test": decision}])
+    return bool(decision and decision["person"] == person)
 
 
 def _line(event: GuideEvent) -> str:

@@ -1,6 +1,5 @@
 """Defines `enroll` and `identify`, the commands that take samples."""
 
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -55,11 +54,8 @@ def enroll(
         from edged.cli.roster.live_enrollment import enroll_live
 
         applicant = new_applicant(person=person, samples=[])
-        say = partial(print, file=sys.stderr if as_json else sys.stdout, flush=True)
-        id_, count, test = enroll_live(loaded, applicant, replace, force, say, gate)
-        if as_json:
-            print_json([{"person": id_, "samples_added": count, "test": test}])
-        raise typer.Exit(0 if test and test["person"] == id_ else 1)
+        passed = enroll_live(loaded, applicant, gate, as_json, replace=replace, force=force)
+        raise typer.Exit(0 if passed else 1)
     if folder and not (person or name):
         files = people_in(folder)
     elif person and not folder:

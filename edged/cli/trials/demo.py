@@ -6,7 +6,6 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 from typing import Annotated
@@ -141,6 +140,5 @@ def bench(
             fill(site, SENSORS.values(), people, drawn, samples, progress)
             site.gallery_cache.gallery(progress)
         figures = measure(gate, people, drawn, visits, progress)
-    report = {"simulated": True, "people": people, "drawn": drawn, "samples": samples}
-    report |= asdict(figures)
+    report = {"simulated": True, "people": people, "drawn": drawn, "samples": samples, **figures}
     print_result(as_json, report, _REPORT.format_map(report))

@@ -31,8 +31,8 @@ _STRANGER_EVERY = 5
 _FIRST_VISIT = 100  # Earlier ones may be enrolled.
 _RELOCK_S = 1.5  # The door's last events are not idle writes.
 _IDLE_S = 5
-_BETWEEN_S = 0.2
-_TAKEOVER_S = 2
+_BETWEEN_S = 0.2  # between visits during a refit
+_TAKEOVER_S = 2  # from the end of a refit until its gallery is surely in use
 
 
 @dataclass(frozen=True)
@@ -74,30 +74,9 @@ def bench_gate(folder: Path) -> Iterator[BenchGate]:
         yield BenchGate(config, listener)
 
 
-@dataclass(frozen=True)
-class Measurements:
-    start_s: float
-    first_ms: float
-    median_ms: float
-    p99_ms: float
-    cpu_ms: float  # the daemon's, a decision; other programs' load hardly changes it
-    residents: int
-    residents_admitted: int
-    strangers: int
-    strangers_admitted: int
-    memory_mb: float
-    decision_kb: float
-    idle_kb: float
-    idle_s: float
-    enrol_s: float
-    refit_s: float
-    slowest_in_refit_ms: float
-    load: float  # the machine's, over the last minute
-
-
 def measure(
     gate: BenchGate, people: int, drawn: int, visits: int, progress: Progress
-) -> Measurements:
+) -> dict[str, float]:
     """Runs the gate and measures it. The newcomer's seed is `people`, and strangers' are higher."""
     visitors = [
         Visitor(people + turn if turn % _STRANGER_EVERY == 0 else turn % drawn, _FIRST_VISIT + turn)
@@ -124,25 +103,25 @@ def measure(
         progress("Enrolling one more", 0, 1)
         enrol_s = _enrolment_s(gate, people)
         refit_s, refitting_ms = _visits_during_refit(gate, pid, people, resting_children)
-        return Measurements(
-            start_s=start_s,
-            first_ms=first_ms,
-            median_ms=float(np.median(times_ms)),
-            p99_ms=float(np.percentile(times_ms, 99)),
-            cpu_ms=cpu_ms,
-            residents=sum(each.seed < people for each in visitors),
-            residents_admitted=sum(each.seed < people for each in admitted),
-            strangers=sum(each.seed > people for each in visitors),
-            strangers_admitted=sum(each.seed > people for each in admitted),
-            memory_mb=resting_mb,
-            decision_kb=(written_after_kb - written_before_kb) / visits,
-            idle_kb=idle_kb,
-            idle_s=_IDLE_S,
-            load=load,
-            enrol_s=enrol_s,
-            refit_s=refit_s,
-            slowest_in_refit_ms=max(refitting_ms),
-        )
+    return {
+        "start_s": start_s,
+        "first_ms": first_ms,
+        "median_ms": float(np.median(times_ms)),
+        "p99_ms": float(np.percentile(times_ms, 99)),
+        "cpu_ms": cpu_ms,  # the daemon's, a decision; other programs' load hardly changes it
+        "residents": sum(each.seed < people for each in visitors),
+        "residents_admitted": sum(each.seed < people for each in admitted),
+        "strangers": sum(each.seed > people for each in visitors),
+        "strangers_admitted": sum(each.seed > people for each in admitted),
+        "memory_mb": resting_mb,
+        "decision_kb": (written_after_kb - written_before_kb) / visits,
+        "idle_kb": idle_kb,
+        "idle_s": _IDLE_S,
+        "enrol_s": enrol_s,
+        "refit_s": refit_s,
+        "slowest_in_refit_ms": max(refitting_ms),
+        "load": load,  # the machine's, over the last minute
+    }
 
 
 def _visits_during_refit(
