@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+from edged.recognition.calibration.cohort import CohortNormaliser
 from edged.recognition.calibration.shipped import SHIPPED
 from edged.recognition.calibration.tail import Tail
 from edged.recognition.gallery import Gallery
@@ -97,6 +98,23 @@ def test_input_unlike_anything_enrolled_is_refused(size, scale):
 @pytest.mark.parametrize("size", [5, 40])
 def test_a_bland_probe_that_is_near_to_everyone_is_refused(size):
     assert verdict(gallery(size), [vectors.sample_of(np.zeros(vectors.DIMENSIONS))]).person is None
+
+
+@pytest.mark.parametrize("size", [99, 300])
+def test_one_more_person_hardly_moves_a_residents_score(size):
+    before, after = (
+        np.mean([verdict(site, alone(seed)).fused_score for seed in range(20)])
+        for site in (gallery(size), gallery(size + 1))
+    )
+    assert after == pytest.approx(before, rel=0.1)
+
+
+def test_a_probe_whose_scores_are_all_low_and_close_keeps_its_lead():
+    normaliser, usual = CohortNormaliser(0, 1, 1, 2), np.append(np.linspace(-1.7, 1.7, 31), 5)
+    compressed = 0.7 * usual - 1
+    assert normaliser.normalised(usual, usual)[-1] == pytest.approx(5, abs=0.1)
+    assert normaliser.normalised(compressed, compressed)[-1] > compressed[-1] + 1.3
+    assert normaliser.normalised(compressed[-1:], compressed[-1:]) == compressed[-1]
 
 
 def test_a_claim_is_a_gallery_of_one():
