@@ -12,7 +12,7 @@ from edged.records.errors import BadInput
 from edged.records.sample import Sample, medium_of
 from edged.records.trait import Trait
 from edged.records.wording import suggestion
-from edged.settings import explain
+from edged.settings import Settings, explain
 from edged.traits.contract import AnyTraitSpec, Method
 from edged.traits.settings import OnnxSettings, TraitChoice
 from sensors.recording import Medium
@@ -92,12 +92,12 @@ def _configure(trait: Trait, choice: TraitChoice) -> list[ConfiguredMethod]:
         if name not in known:
             raise BadInput(f"{trait} has no method {name!r}; {suggestion(name, known)}")
     if "onnx" in names:
-        offered["onnx"] = _onnx(trait, choice.onnx, offered["default"])
+        offered["onnx"] = _onnx(trait, choice.onnx, offered["default"], settings)
     return [offered[name] for name in names]
 
 
 def _onnx(
-    trait: Trait, settings: OnnxSettings | None, default: ConfiguredMethod
+    trait: Trait, settings: OnnxSettings | None, default: ConfiguredMethod, trait_settings: Settings
 ) -> ConfiguredMethod:
     from edged.traits.onnx import Embedder, onnx_method
 
@@ -109,7 +109,7 @@ def _onnx(
         embedder = Embedder(settings)
     except BadInput as problem:
         raise BadInput(f"traits.{trait}.onnx: {settings.path}: {problem}") from None
-    method = onnx_method(embedder, default.method, spec_of(trait).crop)
+    method = onnx_method(embedder, default.method, spec_of(trait), trait_settings)
     return ConfiguredMethod(method, _digest(embedder.digest + default.stamp))
 
 

@@ -162,6 +162,8 @@ class TraitSpec(Generic[TraitSettings]):
     methods: Callable[[TraitSettings], Sequence[Method]]
     # An enrolment sample is cropped to all that any method needs, without bystanders.
     crop: Callable[[Sample], Sample] = lambda sample: sample
+    # This gives the owner's own model the trait in a standard pose, in the sensor's units.
+    align: Callable[[TraitSettings, Sample], Array] | None = None
 
 
 AnyTraitSpec = TraitSpec[Any]

@@ -1,7 +1,7 @@
-"""Provides the `onnx` method: the owner's embedding model on a trait's crop, matched by angle."""
+"""Provides the `onnx` method: the owner's embedding model on a trait's image, matched by angle."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 import cv2
@@ -11,7 +11,8 @@ import onnxruntime
 from edged.records.errors import BadInput, Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
-from edged.traits.contract import Features, Method, Recipe
+from edged.settings import Settings
+from edged.traits.contract import AnyTraitSpec, Features, Method, Recipe
 from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.mmw_body.body import around_body
 from edged.traits.settings import MOST_SIDE_PX, OnnxSettings
@@ -39,6 +40,7 @@ class Embedder:
         preparation = settings.model_dump_json(exclude={"path"}, exclude_defaults=True)
         # The bytes that are hashed are the bytes that run, wherever the file lies.
         self.digest = hashlib.sha256(content).hexdigest() + preparation
+        self.wants_aligned = settings.aligned
         self._settings = settings
         self._session = open_network(content)
         self._input = _only_input(self._session)
@@ -88,28 +90,35 @@ class Embedder:
             )
 
 
-def onnx_method(embedder: Embedder, default: Method, crop: Callable[[Sample], Sample]) -> Method:
-    """Returns the method that embeds a trait's crop.
+def onnx_method(
+    embedder: Embedder, default: Method, spec: AnyTraitSpec, settings: Settings
+) -> Method:
+    """Returns the method that embeds a trait's aligned image, or else its crop.
 
     A network embeds anything, so the trait's `default` method says whether a person is there.
     """
-    extractor = partial(_extract, embedder, default, crop)
-    return Recipe("onnx", 1, default.traits, extractor, VectorMatcher(angular=True))
+
+    def views(sample: Sample) -> Iterable[Array]:
+        if spec.align and embedder.wants_aligned:
+            return [spec.align(settings, sample)]
+        frames = spec.crop(sample).recording.frames
+        taken = frames[evenly(len(frames), MOST_FRAMES)]
+        closer = {Trait.GAIT: _around_walker, Trait.MMW_BODY: around_body}.get(sample.trait)
+        return map(closer, taken) if closer else iter(taken)
+
+    extractor = partial(_extract, embedder, default, views)
+    return Recipe("onnx", 2, default.traits, extractor, VectorMatcher(angular=True))
 
 
 def _extract(
     embedder: Embedder,
     default: Method,
-    crop: Callable[[Sample], Sample],
+    views: Callable[[Sample], Iterable[Array]],
     sample: Sample,
     trace: Trace,
 ) -> Features:
     judged = default.extract({sample.trait: sample}, NO_TRACE)
-    frames = crop(sample).recording.frames
-    taken = evenly(len(frames), MOST_FRAMES)
-    closer = {Trait.GAIT: _around_walker, Trait.MMW_BODY: around_body}.get(sample.trait)
-    views = map(closer, frames[taken]) if closer else frames[taken]
-    prepared = (embedder.prepare(view) for view in views)
+    prepared = (embedder.prepare(view) for view in views(sample))
     images = [image for image in prepared if np.ptp(image, axis=(0, 1)).max() > 1e-4]
     if not images:
         raise Unusable("the image is blank as the model would get it; check pixel_range")

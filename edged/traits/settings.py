@@ -19,6 +19,7 @@ class OnnxSettings(Settings):
     channels: Literal[1, 3] | None = None
     layout: Literal["nchw", "nhwc"] | None = None
     colour_order: Literal["rgb", "bgr"] = "rgb"
+    aligned: bool = True  # where the trait has an alignment; otherwise the model gets its crop
     output: str | None = None  # needed when the model has several
     # These values become 0 and 1. Unset, they are 0 and 255 for 8 bits, else each image's own.
     pixel_range: tuple[float, float] | None = None

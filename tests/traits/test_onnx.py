@@ -1,5 +1,6 @@
 import importlib
 
+import cv2
 import numpy as np
 import onnx
 import pytest
@@ -13,6 +14,7 @@ from edged.traits.onnx import Embedder
 from edged.traits.settings import OnnxSettings, TraitChoice
 from edged.traits.trace import NO_TRACE, Trace
 from sensors.recording import Recording
+from sensors.simulated.depth_face import view
 from sensors.simulated.person import SimulatedPerson
 
 FACE = Trait.THERMAL_FACE
@@ -63,11 +65,45 @@ def test_a_cropped_enrolment_matches_its_own_whole_recording(path, trait):
     assert best == [0, 1, 2]
 
 
-def test_a_gait_model_sees_the_walker_and_not_the_whole_path(path):
+def rolled_head(trait, degrees):
+    if trait is Trait.DEPTH_FACE:
+        turn = cv2.Rodrigues(np.radians((0, 0, degrees)))[0]
+        return Sample(trait, view(SimulatedPerson.from_seed(0), 0, turn, np.array([0, -30, 950])))
+    image = sample(trait, 0, 0).image
+    size = image.shape[::-1]
+    turn = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), degrees, 1)
+    rolled = cv2.warpAffine(image, turn, size, borderMode=cv2.BORDER_REPLICATE)
+    return Sample(trait, Recording(rolled[np.newaxis]))
+
+
+def model_input(method, taken):
     trace = Trace(wanted=True)
-    method = choose(save_model(path), Trait.GAIT).method
-    method.extract({Trait.GAIT: sample(Trait.GAIT, 0, 0)}, trace)
+    method.extract({taken.trait: taken}, trace)
     ((_, given),) = trace.pictures
+    return given
+
+
+@pytest.mark.parametrize("trait", [FACE, Trait.DEPTH_FACE], ids=str)
+def test_a_model_gets_a_tilted_face_upright_unless_it_asks_for_the_crop(path, trait):
+    def change(**keys):
+        method = choose(save_model(path), trait, **keys).method
+        upright, tilted = (model_input(method, rolled_head(trait, each)) for each in (0, 18))
+        return 1 - np.corrcoef(upright.ravel(), tilted.ravel())[0, 1]
+
+    assert change() < change(aligned=False) / 3
+
+
+@pytest.mark.parametrize("trait", [FACE, Trait.DEPTH_FACE], ids=str)
+def test_the_pixel_range_of_an_aligned_face_is_in_the_sensors_units(path, trait):
+    taken = sample(trait, 0, 0)
+    readings = taken.image[taken.image > 0]
+    low, high = float(readings.min()), float(readings.max())
+    method = choose(save_model(path), trait, pixel_range=(2 * low - high, 2 * high - low)).method
+    assert 1 / 3 < np.median(model_input(method, taken)) < 2 / 3
+
+
+def test_a_gait_model_sees_the_walker_and_not_the_whole_path(path):
+    given = model_input(choose(save_model(path), Trait.GAIT).method, sample(Trait.GAIT, 0, 0))
     assert given.any(axis=1).all()
     assert 5 <= given.any(axis=0).sum() < len(given)
 

@@ -19,7 +19,7 @@ from edged.traits.depth_face.frontal_face import FaceCache, read_face
 from edged.traits.depth_face.settings import DepthFaceSettings
 from edged.traits.detail import Detail
 from edged.traits.matchers.vector import VectorMatcher, vector_features
-from edged.traits.trace import Trace
+from edged.traits.trace import NO_TRACE, Trace
 from edged.vision.arrays import Array
 
 _TRAITS = (Trait.DEPTH_FACE,)
@@ -41,6 +41,12 @@ def _described(
     return vector_features(describe(image).ravel(), judged.quality, judged.advice)
 
 
+def _aligned(settings: DepthFaceSettings, sample: Sample) -> Array:
+    """Returns the depths that the camera would read if the face were turned straight at it."""
+    face = read_face(sample, settings, NO_TRACE)
+    return portrait(face) + face.distance_mm
+
+
 def _methods(settings: DepthFaceSettings) -> list[Method]:
     faces = FaceCache(settings)
     described = [  # with the cost of a sample that has lost all its detail
@@ -58,4 +64,4 @@ def _methods(settings: DepthFaceSettings) -> list[Method]:
     ]
 
 
-SPEC = TraitSpec(DepthFaceSettings, _methods, crop_to_head)
+SPEC = TraitSpec(DepthFaceSettings, _methods, crop_to_head, _aligned)

@@ -25,6 +25,7 @@ class FrontalFace:
 
     heights_mm: Array  # a relief map; 0 where the weight is
     weights: Array  # 0 for a cell unseen, 1 for one seen squarely
+    distance_mm: float  # from the camera
     quality: float
     advice: str
 
@@ -35,7 +36,8 @@ def read_face(sample: Sample, settings: DepthFaceSettings, trace: Trace) -> Fron
     heights_mm, weights = _mapped(located)
     trace.picture("head, nose and midline", lambda: _head_picture(located))
     trace.picture("face from the front", lambda: _shaded(heights_mm, weights))
-    return FrontalFace(heights_mm, weights, *_quality(located, weights))
+    distance_mm = float(located.surface.front_mm[2])
+    return FrontalFace(heights_mm, weights, distance_mm, *_quality(located, weights))
 
 
 def _mapped(located: LocatedFace) -> tuple[Array, Array]:
