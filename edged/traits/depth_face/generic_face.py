@@ -49,8 +49,8 @@ def _points() -> Array:
         return bell
 
     nose_height = np.interp(y, (-48, -36, -4, 3, 14), (0, 2, 23, 22, 0))
-    nose = nose_height * np.exp(-0.5 * (x / np.interp(y, (-36, 6), (6, 10))) ** 2)
-    lips, sockets = 6 * swelling(0, 29, 20, 10), 9 * swelling(25, -34, 15, 11)
+    nose = nose_height * np.exp(-0.5 * (x / np.interp(y, (-36, 6), (5, 8))) ** 2)
+    lips, sockets = 6 * swelling(0, 29, 20, 10), 11 * swelling(22, -34, 14, 11)
     z = midline + _SECTION_DEPTH_MM * (1 - np.cos(angle)) - nose - lips + sockets
     return as_points(np.stack([x, y, z], axis=-1) + NOSE_TIP)
 

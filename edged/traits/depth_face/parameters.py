@@ -55,9 +55,8 @@ POSE_ROUNDS = (
 )
 LAST_STEPS_MM = np.full(4, 4.0)
 FIT_TOLERANCE_MM = 7.0  # a landmark this far off counts as half wrong
-# These add to the fit error of a head on its side or in profile, to tell an ear from a nose.
-LEAN_COST = 0.3
-PROFILE_COST = 0.2
+# This adds to the fit error of a head on its side or in profile, to tell an ear from a nose.
+ASIDE_COST = 0.15
 NOSE_MM = 30  # points this near to the nose hold the face from sliding over the head
 NOSE_WEIGHT = 4
 SAME_TURN = 0.2  # length of the difference of two rotation matrices: 8 degrees
@@ -79,7 +78,7 @@ FLAT_MM = 3.0  # median distance from a plane; a face has about 10
 HOLLOW = -0.15  # depth against distance from the middle: a correlation, near 0.5 for a head
 # Faces have a face score near 0.55 and the backs of heads near 0.1. A doubtful one may probe, and
 # calibration rejects it if it is no face; its quality is too poor to enrol.
-LEAST_FACE_SCORE = 0.2
+LEAST_FACE_SCORE = 0.22
 CLEAR_FACE_SCORE = 0.4
 SURE_FACE_SCORE = 0.55  # which a face of the wrong size does not reach
 MOST_FIT_ERROR = 0.45  # share of the landmarks
@@ -106,7 +105,7 @@ MOUTH_WEIGHT = 0.15  # smiles and speech move it
 COHORT = 12  # enrolled faces against which each face is scored
 # A face that fits the generic one better than most fits other people too, by this share of the
 # difference. That is all there is to go on in a gallery of one, and it weighs as a few faces do.
-USUAL_GENERIC_SCORE = -0.03
+USUAL_GENERIC_SCORE = -0.01
 GENERIC_SHARE = 0.35
 GENERIC_FACES = 4
 MOST_COHORT_OFFSET = 0.3  # in score, either way: about twice the spread of strangers' scores

@@ -75,8 +75,8 @@ def _starts(noses: Array) -> Array:
 
 
 def _pose_penalties(poses: Array) -> Array:
-    lean, profile = 1 - poses[:, 1, 1], 1 - poses[:, 2, 2]
-    costs: Array = params.LEAN_COST * lean + params.PROFILE_COST * profile**2
+    """Returns a cost for how far the line from ear to ear is turned. A nod costs nothing."""
+    costs: Array = params.ASIDE_COST * (1 - poses[:, 0, 0])
     return costs
 
 
