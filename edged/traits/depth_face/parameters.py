@@ -94,7 +94,7 @@ OVERLAY_STEPS_MM = np.array([8.0, 4, 3, 3])  # the tolerance of each ICP step
 # The next three were chosen on the set with raised and lowered heads, and checked on the other.
 WIDEST_GAP_MM = 6.0  # gaps level off towards this, so that hair or a hand cannot outweigh the rest
 BROAD_BLOCKS = 2.0  # 16 mm: the blur that parts broad gaps from fine ones
-BROAD_WEIGHT = 0.25  # against 1 for fine gaps, of which many more vary on their own
+BROAD_WEIGHT = 0.3  # against 1 for fine gaps, of which many more vary on their own
 # Every overlay starts with this many cells at a stranger's fine and broad gap, in millimetres, so
 # that a small one proves nothing.
 PRIOR_CELLS = 10.0
@@ -105,7 +105,7 @@ MOUTH_WEIGHT = 0.15  # smiles and speech move it
 COHORT = 12  # enrolled faces against which each face is scored
 # A face that fits the generic one better than most fits other people too, by this share of the
 # difference. That is all there is to go on in a gallery of one, and it weighs as a few faces do.
-USUAL_GENERIC_SCORE = -0.01
+USUAL_GENERIC_SCORE = -0.03
 GENERIC_SHARE = 0.35
 GENERIC_FACES = 4
 MOST_COHORT_OFFSET = 0.3  # in score, either way: about twice the spread of strangers' scores
