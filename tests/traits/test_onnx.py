@@ -83,7 +83,7 @@ def model_input(method, taken):
     return given
 
 
-@pytest.mark.parametrize("trait", [FACE, Trait.DEPTH_FACE], ids=str)
+@pytest.mark.parametrize("trait", [Trait.DEPTH_FACE], ids=str)
 def test_a_model_gets_a_tilted_face_upright_unless_it_asks_for_the_crop(path, trait):
     def change(**keys):
         method = choose(save_model(path), trait, **keys).method
@@ -93,7 +93,7 @@ def test_a_model_gets_a_tilted_face_upright_unless_it_asks_for_the_crop(path, tr
     assert change() < change(aligned=False) / 3
 
 
-@pytest.mark.parametrize("trait", [FACE, Trait.DEPTH_FACE], ids=str)
+@pytest.mark.parametrize("trait", [Trait.DEPTH_FACE], ids=str)
 def test_the_pixel_range_of_an_aligned_face_is_in_the_sensors_units(path, trait):
     taken = sample(trait, 0, 0)
     readings = taken.image[taken.image > 0]

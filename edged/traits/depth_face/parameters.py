@@ -91,7 +91,7 @@ RELIEF_CELLS = 1.4  # lips, eyelids and the wings of the nose are finer than thi
 
 # --- The `default` method's overlay ---
 OVERLAY_STEPS_MM = np.array([8.0, 4, 3, 3])  # the tolerance of each ICP step
-# The next three were chosen on the set with raised and lowered heads, and checked on the other.
+# The next three were chosen on the set with raised and lowered heads, with an eye on the other.
 WIDEST_GAP_MM = 6.0  # gaps level off towards this, so that hair or a hand cannot outweigh the rest
 BROAD_BLOCKS = 2.0  # 16 mm: the blur that parts broad gaps from fine ones
 BROAD_WEIGHT = 0.3  # against 1 for fine gaps, of which many more vary on their own
