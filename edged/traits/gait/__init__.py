@@ -6,13 +6,14 @@ from edged.records.trait import Trait
 from edged.settings import Settings
 from edged.traits.contract import Method, Recipe, TraitSpec
 from edged.traits.gait import pca_flda
-from edged.traits.gait.edge_histograms import DETAIL, MATCHER, extract_edges
+from edged.traits.gait.bands import BandMatcher
+from edged.traits.gait.edge_histograms import DETAIL, extract_edges
 from edged.traits.gait.observation import walker_only
 
 
 def _methods(settings: Settings) -> Sequence[Method]:
     return [
-        Recipe("default", 1, (Trait.GAIT,), extract_edges, MATCHER, DETAIL),
+        Recipe("default", 2, (Trait.GAIT,), extract_edges, BandMatcher(), DETAIL),
         Recipe("pca-flda", 1, (Trait.GAIT,), pca_flda.extract_cycles, pca_flda.MATCHER),
     ]
 

@@ -47,8 +47,15 @@ def find_rhythm(walk: Walk) -> Rhythm:
     return Rhythm(step_frames, len(walk.frames) / step_frames, regularity)
 
 
-def energy_images(walk: Walk, frames_each: float, count: int) -> Array:
-    """Returns the mean silhouettes of `count` evenly spaced stretches, which may overlap."""
+def stretches(walk: Walk, frames_each: float, count: int) -> list[slice]:
+    """Returns `count` evenly spaced stretches of the walk, which may overlap."""
     length = min(round(frames_each), len(walk.frames))
     starts = np.linspace(0, len(walk.frames) - length, count).round().astype(int)
-    return np.stack([walk.silhouettes[start : start + length].mean(axis=0) for start in starts])
+    return [slice(start, start + length) for start in starts]
+
+
+def energy_images(walk: Walk, frames_each: float, count: int) -> Array:
+    """Returns the mean silhouettes of `count` evenly spaced stretches."""
+    return np.stack(
+        [walk.silhouettes[at].mean(axis=0) for at in stretches(walk, frames_each, count)]
+    )

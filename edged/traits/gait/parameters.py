@@ -62,17 +62,29 @@ AMPLE_HEIGHT_PX = 100.0
 AMPLE_COVER = 0.75  # the mean of the energy image, weighted by itself; holes and jitter lower it
 HOPELESS_COVER = 0.3  # the same at a quality of 0
 
-# Edge histograms, the features of `default`.
-STRETCHES = 6  # of one walk; their differences teach the matcher what to overlook
-BLUR_PX = 0.7
-CELL_PX = 4
-DIRECTIONS = 8
-IGNORED_MARGIN_PX = 4  # at each side, where only a long stride's toes reach
-VARIANCE_FLOOR = 1e-4  # the matcher's, for rows of unit length
-SPREAD = 0.03  # the same
-SHARP_LEVELS = (14.0, 15.5)  # the mean of the stored bytes, from the front and in profile
-EDGE_DETAIL = (1, 0.65, 0.35)  # shares of that with full detail and none; the cost in raw score
-DETAIL_STEEPENING = 2.5  # times that cost beyond an ordinary loss, where the measure flattens out
+# Edge histograms, the features of `default`. These and the bands' constants were chosen on CASIA A
+# and on half of the people of CASIA C. Pixels are those of a silhouette 120 tall.
+STRETCHES = 4  # of one walk; their differences teach the matcher what to overlook
+SWAY_PX = 5  # from the front, beyond the outline that half of the frames fill
+BLUR_PX = 1.3
+CELLS = (32, 5)  # down and across; a stride of another length stays within a wide cell
+CELL_WIDTH_PX = 12
+DIRECTIONS = 12
+POWER = 2 / 3  # of the histograms; it lets edges count that only some frames show
+MIRROR_WEIGHT = 0.4  # from the front; with more, strangers grow alike in a small gallery
+LEVELS = 800  # to the length of a stretch's histograms, in the stored bytes
+SHARPNESS = (1.32, 1.45)  # of a good recorded walk, from the front and in profile
+EDGE_DETAIL = (1, 0.75, 0.15)  # shares of that with full detail and none; the cost in raw score
+DETAIL_STEEPENING = 2.5  # times that cost beyond an ordinary loss
+
+# Bands, the matcher of `default`.
+BANDS = 8  # from head to feet, each with an equal say
+COVERED = 1.2  # times its share of a walk's departure from the average; such a cell counts half
+WITHIN_FLOOR = 2e-5  # the variance within a person in any direction, for histograms of unit length
+BETWEEN_FLOOR = 0.15  # the sum of squares in any direction, over the gallery's bands of unit length
+BETWEEN_ROWS = 32  # in a larger gallery that floor grows in step, so as not to magnify noise
+LEAST_PLAIN_SHARE = 0.2  # of the score, from the comparison that needs no gallery
+PLAIN_STRANGERS = (0.7, 0.5)  # the offset and factor that give that comparison the other's tail
 
 # The paper's method, `pca-flda`.
 PCA_COMPONENTS = 100

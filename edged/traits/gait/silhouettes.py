@@ -25,6 +25,7 @@ class Walk:
     """Holds the normalised silhouettes of one pass, and the view that they show."""
 
     silhouettes: Array  # (n, *SHAPE), 0 to 1; a profile faces right
+    fine: Array  # the same at twice the size, 0 to 255
     frames: Array  # where each lay in the recording
     in_profile: bool
     reversed: bool  # walking to the left, or away
@@ -36,8 +37,9 @@ def normalise(detections: list[Detection]) -> Walk:
     heights = np.array([detection.height for detection in detections])
     centroids = np.array([_centroid_x(detection) for detection in detections])
     middles = trend(frames, centroids, params.STEADYING_FRAMES, 0.03 * heights)
-    placed = np.stack([_place(*each) for each in zip(detections, middles, strict=True)])
-    silhouettes = placed * np.float32(1 / 255)
+    fine = np.stack([_place(*each) for each in zip(detections, middles, strict=True)])
+    shrunk = [cv2.resize(each, SHAPE[::-1], interpolation=cv2.INTER_AREA) for each in fine]
+    silhouettes = np.stack(shrunk) * np.float32(1 / 255)
     energy = silhouettes.mean(axis=0)
     travel = float(np.sum(np.diff(middles) / heights[1:]))
     crosses = abs(travel) > params.CLEAR_TRAVEL
@@ -52,8 +54,15 @@ def normalise(detections: list[Detection]) -> Walk:
     else:  # knees bend one way, so on average the shins trail the thighs
         backwards = _mean_x(energy[_SHINS]) > _mean_x(energy[_THIGHS])
     if in_profile and backwards:
-        silhouettes = silhouettes[..., ::-1]
-    return Walk(silhouettes, frames, in_profile, bool(backwards), float(np.median(heights)))
+        silhouettes, fine = silhouettes[..., ::-1], fine[..., ::-1]
+    return Walk(silhouettes, fine, frames, in_profile, bool(backwards), float(np.median(heights)))
+
+
+def body_axis(walk: Walk) -> float:
+    """Returns the column of `fine` between head and legs, which a bag does not move."""
+    energy = walk.silhouettes.mean(axis=0)
+    middle = (_mean_x(energy[_HEAD]) + _mean_x(energy[_THIGHS.start :])) / 2
+    return (middle + 0.5) * _OVERSAMPLING - 0.5
 
 
 def _centroid_x(detection: Detection) -> float:
@@ -66,13 +75,12 @@ def _place(detection: Detection, middle: float) -> Array:
     step = detection.height / (HEIGHT_PX * _OVERSAMPLING)
     left = middle - detection.left - step * (columns * _OVERSAMPLING - 1) / 2
     top = detection.crown - detection.top - 0.5 - step * (_MARGIN_PX * _OVERSAMPLING - 0.5)
-    large = cv2.warpAffine(
+    return cv2.warpAffine(
         detection.mask * np.uint8(255),
         np.array([[step, 0, left], [0, step, top]]),
         (columns * _OVERSAMPLING, rows * _OVERSAMPLING),
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
     )
-    return cv2.resize(large, (columns, rows), interpolation=cv2.INTER_AREA)
 
 
 def _check_is_one_person(energy: Array, in_profile: bool) -> None:

@@ -41,10 +41,7 @@ class CentredMatcher:
     spreads: tuple[float, ...]  # for each view, people's mean squared distance from the average
 
     def combine(self, features: Sequence[Features]) -> Template:
-        return {
-            name: np.concatenate([each.arrays[name] for each in features])
-            for name in ("rows", "kinds")
-        }
+        return joined_rows(features)
 
     def fit(self, people: Sequence[Template]) -> Model:
         views = range(len(self.spreads))
@@ -61,14 +58,9 @@ class CentredMatcher:
         counts = np.bincount(view_of, minlength=len(views))
         centres = np.stack([means[view_of == view].sum(axis=0) for view in views])
         centres /= np.maximum(counts, 1)[:, np.newaxis]
-        code_axes, _ = principal_axes(means - centres[view_of], CODE_DIMENSIONS)
-        # Small galleries span too few axes to place a newcomer; fixed ones make up the number.
-        spare = np.random.default_rng(0).normal(size=(means.shape[1], CODE_DIMENSIONS))
-        code_axes = np.linalg.qr(np.hstack([code_axes, spare])[:, :CODE_DIMENSIONS])[0]
+        axes = code_axes(means - centres[view_of])
         learnt = {"mean": space.mean, "axes": space.axes, "damping": np.asarray(space.damping)}
-        return self.restore(
-            learnt | {"centres": centres, "counts": counts, "code_axes": code_axes.astype("f4")}
-        )
+        return self.restore(learnt | {"centres": centres, "counts": counts, "code_axes": axes})
 
     def restore(self, arrays: Arrays) -> Model:
         return CentredModel(self.spreads, arrays)
@@ -123,6 +115,20 @@ class CentredModel(Model):
 
     def arrays(self) -> Arrays:
         return self.learnt
+
+
+def joined_rows(features: Sequence[Features]) -> Template:
+    """Returns the template that holds every row of the features, with its view and side."""
+    names = ("rows", "kinds")
+    return {name: np.concatenate([each.arrays[name] for each in features]) for name in names}
+
+
+def code_axes(offsets: Array) -> Array:
+    """Returns the axes of a code: those along which people's offsets from the average differ."""
+    axes, _ = principal_axes(offsets, CODE_DIMENSIONS)
+    # Small galleries span too few axes to place a newcomer; fixed ones make up the number.
+    spare = np.random.default_rng(0).normal(size=(offsets.shape[1], CODE_DIMENSIONS))
+    return np.linalg.qr(np.hstack([axes, spare])[:, :CODE_DIMENSIONS])[0].astype(np.float32)
 
 
 def means_by_kind(template: Template) -> tuple[Array, Array]:

@@ -24,8 +24,8 @@ def walk_of(frames):
     return Sample(Trait.GAIT, Recording(frames))
 
 
-def silhouettes(seed=1):
-    return np.uint8(255) * (gait.coverage(SimulatedPerson.from_seed(seed), 0) > 0.5)
+def silhouettes(seed=1, visit=0):
+    return np.uint8(255) * (gait.coverage(SimulatedPerson.from_seed(seed), visit) > 0.5)
 
 
 def seen(frames):
@@ -165,6 +165,56 @@ def test_a_crop_keeps_only_silhouettes_and_the_same_features():
     assert set(np.unique(kept.recording.frames)) == {0, 255}
     before, after = (DEFAULT.extract({Trait.GAIT: each}, NO_TRACE) for each in (sample, kept))
     np.testing.assert_allclose(after.arrays["rows"].astype(int), before.arrays["rows"], atol=10)
+
+
+def carrying(masks, forward, down, half_width, half_height):
+    """Returns the masks with an oval that moves with the trunk. Lengths are shares of stature."""
+    loaded = masks.copy()
+    for mask in loaded:
+        _, top, _, height = cv2.boundingRect(mask)
+        trunk = np.nonzero(mask[top : top + height // 2])[1].mean()
+        centre = (trunk + forward * height, top + down * height)
+        cv2.ellipse(mask, (centre, (2 * half_width * height, 2 * half_height * height), 0), 255, -1)
+    return loaded
+
+
+def template_of(*walks):
+    return DEFAULT.combine([DEFAULT.extract({Trait.GAIT: walk_of(w)}, NO_TRACE) for w in walks])
+
+
+@pytest.fixture(scope="module")
+def walkers():
+    """Returns the templates of twelve people, from two walks each. The first is PERSON."""
+    return [template_of(silhouettes(seed, 1), silhouettes(seed, 2)) for seed in range(1, 13)]
+
+
+def scores_of(probes, people):
+    model = DEFAULT.restore(DEFAULT.fit(people).arrays())
+    entries = [model.project(each) for each in people]
+    return np.array([model.compare(model.project(each), entries) for each in probes])
+
+
+@pytest.mark.parametrize(
+    "load",
+    [(-0.1, 0.3, 0.07, 0.11), (0.1, 0.3, 0.07, 0.11), (0, 0.6, 0.13, 0.08), (0, 0.42, 0.1, 0.25)],
+    ids=["bag on one side", "bag on the other", "case in the hand", "coat"],
+)
+def test_a_resident_with_a_load_stands_clear_of_strangers_with_the_same_load(walkers, load):
+    probes = [template_of(carrying(silhouettes(seed), *load)) for seed in (1, 2, 3, 21, 22, 23)]
+    scores = scores_of(probes, walkers)
+    assert np.diag(scores)[:3].min() > 1.5 * scores[3:].max()
+
+
+@pytest.mark.parametrize("size", [1, 2, 3, 6])
+def test_one_threshold_parts_residents_from_strangers_at_any_size_of_gallery(walkers, size):
+    scores = scores_of([template_of(silhouettes()), *walkers[6:]], walkers[:size])
+    assert scores[0, 0] > 0.35 > scores[1:].max()
+
+
+def test_a_walk_from_the_front_is_no_evidence_about_people_enrolled_in_profile(walkers):
+    frontal = template_of(approaching())
+    assert scores_of([frontal], [*walkers[:2], frontal])[0].tolist()[:2] == [0, 0]
+    assert not scores_of([frontal], walkers[:2]).any()
 
 
 def test_real_people_enrolled_one_way_are_recognised_the_other_way(recordings):
