@@ -20,8 +20,8 @@ from edged.traits.mmw_body.outline import (
     body_outline,
     centred,
     contour_coordinates,
-    find_landmarks,
     fourier_descriptors,
+    posed_outline,
     shape_contexts,
     true_to_size,
 )
@@ -61,7 +61,7 @@ def _methods(settings: MmwSettings) -> list[Method]:
     thesis = [
         Recipe(
             f"{description}-{distance}",
-            1,
+            2,
             _TRAITS,
             partial(_extract, describe),
             SizedMatcher(matcher, at_size),
@@ -82,9 +82,9 @@ def _extract(describe: Description, sample: Sample, trace: Trace) -> Features:
 
 
 def _landmarks(body: Body, trace: Trace) -> Array:
-    landmarks = find_landmarks(body_outline(body))
-    trace.picture("landmarks", lambda: draw_points(body, landmarks))
-    return centred(landmarks)
+    outline, landmarks = posed_outline(body)
+    trace.picture("landmarks", lambda: draw_points(body, body_outline(body)[landmarks]))
+    return centred(outline[landmarks])
 
 
 def _part_features(cells: Array, stature_px: float) -> Features:

@@ -5,7 +5,7 @@ import numpy as np
 
 from edged.traits.mmw_body import parameters as params
 from edged.traits.mmw_body.body import CROWN, MIDLINE, STATURE, Body
-from edged.traits.mmw_body.limbs import ARM
+from edged.traits.mmw_body.limbs import ARM, LEG, Limb, centre_lines
 from edged.vision.arrays import Array
 
 _SECTORS = 12
@@ -13,6 +13,8 @@ _SECTORS = 12
 # mean distances between points, and the outer ring has no end.
 _RING_EDGES = np.array([1 / 8, 1 / 4, 1 / 2, 1], np.float32)
 _BINS = _SECTORS * (len(_RING_EDGES) + 1)
+# On each side, an arm runs between the landmarks of neck and underarm, a leg of hip and pubis.
+_ARM_SPANS, _LEG_SPANS = ((1, 3), (11, 13)), ((5, 7), (7, 9))
 _ELSEWHERE = 10  # a cost that no point in the right place reaches
 
 
@@ -21,8 +23,39 @@ def body_outline(body: Body) -> Array:
     return starting_near(trace_outline(body.mask), np.array([MIDLINE, CROWN]))
 
 
+def posed_outline(body: Body) -> tuple[Array, Array]:
+    """Returns the contour with its limbs turned to a standard pose, and its landmarks' indices.
+
+    The thesis's bodies never move. A real arm moves further between visits than people differ.
+    """
+    outline = body_outline(body)
+    landmarks = find_landmarks(outline)
+    posed = outline.copy()
+    for limb, degrees, spans in (
+        (ARM, params.ARM_POSES, _ARM_SPANS),
+        (LEG, params.LEG_POSES, _LEG_SPANS),
+    ):
+        lines = centre_lines(body.mask, limb) - limb.joint_px
+        bearings = (np.arctan2(lines[..., 0], lines[..., 1]) + np.pi / 2) % (2 * np.pi) - np.pi / 2
+        poses = np.radians(degrees)
+        pose = poses[np.abs(poses - bearings.mean()).argmin()]
+        for outwards, bearing, (first, last) in zip((1, -1), bearings, spans, strict=True):
+            part = slice(landmarks[first], landmarks[last] + 1)
+            posed[part] = _turned(outline[part], limb, outwards, pose - bearing.mean())
+    return posed, landmarks
+
+
+def _turned(points: Array, limb: Limb, outwards: int, radians: float) -> Array:
+    """Turns one side's points about the limb's joint. Those close to the joint stay."""
+    joint = MIDLINE + outwards * (limb.joint_px[0] - MIDLINE) + 1j * limb.joint_px[1]
+    offsets = points @ (1, 1j) - joint
+    shares = np.interp(np.abs(offsets) / STATURE, params.TURNED_FROM_JOINT, (0, 1))
+    turned = joint + offsets * np.exp(-1j * outwards * radians * shares)
+    return np.column_stack([turned.real, turned.imag])
+
+
 def contour_coordinates(body: Body, count: int) -> Array:
-    return centred(resample_outline(body_outline(body), count))
+    return centred(resample_outline(posed_outline(body)[0], count))
 
 
 def centred(points: Array) -> Array:
@@ -55,13 +88,13 @@ def shape_contexts(contour: Array) -> Array:
 
 
 def find_landmarks(outline: Array) -> Array:
-    """Returns the thesis's 14 landmarks, clockwise from the crown as the outline runs."""
+    """Returns the indices of the thesis's 14 landmarks, clockwise from the crown."""
     points = (outline - (MIDLINE, CROWN)) / STATURE
     last = len(points) - 1
     right = _down_one_side(points)
     left = [last - at for at in reversed(_down_one_side(points[::-1] * (-1, 1)))]
     pubis = _least(points[:, 1], right[-1], left[0])
-    return outline[[0, *right, pubis, *left]]
+    return np.array([0, *right, pubis, *left])
 
 
 def _down_one_side(points: Array) -> list[int]:

@@ -76,6 +76,9 @@ LEAST_RESIZING = 0.05  # of the frame; a smaller difference is more likely a tri
 
 # The thesis's methods. It gives neither a band nor a way to find the landmarks.
 WARP = 0.1  # share of the contour by which a point may slide: the customary Sakoe-Chiba band
+ARM_POSES = (35, 150)  # degrees out from straight down; a limb is turned to the nearest
+LEG_POSES = (5,)
+TURNED_FROM_JOINT = (0.03, 0.12)  # where the contour begins to turn with a limb, and turns fully
 NECK_SEARCH = (0.10, 0.18)  # the depths between which the landmark is sought
 WAIST_SEARCH = (0.33, 0.45)
 HIP_SEARCH = (0.45, 0.56)

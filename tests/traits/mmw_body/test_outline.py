@@ -8,6 +8,7 @@ from edged.traits.mmw_body.outline import (
     body_outline,
     find_landmarks,
     fourier_descriptors,
+    posed_outline,
     resample_outline,
     shape_contexts,
     starting_near,
@@ -40,10 +41,24 @@ def test_fourier_descriptors_ignore_rotation_and_start_but_keep_size():
 )
 def test_landmarks_lie_on_their_parts_of_the_body(arms_raised, hand, underarm):
     body = find_body(passive_scan(SimulatedPerson(1, True, 1.7, 0), 0, arms_raised))
-    found = (find_landmarks(body_outline(body)) - (MIDLINE, CROWN)) / STATURE
+    outline = body_outline(body)
+    found = (outline[find_landmarks(outline)] - (MIDLINE, CROWN)) / STATURE
     side = np.array([(0.03, 0.13), hand, underarm, (0.08, 0.36), (0.11, 0.51), (0.09, 1)])
     expected = np.vstack([(0, 0), side, (0, 0.55), side[::-1] * (-1, 1)])
     np.testing.assert_allclose(found, expected, atol=0.05)
+
+
+@pytest.mark.parametrize("arms_raised", [False, True])
+def test_posing_brings_the_hands_and_feet_of_several_visits_together(arms_raised):
+    person = SimulatedPerson(1, True, 1.7, 0)
+    bodies = [find_body(passive_scan(person, visit, arms_raised)) for visit in range(6)]
+    seen, posed = [], []
+    for body in bodies:
+        outline, landmarks = posed_outline(body)
+        tips = landmarks[[2, 6, 8, 12]]
+        seen.append(body_outline(body)[tips])
+        posed.append(outline[tips])
+    assert np.var(posed, axis=0).sum() < 0.5 * np.var(seen, axis=0).sum()
 
 
 def test_the_largest_region_is_traced_clockwise_from_the_chosen_start():

@@ -85,7 +85,7 @@ def test_the_way_a_scan_is_saved_matters_far_less_than_a_new_visit(save):
     assert gap(SCAN, save(SCAN)) < gap(SCAN, passive_scan(PEOPLE[0], 1)) / 5
 
 
-@pytest.mark.parametrize("name", ["default", "cc-ed"])
+@pytest.mark.parametrize("name", ["default", "cc-dtw"])
 @pytest.mark.parametrize("zoom", [0.5, 0.9, 1.33, 4])
 def test_a_resized_copy_is_the_same_person(name, zoom):
     scans = [passive_scan(person, 0) for person in PEOPLE]
