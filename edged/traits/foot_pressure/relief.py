@@ -13,7 +13,7 @@ from edged.traits.matchers.centred import centred_features
 from edged.traits.trace import Trace
 from edged.vision.arrays import unit_length
 
-MATCHER = AlignedMatcher(floor=params.VARIANCE_FLOOR, spreads=(params.SPREAD,), shape=SHAPE)
+MATCHER = AlignedMatcher(floor=params.VARIANCE_FLOOR, spread=params.SPREAD, shape=SHAPE)
 DETAIL = Detail(
     lambda features: roughness(features.arrays["rows"][0].reshape(SHAPE)),
     *params.RELIEF_DETAIL,

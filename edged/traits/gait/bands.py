@@ -38,6 +38,7 @@ class BandMatcher:
             for view in _VIEWS
             for name, array in _learn_view(people, view).items()
         }
+        learnt["people"] = np.array([len(people)])
         model = BandModel(learnt)
         rows = np.stack([_code_row(model.project(person)) for person in people])
         return BandModel(learnt | {"code_axes": code_axes(rows)})
@@ -87,9 +88,11 @@ class BandModel(Model):
         cosines = np.einsum("nwbv,wbv->wnb", others, probe / np.float32(_UNIT**2))
         learnt, plain = -np.log(np.maximum(1 - cosines, _LEAST_GAP))
         offset, factor = params.PLAIN_STRANGERS
-        people = self.learnt.get(f"people{view}", np.ones(1)).item()
-        share = max(1 / people, params.LEAST_PLAIN_SHARE)
-        return np.asarray((1 - share) * learnt + share * factor * (plain - offset))
+        people = self.learnt.get(f"people{view}", np.zeros(1)).item()
+        share = max(1 / max(people, 1), params.LEAST_PLAIN_SHARE)
+        # Calibration goes by the whole gallery, but a view's few people have a wider tail.
+        margin = params.RARE_VIEW_MARGIN * (1 - people / self.learnt["people"].item())
+        return np.asarray((1 - share) * learnt + share * factor * (plain - offset) - margin)
 
     def explain(self, probe: Entry, entry: Entry, trace: Trace) -> None:
         view = probe["views"][0]

@@ -68,7 +68,8 @@ def _mirrored(cells: Array) -> Array:
 
 def _shares(places: Array, cells: int) -> Array:
     """Returns the share that each cell takes of each place, which is measured in cells."""
-    return np.maximum(1 - np.abs(places - np.arange(cells)[:, np.newaxis]), 0, dtype=np.float32)
+    apart = np.abs(places - np.arange(cells)[:, np.newaxis])
+    return np.asarray(np.maximum(1 - apart, 0), np.float32)
 
 
 @cache

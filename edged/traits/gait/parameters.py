@@ -84,6 +84,7 @@ WITHIN_FLOOR = 2e-5  # the variance within a person in any direction, for histog
 BETWEEN_FLOOR = 0.15  # the sum of squares in any direction, over the gallery's bands of unit length
 BETWEEN_ROWS = 32  # in a larger gallery that floor grows in step, so as not to magnify noise
 LEAST_PLAIN_SHARE = 0.2  # of the score, from the comparison that needs no gallery
+RARE_VIEW_MARGIN = 0.15  # in raw score; from a large gallery's threshold to that of one person
 PLAIN_STRANGERS = (0.7, 0.5)  # the offset and factor that give that comparison the other's tail
 
 # The paper's method, `pca-flda`.

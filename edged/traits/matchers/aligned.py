@@ -23,7 +23,7 @@ class AlignedMatcher(CentredMatcher):
     shape: tuple[int, int]
 
     def restore(self, arrays: Arrays) -> Model:
-        return AlignedModel(self.spreads, arrays, self.shape)
+        return AlignedModel(self.spread, arrays, self.shape)
 
 
 @dataclass(frozen=True)
@@ -35,14 +35,13 @@ class AlignedModel(CentredModel):
 
     def probe_row(self, probe: Entry, at: int, rows: Array) -> Array:
         image = probe["images"][at].astype(np.float32)
-        view = probe["views"][at : at + 1]
-        offset = self.offsets(image[np.newaxis], view)
+        offset = self.space.project(image[np.newaxis])
         tangents = self.space.project(_tangents(image.reshape(self.shape)) + self.space.mean)
         # The entries are scaled, so they are brought to the probe's own scale to fit the move.
         scale = np.linalg.norm(offset) / max(float(np.linalg.norm(probe["rows"][at])), 1e-6)
         resistance = tangents @ tangents.T + _STIFFNESS * np.eye(len(tangents), dtype=np.float32)
         moves = (rows * scale - offset) @ np.linalg.solve(resistance, tangents).T
-        return self.scaled(offset + moves @ tangents, view)
+        return self.scaled(offset + moves @ tangents)
 
     def explain(self, probe: Entry, entry: Entry, trace: Trace) -> None:
         images = [*probe["images"], *entry["images"]]

@@ -18,7 +18,6 @@ from edged.vision.subspace import Subspace, principal_axes, whitening
 
 _PRIOR_PEOPLE = 2  # what the shipped spread weighs against the gallery's own
 _LONGEST = 3.0  # times the shipped spread; two outliers must not match for being outliers
-_STRANGERS_SQUARE = 2.0  # what two views score: no evidence either way
 _LEAST_DISTANCE = 1e-3  # keeps the score of a repeated sample finite
 
 
@@ -37,60 +36,48 @@ def centred_features(
 
 @dataclass(frozen=True)
 class CentredMatcher:
+    """Matches the rows of a trait that has one view."""
+
     floor: float  # the variance within a person that `whitening` assumes in every direction
-    spreads: tuple[float, ...]  # for each view, people's mean squared distance from the average
+    spread: float  # people's mean squared distance from the average
 
     def combine(self, features: Sequence[Features]) -> Template:
         return joined_rows(features)
 
     def fit(self, people: Sequence[Template]) -> Model:
-        views = range(len(self.spreads))
-        seen = [
-            (view, person["rows"][chosen])
-            for person in people
-            for view in views
-            if (chosen := person["kinds"][:, 0] == view).any()
-        ]
-        labels = np.repeat(np.arange(len(seen)), [len(rows) for _, rows in seen])
-        space = whitening(np.concatenate([rows for _, rows in seen]), labels, floor=self.floor)
-        means = space.project(np.stack([rows.mean(axis=0, dtype=np.float32) for _, rows in seen]))
-        view_of = np.array([view for view, _ in seen])
-        counts = np.bincount(view_of, minlength=len(views))
-        centres = np.stack([means[view_of == view].sum(axis=0) for view in views])
-        centres /= np.maximum(counts, 1)[:, np.newaxis]
-        axes = code_axes(means - centres[view_of])
+        own = [person["rows"] for person in people]
+        labels = np.repeat(np.arange(len(own)), [*map(len, own)])
+        space = whitening(np.concatenate(own), labels, floor=self.floor)
+        offsets = space.project(np.stack([rows.mean(axis=0, dtype=np.float32) for rows in own]))
         learnt = {"mean": space.mean, "axes": space.axes, "damping": np.asarray(space.damping)}
-        return self.restore(learnt | {"centres": centres, "counts": counts, "code_axes": axes})
+        return self.restore(
+            learnt | {"counts": np.array([len(people)]), "code_axes": code_axes(offsets)}
+        )
 
     def restore(self, arrays: Arrays) -> Model:
-        return CentredModel(self.spreads, arrays)
+        return CentredModel(self.spread, arrays)
 
 
 @dataclass(frozen=True)
 class CentredModel(Model):
-    spreads: tuple[float, ...]
+    spread: float
     learnt: Arrays
 
     @property
     def space(self) -> Subspace:
+        """Returns the map from rows to their whitened offsets from the average person."""
         return Subspace(self.learnt["mean"], self.learnt["axes"], self.learnt["damping"])
 
     def project(self, template: Template) -> Entry:
-        means, views = means_by_kind(template)
-        return {"rows": self.scaled(self.offsets(means, views), views), "views": views}
+        return {"rows": self.scaled(self.space.project(means_by_kind(template)[0]))}
 
-    def offsets(self, means: Array, views: Array) -> Array:
-        centred: Array = self.space.project(means) - self.learnt["centres"][views]
-        return centred
-
-    def scaled(self, offsets: Array, views: Array) -> Array:
+    def scaled(self, offsets: Array) -> Array:
         """Returns the offsets at a scale that moves to their own length as the gallery grows."""
-        people, spread = self.learnt["counts"][views], np.array(self.spreads)[views]
-        others = np.maximum(people - 1, 0)
-        trust = others / (others + _PRIOR_PEOPLE)
+        people = self.learnt["counts"].item()
+        trust = (people - 1) / (people - 1 + _PRIOR_PEOPLE)
         # An average of few people is itself off centre, which lengthens every offset from it.
         own = np.einsum("ij,ij->i", offsets, offsets) * people / (people + 1)
-        squares = trust * np.minimum(own, _LONGEST * spread) + (1 - trust) * spread
+        squares = trust * np.minimum(own, _LONGEST * self.spread) + (1 - trust) * self.spread
         scaled: Array = offsets / np.sqrt(squares, dtype=np.float32)[:, np.newaxis]
         return scaled
 
@@ -99,14 +86,11 @@ class CentredModel(Model):
         return code
 
     def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
-        rows, views = (np.concatenate([each[key] for each in entries]) for key in ("rows", "views"))
-        squares = []
-        for at, view in enumerate(probe["views"]):
-            gaps = rows - self.probe_row(probe, at, rows)
-            square = np.einsum("ij,ij->i", gaps, gaps)
-            squares.append(np.where(views == view, square, _STRANGERS_SQUARE))
-        counts = [len(entry["views"]) for entry in entries]
-        return nearest_scores(np.sqrt(np.min(squares, axis=0)), counts, _LEAST_DISTANCE)
+        rows = np.concatenate([entry["rows"] for entry in entries])
+        gaps = (rows - self.probe_row(probe, at, rows) for at in range(len(probe["rows"])))
+        squares = np.min([np.einsum("ij,ij->i", gap, gap) for gap in gaps], axis=0)
+        counts = [len(entry["rows"]) for entry in entries]
+        return nearest_scores(np.sqrt(squares), counts, _LEAST_DISTANCE)
 
     def probe_row(self, probe: Entry, at: int, rows: Array) -> Array:
         """Returns the probe's row `at`, as it is to be compared with each of `rows`."""

@@ -217,6 +217,12 @@ def test_a_walk_from_the_front_is_no_evidence_about_people_enrolled_in_profile(w
     assert not scores_of([frontal], walkers[:2]).any()
 
 
+def test_a_view_that_few_enrolled_needs_more_evidence(walkers):
+    frontal, shorter = template_of(approaching()), template_of(approaching()[3:])
+    alone, among_profiles = (scores_of([shorter], [frontal, *rest]) for rest in ([], walkers))
+    assert 0 < among_profiles[0, 0] < alone[0, 0] - 0.1
+
+
 def test_real_people_enrolled_one_way_are_recognised_the_other_way(recordings):
     people = sorted(path for path in (recordings / "casia-a-gait").iterdir() if path.is_dir())[:8]
 

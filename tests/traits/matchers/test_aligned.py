@@ -27,5 +27,5 @@ def score(matcher, probe):
 def test_a_small_move_is_undone(degrees, zoom, shift):
     move = cv2.getRotationMatrix2D((11.5, 19.5), degrees, zoom) + np.array([0, 0, shift])
     moved = cv2.warpAffine(picture(0), move, SHAPE[::-1], flags=cv2.INTER_CUBIC)
-    aligned = score(AlignedMatcher(1.0, (1.0,), SHAPE), moved)
-    assert aligned > score(CentredMatcher(1.0, (1.0,)), moved) + np.log(2)
+    aligned = score(AlignedMatcher(1.0, 1.0, SHAPE), moved)
+    assert aligned > score(CentredMatcher(1.0, 1.0), moved) + np.log(2)

@@ -4,13 +4,13 @@ import pytest
 from edged.traits.matchers.centred import CentredMatcher, centred_features
 
 DIMENSIONS = 100
-MATCHER = CentredMatcher(floor=1.0, spreads=(DIMENSIONS, DIMENSIONS))
+MATCHER = CentredMatcher(floor=1.0, spread=DIMENSIONS)
 
 
-def person(seed, visit=0, view=0):
-    own = np.random.default_rng(seed).normal(30 * view + 5, 1, DIMENSIONS)
+def person(seed, visit=0):
+    own = np.random.default_rng(seed).normal(5, 1, DIMENSIONS)
     rows = own + np.random.default_rng([seed, visit + 1]).normal(0, 0.2, (1, DIMENSIONS))
-    return MATCHER.combine([centred_features(rows, 1.0, "", view=view, sides=[0])])
+    return MATCHER.combine([centred_features(rows, 1.0, "", sides=[0])])
 
 
 def scores(enrolled, probes):
@@ -25,9 +25,3 @@ def test_strangers_score_alike_in_a_gallery_of_any_size(people):
     strangers = scores(enrolled, [person(seed) for seed in range(500, 530)])
     assert strangers.mean() == pytest.approx(-np.log(2) / 2, abs=0.08)
     assert scores(enrolled, [person(0, visit=1)])[0, 0] > strangers.max() + 0.5
-
-
-def test_sharing_a_rare_view_does_not_make_a_stranger_match():
-    enrolled = [person(0, view=1), *(person(seed) for seed in range(1, 20))]
-    assert scores(enrolled, [person(seed, view=1) for seed in range(500, 510)]).max() < -0.1
-    assert scores(enrolled, [person(0, visit=1, view=1)])[0, 0] > 0.5
