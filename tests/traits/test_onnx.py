@@ -68,7 +68,8 @@ def test_a_cropped_enrolment_matches_its_own_whole_recording(path, trait):
 def rolled_head(trait, degrees):
     if trait is Trait.DEPTH_FACE:
         turn = cv2.Rodrigues(np.radians((0, 0, degrees)))[0]
-        return Sample(trait, view(SimulatedPerson.from_seed(0), 0, turn, np.array([0, -30, 950])))
+        place_mm = np.array([2 * degrees, -30, 950])  # The head leans from the shoulders.
+        return Sample(trait, view(SimulatedPerson.from_seed(0), 0, turn, place_mm))
     image = sample(trait, 0, 0).image
     size = image.shape[::-1]
     turn = cv2.getRotationMatrix2D((size[0] / 2, size[1] / 2), degrees, 1)
@@ -83,7 +84,7 @@ def model_input(method, taken):
     return given
 
 
-@pytest.mark.parametrize("trait", [Trait.DEPTH_FACE], ids=str)
+@pytest.mark.parametrize("trait", [FACE, Trait.DEPTH_FACE], ids=str)
 def test_a_model_gets_a_tilted_face_upright_unless_it_asks_for_the_crop(path, trait):
     def change(**keys):
         method = choose(save_model(path), trait, **keys).method
@@ -93,7 +94,7 @@ def test_a_model_gets_a_tilted_face_upright_unless_it_asks_for_the_crop(path, tr
     assert change() < change(aligned=False) / 3
 
 
-@pytest.mark.parametrize("trait", [Trait.DEPTH_FACE], ids=str)
+@pytest.mark.parametrize("trait", [FACE, Trait.DEPTH_FACE], ids=str)
 def test_the_pixel_range_of_an_aligned_face_is_in_the_sensors_units(path, trait):
     taken = sample(trait, 0, 0)
     readings = taken.image[taken.image > 0]
