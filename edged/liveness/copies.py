@@ -45,7 +45,7 @@ class CopyLimits:
 _COPY_LIMITS = {
     Trait.SKELETON: CopyLimits(("middles",), 0.005),
     Trait.DEPTH_FACE: CopyLimits(("shape",), 0.05, uncropped=0.09),
-    Trait.THERMAL_FACE: CopyLimits(("patches",), 0.125, uncropped=0.36),
+    Trait.THERMAL_FACE: CopyLimits(("patches",), 0.21, uncropped=0.48),
     Trait.MMW_BODY: CopyLimits(("shape",), 0.008),
     Trait.GAIT: CopyLimits(("rows",), 0.06),
     Trait.FOOTPRINT: CopyLimits(("texture", "code"), 0.4, uncropped=0.6),

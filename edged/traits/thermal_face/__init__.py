@@ -15,8 +15,8 @@ from edged.traits.thermal_face.vessels.minutiae import extract_points
 
 _TRAITS = (Trait.THERMAL_FACE,)
 _METHODS = (
-    Recipe("default", 1, _TRAITS, extract_field, FieldMatcher(), DETAIL),
-    Recipe("vessels", 1, _TRAITS, extract_points, StablePointMatcher()),
+    Recipe("default", 2, _TRAITS, extract_field, FieldMatcher(), DETAIL),
+    Recipe("vessels", 2, _TRAITS, extract_points, StablePointMatcher()),
 )
 
 SPEC = TraitSpec(Settings, lambda _: _METHODS, crop_to_face)

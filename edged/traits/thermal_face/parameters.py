@@ -1,7 +1,8 @@
 """Holds the tuned constants of thermal faces, step by step.
 
-Unless a comment names another source, a value was tuned on the simulator and the public thermal
-recordings; which of them set which value is not known. Warmth is 0 beside the head and 1 on skin.
+The finder's and the `default` method's values were chosen on the simulator and on pairs of
+pictures from the three public sets; the trait's page says what was left out. Warmth is 0 beside the
+head and 1 on skin.
 """
 
 import numpy as np
@@ -10,62 +11,84 @@ import numpy as np
 COLOURED_LEVELS = 24  # between a pixel's channels; JPEG and video leave less on grey
 MOST_COLOURED_SHARE = 0.1  # room for a camera's logo and cursor
 
-# --- Finding ovals ---
+# --- Finding the head ---
 LEAST_HEAD_PX = 26  # across; under this an eye is three pixels wide
-HEAD_HEIGHT = 1.36  # head widths from hairline or crown to chin
-OVAL_SIZE_STEP = 1.17  # ratio of one width tried to the last
 LEAST_SHARE_OF_FRAME = 1 / 12  # of the shorter side; bounds the work in a large frame
-FAINT_EDGE = 0.15  # as a share of the frame's strong edges; such an edge counts half
-LEAST_AGREEMENT = 0.42  # 1 where every edge around the oval is clear and points inwards
-MOST_OVALS = 10
+ROUGH_WIDTH = 0.8  # the circle in a small head may be only this share of its width
+HEAD_HEIGHT = 1.36  # head widths from hairline or crown to chin
+MOST_BELOW_CROWN = 1.05  # head widths; a circle lower in a warm region is a neck or a chest
+HEIGHT_PREFERENCE = 0.12  # the radius that a circle may lose for lying one unit higher
+LENS_HEIGHT = 0.45  # head widths, at most
+MOST_CANDIDATES = 5
+# These four are levels of warmth.
+OUTLINE_WARMTH = 0.4  # under a half, because cheeks are colder than typical skin
+COLDEST_SKIN = 0.5
+WARMEST_COVER = 0.65  # hair and lenses are colder, but so may a nose be
+HOTTER_THAN_SKIN = 1.45
 
-# --- Fitting the head ---
-OUTLINE_SPREAD = 0.1  # of real outlines about the typical one, as a share of its radius
-LENS_HEIGHT = 0.5  # head widths, at most
-HOTTER_THAN_SKIN = 1.45  # warmth
-MIRROR_PENALTY = 0.25  # share by which a mirror line at the end of its range must match better
-
-# --- Telling a face from other ovals ---
-# Each measure has the usual range of real faces, and then the possible one.
-FACE_RANGES = {
-    "agreement": ((0.58, 1), (0, 1)),
-    "ovalness": ((0.8, 1), (0.72, 1)),
-    "headroom": ((0.5, 1), (0.5, 1)),
-    "sharpness": ((0.17, 0.5), (0.08, np.inf)),
-    "pattern": ((0.008, 1), (0.0025, 1)),
-    "flatness": ((5, np.inf), (0, np.inf)),
-    "symmetry": ((0.52, np.inf), (0.18, np.inf)),
-    "grain": ((0, 0.5), (0, 1.5)),
+# --- Finding the eyes ---
+# Each part has its distance from the midline, its depth under the eyes, its half width and half
+# height, all in head widths. Then comes its warmth in each of two usual faces: one with prominent
+# arteries, and one with a cold nose and warm lips, whose features lie closer together.
+FACE_PARTS = {
+    "inner corner of the eye": (0.135, 0, 0.05, 0.06, (1.6, 1.6)),
+    "outer corner of the eye": (0.37, 0.04, 0.06, 0.04, (0.8, 0.4)),
+    "temple": (0.38, -0.25, 0.06, 0.06, (0.5, 0)),
+    "facial artery": (0.21, 0.42, 0.045, 0.14, (0.7, 0.2)),
+    "lips": (0, 0.45, 0.12, 0.03, (0, 0.6)),
+    "brow": (0.27, -0.125, 0.11, 0.038, (-1.3, -1.5)),
+    "bridge of the nose": (0, 0.05, 0.045, 0.07, (-0.8, -0.6)),
+    "tip of the nose": (0, 0.27, 0.08, 0.06, (-0.5, -0.9)),
+    "cheek": (0.36, 0.27, 0.075, 0.1, (-0.8, -0.8)),
+    "chin": (0, 0.56, 0.1, 0.04, (-0.4, -0.4)),
 }
-USUAL_PATTERN = 0.022  # a stronger one excuses no more grain
-CLEAR_FACE = 0.45  # overall; no other oval in the same place need be tried
+FEATURE_SPREADS = (1, 0.88)  # of the two faces, as a share of those distances from the midline
+FEATURE_SIZES = (0.025, 0.1)  # head widths: the blurs between which those parts show
+CYLINDER_RADIUS = 0.52  # head widths
+MIDDLE_BELOW_EYES = 0.14  # head widths
+SOFT_EDGE = 0.15  # in warmth over a twelfth of the head; the rim of a lens is steeper
+# These are in likeness, whose unit is the correlation with a usual face.
+LENS_WEIGHT, SKIN_WEIGHT = 1.2, 0.3  # of the lenses, and of the rest of a face that wears them
+SYMMETRY_WEIGHT = 0.35
+TILT_PENALTY = 0.2  # for 30° more than the outline explains
+HEIGHT_PENALTY = 0.3  # for eyes far from the middle of the warm region, as under a cap
+FAR_EYES = 0.46  # head widths
+
+# --- Telling a face from other warm shapes ---
+# Of the other sensors' recorded pictures, few reach the first likeness and most the second.
+CLEAR_LIKENESS, LEAST_LIKENESS = 0.5, 0.27
+SECOND_FACE_LIKENESS = 0.45  # a less likely shape beside a face does not stop its owner
+MISSET_LIKENESS, MISSET_LEAD = 0.57, 0.22  # what an inverted or rotated frame must reach and gain
+# The pattern that an unclear face needs, in warmth beyond twice the grain. A body scan is
+# speckled, and its outline is soft.
+LEAST_PATTERN, LEAST_SOFT_PATTERN = 0.004, 0.009
+LEAST_SHARPNESS, SOFT_OUTLINE = 0.2, 0.45  # in warmth over a sixteenth of the head
+LEAST_GRAIN, MOST_GRAIN = 1e-6, 0.025  # in warmth; a silhouette has none, and ridges have more
+# Skin glows evenly to its outline. What reflects is more patterned, and a depth map is less.
+LEAST_SHARPNESS_TO_PATTERN, MOST_SHARPNESS_TO_PATTERN = 5, 100
+MOST_WARM_BESIDE = 0.3
+WARM_ABOVE_PENALTY = 0.75
 KEPT_HEAD_WIDTHS = 1.25  # from the middle of the head to each side of an enrolment crop
 
 # --- Bare skin ---
-# A lens is nearer the room's warmth than skin is. In a hot room cheeks come nearer too, which shows
-# as a stronger pattern.
-COLDEST_SKIN = (0.3, 0.58)
-SKIN_PATTERNS = 14  # how far skin can lie under its typical warmth
-LENS_RADIUS_PX = 3  # cold patches smaller than this are nostrils and brows
+LENS_RADIUS_PX = 4  # of an 80-pixel head; cold patches smaller than this are nostrils and brows
 
 # --- Quality ---
 GOOD_QUALITY = 0.7  # from here up there is nothing to advise
 FLAT_WARMTH = 1e-5  # of the skin's warmth: rounding, and less than any camera resolves
-GRAIN_PX = 0.8  # the blur that parts noise from pattern
+GRAIN_PX = 1.0  # the blur that parts noise from pattern
 
 # --- The `default` method's field ---
-BLUR_PX = 1.2  # of a 64-pixel head: what a sharp and a soft camera both resolve
-POOLING_PX = 0.6  # this and the next two are of a 32-pixel head
-SHADING_PX = 3.0  # slopes broader than this come from the lens and the head's curve
-CONTRAST_PX = 2.0  # the neighbourhood whose contrast is evened out
-CONTRAST_FLOOR = 0.1  # as a share of the face's mean energy, so that flat skin stays faint
-USUAL_DOME = 0.16  # few sharp faces have more
-DOME_WEIGHT = 3.0  # set on simulated faces, which gain more from blur than recorded ones
+BLUR_PX = 1.2  # of an 80-pixel head: what a sharp and a soft camera both resolve
+# These two are of a 40-pixel head.
+SHADING_PX = 2.2  # what is broader than this changes with the day, or is the same for everybody
+CONTRAST_PX = 1.5  # the neighbourhood whose contrast is evened out
+CONTRAST_FLOOR = 0.1  # as a share of the face's median energy, so that flat skin stays faint
 
 # --- The `default` method's correlation ---
-ZOOMS = (-0.08, 0, 0.08)  # shares of the size
+ZOOMS = (-0.09, 0, 0.09)  # shares of the size
 WARP_TILTS = (-0.07, 0, 0.07)  # radians
-SLIP_COST = np.float32(0.03)  # in correlation, for a patch that moves half a cell alone
+SLIP_COST = np.float32(0.005)  # in squared correlation, for a patch that moves half a cell alone
 POSE_BLEND = 0.025  # in correlation; poses this near the best blend in, so a code cannot jump
 MOST_POSE_BLENDS = 4  # a pose further from the best would weigh under 2%
 
@@ -91,7 +114,7 @@ SKIN_RADIUS, BACKGROUND_RADIUS = 0.8, 1.2  # of the head's outline: the training
 DIFFUSION_STEPS = 10
 DIFFUSION_RATE = 0.2  # stable up to 0.25
 EDGE_LEVELS = 6.0  # heat hardly flows across a larger step of grey
-VESSEL_RADIUS_PX = 5  # of the top-hat's disc
+VESSEL_RADIUS_PX = 3  # of the top-hat's disc
 VESSEL_SHARE = 0.45  # of the face; a share rather than a level, because cameras differ in gain
 CLOSE_PX = 3  # points this near each other are one
 NEIGHBOURHOOD_PX = 10  # the radius in which an edge of glasses or hair is sought
@@ -101,5 +124,6 @@ FAKE_GAP_LEVELS = 90
 # --- The `vessels` method's matcher ---
 SELECTION_FACTOR = 1.3  # the paper's: a kept point's likelihood exceeds the mean by this
 MOST_IMAGES = 4  # as in the paper, which makes three the highest level
-UNSTABLE_WEIGHT = 0.5  # added to every point's stability level
+# This is added to every point's stability level. The levels say little, so they must weigh little.
+UNSTABLE_WEIGHT = 5
 SPOT_PX = 2.0  # single pixels of two visits would never coincide

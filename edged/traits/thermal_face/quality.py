@@ -5,6 +5,7 @@ import numpy as np
 
 from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.detection.face import Face
+from edged.traits.thermal_face.detection.warmth import upper_median
 from edged.traits.thermal_face.skin import Skin
 
 
@@ -16,9 +17,9 @@ def assess_quality(face: Face, skin: Skin) -> tuple[float, str]:
     covered = skin.covered.sum() / max(skin.head.sum(), 1)
     aspects = [
         (face.head.pose.width, 22, 44, "stand nearer the thermal camera"),
-        (np.degrees(abs(skin.turn)), 28, 8, "look straight at the thermal camera"),
+        (np.degrees(abs(face.turn)), 45, 8, "look straight at the thermal camera"),
         (covered, 0.6, 0.05, "take off glasses and anything else that covers the face"),
-        (face.measures.overall, 0.15, 0.55, "face the camera, with nothing warm behind the head"),
+        (face.measures.likeness, 0.15, 0.55, "face the camera, with nothing warm behind the head"),
         (_flat_share(skin), 1, 0.05, "the face is saturated or compressed; record it raw"),
         (_grain(skin), 0.03, 0.006, "the picture is noisy; let the camera warm up and calibrate"),
     ]
@@ -39,4 +40,4 @@ def _flat_share(skin: Skin) -> float:
 def _grain(skin: Skin) -> float:
     """Returns the usual departure of a pixel from its neighbours, in the skin's warmth."""
     fine = abs(skin.warmth - cv2.GaussianBlur(skin.warmth, (0, 0), params.GRAIN_PX))[skin.bare]
-    return float(np.median(fine)) if fine.size else 0.0
+    return upper_median(fine)

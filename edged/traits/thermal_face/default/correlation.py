@@ -1,7 +1,8 @@
 """Compares two views patch by patch, under the best of many small changes of pose.
 
 The patches move together, by a shift, a zoom and a tilt; each may then slip half a
-cell further at a price, which absorbs a smile or what is left of a turn.
+cell further at a price, which absorbs a smile or what is left of a turn. Correlations are
+averaged as signed squares, so that the parts which agree count for more than those which changed.
 """
 
 import itertools
@@ -23,7 +24,7 @@ from edged.traits.thermal_face.default.field import CORNERS, ScaledViews
 from edged.vision.arrays import Array
 from edged.vision.jit import kernel
 
-_SHIFT_X, _SHIFT_Y = 2, 6  # half cells, either way
+_SHIFT_X, _SHIFT_Y = 2, 5  # half cells, either way
 _MOST_CORRELATION = 0.999  # keeps the score of a repeated sample finite
 
 _SHIFTS_ACROSS, _SHIFTS_DOWN = 2 * _SHIFT_X + 1, 2 * _SHIFT_Y + 1
@@ -47,7 +48,7 @@ _POSES = (np.arange(len(CORNERS)) * ACROSS * DOWN + _STEPS @ [DOWN, 1]).astype(n
 
 
 def correlations(moving: Displaced, fixed: ScaledViews) -> Array:
-    """Returns the mean correlation over the patches that both show, as (pose, view)."""
+    """Returns the root mean square correlation of the patches that both show, as (pose, view)."""
     return _correlations(moving, fixed.vectors, fixed.lengths)
 
 
@@ -88,7 +89,10 @@ def _correlations(moving: Displaced, vectors: Array, lengths: Array) -> Array:
     sums = np.zeros((len(_WARPS), _SHIFTS_ACROSS, _SHIFTS_DOWN * views), np.float32)
     for patch in range(len(CORNERS)):
         products(moving, patch, vectors[patch], matches)
-        _slip(matches.reshape(-1), DOWN * views, slipped.reshape(-1))
+        squares = matches.reshape(-1)
+        for i in range(len(squares)):
+            squares[i] *= abs(squares[i])
+        _slip(squares, DOWN * views, slipped.reshape(-1))
         for across in range(ACROSS):
             _slip(slipped[across], views, matches[across])
         for warp in range(len(_WARPS)):
@@ -99,11 +103,11 @@ def _correlations(moving: Displaced, vectors: Array, lengths: Array) -> Array:
     own_lengths, posed = moving.lengths.reshape(-1), np.empty(_POSES.shape, np.float32)
     for pose in range(len(_POSES)):
         for patch in range(len(CORNERS)):
-            posed[pose, patch] = own_lengths[_POSES[pose, patch]]
-    shown, means = np.dot(posed, lengths).reshape(-1), sums.reshape(-1)
+            posed[pose, patch] = own_lengths[_POSES[pose, patch]] ** 2
+    shown, means = np.dot(posed, lengths * lengths).reshape(-1), sums.reshape(-1)
     for i in range(len(means)):
         # Without the one, a pose that leaves few patches in common could match by chance.
-        means[i] /= shown[i] + np.float32(1)
+        means[i] = np.sqrt(_greater(means[i], np.float32(0)) / (shown[i] + np.float32(1)))
     return means.reshape(-1, views)
 
 

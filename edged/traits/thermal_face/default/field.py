@@ -13,34 +13,40 @@ from edged.traits.contract import Features
 from edged.traits.detail import Detail, roughness
 from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.detection.face import find_face
-from edged.traits.thermal_face.detection.warmth import blur_within
+from edged.traits.thermal_face.detection.warmth import blur_within, upper_median
 from edged.traits.thermal_face.quality import assess_quality
 from edged.traits.thermal_face.skin import SIZE, Skin, frontal_skin
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
-from edged.vision.gradients import differences, gradient_histograms
+from edged.vision.gradients import differences
 from edged.vision.jit import kernel
 
-CELLS = (SIZE[0] // 4, SIZE[1] // 4)  # columns, rows; a head is 16 cells wide
+CELLS = (SIZE[0] // 4, SIZE[1] // 4)  # columns, rows; a head is 20 cells wide
 _HALF_SIZE = (SIZE[0] // 2, SIZE[1] // 2)
-_BINS = 6
 LEVELS = 32  # to a unit in the stored bytes
-# The columns are the orthonormal ways in which a histogram can depart from a flat one.
-_DEPARTURES = np.linalg.qr(np.eye(_BINS) - 1 / _BINS)[0][:, :-1].astype(np.float32)
-CHANNELS = _DEPARTURES.shape[1] + 3
+CHANNELS = 7
 
 
 def warmth_field(skin: Skin) -> Array:
-    """Returns the int8 field (rows, columns, channels), whatever the camera's gain and offset."""
+    """Returns the int8 field (rows, columns, channels), whatever the camera's gain and offset.
+
+    Its channels are the direction of the slope, the axis of the slope, and the bends. The axis
+    stays the same when a part that was warmer than its surroundings turns colder.
+    """
     smooth = _halved(blur_within(skin.warmth, skin.bare, params.BLUR_PX))
     bare = _halved(skin.bare)
-    votes = gradient_histograms(smooth, 1, _BINS, signed=True, weights=bare)
-    slopes = np.sqrt(cv2.GaussianBlur(votes, (0, 0), params.POOLING_PX)) @ _DEPARTURES
-    slopes -= cv2.GaussianBlur(slopes, (0, 0), params.SHADING_PX)
     across, down = differences(smooth)
     (bend_x, twist), (_, bend_y) = differences(across), differences(down)
+    steepness = np.sqrt(across**2 + down**2) + np.float32(1e-12)
+    slopes = np.dstack([across, down])
+    axes = np.dstack([across**2 - down**2, 2 * across * down]) / steepness[..., np.newaxis] ** 1.5
     bends = np.dstack([bend_x, np.float32(np.sqrt(2)) * twist, bend_y])
-    field = np.dstack([_contrast_normalised(slopes, bare), _contrast_normalised(bends, bare)])
+    evened = [
+        _evened(slopes, bare, pointwise=True),
+        _evened(axes, bare),
+        _evened(bends, bare),
+    ]
+    field = np.dstack([_evened(_without_shading(each, bare), bare) for each in evened])
     cells = cv2.resize(field, CELLS, interpolation=cv2.INTER_LINEAR)
     return np.asarray(np.rint(cells * LEVELS).clip(-127, 127), np.int8)
 
@@ -49,19 +55,28 @@ def _halved(image: Array) -> Array:
     return cv2.resize(image.astype(np.float32), _HALF_SIZE, interpolation=cv2.INTER_AREA)
 
 
-def _contrast_normalised(channels: Array, bare: Array) -> Array:
+def _local_mean(channels: Array, bare: Array, sigma_px: float) -> Array:
+    """Returns the mean over the bare skin nearby, of channels that are zero elsewhere."""
+    shares = cv2.GaussianBlur(bare, (0, 0), sigma_px) + np.float32(1e-3)
+    return np.atleast_3d(cv2.GaussianBlur(channels, (0, 0), sigma_px)) / shares[..., np.newaxis]
+
+
+def _without_shading(channels: Array, bare: Array) -> Array:
+    return np.asarray(channels - _local_mean(channels, bare, params.SHADING_PX))
+
+
+def _evened(channels: Array, bare: Array, *, pointwise: bool = False) -> Array:
+    """Returns the channels on bare skin, scaled to unit energy at or around each pixel."""
     channels = channels * bare[..., np.newaxis]
     energy = np.einsum("ijk,ijk->ij", channels, channels)
-    floor = params.CONTRAST_FLOOR * energy.sum() / (bare.sum() + 1e-6) + 1e-20
-    nearby = cv2.GaussianBlur(energy, (0, 0), params.CONTRAST_PX)
-    nearby /= cv2.GaussianBlur(bare, (0, 0), params.CONTRAST_PX) + 1e-3
-    evened: Array = channels / np.sqrt(nearby + floor)[..., np.newaxis]
-    return evened
+    floor = params.CONTRAST_FLOOR * upper_median(energy[bare > 0.5])
+    nearby = energy[..., np.newaxis] if pointwise else _local_mean(energy, bare, params.CONTRAST_PX)
+    return np.asarray(channels / np.sqrt(nearby + np.float32(floor + 1e-12)))
 
 
 PATCH_CELLS = 4
 VALUES = PATCH_CELLS**2 * CHANNELS
-FAINT_ENERGY = 0.15 * (PATCH_CELLS * LEVELS) ** 2  # a patch with this much counts half
+FAINT_ENERGY = 0.2 * (PATCH_CELLS * LEVELS) ** 2  # a patch with this much counts half
 
 _COLUMNS, _ROWS = (count // PATCH_CELLS for count in CELLS)
 _ON_HEAD = np.ones((_ROWS, _COLUMNS), bool)
@@ -121,15 +136,9 @@ def extract_field(sample: Sample, trace: Trace) -> Features:
 
 
 def _pattern(features: Features) -> float:
-    """Returns the field's roughness, less how far the warmth bends one way all over the face.
-
-    It does where blur has left the dome of the head, which is the same for everybody.
-    """
+    """Returns the field's roughness, which blur and coarse pixels take away."""
     cells = features.arrays["patches"].reshape(-1, PATCH_CELLS, PATCH_CELLS, CHANNELS)
-    bends = cells[..., -3:].reshape(-1, 3).astype(np.float32)
-    across, _, down = bends.mean(axis=0)
-    dome = -float(across + down) / max(float(np.sqrt(3 * np.square(bends).mean())), 1)
-    return roughness(cells, axes=(1, 2)) - params.DOME_WEIGHT * max(dome - params.USUAL_DOME, 0)
+    return roughness(cells, axes=(1, 2))
 
 
-DETAIL = Detail(_pattern, 1.15, 0.6, 0.22, "the face is blurred; focus and clean the lens")
+DETAIL = Detail(_pattern, 1.5, 0.7, 0.17, "the face is blurred; focus and clean the lens", 2)

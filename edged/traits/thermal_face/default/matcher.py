@@ -1,4 +1,7 @@
-"""Matches gradient fields, and lowers the scores of views that resemble everybody."""
+"""Matches gradient fields, and lowers the scores of enrolled views that resemble everybody.
+
+Calibration does the same for the probe.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -3,16 +3,18 @@
 import cmath
 from dataclasses import dataclass, replace
 
+import cv2
 import numpy as np
 
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.traits.thermal_face import parameters as params
+from edged.traits.thermal_face.detection.circles import warm_circles
+from edged.traits.thermal_face.detection.eyes import find_eyes
 from edged.traits.thermal_face.detection.face_measures import FaceMeasures, measure_face
-from edged.traits.thermal_face.detection.head import Head, fit_head, skin_like
-from edged.traits.thermal_face.detection.ovals import warm_ovals
+from edged.traits.thermal_face.detection.head import Head, fit_head, head_at, skin_like
 from edged.traits.thermal_face.detection.pose import Pose
-from edged.traits.thermal_face.detection.warmth import warmth_of
+from edged.traits.thermal_face.detection.warmth import upper_median, warmth_of
 from edged.traits.trace import NO_TRACE, Trace
 from edged.vision.arrays import Array
 from edged.vision.drawing import with_lines
@@ -24,7 +26,14 @@ class Face:
 
     warmth: Array  # the whole frame
     head: Head
+    turn: float  # radians, to the right of the picture
     measures: FaceMeasures
+
+    @property
+    def merit(self) -> float:
+        """Returns a rank by which a whole face beats its own forehead, its hood and its chest."""
+        free = 1 - params.WARM_ABOVE_PENALTY * self.measures.warm_above
+        return self.measures.likeness * self.head.contrast * self.head.pose.width * free
 
     def view(self, head_px: float, size: tuple[int, int]) -> Array:
         return self.head.view(self.warmth, head_px, size)
@@ -36,11 +45,11 @@ def find_face(sample: Sample, trace: Trace) -> Face:
     faces = _faces(warmth)
     if len(faces) > 1:
         raise Unusable(f"{len(faces)} faces in the thermal image; one person at a time")
-    if not faces and _faces(warmth.max() - warmth):
-        raise Unusable(
-            "the face is darker than its surroundings; "
-            "this is not a thermal image, or the camera is set to black-hot instead of white-hot"
-        )
+    # In a black-hot frame, what passes for a face is no warmer than most of the room.
+    if not (
+        faces and faces[0].measures.is_clear and faces[0].head.skin > upper_median(warmth[::4, ::4])
+    ):
+        _refuse_a_misset_camera(warmth, faces[0].measures.likeness if faces else 0)
     if not faces:
         raise Unusable(
             "no face in the thermal image; look at the camera, "
@@ -62,30 +71,69 @@ def crop_to_face(sample: Sample) -> Sample:
     return replace(sample, recording=replace(sample.recording, frames=frames, times_s=None))
 
 
+def _refuse_a_misset_camera(warmth: Array, likeness: float) -> None:
+    """Raises Unusable if the frame shows a far clearer face when it is inverted or rotated."""
+    sideways = "the face is turned on its side; rotate the camera or its picture"
+    black_hot = (
+        "the face is darker than its surroundings; "
+        "this is not a thermal image, or the camera is set to black-hot instead of white-hot"
+    )
+    changes = [
+        (warmth.max() - warmth, black_hot),
+        (cv2.rotate(warmth, cv2.ROTATE_90_CLOCKWISE), sideways),
+        (cv2.rotate(warmth, cv2.ROTATE_90_COUNTERCLOCKWISE), sideways),
+    ]
+    found = [
+        (face.measures.likeness, reason) for frame, reason in changes for face in _faces(frame)
+    ]
+    if found and max(found)[0] > max(likeness + params.MISSET_LEAD, params.MISSET_LIKENESS):
+        raise Unusable(max(found)[1])
+
+
 def _faces(warmth: Array) -> list[Face]:
+    """Returns the likeliest face, and after it the faces of other people."""
+    ranked = sorted(_candidates(warmth), key=lambda face: -face.merit)
+    # A lamp that may be a face must not hide a person who clearly is one.
+    clear = [face for face in ranked if face.measures.is_clear]
+    same = [face for face in ranked if not clear or _overlap(face.head.pose, clear[0].head.pose)]
+    faces = same[:1]
+    for face in ranked:
+        # People's skin is about equally warm.
+        warmth_beside = faces[0].head.relative(np.array(face.head.skin))
+        if (
+            face.measures.likeness >= params.SECOND_FACE_LIKENESS
+            and skin_like(warmth_beside, params.WARMEST_COVER)
+            and not any(_overlap(face.head.pose, other.head.pose) for other in faces)
+        ):
+            faces.append(face)
+    return faces
+
+
+def _candidates(warmth: Array) -> list[Face]:
+    """Returns each of the warmest and largest shapes that may be a face."""
+    heads = [head for circle in warm_circles(warmth) if (head := head_at(warmth, circle))]
+    heads.sort(key=lambda head: -head.contrast * head.pose.width**0.5)
     faces: list[Face] = []
-    for oval in warm_ovals(warmth):
-        if any(face.measures.is_clear and _overlap(face.head.pose, oval.pose) for face in faces):
+    tried: list[Pose] = []
+    for rough in heads[: params.MOST_CANDIDATES]:
+        if any(
+            face.measures.is_clear and rough.contrast < face.head.contrast / 2 for face in faces
+        ):
             continue
-        head = fit_head(warmth, oval.pose)
-        if head is None or head.pose.width < params.LEAST_HEAD_PX:
+        head = fit_head(warmth, rough)
+        if head is None or any(map(head.pose.is_near, tried)):
             continue
-        measures = measure_face(warmth, head, oval.agreement)
-        if measures is not None and measures.is_face:
-            faces.append(Face(warmth, head, measures))
-    apart: list[Face] = []
-    for face in sorted(faces, key=lambda face: -face.measures.overall):
-        if not any(_overlap(face.head.pose, other.head.pose) for other in apart):
-            apart.append(face)
-    if len(apart) < 2:
-        return apart
-    # People's skin is about equally warm, and a round lamp's is not.
-    surest = min(apart, key=lambda face: face.measures.outliers).head
-    return [face for face in apart if skin_like(surest.relative(np.array(face.head.skin)), 0.5)]
+        tried.append(head.pose)
+        if eyes := find_eyes(warmth, head):
+            measures = measure_face(warmth, head, eyes)
+            if measures.is_face:
+                aligned = replace(head, pose=eyes.pose.moved(0, params.MIDDLE_BELOW_EYES))
+                faces.append(Face(warmth, aligned, eyes.turn, measures))
+    return faces
 
 
 def _overlap(one: Pose, other: Pose) -> bool:
-    """Returns whether two ovals lie on one head, as a warm cheek, chin or neck is an oval too."""
+    """Returns whether two poses lie on one head, as a forehead or a chin is a warm shape too."""
     narrow, wide = sorted((one, other), key=lambda pose: pose.width)
     offset = complex(narrow.x - wide.x, narrow.y - wide.y) * cmath.rect(1 / wide.width, -wide.tilt)
     return abs(offset.real) < 0.7 and abs(offset.imag) < 1.3

@@ -25,6 +25,11 @@ class Pose:
         step = complex(right, down) * self.width * cmath.exp(1j * self.tilt)
         return replace(self, x=self.x + step.real, y=self.y + step.imag)
 
+    def is_near(self, other: "Pose") -> bool:
+        """Returns whether both poses are the same guess at a head."""
+        narrow, wide = sorted((self.width, other.width))
+        return math.hypot(self.x - other.x, self.y - other.y) < 0.25 * wide < 0.29 * narrow
+
     def view(self, image: Array, head_px: float, size: tuple[int, int], outside: float) -> Array:
         """Returns `size` (columns, rows) around the head, upright and `head_px` wide."""
         step = self.width / head_px

@@ -40,6 +40,11 @@ def _without_dead_pixels(warmth: Array) -> Array:
     return np.where(np.abs(warmth - median) > np.ptp(median) / 2, median, warmth)
 
 
+def upper_median(values: Array) -> float:
+    """Returns the upper median, or 0 for no values. It is quicker than `np.median` on few."""
+    return float(np.sort(values, axis=None)[values.size // 2]) if values.size else 0
+
+
 def blur_within(image: Array, mask: Array, sigma_px: float) -> Array:
     """Returns a Gaussian blur that takes nothing from outside the mask."""
     weights = mask.astype(np.float32)

@@ -22,7 +22,7 @@ from edged.traits.thermal_face.default.field import (
 
 
 def field(seed):
-    inner = np.random.default_rng(seed).normal(0, 20, (18, 10, CHANNELS))
+    inner = np.random.default_rng(seed).normal(0, 20, (22, 14, CHANNELS))
     return np.pad(inner, ((3, 3), (5, 5), (0, 0))).astype(np.int8)
 
 

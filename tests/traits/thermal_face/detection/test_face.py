@@ -1,3 +1,5 @@
+import contextlib
+
 import cv2
 import numpy as np
 import pytest
@@ -138,3 +140,36 @@ def test_no_real_face_is_refused(recordings):
     assert paths
     for path in paths[::3]:
         assert find_face(read_sample(Trait.THERMAL_FACE, path), NO_TRACE).head.pose.width > 60
+
+
+def test_a_camera_on_its_side_is_named():
+    with pytest.raises(Unusable, match="on its side"):
+        find_face(sample(np.rot90(frame(0))), NO_TRACE)
+
+
+@pytest.mark.parametrize(("turn_deg", "glasses"), [(-35, False), (20, False), (35, True)])
+def test_the_turn_of_the_head_is_measured(turn_deg, glasses):
+    face = find_face(sample(frame(0, turn_deg=turn_deg, glasses=glasses)), NO_TRACE)
+    assert np.degrees(face.turn) == pytest.approx(turn_deg, abs=7)
+
+
+def test_a_cap_does_not_move_the_face():
+    bare, capped = frame(0), frame(0)
+    capped[:40] = bare.min()
+    one, other = (find_face(sample(each), NO_TRACE).head.pose for each in (bare, capped))
+    assert np.hypot(one.x - other.x, one.y - other.y) < 0.05 * one.width
+
+
+def test_a_head_of_the_least_width_is_found_above_a_warm_chest():
+    small = frame(0, distance_m=FOCAL_PX * 0.15 / 26, eyes_xy=(80, 25))
+    small[55:, 45:115] = np.random.default_rng(0).normal(30500, 20, (65, 70))
+    pose = find_face(sample(small), NO_TRACE).head.pose
+    assert np.hypot(pose.x - 80, pose.y - 25) < 6
+
+
+def test_nearly_every_real_face_on_other_days_is_found(recordings):
+    paths, found = sorted((recordings / "und-thermal").glob("*/*"))[::2], 0
+    for path in paths:
+        with contextlib.suppress(Unusable):
+            found += bool(find_face(read_sample(Trait.THERMAL_FACE, path), NO_TRACE))
+    assert found > 0.97 * len(paths)

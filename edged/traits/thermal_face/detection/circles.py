@@ -1,0 +1,75 @@
+"""Finds the places in a frame where a head may be: circles that fit the top of a warm region."""
+
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from edged.traits.thermal_face import parameters as params
+from edged.traits.thermal_face.detection.pose import Pose
+from edged.vision.arrays import Array
+from edged.vision.regions import disc, fill_holes
+
+_SHORTER_SIDE_PX = 80  # the frame is shrunk to this
+_AROUND = np.ones((5, 5), np.uint8)
+
+
+def warm_circles(warmth: Array) -> list[Pose]:
+    """Returns the candidate heads, each of them upright and as wide as its circle."""
+    step = max(min(warmth.shape) / _SHORTER_SIDE_PX, 1)
+    small = cv2.resize(warmth, None, fx=1 / step, fy=1 / step, interpolation=cv2.INTER_AREA)
+    least_px = max(params.LEAST_HEAD_PX / step, min(small.shape) * params.LEAST_SHARE_OF_FRAME)
+    found: list[Pose] = []
+    for level in _levels(small):
+        for x, y, width in _circles(small > level, params.ROUGH_WIDTH * least_px):
+            circle = Pose((x + 0.5) * step - 0.5, (y + 0.5) * step - 0.5, width * step)
+            if not any(circle.is_near(other) for other in found):
+                found.append(circle)
+    return found
+
+
+def _levels(warmth: Array) -> list[float]:
+    """Returns thresholds for a plain scene, for warm clothes, and for something hot and large."""
+    # The opening keeps a small lamp from deciding them.
+    values = np.sort(cv2.morphologyEx(warmth, cv2.MORPH_OPEN, _AROUND)[::2, ::2], axis=None)
+    middle = _otsu(values)
+    parts = (values[values > middle], values[values <= middle])
+    return [middle, *(_otsu(part) for part in parts if len(part) > 1)]
+
+
+def _otsu(ascending: Array) -> float:
+    """Returns the level between the two clusters that part the values best."""
+    sums = ascending.cumsum(dtype=np.float64)
+    below = np.arange(1, len(sums))
+    colder, warmer = sums[:-1] / below, (sums[-1] - sums[:-1]) / below[::-1]
+    best = (below * below[::-1] * (warmer - colder) ** 2).argmax()
+    return float(colder[best] + params.OUTLINE_WARMTH * (warmer[best] - colder[best]))
+
+
+def _circles(warm: Array, least_px: float) -> Iterator[tuple[float, float, float]]:
+    """Yields the x, y and width of each circle that fills a region's width near its top."""
+    # A face cropped tightly has lost its outline to the border, so the border stands in.
+    mask = cv2.morphologyEx(np.pad(warm, 1).astype(np.uint8), cv2.MORPH_OPEN, disc(1))
+    mask = closed_over_glasses(mask, params.LENS_HEIGHT * 2 * inscribed_radii(mask).max())
+    radii = inscribed_radii(mask)
+    # Favouring height makes the head a peak even where a thick neck widens into the shoulders.
+    rows = np.arange(len(radii), dtype=np.float32)[:, np.newaxis]
+    merit = cv2.GaussianBlur(radii, (0, 0), 1) - params.HEIGHT_PREFERENCE * rows
+    peaks = (merit == cv2.dilate(merit, _AROUND)) & (2 * radii > least_px)
+    for row, column in np.argwhere(peaks).tolist():
+        width = 2 * float(radii[row, column])
+        if np.argmin(mask[row::-1, column]) <= params.MOST_BELOW_CROWN * width:
+            yield column - 1, row - 1, width - 1
+
+
+def closed_over_glasses(mask: Array, lens_px: float) -> Array:
+    """Returns the mask closed only vertically, which leaves things beside the head apart."""
+    column = np.ones((round(lens_px) | 1, 1), np.uint8)
+    closed: Array = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, column, borderValue=(0,)) | mask
+    return closed
+
+
+def inscribed_radii(mask: Array) -> Array:
+    """Returns the radius of the largest circle about each pixel, with holes counted as inside."""
+    filled = fill_holes(mask).astype(np.uint8)
+    return cv2.distanceTransform(filled, cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
