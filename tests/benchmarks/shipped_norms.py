@@ -35,8 +35,9 @@ EFFORT = {"default": (6000, 3, 40)}
 OTHER_EFFORT = (1000, 1, 10)
 STRANGERS = 40  # probes a gallery, at least
 WEIGHTS = list(product((1, 0.75, 0.5), (0, 1, 2)))  # of the cohort's mean and of its spread
-WORTH_A_CHANGE = 0.003  # of residents admitted; the first weights adapt best to an unknown sensor
+WORTH_A_CHANGE = 0.3  # people more admitted; the first weights adapt best to an unknown sensor
 RATE = 0.001
+FEW_PEOPLE = 1.2  # over their number, the least bend; simulated feet needed it beside ten real
 AMPLE = 8.0  # a z-score that opens the door at any rate and size of gallery in use
 
 
@@ -110,13 +111,14 @@ def measure(configured, protocols):
         [_tried(configured, data, size) for data in protocols if len(data.enrolled) > size]
         for size in sizes
     ]
+    people = {person for data in protocols for person, _ in data.visits}
     chosen, best = None, -1
     for weights in WEIGHTS:
         norms = _smoothed([_strangers_norms(each, weights) for each in tried])
-        norms = [_with_look_alikes(each, configured.method.name == "default") for each in norms]
+        norms = [_with_look_alikes(each, configured, len(people)) for each in norms]
         # Sites are seldom tiny, so a size weighs as its logarithm.
         admitted = np.average([*map(_admitted, norms, tried)], weights=np.log([*sizes]))
-        if admitted > best + WORTH_A_CHANGE:
+        if admitted > best + WORTH_A_CHANGE / len(people):
             chosen, best = norms, admitted
     return [
         [size, *_with_residents(norms, each).row()]
@@ -140,15 +142,15 @@ def _smoothed(by_size):
     ]
 
 
-def _with_look_alikes(norms, is_default):
+def _with_look_alikes(norms, configured, people):
     """Returns the norms with room for a pair of other people, more alike than any measured.
 
-    The papers' methods see few dimensions, where such pairs are common. Their tails only seem to
-    flatten, because the few dozen people measured hold none.
+    The fewer people were measured, the more room. The papers' methods see few dimensions, where
+    such pairs are common. Their tails only seem to flatten, because those measured hold none.
     """
-    tail = norms.tail
+    tail, is_default = norms.tail, configured.method.name == "default"
     slope = tail.slope if is_default else max(tail.slope, tail.spread)
-    bend = max(tail.bend, (1 if is_default else 2) * UNSEEN_BEND * slope)
+    bend = max(tail.bend, slope * max((1 if is_default else 2) * UNSEEN_BEND, FEW_PEOPLE / people))
     return replace(norms, tail=replace(tail, slope=slope, bend=bend))
 
 

@@ -27,9 +27,10 @@ UNSEEN_BEND = 0.025  # of a tail's slope, for look-alikes beyond the rarest scor
 # These are in z, and were chosen with each set of recordings left out in turn (docs/scores.md).
 _MARGIN = 0.1  # is kept at any site
 _UNKNOWN_SITE = 0.3  # how much higher a site's strangers are taken to score, and the doubt of that
-_SPREAD_DOUBT = 0.05  # how much wider they may spread
+_SPREAD_DOUBT, _BEND_DOUBT = 0.05, 0.02  # how much wider they may spread, and their tail bend
 _MOST_DISBELIEF = 1.5  # standard errors by which a site is believed to be better than it looks
 _PERSON_VARIANCE = 0.5  # of a site's level or spread, were it measured on one person
+_SLOPE_VARIANCE, _BEND_VARIANCE = 30, 4  # of its tail, were it measured on one pair
 _BEYOND_ANCHOR = 5  # pairs of people above the highest quantile that a site is believed on
 
 _SHIPPED_PEOPLE = 10  # what the shipped genuine scores weigh against a site's
@@ -148,7 +149,10 @@ def _shrunk(seen: Tail, people: int, pairs: int) -> Tail:
     excess = float(seen.scores(anchor)) - anchor
     excess = _believed(excess, by_people + by_pairs, _UNKNOWN_SITE, _UNKNOWN_SITE)
     spread = _believed(seen.spread, by_people, 1, _SPREAD_DOUBT)
-    return Tail(anchor + excess + _MARGIN - spread * anchor, spread, spread, 0)
+    slope = _believed(seen.slope, by_people + _SLOPE_VARIANCE / pairs, 1, _SPREAD_DOUBT)
+    bend = _believed(seen.bend, _BEND_VARIANCE / pairs, 0, _BEND_DOUBT)
+    shape = Tail(0, spread, max(slope, spread), bend)
+    return replace(shape, median=anchor + excess + _MARGIN - float(shape.scores(anchor)))
 
 
 def _believed(seen: float, variance: float, expected: float, doubt: float) -> float:
