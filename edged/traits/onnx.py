@@ -16,8 +16,6 @@ from edged.traits.contract import AnyTraitSpec, Features, Method, Recipe
 from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.mmw_body.body import around_body
 from edged.traits.settings import MOST_SIDE_PX, OnnxSettings
-from edged.traits.thermal_face.detection.face import find_face
-from edged.traits.thermal_face.skin import HEAD_PX, SIZE
 from edged.traits.trace import NO_TRACE, Trace
 from edged.vision.arrays import Array, evenly, to_grey, unit_length
 from edged.vision.network import open_network
@@ -103,8 +101,6 @@ def onnx_method(
     def views(sample: Sample) -> Iterable[Array]:
         if spec.align and embedder.wants_aligned:
             return [spec.align(settings, sample)]
-        if sample.trait is Trait.THERMAL_FACE and embedder.wants_aligned:
-            return [_upright_face(sample)]
         frames = spec.crop(sample).recording.frames
         taken = frames[evenly(len(frames), MOST_FRAMES)]
         closer = {Trait.GAIT: _around_walker, Trait.MMW_BODY: around_body}.get(sample.trait)
@@ -133,13 +129,6 @@ def _extract(
         raise Unusable("the model gave an embedding that is zero or not a number")
     mean = unit_length(unit_length(embeddings.astype(np.float64)).mean(axis=0))
     return vector_features(mean, judged.quality, judged.advice)
-
-
-def _upright_face(sample: Sample) -> Array:
-    """Returns a thermal face upright and at a standard size, in the sensor's units."""
-    image = np.nan_to_num(sample.image.astype(np.float32), posinf=0, neginf=0)
-    pose = find_face(sample, NO_TRACE).head.pose
-    return pose.view(image, HEAD_PX, SIZE, float(image.min())).astype(sample.image.dtype)
 
 
 def _around_walker(silhouette: Array) -> Array:

@@ -10,6 +10,7 @@ from edged.traits.contract import Recipe, TraitSpec
 from edged.traits.thermal_face.default.field import DETAIL, extract_field
 from edged.traits.thermal_face.default.matcher import FieldMatcher
 from edged.traits.thermal_face.detection.face import crop_to_face
+from edged.traits.thermal_face.skin import frontal_image
 from edged.traits.thermal_face.vessels.matcher import StablePointMatcher
 from edged.traits.thermal_face.vessels.minutiae import extract_points
 
@@ -19,4 +20,6 @@ _METHODS = (
     Recipe("vessels", 2, _TRAITS, extract_points, StablePointMatcher()),
 )
 
-SPEC = TraitSpec(Settings, lambda _: _METHODS, crop_to_face)
+SPEC = TraitSpec(
+    Settings, lambda _: _METHODS, crop_to_face, lambda _, sample: frontal_image(sample)
+)

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from edged.records.sample import Sample
 from edged.traits.thermal_face import parameters as params
-from edged.traits.thermal_face.detection.face import Face
+from edged.traits.thermal_face.detection.face import Face, find_face
 from edged.traits.thermal_face.detection.head import head_grid, head_radius, silhouette
+from edged.traits.trace import NO_TRACE
 from edged.vision.arrays import Array
 from edged.vision.regions import disc
 
@@ -37,6 +39,14 @@ def frontal_skin(face: Face) -> Skin:
     within = cv2.erode(head.astype(np.uint8), disc(3)) > 0
     bare = within & ~covered & (warmth > params.OUTLINE_WARMTH) & _ON_HEAD
     return Skin(warmth, head, covered, bare)
+
+
+def frontal_image(sample: Sample) -> Array:
+    """Returns the sample's face from the front and at a standard size, in the sensor's units."""
+    face = find_face(sample, NO_TRACE)
+    image = np.nan_to_num(sample.image.astype(np.float32), posinf=0, neginf=0)
+    upright = face.head.pose.view(image, HEAD_PX, SIZE, float(image.min()))
+    return _turned_back(upright, face.turn).astype(sample.image.dtype)
 
 
 def _turned_back(view: Array, turn: float) -> Array:
