@@ -35,7 +35,7 @@ EFFORT = {"default": (6000, 3, 40)}
 OTHER_EFFORT = (1000, 1, 10)
 STRANGERS = 40  # probes a gallery, at least
 WEIGHTS = list(product((1, 0.75, 0.5), (0, 1, 2)))  # of the cohort's mean and of its spread
-WORTH_A_CHANGE = 0.3  # people more admitted; the first weights adapt best to an unknown sensor
+WORTH_A_CHANGE = 0.003  # of residents admitted; the first weights adapt best to an unknown sensor
 RATE = 0.001
 FEW_PEOPLE = 1.2  # over their number, the least bend; simulated feet needed it beside ten real
 AMPLE = 8.0  # a z-score that opens the door at any rate and size of gallery in use
@@ -118,7 +118,7 @@ def measure(configured, protocols):
         norms = [_with_look_alikes(each, configured, len(people)) for each in norms]
         # Sites are seldom tiny, so a size weighs as its logarithm.
         admitted = np.average([*map(_admitted, norms, tried)], weights=np.log([*sizes]))
-        if admitted > best + WORTH_A_CHANGE / len(people):
+        if admitted > best + WORTH_A_CHANGE:
             chosen, best = norms, admitted
     return [
         [size, *_with_residents(norms, each).row()]

@@ -101,12 +101,14 @@ def test_a_bland_probe_that_is_near_to_everyone_is_refused(size):
 
 
 @pytest.mark.parametrize("size", [99, 300])
-def test_one_more_person_hardly_moves_a_residents_score(size):
+def test_one_more_person_hardly_moves_a_score_near_the_threshold(size):
+    weak = [vectors.sample_of(vectors.vector(seed, noise=0.6)) for seed in range(20)]
     before, after = (
-        np.mean([verdict(site, alone(seed)).fused_score for seed in range(20)])
+        np.mean([verdict(site, [each]).fused_score for each in weak])
         for site in (gallery(size), gallery(size + 1))
     )
-    assert after == pytest.approx(before, rel=0.1)
+    assert 2 < before < 5
+    assert after == pytest.approx(before, abs=0.5)
 
 
 def test_a_probe_whose_scores_are_all_low_and_close_keeps_its_lead():
