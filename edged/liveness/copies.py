@@ -43,7 +43,7 @@ class CopyLimits:
 
 # These were measured on the simulator and on the recordings that docs/lane.md names.
 _COPY_LIMITS = {
-    Trait.SKELETON: CopyLimits(("middles",), 0.005),
+    Trait.SKELETON: CopyLimits(("windows_middle",), 0.004),
     Trait.DEPTH_FACE: CopyLimits(("shape",), 0.046, uncropped=0.09),
     Trait.THERMAL_FACE: CopyLimits(("patches",), 0.21, uncropped=0.48),
     Trait.MMW_BODY: CopyLimits(("shape",), 0.008),

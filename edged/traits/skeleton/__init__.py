@@ -24,7 +24,7 @@ def _methods(settings: Settings) -> list[Method]:
     traits = (Trait.SKELETON,)
     by_cycle = VectorMatcher(partial(whitening, floor=params.CYCLE_NOISE_M**2))
     return [
-        Recipe("default", 1, traits, extract_posture, DiscriminantMatcher(), DETAIL),
+        Recipe("default", 2, traits, extract_posture, DiscriminantMatcher(), DETAIL),
         Recipe("anthropometrics", 1, traits, extract_anthropometrics, by_cycle, _BY_QUALITY),
         Recipe("gait-angles", 1, traits, extract_gait_angles, by_cycle, _BY_QUALITY),
         Recipe("body", 1, traits, extract_body, by_cycle, _BY_QUALITY),

@@ -1,12 +1,13 @@
-"""Matches posture windows by a Fisher discriminant that works from one person upwards.
+"""Matches windows and poses by Fisher discriminants that work from one person upwards.
 
-Rows are whitened by how one person's windows vary, and turned to the axes along which people
-differ. Both are blended with a prior that fades as the gallery grows. People are compared by
-their direction from the gallery's mean, which noise in a probe cannot bring nearer to everyone.
+Rows are whitened by how one person's rows vary, and turned to the axes along which people differ.
+Both are blended with priors from anatomy, which fade as the gallery grows. Windows tell people
+apart best, but it takes many to learn how they vary, so a site with few leans on the poses.
 """
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
@@ -14,13 +15,79 @@ from scipy import linalg
 from edged.traits.contract import Arrays, Entry, Features, Model, Template
 from edged.traits.matchers.vector import CODE_DIMENSIONS
 from edged.traits.skeleton import parameters as params
-from edged.traits.skeleton.windows import joined, windows_of
+from edged.traits.skeleton.priors import Prior, priors
+from edged.traits.skeleton.windows import KINDS, joined, sample_numbers, unpacked
 from edged.vision.arrays import Array, evenly, unit_length
 
+_MOST_PEOPLE, _MOST_ROWS = 1000, 12_000  # more change the fit little
 _CENTRING_ROUNDS = 4
-_MOST_PEOPLE, _MOST_WINDOWS = 1000, 16_000  # more change the fit little
-_PEOPLE_AT_ONCE = 50  # bounds the memory of a fit
-_MOST_COSINE = 0.9999  # keeps the score of a repeated sample finite
+_MOST_AXES = 256  # the rest hold next to none of the differences between people
+_LEAST_GAP = 1e-4  # of a cosine to 1; keeps the score of a repeated sample finite
+
+
+class _Discriminant(NamedTuple):
+    mean: Array
+    axes: Array  # along each, one person's rows have unit variance
+    between: Array  # the variance between people along each
+
+    def centre(self, rows: Array) -> Array:
+        """Returns the rows' mean on the axes, in which the noisy ones count for little."""
+        turned = (rows - self.mean) @ self.axes
+        precision = 1 / (1 + turned**2 @ (1 / (1 + self.between)))
+        return np.asarray(precision @ turned / precision.sum())
+
+
+@dataclass(frozen=True)
+class DiscriminantModel(Model):
+    """Scores two people by the angle between them, seen from the gallery's mean."""
+
+    discriminants: dict[str, _Discriminant]
+    kept: Array  # the numbers of the axes that count, of both kinds, the weightiest first
+    scales: Array  # for each of those; people then lie about 1 from the mean
+    variances: Array  # between people, along each of those once it is scaled
+    people: int
+    spread: float  # of the cosines between strangers, if they differ as the model expects
+    outlier_length: float = np.inf
+
+    def project(self, template: Template) -> Entry:
+        centres = [self.discriminants[kind].centre(unpacked(kind, template)) for kind in KINDS]
+        return {"place": np.concatenate(centres)[self.kept] * self.scales}
+
+    def code(self, entry: Entry) -> Array:
+        return unit_length(entry["place"][:CODE_DIMENSIONS])
+
+    def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
+        """Returns −log(1 − cosine), scaled so that strangers spread alike at any site.
+
+        Noise in a probe cannot bring its direction nearer to everyone. Directions from a mean of
+        few people say little, so they are taken from a point off to one side, which turns them
+        into distances.
+        """
+        places = np.array([entry["place"] for entry in entries])
+        aside, squares = params.MEAN_DOUBT / self.people, np.square(places)
+        own, theirs = np.square(probe["place"]).sum() + aside, squares.sum(axis=1) + aside
+        cosines = (places @ probe["place"] + aside) / np.sqrt(own * theirs)
+        nearness = -np.log(np.maximum(1 - cosines, _LEAST_GAP) * (1 + aside))
+        # Strangers come nearer by chance at a site whose people differ in few ways, and to someone
+        # who is unusual in a common way, such as by being tall.
+        towards = (squares + aside * self.variances) @ self.variances / theirs
+        spreads = np.sqrt(towards) * self.spread / params.USUAL_SPREAD
+        # Two samples far outside the gallery point the same way for a reason that is not the
+        # person: both stand where all others walk, or come from another make of tracker.
+        outlying = np.maximum(np.minimum(own, theirs) / self.outlier_length**2, 1)
+        return np.asarray(nearness / (spreads * outlying))
+
+    def arrays(self) -> Arrays:
+        return {
+            f"{kind}_{name}": array
+            for kind, discriminant in self.discriminants.items()
+            for name, array in discriminant._asdict().items()
+        } | {
+            "kept": self.kept,
+            "scales": self.scales,
+            "variances": self.variances,
+            "sizes": np.array([self.people, self.spread, self.outlier_length]),
+        }
 
 
 class DiscriminantMatcher:
@@ -31,79 +98,78 @@ class DiscriminantMatcher:
 
     def fit(self, people: Sequence[Template]) -> Model:
         chosen = [people[at] for at in evenly(len(people), _MOST_PEOPLE)]
-        windows = [
-            rows[evenly(len(rows), _MOST_WINDOWS // len(chosen))]
-            for rows in map(windows_of, chosen)
-        ]
-        means, whiten = _within_person(windows, [np.ones(len(rows)) for rows in windows])
-        # Windows in which the tracker failed, or the person turned, should count for little.
-        precision = [
-            _precision((rows - mean) @ whiten, 1) for rows, mean in zip(windows, means, strict=True)
-        ]
-        means, whiten = _within_person(windows, precision)
-        mean, spread = _between_people(means, whiten)
-        between, axes = np.linalg.eigh(spread.T @ spread / len(means))
-        model = DiscriminantModel(
-            mean,
-            (whiten @ axes[:, ::-1]).astype(np.float32),
-            (between[::-1].clip(0) + params.PRIOR_BETWEEN / len(means)).astype(np.float32),
-            len(means),
-        )
-        usual_length = np.median(np.linalg.norm(model.place(means), axis=1))
-        return replace(model, outlier_length=params.OUTLIER_DISTANCE * float(usual_length))
+        rows = {kind: _Rows.of(kind, chosen) for kind in KINDS}
+        prior = priors(rows["windows"].values.mean(axis=0))
+        fitted = {kind: _fitted(rows[kind], prior[kind], params.SHRINKAGE[kind]) for kind in KINDS}
+        on_poses = params.EVEN_WINDOWS / (params.EVEN_WINDOWS + rows["windows"].freedom)
+        on_poses *= 1 - 1 / len(chosen)  # Build alone is too common to tell one person by.
+        scales, variances, spread = [], [], 0.0
+        for kind, share in zip(KINDS, (1 - on_poses, on_poses), strict=True):
+            between = fitted[kind].between
+            # Each axis gets unit variance, times the root of the share of it that is personal.
+            weights = between / (between + params.SHRINKAGE[kind].noise) ** 2
+            weights /= weights @ between
+            scales.append(np.sqrt(share * weights))
+            variances.append(share * weights * between)
+            spread += share * float(np.linalg.norm(weights * between))
+        kept = np.argsort(-np.concatenate(variances))[:_MOST_AXES]
+        scale, variance = (np.concatenate(each)[kept] for each in (scales, variances))
+        model = DiscriminantModel(fitted, kept, scale, variance, len(chosen), spread)
+        some = [model.project(chosen[at])["place"] for at in evenly(len(chosen), 50)]
+        usual = np.median(np.square(some).sum(axis=1)) + params.MEAN_DOUBT / len(chosen)
+        return replace(model, outlier_length=params.OUTLIER_DISTANCE * float(np.sqrt(usual)))
 
     def restore(self, arrays: Arrays) -> Model:
-        people, outlier_length = arrays["scale"].tolist()
+        fitted = {
+            kind: _Discriminant(*(arrays[f"{kind}_{name}"] for name in _Discriminant._fields))
+            for kind in KINDS
+        }
+        people, spread, outlier_length = arrays["sizes"].tolist()
+        kept, scales, variances = arrays["kept"], arrays["scales"], arrays["variances"]
         return DiscriminantModel(
-            arrays["mean"], arrays["axes"], arrays["between"], int(people), outlier_length
+            fitted, kept, scales, variances, int(people), spread, outlier_length
         )
 
 
-@dataclass(frozen=True)
-class DiscriminantModel(Model):
-    """Scores two people by the angle between them, seen from the gallery's mean."""
+class _Rows(NamedTuple):
+    """Holds a gallery's rows of one kind, person after person."""
 
-    mean: Array
-    axes: Array  # along each, one person's windows have unit variance
-    between: Array  # the variance between people along each, largest first
-    people: int
-    outlier_length: float = np.inf
+    values: Array
+    counts: Array  # of each person's rows
+    freedom: float  # how many independent views they give of the way that one person varies
 
-    def place(self, rows: Array) -> Array:
-        """Scales each axis to unit variance, times the root of the share that is personal."""
-        weighted = (rows - self.mean) @ self.axes * (np.sqrt(self.between) / (1 + self.between))
-        # Directions from a mean of few people say little. Seen from a point off to one side,
-        # they turn into distances.
-        uncertainty = np.interp(self.people, *params.MEAN_UNCERTAINTY)
-        aside = np.full((len(rows), 1), uncertainty / np.sqrt(self.people), np.float32)
-        return np.hstack([weighted, aside])
+    @classmethod
+    def of(cls, kind: str, people: Sequence[Template]) -> "_Rows":
+        values = []
+        in_samples: list[int] = []
+        for person in people:
+            taken = evenly(len(person[kind]), _MOST_ROWS // len(people))
+            values.append(unpacked(kind, person)[taken])
+            in_samples.extend(np.unique(sample_numbers(kind, person)[taken], return_counts=True)[1])
+        rows, counts = np.concatenate(values), np.array([len(each) for each in values])
+        # The rows of someone who stands still repeat each other, and only whole samples differ.
+        within_samples, within_people = (
+            float(np.square(_about_means(rows, np.array(each), np.ones(len(rows)))[1]).sum())
+            for each in (in_samples, counts)
+        )
+        repeats = (len(rows) - len(in_samples)) * within_samples / max(within_people, 1e-9)
+        return cls(rows, counts, len(in_samples) - len(people) + repeats)
 
-    def project(self, template: Template) -> Entry:
-        rows = windows_of(template)
-        precision = _precision((rows - self.mean) @ self.axes, 1 / (1 + self.between))
-        centre = precision @ rows / precision.sum()
-        return {"place": self.place(centre[np.newaxis])[0]}
 
-    def code(self, entry: Entry) -> Array:
-        return unit_length(entry["place"][:CODE_DIMENSIONS])
-
-    def compare(self, probe: Entry, entries: Sequence[Entry]) -> Array:
-        """Returns scores that are about standard normal for impostors, at any gallery size."""
-        places = np.array([entry["place"] for entry in entries])
-        length, lengths = np.linalg.norm(probe["place"]), np.linalg.norm(places, axis=1)
-        cosines = (places @ probe["place"] / (length * lengths)).clip(-_MOST_COSINE, _MOST_COSINE)
-        # The z-score is that of this angle between random directions in so many dimensions.
-        seen = min(self.people / 2, params.MOST_DIMENSIONS)
-        dimensions = seen + params.UNSEEN_DIMENSIONS / self.people
-        z_scores = np.sign(cosines) * np.sqrt(-dimensions * np.log1p(-(cosines**2)))
-        # Two samples far outside the gallery point the same way for a reason that is not the
-        # person: both stand where all others walk, or come from another make of tracker.
-        scores: Array = z_scores / np.maximum(np.minimum(length, lengths) / self.outlier_length, 1)
-        return scores
-
-    def arrays(self) -> Arrays:
-        scale = np.array([self.people, self.outlier_length])
-        return {"mean": self.mean, "axes": self.axes, "between": self.between, "scale": scale}
+def _fitted(rows: _Rows, prior: Prior, shrinkage: params.Shrinkage) -> _Discriminant:
+    _, residuals = _about_means(rows.values, rows.counts, np.ones(len(rows.values)))
+    whiten = _whitening(residuals, rows, prior, shrinkage)
+    # Rows in which the tracker failed, or the person turned, should count for little.
+    precision = 1 / (1 + np.square(residuals @ whiten).sum(axis=1))
+    means, residuals = _about_means(rows.values, rows.counts, precision)
+    residuals *= np.sqrt(precision / precision.mean())[:, np.newaxis]
+    whiten = _whitening(residuals, rows, prior, shrinkage)
+    mean, offsets = _between_people(means, whiten)
+    weight = params.PRIOR_PEOPLE / (1 + len(means) / params.PRIOR_HALVED_AT)
+    offsets = np.vstack([offsets, np.sqrt(weight) * prior.between_people @ whiten])
+    scatter = (offsets.T @ offsets / (len(means) - 1 + weight)).astype(np.float32)
+    between, axes = np.linalg.eigh(scatter)
+    return _Discriminant(mean, whiten @ axes, between.clip(0))
 
 
 def _between_people(means: Array, whiten: Array) -> tuple[Array, Array]:
@@ -117,33 +183,21 @@ def _between_people(means: Array, whiten: Array) -> tuple[Array, Array]:
     return np.average(means, 0, weights).astype(np.float32), offsets * weights[:, np.newaxis]
 
 
-def _precision(whitened: Array, noise_share: Array | float) -> Array:
-    """Returns the inverse of the noise in each window."""
-    return np.asarray(1 / (1 + (whitened**2 * noise_share).sum(axis=1)))
+def _about_means(rows: Array, counts: Array, weights: Array) -> tuple[Array, Array]:
+    """Returns the weighted mean of each run of `counts` rows, and each row's offset from it."""
+    ends = counts.cumsum()[:-1]
+    runs = zip(np.split(rows, ends), np.split(weights.astype(np.float32), ends), strict=True)
+    means = np.array([each @ run / each.sum() for run, each in runs])
+    return means, rows - means.repeat(counts, axis=0)
 
 
-def _within_person(windows: list[Array], precision: list[Array]) -> tuple[Array, Array]:
-    """Returns each person's mean, and the map that whitens their windows about it."""
-    means = np.array(
-        [each @ rows / each.sum() for rows, each in zip(windows, precision, strict=True)],
-        np.float32,
-    )
-    usual_precision = np.concatenate(precision).mean()
-    scatter = np.zeros((means.shape[1],) * 2)
-    for start in range(0, len(means), _PEOPLE_AT_ONCE):
-        some = range(start, min(start + _PEOPLE_AT_ONCE, len(means)))
-        residuals = np.concatenate(
-            [
-                (windows[at] - means[at]) * np.sqrt(precision[at] / usual_precision)[:, None]
-                for at in some
-            ],
-            dtype=np.float64,
-        )
-        scatter += residuals.T @ residuals
-    lower, upper = np.split(means.mean(axis=0), 2)
-    swing = np.tile(upper - lower, 2) / 2
-    prior = np.diag(params.PRIOR_NOISE_M**2 + (params.PRIOR_SWING_SHARE * swing) ** 2)
-    freedom = sum(map(len, windows)) - len(means)
-    within = (scatter + params.PRIOR_WINDOWS * prior) / (freedom + params.PRIOR_WINDOWS)
-    root = linalg.cholesky(within + params.LEAST_NOISE_M**2 * np.eye(len(within)))
-    return means, linalg.solve_triangular(root, np.eye(len(root))).astype(np.float32)
+def _whitening(residuals: Array, rows: _Rows, prior: Prior, shrinkage: params.Shrinkage) -> Array:
+    """Returns the map that gives one person's rows unit variance in every direction."""
+    precise = residuals.astype(np.float64)
+    seen = precise.T @ precise / max(len(residuals) - len(rows.counts), 1)
+    expected = prior.between_visits.T @ prior.between_visits
+    expected += np.diag(shrinkage.independent * seen.diagonal() + params.LEAST_NOISE_M**2)
+    trust = rows.freedom / (rows.freedom + shrinkage.prior_rows)
+    within = trust * seen + (1 - trust) * expected + params.LEAST_NOISE_M**2 * np.eye(len(seen))
+    inverse, _ = linalg.lapack.dtrtri(linalg.cholesky(within))
+    return np.asarray(inverse, np.float32)

@@ -1,12 +1,13 @@
 """The tuned constants of the skeleton methods, in the order of their steps.
 
-Where no other source is named, they were tuned on the simulator and the Kinect v1 and v2 walks
-of docs/accuracy.md.
+Where no other source is named, they were chosen on recordings, as docs/traits/skeleton.md says.
 """
+
+from typing import NamedTuple
 
 # Tracking. Wobble is the summed error of a frame's bones, as a share of their summed length.
 LEAST_FRAMES = 8
-LEAST_S = 0.5
+LEAST_S = 0.25
 LONGEST_BRIDGE_S = 0.3  # a joint lost for longer is not interpolated
 ALL_BONES_M = (2.0, 7.0)  # from anatomy: their sum is about 4.4 m in an adult
 FAIR_WOBBLE = 0.1  # a Kinect v1 that sees a walker from the side stays under this
@@ -21,24 +22,39 @@ GOOD_S = 3.0  # quality rises up to here, and is poor under one stride
 RESPONSIVE_PER_S = (3, 12)  # acceleration over speed; an unsmoothed Kinect gives 25 to 45
 SLUGGISH_QUALITY = 0.3  # 0 to 1; the bones' lengths still show
 
-# Posture windows, the features of `default`.
+# Windows and poses, the features of `default`.
 WINDOW_S = 1.0  # about one stride
-MOST_WINDOWS = 40  # bounds the work and the size of a sample, however long the recording
+POSE_S = 1 / 6  # so brief that a tracker's failure spoils few of them
+MOST_WINDOWS, MOST_POSES = 40, 24  # bound the work and the size of a sample, however long it is
 JITTER_DETAIL = (0.01, 0.08, 0.75)  # metres with full detail and with none; the cost in raw score
 
-# The discriminant, chosen by cross-validation over people.
-LEAST_NOISE_M = 0.001  # of any measure, however many windows agree
-PRIOR_NOISE_M = 0.003  # of any measure, until windows say otherwise
-PRIOR_SWING_SHARE = 0.2  # and this share of its swing within a window
-PRIOR_WINDOWS = 20  # the weight of those two
-PRIOR_BETWEEN = 0.02  # variance between people along an unseen axis, in a gallery of one
-OUTLIER_DISTANCE = 1.5  # times the median distance from the mean
-# How far the gallery's mean is taken to be from everyone's, times the root of its people, by their
-# number. Three to eight people span so few axes that many a stranger shares a direction with one.
-MEAN_UNCERTAINTY = (2, 3, 8, 16), (3.0, 10.0, 10.0, 3.0)  # people, then the uncertainty at each
-# These make one impostor pair in 1,000 score about 3, from 1 to 70 people.
-UNSEEN_DIMENSIONS = 35
-MOST_DIMENSIONS = 50
+# How people differ, as standard deviations, until a site has enough of its own.
+STATURE_SHARE = 0.04  # as among men, or among women, in ANSUR II (Gordon et al. 2012)
+BONE_SHARE = 0.03  # of a bone at a given stature; the same survey gives 3 to 5% for limbs
+JOINT_M = 0.008  # a tracker places joints by the body's surface
+CARRIAGE_RAD = 0.04  # of each limb
+SWING_SHARE = 0.3
+PRIOR_PEOPLE = 12  # the weight of those five
+PRIOR_HALVED_AT = 8  # people; a site's own soon show which differences its tracker can see
+
+# How one person's samples differ.
+LEAST_NOISE_M = 0.001  # of any measure, however many rows agree
+VISIT_CARRIAGE_RAD = 0.02  # of each limb, until rows say otherwise
+
+
+class Shrinkage(NamedTuple):
+    """Says how far the discriminant of one kind of row distrusts what a site's rows show."""
+
+    prior_rows: float  # the weight of the prior for one person's variation
+    independent: float  # in that prior, a measure's noise of its own, over the variance seen
+    noise: float  # the variance of a sample's mean, over that of a row
+
+
+SHRINKAGE = {"windows": Shrinkage(20, 1.5, 1.5), "poses": Shrinkage(40, 0.5, 0.5)}
+EVEN_WINDOWS = 50  # a site with so many independent windows weighs them and the poses alike
+MEAN_DOUBT = 0.3  # the squared error of a one-person gallery's mean; people lie 1 from the true one
+USUAL_SPREAD = 1 / 6  # of strangers' cosines; it only makes 1 of raw score about a deviation
+OUTLIER_DISTANCE = 1.3  # times the usual distance from the mean
 
 # Gait cycles, for the Kinect project's methods.
 SMOOTHING_S = 0.06

@@ -17,13 +17,13 @@ from sensors.trackers import FRAMES_PER_SECOND
 
 _FARTHEST_M = 1000
 _OTHER_SIDE = {"LEFT": "RIGHT", "RIGHT": "LEFT"}
-_MIRRORED = [
+MIRRORED = [
     Joint["_".join(_OTHER_SIDE.get(word, word) for word in joint.name.split("_"))]
     for joint in Joint
 ]
 # An arm swings against the leg below it, so their mean depth is that of the body's side.
 _LEFT = [Joint.SHOULDER_LEFT, Joint.ELBOW_LEFT, Joint.HIP_LEFT, Joint.KNEE_LEFT]
-_RIGHT = [_MIRRORED[joint] for joint in _LEFT]
+_RIGHT = [MIRRORED[joint] for joint in _LEFT]
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ def _bridged(joints: Array, times_s: Array) -> Array:
 def _why_too_few(known: Array) -> str:
     seen = known.sum(axis=0)
     if seen.min() == seen.max():
-        return "a body is tracked for under half a second; stay in view for three seconds"
+        return "a body is tracked too briefly; stay in view for three seconds"
     name = Joint(int(seen.argmin())).name.lower().replace("_", " ")
     return f"the joint '{name}' is not tracked; keep the whole body in view"
 
@@ -148,5 +148,5 @@ def _near_side_left(joints: Array, frames_per_s: float) -> Array:
     span = max(round(params.TURN_S * frames_per_s), 1)
     turned = uniform_filter1d(right_nearer_m, span) > params.TURNED_M
     seen = joints.copy()
-    seen[turned] = joints[turned][:, _MIRRORED] * [-1, 1, 1]
+    seen[turned] = joints[turned][:, MIRRORED] * [-1, 1, 1]
     return seen

@@ -2,15 +2,18 @@ import csv
 
 import numpy as np
 import pytest
+from scipy import special
 
+from edged.recognition.calibration.norms import Norms
 from edged.records.errors import Unusable
 from edged.records.sample import Sample
 from edged.records.trait import Trait
+from edged.traits.catalog import ConfiguredMethod
 from edged.traits.contract import POOR_QUALITY
 from edged.traits.skeleton import SPEC
 from edged.traits.skeleton.cycle_measures import gait_cycles
 from edged.traits.skeleton.walk import tracked_walk
-from edged.traits.skeleton.windows import joined, packed_windows, windows_of
+from edged.traits.skeleton.windows import KINDS, joined, packed, unpacked
 from edged.traits.trace import NO_TRACE
 from sensors.formats.skeleton import read_skeleton
 from sensors.joints import Joint
@@ -39,7 +42,7 @@ def extract(frames, method=DEFAULT, times_s=None):
 
 
 def stored(features):
-    return windows_of(joined([features.arrays]))
+    return unpacked("windows", joined([features.arrays]))
 
 
 def scores(people, probes):
@@ -60,19 +63,44 @@ def turned(frames, degrees, axes):
     return result
 
 
+def z_scores(people, probes):
+    """Returns the scores as the shipped norms read them."""
+    table = scores(people, probes)
+    return Norms.shipped(ConfiguredMethod(DEFAULT), len(people)).z_scores(table, table)
+
+
 @pytest.mark.parametrize("pose", [walking, standing])
 @pytest.mark.parametrize("people", [1, 2, 5, 30])
-def test_residents_outscore_strangers_on_one_scale(people, pose):
+def test_every_resident_outscores_every_stranger_at_any_size(people, pose):
     probes = [extract(pose(seed, 9)) for seed in range(people + 20)]
-    table = scores(enrolled(range(people), pose), probes)
-    assert np.median(table.diagonal()) > table[people:].max()
-    assert np.quantile(table[people:], 0.99) < 3.5
+    table = z_scores(enrolled(range(people), pose), probes)
+    assert table.diagonal().min() > table[people:].max()
+    assert np.quantile(table[people:], 0.99) < 2.5
 
 
+@pytest.mark.parametrize("people", [2, 5, 12])
+def test_a_small_sites_walkers_reach_the_default_threshold(people):
+    table = z_scores(enrolled(range(people)), [extract(walking(seed, 9)) for seed in range(people)])
+    assert np.median(table.diagonal()) > -special.ndtri(0.001 / people)
+
+
+def with_another_tracker(seed, visit):
+    """Returns the walk with each joint put some centimetres elsewhere, the same for everyone."""
+    return walking(seed, visit) + np.random.default_rng(0).normal(0, 0.04, (len(Joint), 3))
+
+
+@pytest.mark.parametrize("unusual", [standing, with_another_tracker])
 @pytest.mark.parametrize("walkers", [5, 30])
-def test_strangers_who_stand_do_not_match_the_only_resident_who_stood(walkers):
-    people = enrolled(range(walkers)) + enrolled([100], standing)
-    assert scores(people, [extract(standing(seed, 0)) for seed in range(200, 220)]).max() < 3
+def test_no_stranger_passes_for_the_only_resident_who_was_seen_as_they_are(walkers, unusual):
+    people = enrolled(range(walkers)) + enrolled([100], unusual)
+    table = z_scores(people, [extract(unusual(seed, 0)) for seed in range(200, 220)])
+    assert table.max() < -special.ndtri(0.001 / len(people))
+
+
+def test_a_glimpse_of_ten_frames_is_poor_but_can_be_ranked():
+    glimpses = [extract(walking(seed, 9)[:10]) for seed in range(5)]
+    assert max(each.quality for each in glimpses) < POOR_QUALITY
+    assert scores(enrolled(range(5)), glimpses).argmax(axis=1).tolist() == [*range(5)]
 
 
 def test_the_sensors_tilt_and_place_change_nothing():
@@ -93,14 +121,15 @@ def test_stored_windows_keep_a_fraction_of_a_millimetre_beside_a_wild_one():
     random = np.random.default_rng(0)
     samples = [random.uniform(0, 2, 420) + random.normal(0, 0.02, (n, 420)) for n in (1, 6)]
     samples[1][-1] += 0.8
-    errors = windows_of(joined([packed_windows(each) for each in samples])) - np.vstack(samples)
+    person = joined([packed(KINDS[0], each) | packed(KINDS[1], each) for each in samples])
+    errors = unpacked("windows", person) - np.vstack(samples)
     assert abs(errors[:-1]).max() < 0.0005
     assert abs(errors[-1]).max() < 0.005
 
 
 def test_a_long_recording_is_stored_in_bounded_space():
     frames = np.tile(walking(0, 0), (100, 1, 1))
-    assert sum(each.nbytes for each in extract(frames).arrays.values()) < 20_000
+    assert sum(each.nbytes for each in extract(frames).arrays.values()) < 25_000
 
 
 def test_lost_joints_gaps_and_a_slower_tracker_are_tolerated():
@@ -108,7 +137,7 @@ def test_lost_joints_gaps_and_a_slower_tracker_are_tolerated():
     lossy[np.random.default_rng(0).random(lossy.shape[:2]) < 0.1] = np.nan
     lossy[40:55] = np.nan
     slow = extract(walking(0, 9)[::2], times_s=np.arange(45) / 15)
-    table = scores(enrolled(range(20)), [extract(lossy), slow])
+    table = z_scores(enrolled(range(20)), [extract(lossy), slow])
     assert (table[:, 0] > 3).all()
     assert (table[:, 1:] < 3).all()
 
