@@ -84,6 +84,11 @@ BLUR_PX = 1.2  # of an 80-pixel head: what a sharp and a soft camera both resolv
 SHADING_PX = 2.2  # what is broader than this changes with the day, or is the same for everybody
 CONTRAST_PX = 1.5  # the neighbourhood whose contrast is evened out
 CONTRAST_FLOOR = 0.1  # as a share of the face's median energy, so that flat skin stays faint
+SHARP_ROUGHNESS = 1.5  # of the field of a sharp face
+USUAL_FLAT_SHARE = 0.2  # of the skin, in a good 8-bit picture
+FLAT_WEIGHT = (
+    0.7  # in roughness; without it, saturated pictures admitted strangers at sites of five
+)
 
 # --- The `default` method's correlation ---
 ZOOMS = (-0.09, 0, 0.09)  # shares of the size

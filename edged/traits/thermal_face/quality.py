@@ -20,7 +20,7 @@ def assess_quality(face: Face, skin: Skin) -> tuple[float, str]:
         (np.degrees(abs(face.turn)), 45, 8, "look straight at the thermal camera"),
         (covered, 0.6, 0.05, "take off glasses and anything else that covers the face"),
         (face.measures.likeness, 0.15, 0.55, "face the camera, with nothing warm behind the head"),
-        (_flat_share(skin), 1, 0.05, "the face is saturated or compressed; record it raw"),
+        (flat_share(skin), 1, 0.05, "the face is saturated or compressed; record it raw"),
         (_grain(skin), 0.03, 0.006, "the picture is noisy; let the camera warm up and calibrate"),
     ]
     quality, advice = min(
@@ -30,7 +30,7 @@ def assess_quality(face: Face, skin: Skin) -> tuple[float, str]:
     return quality, advice if quality < params.GOOD_QUALITY else ""
 
 
-def _flat_share(skin: Skin) -> float:
+def flat_share(skin: Skin) -> float:
     """Returns the share of the skin that clipping, coarse levels or compression left flat."""
     steps = cv2.morphologyEx(skin.warmth, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
     flat = skin.bare & (steps < params.FLAT_WARMTH)

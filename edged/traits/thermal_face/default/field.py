@@ -14,7 +14,7 @@ from edged.traits.detail import Detail, roughness
 from edged.traits.thermal_face import parameters as params
 from edged.traits.thermal_face.detection.face import find_face
 from edged.traits.thermal_face.detection.warmth import blur_within, upper_median
-from edged.traits.thermal_face.quality import assess_quality
+from edged.traits.thermal_face.quality import assess_quality, flat_share
 from edged.traits.thermal_face.skin import SIZE, Skin, frontal_skin
 from edged.traits.trace import Trace
 from edged.vision.arrays import Array
@@ -132,13 +132,20 @@ def extract_field(sample: Sample, trace: Trace) -> Features:
     trace.picture("seen from the front", lambda: skin.warmth.clip(0.4, 1.2))
     trace.picture("bare skin", lambda: skin.warmth.clip(0.4, 1.2) * skin.bare)
     trace.picture("slopes and bends", lambda: field.transpose(0, 2, 1).reshape(len(field), -1))
-    return Features({"patches": cut(field)}, *assess_quality(face, skin))
+    arrays = {"patches": cut(field), "flat_share": np.array([flat_share(skin)], np.float32)}
+    return Features(arrays, *assess_quality(face, skin))
 
 
 def _pattern(features: Features) -> float:
-    """Returns the field's roughness, which blur and coarse pixels take away."""
+    """Returns the field's roughness, which blur takes away, less a part for flat skin.
+
+    Saturation and coarse levels leave only the strongest features, which everybody has.
+    """
     cells = features.arrays["patches"].reshape(-1, PATCH_CELLS, PATCH_CELLS, CHANNELS)
-    return roughness(cells, axes=(1, 2))
+    rough = min(roughness(cells, axes=(1, 2)), params.SHARP_ROUGHNESS)
+    flat = float(features.arrays["flat_share"][0]) - params.USUAL_FLAT_SHARE
+    return rough - params.FLAT_WEIGHT * max(flat, 0)
 
 
-DETAIL = Detail(_pattern, 1.5, 0.7, 0.17, "the face is blurred; focus and clean the lens", 2)
+_ADVICE = "the face is blurred or saturated; focus and clean the lens, and record it raw"
+DETAIL = Detail(_pattern, params.SHARP_ROUGHNESS, 0.7, 0.17, _ADVICE, steepening=2)

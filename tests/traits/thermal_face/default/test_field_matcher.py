@@ -5,7 +5,7 @@ import pytest
 
 from edged.records.sample import Sample
 from edged.records.trait import Trait
-from edged.traits.thermal_face.default.field import extract_field
+from edged.traits.thermal_face.default.field import DETAIL, extract_field
 from edged.traits.thermal_face.default.matcher import FieldMatcher
 from edged.traits.trace import NO_TRACE
 from sensors.recording import Recording
@@ -74,3 +74,10 @@ def test_a_persons_code_is_nearest_their_own():
     codes = np.array([model.code(model.project(each)) for each in people + probes])
     gaps = np.linalg.norm(codes[len(people) :, np.newaxis] - codes[: len(people)], axis=2)
     assert gaps.argmin(axis=1).tolist() == list(PEOPLE)
+
+
+def test_a_saturated_face_bears_a_handicap():
+    image = render(SimulatedPerson.from_seed(0), 0, Scene())
+    clipped = np.minimum(image, np.median(image[35:85, 62:98]))
+    saturated = extract_field(Sample(Trait.THERMAL_FACE, Recording(clipped[np.newaxis])), NO_TRACE)
+    assert DETAIL.handicap(saturated).whole > DETAIL.handicap(features(0, 0)).whole + 0.01
