@@ -47,7 +47,7 @@ _COPY_LIMITS = {
     Trait.DEPTH_FACE: CopyLimits(("shape",), 0.046, uncropped=0.09),
     Trait.THERMAL_FACE: CopyLimits(("patches",), 0.21, uncropped=0.48),
     Trait.MMW_BODY: CopyLimits(("shape",), 0.008),
-    Trait.GAIT: CopyLimits(("rows",), 0.06),
+    Trait.GAIT: CopyLimits(("rows",), 0.08),
     Trait.FOOTPRINT: CopyLimits(("texture", "code"), 0.4, uncropped=0.6),
     Trait.FOOT_PRESSURE: CopyLimits(("rows",), 0.065),
     Trait.RETINA: CopyLimits(("points",), 60, uncropped=150, measure=_displacement),

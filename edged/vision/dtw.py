@@ -5,9 +5,6 @@ independent: entries lie side by side in memory, and the compiler fills the proc
 lanes with them, whatever its instruction set.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 
 from edged.vision.arrays import Array
@@ -17,65 +14,29 @@ _LANES = 32  # entries warped at once: several vector registers, and a band that
 _STRIP = 4  # rows of the table filled at once, so that most values never leave the registers
 
 
-@dataclass(frozen=True)
-class PackedSequences:
-    """Holds entries sorted by length, for `dtw_distances` to compare with many probes."""
-
-    count: int
-    dimensions: int
-    # Each length has its entries' positions, and the entries as (entry, point, dimension).
-    groups: tuple[tuple[Array, Array], ...]
-
-
-def pack_sequences(entries: Array | Sequence[Array]) -> PackedSequences:
-    """Packs entries, each (points, dimensions) or (points,), whose lengths may differ."""
-    if isinstance(entries, np.ndarray) and entries.size:
-        stack = np.ascontiguousarray(entries, np.float32).reshape(*entries.shape[:2], -1)
-        return PackedSequences(len(stack), stack.shape[2], ((np.arange(len(stack)), stack),))
-    sequences = [_as_points(entry) for entry in entries]
-    dimensions = {sequence.shape[1] for sequence in sequences}
-    if len(dimensions) > 1:
-        raise ValueError("the sequences differ in their number of dimensions")
-    lengths = np.array([len(sequence) for sequence in sequences])
-    groups = []
-    for length in np.unique(lengths):
-        positions = np.flatnonzero(lengths == length)
-        groups.append((positions, np.array([sequences[at] for at in positions])))
-    return PackedSequences(len(sequences), max(dimensions, default=0), tuple(groups))
-
-
-def dtw_distances(
-    probe: Array, entries: Array | Sequence[Array] | PackedSequences, band: int | None = None
-) -> Array:
+def dtw_distances(probe: Array, entries: Array, band: int | None = None) -> Array:
     """Returns for each entry the root of the least sum of squared distances along a warping path.
 
-    A point pairs only with points fewer than `band` steps from its own position (Sakoe and Chiba),
-    plus the difference in length; a band of 1 gives the Euclidean distance. Values must be finite.
+    A sequence is (points, dimensions) or (points,), and the entries are a stack of them. A point
+    pairs only with points fewer than `band` steps from its own position (Sakoe and Chiba), plus
+    the difference in length; a band of 1 gives the Euclidean distance. Values must be finite.
     """
-    packed = entries if isinstance(entries, PackedSequences) else pack_sequences(entries)
-    points = _as_points(probe)
-    if packed.count and points.shape[1] != packed.dimensions:
+    if not len(entries):
+        return np.empty(0, np.float32)
+    if not (probe.size and entries.size):
+        raise ValueError("an empty sequence cannot be warped")
+    points = probe.reshape(len(probe), -1)
+    stack = np.ascontiguousarray(entries, np.float32).reshape(*entries.shape[:2], -1)
+    (rows, dimensions), columns = points.shape, stack.shape[1]
+    if dimensions != stack.shape[2]:
         raise ValueError("the probe and the entries differ in their number of dimensions")
     if band is not None and band < 1:
         raise ValueError("the band must be at least 1")
-    rows, dimensions = points.shape
     # The kernel takes dimensions two at a time and rows a strip at a time; the spare hold zeros.
     planes = np.zeros((dimensions + dimensions % 2, rows + _STRIP), np.float32)
     planes[:dimensions, :rows] = points.T
     further = planes[2:] if dimensions > 2 else None
-    squares = np.empty(packed.count, np.float32)
-    for positions, stack in packed.groups:
-        columns = stack.shape[1]
-        reach = min(band or rows + columns, rows + columns)
-        squares[positions] = _warp(planes, further, stack, reach)
-    return np.sqrt(squares)
-
-
-def _as_points(sequence: Array) -> Array:
-    points = np.asarray(sequence, np.float32)
-    if not points.size:
-        raise ValueError("an empty sequence cannot be warped")
-    return points.reshape(len(points), -1)
+    return np.sqrt(_warp(planes, further, stack, min(band or rows + columns, rows + columns)))
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 from dtaidistance import dtw_ndim
 
 from edged.traits.matchers.sequence import SequenceMatcher
-from edged.vision.dtw import dtw_distances, pack_sequences
+from edged.vision.dtw import dtw_distances
 
 # Entries, points, dimensions, band.
 CASES = [
@@ -30,7 +30,7 @@ def least_ms(work):
 def measure(count, points, dimensions, band):
     walks = np.random.default_rng(0).normal(size=(count + 1, points, dimensions)).cumsum(axis=1)
     probe, entries = walks[0], walks[1:]
-    packed = pack_sequences(entries)
+    packed = entries.astype(np.float32)
 
     def peer():
         return [dtw_ndim.distance_fast(probe, entry, window=band) for entry in entries]

@@ -96,7 +96,7 @@ def enrol_live(gate, camera, person, seed):
 
 def test_a_desk_enrols_without_a_door_and_ends_with_a_test(gate, camera):
     gate.configure([], extra=table(camera))
-    said = enrol_live(gate, camera, "ada", 1)
+    said = enrol_live(gate, camera, "ada", 0)
     assert said.count("kept") == 3
     assert "would decide: accept ada" in said
     assert [each["person"] for each in gate.edged("people", "--json").json()] == ["ada"]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from dtaidistance import dtw_ndim
 
-from edged.vision.dtw import dtw_distances, pack_sequences
+from edged.vision.dtw import dtw_distances
 
 
 def reference(probe, entries, band):
@@ -22,9 +22,10 @@ def test_distances_equal_dtaidistance(dimensions, band):
 def test_plain_vectors_of_unequal_lengths_equal_dtaidistance(length, band):
     random = np.random.default_rng(1)
     probe = random.uniform(0, 360, length)
-    entries = [random.uniform(0, 360, count) for count in random.integers(1, 12, 90)]
-    expected = reference(probe[:, None], [entry[:, None] for entry in entries], band)
-    np.testing.assert_allclose(dtw_distances(probe, entries, band), expected, rtol=1e-4)
+    for count in range(1, 12):
+        entries = random.uniform(0, 360, (8, count))
+        expected = reference(probe[:, None], entries[:, :, None], band)
+        np.testing.assert_allclose(dtw_distances(probe, entries, band), expected, rtol=1e-4)
 
 
 def test_a_band_of_one_is_the_euclidean_distance():
@@ -33,26 +34,16 @@ def test_a_band_of_one_is_the_euclidean_distance():
     np.testing.assert_allclose(dtw_distances(points[0], points, 1), expected, rtol=1e-5)
 
 
-def test_a_packed_gallery_serves_many_probes():
-    points = np.random.default_rng(3).normal(size=(5, 30, 2))
-    packed = pack_sequences(points)
-    for probe in points:
-        np.testing.assert_allclose(
-            dtw_distances(probe, packed, 4), reference(probe, points, 4), rtol=1e-5
-        )
-
-
 def test_no_entries_give_no_distances():
-    assert dtw_distances(np.ones(3), []).shape == (0,)
+    assert dtw_distances(np.ones(3), np.ones((0, 3))).shape == (0,)
 
 
 @pytest.mark.parametrize(
     ("probe", "entries", "band", "cause"),
     [
         (np.ones((4, 2)), np.ones((1, 4, 3)), None, "dimensions"),
-        (np.ones((4, 2)), [np.ones((4, 2)), np.ones(4)], None, "dimensions"),
-        (np.ones(4), [np.ones(0)], None, "empty"),
-        (np.ones(4), [np.ones(4)], 0, "band"),
+        (np.ones(4), np.ones((1, 0)), None, "empty"),
+        (np.ones(4), np.ones((1, 4)), 0, "band"),
     ],
 )
 def test_mismatched_input_is_refused(probe, entries, band, cause):

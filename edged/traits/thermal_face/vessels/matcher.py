@@ -13,7 +13,7 @@ from edged.traits.contract import Features, Template
 from edged.traits.matchers.vector import VectorMatcher, vector_features
 from edged.traits.thermal_face import parameters as params
 from edged.vision.arrays import Array, unit_length
-from edged.vision.dtw import dtw_distances, pack_sequences
+from edged.vision.dtw import dtw_distances
 from edged.vision.subspace import Subspace, pca
 
 MAP_SIZE = (80, 100)
@@ -78,8 +78,8 @@ def stability_levels(points: Array, others: Sequence[Array]) -> Array:
     levels = np.zeros(len(points), int)
     alive = np.arange(len(points))
     for other in others:
-        packed = pack_sequences(angle_vectors(other))
-        nearest = np.array([dtw_distances(vector, packed).min() for vector in vectors[alive]])
+        theirs = angle_vectors(other)
+        nearest = np.array([dtw_distances(vector, theirs).min() for vector in vectors[alive]])
         likelihoods = 1 / (1 + nearest)
         chosen = likelihoods > params.SELECTION_FACTOR * likelihoods.mean()
         # Where none stands out, as with a repeated image, all are equally stable.
