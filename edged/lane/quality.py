@@ -45,7 +45,5 @@ def _face_celsius(sample: Sample) -> float:
     from edged.traits.thermal_face.detection.face import find_face
 
     pose = find_face(sample, NO_TRACE).head.pose
-    reach = _SKIN_REACH * pose.width
-    rows, columns = (slice(max(int(at - reach), 0), int(at + reach) + 1) for at in (pose.y, pose.x))
-    skin = np.percentile(sample.image[rows, columns], _SKIN_PERCENTILE)
+    skin = np.percentile(sample.image[pose.square(_SKIN_REACH)], _SKIN_PERCENTILE)
     return float(skin - _ZERO_CELSIUS_CENTIKELVIN) / 100

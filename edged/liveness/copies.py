@@ -13,6 +13,7 @@ from edged.vision.arrays import Array
 
 # This share of a feature's size is above another processor's rounding, and far below any noise.
 _ROUNDING = 1e-4
+_SHARED_HASHES = 2  # One may be shared by chance.
 
 
 def _relative_change(one: Array, other: Array) -> float:
@@ -37,6 +38,9 @@ class CopyLimits:
     measure: Callable[[Array, Array], float] = _relative_change
 
     def distance(self, original: Arrays, shown: Arrays) -> float:
+        hashes = original.get("min_hashes", ()), shown.get("min_hashes", ())
+        if len(np.intersect1d(*hashes)) >= _SHARED_HASHES:
+            return 0
         name = next((name for name in self.names if name in original), "")
         return self.measure(original[name], shown[name]) if name in shown else np.inf
 

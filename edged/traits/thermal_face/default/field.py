@@ -20,6 +20,7 @@ from edged.traits.trace import Trace
 from edged.vision.arrays import Array
 from edged.vision.gradients import differences
 from edged.vision.jit import kernel
+from edged.vision.min_hash import min_hashes
 
 CELLS = (SIZE[0] // 4, SIZE[1] // 4)  # columns, rows; a head is 20 cells wide
 _HALF_SIZE = (SIZE[0] // 2, SIZE[1] // 2)
@@ -133,6 +134,8 @@ def extract_field(sample: Sample, trace: Trace) -> Features:
     trace.picture("bare skin", lambda: skin.warmth.clip(0.4, 1.2) * skin.bare)
     trace.picture("slopes and bends", lambda: field.transpose(0, 2, 1).reshape(len(field), -1))
     arrays = {"patches": cut(field), "flat_share": np.array([flat_share(skin)], np.float32)}
+    # The finder may place a face otherwise in its stored crop, so a replay is known by its pixels.
+    arrays["min_hashes"] = min_hashes(sample.image[face.head.pose.square(0.5)])
     return Features(arrays, *assess_quality(face, skin))
 
 

@@ -64,9 +64,7 @@ def find_face(sample: Sample, trace: Trace) -> Face:
 
 def crop_to_face(sample: Sample) -> Sample:
     """Returns the sample cut down to a square around the head."""
-    pose = find_face(sample, NO_TRACE).head.pose
-    reach = params.KEPT_HEAD_WIDTHS * pose.width
-    rows, columns = (slice(max(int(at - reach), 0), int(at + reach) + 1) for at in (pose.y, pose.x))
+    rows, columns = find_face(sample, NO_TRACE).head.pose.square(params.KEPT_HEAD_WIDTHS)
     frames = sample.recording.frames[:1, rows, columns].copy()
     return replace(sample, recording=replace(sample.recording, frames=frames, times_s=None))
 

@@ -25,6 +25,14 @@ class Pose:
         step = complex(right, down) * self.width * cmath.exp(1j * self.tilt)
         return replace(self, x=self.x + step.real, y=self.y + step.imag)
 
+    def square(self, widths: float) -> tuple[slice, slice]:
+        """Returns the frame's rows and columns within so many head widths of the middle."""
+        reach = widths * self.width
+        rows, columns = (
+            slice(max(int(at - reach), 0), int(at + reach) + 1) for at in (self.y, self.x)
+        )
+        return rows, columns
+
     def is_near(self, other: "Pose") -> bool:
         """Returns whether both poses are the same guess at a head."""
         narrow, wide = sorted((self.width, other.width))
