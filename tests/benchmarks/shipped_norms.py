@@ -38,6 +38,9 @@ WEIGHTS = list(product((1, 0.75, 0.5), (0, 1, 2)))  # of the cohort's mean and o
 WORTH_A_CHANGE = 0.003  # of residents admitted; the first weights adapt best to an unknown sensor
 RATE = 0.001
 FEW_PEOPLE = 1.2  # over their number, the least bend; simulated feet needed it beside ten real
+# Long walks show look-alikes that the pooled clips hide, most of all to a model of few people.
+# These z-scores, by size of gallery, are added to the tail at the threshold.
+SKELETON_MARGIN = {1: 0.1, 2: 0.2, 3: 0.35, 8: 0.35, 32: 0}
 AMPLE = 8.0  # a z-score that opens the door at any rate and size of gallery in use
 
 
@@ -120,6 +123,8 @@ def measure(configured, protocols):
         admitted = np.average([*map(_admitted, norms, tried)], weights=np.log([*sizes]))
         if admitted > best + WORTH_A_CHANGE:
             chosen, best = norms, admitted
+    if configured.label == "skeleton/default":
+        chosen = [*map(_with_skeleton_margin, chosen, sizes)]
     return [
         [size, *_with_residents(norms, each).row()]
         for size, norms, each in zip(sizes, chosen, tried, strict=True)
@@ -152,6 +157,13 @@ def _with_look_alikes(norms, configured, people):
     slope = tail.slope if is_default else max(tail.slope, tail.spread)
     bend = max(tail.bend, slope * max((1 if is_default else 2) * UNSEEN_BEND, FEW_PEOPLE / people))
     return replace(norms, tail=replace(tail, slope=slope, bend=bend))
+
+
+def _with_skeleton_margin(norms, size):
+    margin = np.interp(np.log(size), np.log([*SKELETON_MARGIN]), [*SKELETON_MARGIN.values()])
+    threshold = -special.ndtri(RATE / size)
+    needed = float(norms.tail.scores(threshold + margin))
+    return replace(norms, tail=norms.tail.reaching(threshold, needed))
 
 
 def _genuine(norms, trials):

@@ -47,10 +47,10 @@ def test_a_tracker_counts_only_bodies_in_the_zone():
 def test_a_depth_camera_refuses_two_people_and_then_admits_the_one_who_stays():
     stage = Stage(kinect="depth_face")
     stage.play(1, kinect=standing(stage))
-    stage.play(2, kinect=standing(stage, p1=(-0.2, 1), p2=(0.4, 1.3)))
+    stage.play(2, kinect=standing(stage, p2=(-0.2, 1), p1=(0.4, 1.3)))
     assert (stage.told, stage.looks) == (["multiple_people"], [])
-    stage.play(2, kinect=standing(stage, p1=(-0.2, 1), p2=(1.1, 2)))
-    assert stage.told == ["multiple_people", "p1"]
+    stage.play(2, kinect=standing(stage, p2=(-0.2, 1), p1=(1.1, 2)))
+    assert stage.told == ["multiple_people", "p2"]
 
 
 def test_a_depth_stream_may_begin_with_someone_in_view():
